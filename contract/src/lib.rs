@@ -1,0 +1,46 @@
+//! The rules of rock-paper-scissors for a stake.
+//!
+//! Two players escrow equal bets, commit to hidden moves, then reveal them. The contract is one
+//! pure function, [`execute`], of state, time, sender and [`Action`]. It reads through a [`Store`]
+//! and returns [`Effects`] for the caller to keep or drop, so a [`Refusal`] cannot change anything.
+//!
+//! To play a game in a test, use the `rps-simulator` crate, which adds keys, blocks and a store.
+//!
+//! ```
+//! use rps_contract::{Move, Score, Seat, beats, judge, play_match};
+//!
+//! assert!(beats(Move::Rock, Move::Scissors));
+//! assert_eq!(judge(Move::Rock, Move::Paper), Some(Seat::Two));
+//! let rounds = [(Move::Rock, Move::Scissors), (Move::Paper, Move::Paper)];
+//! assert_eq!(play_match(rounds), (Score([1, 0]), Some(Seat::One)));
+//! ```
+
+mod action;
+mod amount;
+mod bytes;
+mod commitment;
+mod event;
+mod execute;
+mod game;
+mod moves;
+mod refusal;
+mod state;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod transaction;
+mod views;
+
+pub use action::Action;
+pub use amount::Amount;
+pub use bytes::{Address, Hash, Hint, PublicKey, Salt, Signature};
+pub use commitment::{Commitment, RoundId, compute_hash, compute_text_hash};
+pub use event::{Event, Reason};
+pub use execute::{Context, Effects, ExecuteError, execute};
+pub use game::{Game, Host, Match, Outcome, Phase, PhaseName};
+pub use moves::{Move, MoveCode, Score, Seat, beats, judge, play_match};
+pub use refusal::Refusal;
+pub use state::{Account, GameId, Room, RoomId, Store, Totals, Write};
+pub use terms::Terms;
+pub use transaction::{MAX_TIME_MS, SignedTransaction, Transaction};
+pub use views::{CommitmentStatus, GamePlayers, GameState, RevealStatus};
