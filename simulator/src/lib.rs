@@ -1,0 +1,69 @@
+//! A deterministic ledger for the rps contract. [`Simulator`] is the one object that a test needs:
+//!
+//! ```
+//! use rps_simulator::contract::{Amount, Move, Terms};
+//! use rps_simulator::{Key, Simulator};
+//!
+//! let (alice, bob) = (Key::named("alice"), Key::named("bob"));
+//! let mut ledger = Simulator::new([(&alice, Amount(1000)), (&bob, Amount(1000))])?;
+//! let game = ledger.create(&alice, Terms::new(Amount(100)))?;
+//! ledger.join(&bob, game)?;
+//! ledger.commit(&alice, game, Move::Rock)?;
+//! ledger.commit(&bob, game, Move::Scissors)?;
+//! ledger.reveal(&alice, game)?;
+//! ledger.reveal(&bob, game)?;
+//! assert_eq!(ledger.balance(&alice), Amount(1100));
+//! # Ok::<(), rps_simulator::SimulatorError>(())
+//! ```
+//!
+//! Every transaction above is signed, checked and sealed into a block. Time moves only when told
+//! to, and a snapshot takes it back:
+//!
+//! ```
+//! # use rps_simulator::contract::{Amount, Move, Terms};
+//! # use rps_simulator::{Key, Simulator};
+//! # let (alice, bob) = (Key::named("alice"), Key::named("bob"));
+//! # let mut ledger = Simulator::new([(&alice, Amount(1000)), (&bob, Amount(1000))])?;
+//! # let game = ledger.create(&alice, Terms::new(Amount(100)))?;
+//! # ledger.join(&bob, game)?;
+//! let joined = ledger.snapshot();
+//! ledger.advance(std::time::Duration::from_secs(301))?;
+//! assert_eq!(ledger.commit(&bob, game, Move::Paper).unwrap_err().code(), "deadline_passed");
+//! ledger.revert(&joined);
+//! ledger.commit(&bob, game, Move::Paper)?;
+//! # Ok::<(), rps_simulator::SimulatorError>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Run a game written as text | [`scenario`] |
+//! | Write, verify or compare logs | [`log`] |
+//! | Fuzz the contract, or search it exhaustively | [`proof`] |
+//! | Set strategies against each other | [`tournament`] |
+//! | Build blocks over a store of your own | [`Verified`], [`PendingBlock`] |
+
+mod block;
+mod genesis;
+mod key;
+pub mod log;
+mod overlay;
+mod pending;
+pub mod proof;
+pub mod scenario;
+mod simulator;
+mod state;
+mod strategy;
+pub mod tournament;
+pub mod values;
+mod verify;
+
+pub use block::{Block, Head, Header};
+pub use genesis::{Genesis, GenesisError};
+pub use key::Key;
+pub use overlay::dry_run;
+pub use pending::{BadTime, PendingBlock, Receipt, SealedBlock};
+pub use rps_contract as contract;
+pub use simulator::{Simulator, SimulatorError, Snapshot};
+pub use state::State;
+pub use strategy::{Bot, Strategy};
+pub use verify::{Verified, verify_signatures};

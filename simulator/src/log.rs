@@ -1,0 +1,90 @@
+//! A ledger as a file: writing it, reading it, and verifying all of it.
+//!
+//! ```
+//! use rps_simulator::contract::{Amount, Terms};
+//! use rps_simulator::log::{Format, Replay, ReplayOptions};
+//! use rps_simulator::{Key, Simulator};
+//!
+//! let alice = Key::named("alice");
+//! let mut ledger = Simulator::new([(&alice, Amount(1000))])?;
+//! ledger.create(&alice, Terms::new(Amount(100)))?;
+//! let mut log = Vec::new();
+//! ledger.export(&mut log, Format::JsonLines)?;
+//!
+//! let mut replay = Replay::new(&log[..], ReplayOptions::default())?;
+//! while replay.next_block()?.is_some() {}
+//! assert_eq!(replay.head(), ledger.head());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod diff;
+mod frames;
+mod reader;
+mod record;
+mod replay;
+mod writer;
+
+use std::{fmt, io};
+
+pub use diff::{Difference, diff};
+pub use replay::{Replay, ReplayOptions};
+pub use writer::LogWriter;
+
+/// How a log is written. A reader tells them apart by content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Borsh frames: small and quick.
+    Binary,
+    /// One JSON record on each line, for people and `jq`.
+    JsonLines,
+}
+
+/// Why a log was not accepted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LogError {
+    /// It could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It does not start as a log does.
+    #[error("this is not an rps log: {0}")]
+    NotALog(String),
+    /// A later release wrote it.
+    #[error("the log has format version {0}, and this rps reads only version 1: upgrade rps")]
+    NewerVersion(u32),
+    /// It is a log, and it is wrong.
+    #[error(transparent)]
+    Wrong(#[from] Fault),
+}
+
+/// The first thing that is wrong in a log.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The block, or 0 for the genesis.
+    pub height: u64,
+    /// The transaction's place in the block, from 1, if one is at fault.
+    pub transaction: Option<usize>,
+    /// The broken rule: a refusal's code, or one for logs such as `bad_state_hash`.
+    pub code: &'static str,
+    /// What was found, in words.
+    pub detail: String,
+}
+
+impl Fault {
+    fn new(height: u64, code: &'static str, detail: impl ToString) -> Self {
+        Self { height, transaction: None, code, detail: detail.to_string() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.height, self.transaction) {
+            (0, _) => write!(f, "genesis")?,
+            (height, None) => write!(f, "block {height}")?,
+            (height, Some(place)) => write!(f, "block {height}, transaction {place}")?,
+        }
+        write!(f, ": {}: {}", self.code, self.detail)
+    }
+}

@@ -1,0 +1,57 @@
+//! Where two logs part.
+
+use std::io::Read;
+
+use rps_contract::SignedTransaction;
+
+use super::LogError;
+use super::reader::LogReader;
+use crate::Block;
+
+/// The first place at which two logs disagree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The block, or 0 if they have different geneses.
+    pub height: u64,
+    /// The first transaction that differs in that block, from 1, if one does.
+    pub transaction: Option<usize>,
+    /// That block in each log. The shorter log has none.
+    pub blocks: [Option<Block>; 2],
+}
+
+impl Difference {
+    /// The transaction that each log has where they part.
+    pub fn transactions(&self) -> [Option<&SignedTransaction>; 2] {
+        let index = self.transaction.and_then(|place| place.checked_sub(1));
+        self.blocks.each_ref().map(|block| block.as_ref()?.transactions.get(index?))
+    }
+}
+
+/// Compares what two logs say, whatever their formats. It verifies neither, so it can show where
+/// a tampered log leaves a true one. An error comes with the index of its log, 0 or 1.
+pub fn diff(left: impl Read, right: impl Read) -> Result<Option<Difference>, (usize, LogError)> {
+    let (mut left, left_genesis) = LogReader::open(left).map_err(|why| (0, why))?;
+    let (mut right, right_genesis) = LogReader::open(right).map_err(|why| (1, why))?;
+    if left_genesis != right_genesis {
+        return Ok(Some(Difference { height: 0, transaction: None, blocks: [None, None] }));
+    }
+    for height in 1.. {
+        let blocks = [
+            left.next_block().map_err(|why| (0, why))?,
+            right.next_block().map_err(|why| (1, why))?,
+        ];
+        let transaction = match &blocks {
+            [None, None] => break,
+            [Some(left), Some(right)] if left == right => continue,
+            [Some(left), Some(right)] => first_unequal(&left.transactions, &right.transactions),
+            _ => None,
+        };
+        return Ok(Some(Difference { height, transaction, blocks }));
+    }
+    Ok(None)
+}
+
+fn first_unequal(left: &[SignedTransaction], right: &[SignedTransaction]) -> Option<usize> {
+    (1..=left.len().max(right.len())).find(|place| left.get(place - 1) != right.get(place - 1))
+}

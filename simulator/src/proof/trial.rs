@@ -1,0 +1,132 @@
+//! One run of the contract beside the reference model, judged at every step.
+
+use rps_contract::{Address, Context, Event, Game, GameId, Write};
+
+use super::properties::{self, Property, Transition};
+use super::reference::{Reference, Sheet};
+use crate::overlay::Overlay;
+use crate::scenario::cast::{Cast, Memory};
+use crate::scenario::step::{Actor, Deed, Step};
+use crate::{SimulatorError, State};
+
+pub(super) const AGREEMENT: &str = "the_contract_agrees_with_the_reference_model";
+
+/// A property that does not hold.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Violation {
+    pub(super) property: String,
+    /// The further steps that show it, if it is about what could happen next.
+    pub(super) sequel: Vec<Step>,
+}
+
+/// What became of a step that broke no property.
+pub(super) enum Effect {
+    Accepted(Vec<Event>),
+    Refused(&'static str),
+    /// It copies or opens a commitment that does not exist, so it is no transaction.
+    Impossible,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Trial {
+    pub(super) state: State,
+    /// Equal to `state`, except while a step is being judged.
+    previous: State,
+    pub(super) reference: Reference,
+    pub(super) memory: Memory,
+    pub(super) now_ms: u64,
+}
+
+impl Trial {
+    pub(super) fn new(cast: &Cast) -> Self {
+        let state = State::new(&cast.genesis);
+        let balances = cast.accounts.iter().map(|(_, amount)| amount.0.into()).collect();
+        let reference = Reference { balances, games: Vec::new(), rooms: Vec::new() };
+        Self { previous: state.clone(), state, reference, memory: Memory::default(), now_ms: 0 }
+    }
+
+    pub(super) fn step(
+        &mut self,
+        cast: &Cast,
+        extra: &[Property],
+        step: &Step,
+    ) -> Result<Effect, Violation> {
+        match step {
+            Step::Wait(ms) => {
+                self.now_ms += ms;
+                Ok(Effect::Accepted(Vec::new()))
+            }
+            Step::Act(actor, deed) => self.act(cast, extra, *actor, deed),
+        }
+    }
+
+    fn act(
+        &mut self,
+        cast: &Cast,
+        extra: &[Property],
+        actor: Actor,
+        deed: &Deed,
+    ) -> Result<Effect, Violation> {
+        let Ok(action) = cast.action(&self.state, &self.memory, actor, deed) else {
+            return Ok(Effect::Impossible);
+        };
+        let (now_ms, sender) = (self.now_ms, cast.address(actor));
+        let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
+        let mut overlay = Overlay::default();
+        let result =
+            overlay.act(&self.state, &context, &sender, &action).map_err(SimulatorError::from);
+        let writes = overlay.into_writes();
+        self.state.commit(&writes);
+        if result.is_ok() {
+            self.memory.note(actor, deed, &action);
+        }
+        let verdict = result.as_ref().map(drop).map_err(SimulatorError::code);
+        let expected = self.reference.act(now_ms, actor, deed);
+
+        let transition = Transition {
+            before: &self.previous,
+            after: &self.state,
+            now_ms,
+            sender,
+            action: &action,
+            result: result.as_deref(),
+            writes: &writes,
+            cast,
+            memory: &self.memory,
+        };
+        properties::judge(&transition, extra)?;
+        if verdict != expected || (verdict.is_ok() && !self.agrees(cast, &writes)) {
+            return Err(Violation { property: AGREEMENT.into(), sequel: Vec::new() });
+        }
+        self.previous.commit(&writes);
+        Ok(result.map_or_else(|why| Effect::Refused(why.code()), Effect::Accepted))
+    }
+
+    fn agrees(&self, cast: &Cast, writes: &[Write]) -> bool {
+        let Reference { balances, games, .. } = &self.reference;
+        let held = |actor| u128::from(self.state.account(&cast.address(actor)).balance.0);
+        let sheet = |id: GameId| games.get(usize::try_from(id.0.checked_sub(1)?).ok()?);
+        let game_agrees = |write: &Write| match write {
+            Write::Game(id, game) => sheet(*id).is_some_and(|sheet| same_game(game, sheet, cast)),
+            _ => true,
+        };
+        balances.iter().enumerate().all(|(actor, &balance)| held(actor) == balance)
+            && writes.iter().all(game_agrees)
+    }
+}
+
+fn same_game(game: &Game, sheet: &Sheet, cast: &Cast) -> bool {
+    let address =
+        |actor: Option<Actor>| -> Option<Address> { actor.map(|actor| cast.address(actor)) };
+    let (view, commits, reveals) =
+        (game.get_game_state(), game.get_commitment_status(), game.get_reveal_status());
+    let play = game.phase.play().map_or((1, [0, 0]), |play| (play.round, play.score.0));
+    (view.phase, view.winner, game.phase.outcome())
+        == (sheet.phase, address(sheet.winner), sheet.outcome)
+        && (game.terms, game.phase.deadline_ms()) == (sheet.terms, sheet.deadline)
+        && game.get_game_players().player2 == address(sheet.players.get(1).copied())
+        && play == (sheet.round, sheet.score)
+        && [commits.p1_committed, commits.p2_committed]
+            == sheet.sealed.map(|sealed| sealed.is_some())
+        && [reveals.p1_revealed, reveals.p2_revealed] == sheet.shown.map(|shown| shown.is_some())
+}
