@@ -28,7 +28,7 @@ use step::Step;
 pub const MAX_BYTES: usize = 16 << 20;
 
 /// Why a scenario did not pass. Lines count from 1.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ScenarioError {
     /// A line cannot be understood, or cannot be turned into a transaction.
@@ -48,6 +48,8 @@ pub enum ScenarioError {
         expected: String,
         /// What the contract did.
         happened: String,
+        /// The ledger as that line left it.
+        ledger: Box<Simulator>,
     },
 }
 
@@ -64,7 +66,12 @@ pub fn run(text: impl AsRef<[u8]>) -> Result<Simulator, ScenarioError> {
     for (line, content) in lines {
         let unreadable = |message| ScenarioError::Unreadable { line, message };
         if let Some(Mismatch { expected, happened }) = runner.run(&content).map_err(unreadable)? {
-            return Err(ScenarioError::Failed { line, expected, happened });
+            return Err(ScenarioError::Failed {
+                line,
+                expected,
+                happened,
+                ledger: Box::new(runner.ledger),
+            });
         }
     }
     Ok(runner.ledger)

@@ -1,9 +1,9 @@
 //! A whole ledger in one object, for tests.
 
 use std::convert::Infallible;
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, io};
 
 use rps_contract::{
     Action, Amount, Context, Event, ExecuteError, Game, GameId, Hash, Move, Phase, Refusal,
@@ -18,12 +18,19 @@ use crate::{
 };
 
 /// A ledger in memory, with a clock that moves only when told. Each transaction is its own block.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Simulator {
     genesis: Arc<Genesis>,
     head: Head,
     state: State,
     blocks: Vec<Arc<Block>>,
+}
+
+/// Shows the head alone, so that a failed assertion stays readable.
+impl fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulator").field("head", &self.head).finish_non_exhaustive()
+    }
 }
 
 /// A [`Simulator`] as it once was: state, nonces, blocks and time.

@@ -48,7 +48,7 @@ fn whatever_the_fuzzer_can_do_can_be_written_as_a_scenario() {
                 !of_interest || step.after.games().count() < 2
             });
         let text = fuzz(&options).counterexample.unwrap().scenario;
-        assert_eq!(scenario::run(&text).err(), None, "{text}");
+        assert_eq!(scenario::run(&text).err().map(|why| why.to_string()), None, "{text}");
     }
 }
 

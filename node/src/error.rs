@@ -1,0 +1,150 @@
+//! The kinds of failure, each of which a caller treats differently.
+
+use std::{fmt, io};
+
+use rps_contract::{ExecuteError, Refusal};
+use rps_simulator::log::LogError;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A failure as JSON holds it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Problem {
+    /// A stable name, such as `wrong_phase`.
+    pub code: String,
+    /// The cause in words, with its values.
+    pub message: String,
+    /// For a wrong log, the block at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub height: Option<u64>,
+    /// For a wrong log, the transaction at fault in that block, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transaction: Option<usize>,
+}
+
+impl Problem {
+    /// A problem that is about no particular block.
+    pub fn new(code: &str, message: impl fmt::Display) -> Self {
+        Self { code: code.into(), message: message.to_string(), height: None, transaction: None }
+    }
+}
+
+/// Why something was not done.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The rules said no, or what was asked for does not exist.
+    #[error("{}", .0.message)]
+    Refused(Problem),
+    /// A log, or a ledger that was checked against its log, is wrong.
+    #[error("{}", .0.message)]
+    Wrong(Problem),
+    /// The request itself makes no sense, or its input cannot be read.
+    #[error("{}", .0.message)]
+    Usage(Problem),
+    /// The disk or the network failed, or the node is busy. It may work later.
+    #[error("{}", .0.message)]
+    Unavailable(Problem),
+}
+
+impl Error {
+    /// The code and message.
+    pub fn problem(&self) -> &Problem {
+        let (Self::Refused(problem)
+        | Self::Wrong(problem)
+        | Self::Usage(problem)
+        | Self::Unavailable(problem)) = self;
+        problem
+    }
+
+    /// The stable name of the failure.
+    pub fn code(&self) -> &str {
+        &self.problem().code
+    }
+
+    /// The same failure, with its message rewritten to say more.
+    #[must_use]
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let (Self::Refused(problem)
+        | Self::Wrong(problem)
+        | Self::Usage(problem)
+        | Self::Unavailable(problem)) = &mut self;
+        problem.message = reword(&problem.message);
+        self
+    }
+
+    pub(crate) fn usage(code: &str, message: impl fmt::Display) -> Self {
+        Self::Usage(Problem::new(code, message))
+    }
+
+    pub(crate) fn unavailable(code: &str, message: impl fmt::Display) -> Self {
+        Self::Unavailable(Problem::new(code, message))
+    }
+
+    pub(crate) fn storage(message: impl fmt::Display) -> Self {
+        Self::unavailable("storage", message)
+    }
+
+    pub(crate) fn no_such_block(wanted: u64, last: u64) -> Self {
+        Self::Refused(Problem::new(
+            "no_such_block",
+            format!("there is no block {wanted}: the last is {last}"),
+        ))
+    }
+
+    pub(crate) fn busy() -> Self {
+        Self::unavailable("busy", "the node is busy: try again in a moment")
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Problem::new(refusal.code(), &refusal))
+    }
+}
+
+impl From<ExecuteError<Self>> for Error {
+    fn from(error: ExecuteError<Self>) -> Self {
+        match error {
+            ExecuteError::Refused(refusal) => refusal.into(),
+            ExecuteError::Store(error) => error,
+            ExecuteError::Corrupt => {
+                Self::storage(format!("{error}; `rps replay` finds the damage"))
+            }
+        }
+    }
+}
+
+impl From<LogError> for Error {
+    fn from(error: LogError) -> Self {
+        match error {
+            LogError::Wrong(fault) => Self::Wrong(Problem {
+                height: Some(fault.height),
+                transaction: fault.transaction,
+                ..Problem::new(fault.code, &fault)
+            }),
+            LogError::Io(error) => error.into(),
+            LogError::NewerVersion(_) => Self::usage("newer_version", error),
+            _ => Self::usage("not_a_log", error),
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::storage(error)
+    }
+}
+
+/// Turns a database's errors into ours without making its types part of this crate's interface.
+pub(crate) trait OrStorage<T> {
+    fn or_storage(self) -> Result<T, Error>;
+}
+
+impl<T> OrStorage<T> for rusqlite::Result<T> {
+    fn or_storage(self) -> Result<T, Error> {
+        self.map_err(|why| {
+            Error::storage(format!("the ledger's database failed: {why}; check the disk's free space and the home's permissions"))
+        })
+    }
+}

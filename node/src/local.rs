@@ -1,0 +1,199 @@
+//! The ledger in SQLite, with nothing to start. Any number of processes may share it.
+
+mod append;
+mod audit;
+mod clock;
+mod database;
+mod files;
+mod index;
+mod lists;
+mod lookups;
+mod record;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rps_contract::{Action, Address, Amount, Context, GameId, Hash, RoomId, SignedTransaction};
+use rps_simulator::log::{Format, ReplayOptions};
+use rps_simulator::{Key, Verified, dry_run};
+
+use crate::ledger::sealed::Sealed;
+use crate::reports::{
+    AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
+    GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
+};
+use crate::{Error, GameFilter, Ledger, Paging};
+pub use clock::Clock;
+pub(crate) use database::Database;
+pub(crate) use record::Order;
+
+/// A ledger in a folder, or a verified log held in a temporary database.
+pub struct LocalLedger {
+    /// `None` for a log.
+    home: Option<PathBuf>,
+    connections: Vec<Mutex<Database>>,
+    turn: AtomicUsize,
+    /// The time, inside the node that serves this ledger. The database hears it once a second.
+    served_ms: Arc<AtomicU64>,
+}
+
+impl LocalLedger {
+    /// The faucet's key. A ledger that was restored from a log has none.
+    pub fn faucet(&self) -> Result<Key, Error> {
+        self.read(|db, _| db.faucet())?.ok_or_else(|| {
+            let why = "this ledger has no faucet, as a log holds no keys: use `rps transfer` from an account with coins";
+            Error::usage("no_faucet", why)
+        })
+    }
+
+    fn connection(&self) -> MutexGuard<'_, Database> {
+        self.connections.iter().find_map(|connection| connection.try_lock().ok()).unwrap_or_else(
+            || {
+                let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.connections.len();
+                self.connections[turn].lock().unwrap_or_else(PoisonError::into_inner)
+            },
+        )
+    }
+
+    fn now_ms(&self, db: &Database) -> Result<u64, Error> {
+        Ok(db.now_ms()?.max(self.served_ms.load(Ordering::Relaxed)))
+    }
+
+    /// Runs `job` on one snapshot of the database, with the time now.
+    pub(crate) fn read<T>(
+        &self,
+        job: impl FnOnce(&Database, u64) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.connection().transact("BEGIN", |db| job(db, self.now_ms(db)?))
+    }
+
+    /// Runs `job` as the only writer, and syncs what it wrote if it succeeds.
+    pub(crate) fn write<T>(
+        &self,
+        job: impl FnOnce(&Database, u64) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.connection().transact("BEGIN IMMEDIATE", |db| job(db, self.now_ms(db)?))
+    }
+
+    fn record_one(&self, order: Order) -> Result<TxReport, Error> {
+        self.record(vec![order])?
+            .pop()
+            .ok_or_else(|| Error::storage("a transaction got no result"))?
+    }
+}
+
+impl Sealed for LocalLedger {}
+
+impl Ledger for LocalLedger {
+    fn status(&self) -> Result<Status, Error> {
+        self.read(Database::status)
+    }
+
+    fn status_after(&self, height: u64) -> Result<Status, Error> {
+        let start = Instant::now();
+        loop {
+            let status = self.status()?;
+            if status.height > height || start.elapsed() > Duration::from_secs(1) {
+                return Ok(status);
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn account(&self, address: Address) -> Result<AccountReport, Error> {
+        self.read(|db, _| db.account_report(address))
+    }
+
+    fn game_summary(&self, id: GameId) -> Result<GameSummary, Error> {
+        self.read(|db, now_ms| db.game_summary(id, now_ms))
+    }
+
+    fn game(&self, id: GameId) -> Result<GameReport, Error> {
+        self.read(|db, now_ms| {
+            Ok(GameReport { summary: db.game_summary(id, now_ms)?, story: db.story(id)? })
+        })
+    }
+
+    fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error> {
+        self.read(|db, now_ms| db.games(filter, paging, now_ms))
+    }
+
+    fn room(&self, id: RoomId) -> Result<RoomReport, Error> {
+        self.read(|db, now_ms| db.room_report(id, now_ms))
+    }
+
+    fn rooms(&self, paging: Paging) -> Result<RoomList, Error> {
+        self.read(|db, now_ms| db.rooms(paging, now_ms))
+    }
+
+    fn block(&self, height: u64) -> Result<BlockReport, Error> {
+        self.read(|db, _| db.block_report(height))
+    }
+
+    fn find_block(&self, hash: Hash) -> Result<BlockReport, Error> {
+        self.read(|db, _| db.block_report(db.height_of(hash)?))
+    }
+
+    fn blocks(&self, paging: Paging) -> Result<BlockList, Error> {
+        self.read(|db, _| db.blocks(paging))
+    }
+
+    fn transaction(&self, tx: Hash) -> Result<TxReport, Error> {
+        let missing = || {
+            Error::Refused(crate::Problem::new(
+                "no_such_tx",
+                format!("no transaction {tx} is on the ledger"),
+            ))
+        };
+        self.read(|db, _| db.receipt(tx))?.ok_or_else(missing)
+    }
+
+    fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        self.read(|db, _| db.history(address, paging))
+    }
+
+    fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {
+        self.read(|db, _| db.leaderboard(paging))
+    }
+
+    fn events(&self, height: u64) -> Result<EventList, Error> {
+        self.read(|db, _| db.events(height))
+    }
+
+    fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error> {
+        self.read(|db, now_ms| {
+            let context = Context { chain_id: db.head()?.chain_id, now_ms };
+            Ok(DryRun::new(dry_run(db, &context, &sender, action)?))
+        })
+    }
+
+    fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
+        self.record_one(Order::Unsigned(Box::new(key.clone()), action))
+    }
+
+    fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {
+        self.record_one(Order::Signed(Verified::new(signed.clone())?))
+    }
+
+    fn fund(&self, to: Address, amount: Amount) -> Result<TxReport, Error> {
+        self.send(&self.faucet()?, Action::Transfer { to, amount })
+    }
+
+    fn advance_time(&self, by_ms: u64) -> Result<Status, Error> {
+        self.advance(by_ms)
+    }
+
+    fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {
+        // Blocks never change, so a slow reader need hold no snapshot, which would pin the WAL.
+        let end = self.read(|db, _| db.end())?;
+        self.connection().export(out, format, end.height).map(|()| end)
+    }
+
+    fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {
+        self.read(|db, _| db.audit(options, progress))
+    }
+}

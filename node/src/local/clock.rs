@@ -1,0 +1,134 @@
+//! How a ledger's time moves.
+
+use std::sync::atomic::Ordering;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rps_contract::MAX_TIME_MS;
+use rps_simulator::{Key, PendingBlock};
+use serde::{Deserialize, Serialize};
+
+use super::database::integer;
+use super::{Database, LocalLedger};
+use crate::Error;
+use crate::reports::Status;
+
+/// What moves a ledger's time, which is in milliseconds since genesis and never goes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(strum::Display, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Clock {
+    /// The wall clock.
+    System,
+    /// Only `time advance`.
+    Manual,
+    /// The wall clock, but only while a node serves the ledger, so an outage forfeits nobody.
+    Served,
+    /// The validators' clock, by at most 3 s a block.
+    Consensus,
+    /// Nothing: it is a log.
+    Stopped,
+}
+
+fn wall_ms() -> i64 {
+    let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    i64::try_from(since.as_millis()).unwrap_or(i64::MAX)
+}
+
+impl Database {
+    pub(super) fn begin_settings(&self, clock: Clock, faucet: Option<&Key>) -> Result<(), Error> {
+        let origin_ms = wall_ms() - integer(self.head()?.time_ms);
+        let clock_ms = if clock == Clock::System { origin_ms } else { 0 };
+        self.execute(
+            "INSERT INTO settings VALUES (?, ?, ?)",
+            (clock.to_string(), clock_ms, faucet.map(Key::secret)),
+        )
+    }
+
+    pub(crate) fn clock(&self) -> Result<Clock, Error> {
+        self.value::<String>("SELECT clock FROM settings", [])?.parse().map_err(Error::storage)
+    }
+
+    /// The number that the clock keeps, whose meaning `schema.sql` gives.
+    pub(crate) fn clock_ms(&self) -> Result<i64, Error> {
+        self.value("SELECT clock_ms FROM settings", [])
+    }
+
+    pub(crate) fn set_clock(&self, clock: Clock, clock_ms: i64) -> Result<(), Error> {
+        self.execute("UPDATE settings SET clock = ?, clock_ms = ?", (clock.to_string(), clock_ms))
+    }
+
+    fn append_empty(&self, time_ms: u64) -> Result<Status, Error> {
+        let pending = PendingBlock::new(self.head()?, time_ms);
+        self.append(&pending.map_err(|why| Error::usage("bad_time", why))?.seal())?;
+        self.status(time_ms)
+    }
+
+    /// A wall clock that steps back holds time still until it catches up, which costs no stake.
+    pub(super) fn now_ms(&self) -> Result<u64, Error> {
+        let reading = match self.clock()? {
+            Clock::System => wall_ms().saturating_sub(self.clock_ms()?),
+            Clock::Served => self.clock_ms()?,
+            Clock::Manual | Clock::Consensus | Clock::Stopped => 0,
+        };
+        Ok(u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS).max(self.head()?.time_ms))
+    }
+}
+
+impl LocalLedger {
+    pub(super) fn advance(&self, by_ms: u64) -> Result<Status, Error> {
+        self.write(|db, now_ms| {
+            let clock = db.writable_clock()?;
+            if clock != Clock::Manual {
+                self.lock_for_node().map_err(|why| match why {
+                    Error::Usage(_) => Error::usage("clock_not_manual", "a node is serving this ledger on the wall clock, and a jump would forfeit its games"),
+                    other => other,
+                })?;
+            }
+            if clock == Clock::System {
+                db.set_clock(clock, db.clock_ms()?.saturating_sub(integer(by_ms)))?;
+            }
+            db.append_empty(now_ms.saturating_add(by_ms))
+        })
+    }
+
+    /// Moves a manual clock to `to_ms`, unless it has reached that already.
+    pub(crate) fn advance_manual_clock(&self, to_ms: u64) -> Result<Status, Error> {
+        self.write(|db, now_ms| match db.clock()? {
+            Clock::Manual if to_ms > now_ms => db.append_empty(to_ms),
+            Clock::Manual => db.status(now_ms),
+            _ => Err(Error::usage(
+                "clock_not_manual",
+                "only a ledger made with `rps init --clock manual` lets a client move its time",
+            )),
+        })
+    }
+
+    /// Hands a wall clock over to the node, for good. Returns the clock, which may be manual.
+    pub(crate) fn start_serving(&self) -> Result<Clock, Error> {
+        self.write(|db, now_ms| {
+            if db.writable_clock()? == Clock::Manual {
+                return Ok(Clock::Manual);
+            }
+            self.served_ms.store(now_ms, Ordering::Relaxed);
+            db.set_clock(Clock::Served, integer(now_ms)).map(|()| Clock::Served)
+        })
+    }
+
+    /// Counts time that was served.
+    pub(crate) fn tick(&self, elapsed_ms: u64) {
+        let now_ms = self.served_ms.load(Ordering::Relaxed).saturating_add(elapsed_ms);
+        self.served_ms.store(now_ms.min(MAX_TIME_MS), Ordering::Relaxed);
+    }
+
+    /// Tells the time to other processes. It is not synced: losing it only gives players longer,
+    /// and a deadline that has passed is fixed by a block.
+    pub(crate) fn publish_time(&self) -> Result<(), Error> {
+        let db = self.connection();
+        db.run("PRAGMA synchronous = NORMAL")?;
+        let published =
+            db.set_clock(Clock::Served, integer(self.served_ms.load(Ordering::Relaxed)));
+        db.run("PRAGMA synchronous = FULL").and(published)
+    }
+}

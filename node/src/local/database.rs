@@ -1,0 +1,201 @@
+//! One connection: its settings, its few ways to run SQL, and the contract's view of it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use rps_contract::{Account, Address, Amount, Game, GameId, Room, RoomId, Store, Totals};
+use rps_simulator::{Genesis, Head, Key};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+
+use crate::Error;
+use crate::error::OrStorage;
+
+/// "rps" and a zero byte.
+const APPLICATION_ID: u32 = 0x7270_7300;
+const VERSION: u32 = 1;
+/// How long a command waits for its turn to write.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(crate) struct Database(pub(super) Connection);
+
+impl Database {
+    /// Opens a ledger's database for lasting writes. It never creates one.
+    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let db = Self::configure(Connection::open_with_flags(path, flags).or_storage()?)?;
+        if db.value::<u32>("PRAGMA application_id", [])? != APPLICATION_ID {
+            return Err(Error::storage(format!("{} is not an rps ledger", path.display())));
+        }
+        let version: u32 = db.value("PRAGMA user_version", [])?;
+        if version != VERSION {
+            let why = format!(
+                "the ledger has format version {version}, and this rps reads only version {VERSION}: upgrade rps"
+            );
+            return Err(Error::usage("newer_version", why));
+        }
+        db.run("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        Ok(db)
+    }
+
+    /// An empty database that nobody else can see yet, so it needs no journal and no syncs.
+    /// The empty path is a temporary file, which SQLite removes by itself.
+    pub(super) fn scratch(path: &Path) -> Result<Self, Error> {
+        let db = Self::configure(Connection::open(path).or_storage()?)?;
+        db.run(&format!(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+             PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+        ))?;
+        db.transact("BEGIN", |db| db.run(include_str!("schema.sql")))?;
+        Ok(db)
+    }
+
+    fn configure(connection: Connection) -> Result<Self, Error> {
+        connection.busy_timeout(BUSY_TIMEOUT).or_storage()?;
+        connection.set_prepared_statement_cache_capacity(64);
+        connection.execute_batch("PRAGMA cache_size = -32768").or_storage()?;
+        Ok(Self(connection))
+    }
+
+    /// Commits if `job` succeeds, and otherwise leaves the database as it was.
+    pub(super) fn transact<T>(
+        &self,
+        begin: &str,
+        job: impl FnOnce(&Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.execute(begin, [])?;
+        let result = job(self).and_then(|value| self.execute("COMMIT", []).map(|()| value));
+        if !self.0.is_autocommit() {
+            self.run("ROLLBACK")?;
+        }
+        result
+    }
+
+    pub(super) fn run(&self, statements: &str) -> Result<(), Error> {
+        self.0.execute_batch(statements).or_storage()
+    }
+
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<(), Error> {
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map(drop)
+            .or_storage()
+    }
+
+    pub(super) fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Error> {
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.query_map(params, read)?.collect())
+            .or_storage()
+    }
+
+    pub(super) fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>, Error> {
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.query_row(params, read))
+            .optional()
+            .or_storage()
+    }
+
+    /// The one value of a query that always has a row.
+    pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T, Error> {
+        self.row(sql, params, |row| row.get(0))?
+            .ok_or(rusqlite::Error::QueryReturnedNoRows)
+            .or_storage()
+    }
+
+    pub(crate) fn head(&self) -> Result<Head, Error> {
+        self.value("SELECT head FROM tip", []).map(|Borsh(head)| head)
+    }
+
+    pub(super) fn genesis(&self) -> Result<Genesis, Error> {
+        let Borsh(seed) = self.value("SELECT seed FROM genesis", [])?;
+        let balance = |row: &Row<'_>| Ok((Address(row.get(0)?), row.get::<_, Decimal>(1)?.0));
+        let balances = self.rows("SELECT address, amount FROM genesis_balances", [], balance)?;
+        Genesis::new(seed, balances).map_err(Error::storage)
+    }
+
+    pub(super) fn faucet(&self) -> Result<Option<Key>, Error> {
+        let secret: Option<[u8; 32]> = self.value("SELECT faucet_key FROM settings", [])?;
+        Ok(secret.as_ref().map(Key::from_secret))
+    }
+
+    pub(super) fn known_account(&self, address: &Address) -> Result<Option<Account>, Error> {
+        let account = |row: &Row<'_>| {
+            Ok(Account { balance: row.get::<_, Decimal>(0)?.0, nonce: row.get(1)? })
+        };
+        self.row("SELECT balance, nonce FROM accounts WHERE address = ?", [address.0], account)
+    }
+
+    fn record<T: BorshDeserialize>(&self, sql: &str, id: u64) -> Result<Option<T>, Error> {
+        self.row(sql, [integer(id)], |row| row.get(0).map(|Borsh(record)| record))
+    }
+}
+
+impl Store for Database {
+    type Error = Error;
+
+    fn account(&self, address: &Address) -> Result<Account, Error> {
+        Ok(self.known_account(address)?.unwrap_or_default())
+    }
+
+    fn game(&self, id: GameId) -> Result<Option<Game>, Error> {
+        self.record("SELECT record FROM games WHERE id = ?", id.0)
+    }
+
+    fn room(&self, id: RoomId) -> Result<Option<Room>, Error> {
+        self.record("SELECT record FROM rooms WHERE id = ?", id.0)
+    }
+
+    fn totals(&self) -> Result<Totals, Error> {
+        self.value("SELECT totals FROM tip", []).map(|Borsh(totals)| totals)
+    }
+}
+
+/// A number from a user, as SQLite can hold it. No id or height comes near the limit.
+pub(super) fn integer(number: u64) -> i64 {
+    i64::try_from(number).unwrap_or(i64::MAX)
+}
+
+/// A column that holds the borsh bytes of a value.
+pub(super) struct Borsh<T>(pub(super) T);
+
+impl<T: BorshSerialize> ToSql for Borsh<T> {
+    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
+        let failed = |why: std::io::Error| rusqlite::Error::ToSqlConversionFailure(why.into());
+        borsh::to_vec(&self.0).map_err(failed)?.to_sql(column)
+    }
+}
+
+impl<T: BorshDeserialize> FromSql for Borsh<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        borsh::from_slice(value.as_blob()?).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// A column that holds an amount as decimal text.
+pub(super) struct Decimal(pub(super) Amount);
+
+impl ToSql for Decimal {
+    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
+        self.0.0.to_string().to_sql(column)
+    }
+}
+
+impl FromSql for Decimal {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map(|units| Self(Amount(units))).map_err(FromSqlError::other)
+    }
+}

@@ -1,0 +1,173 @@
+//! Making, opening and restoring a ledger. One appears under its name whole, or not at all.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use rps_contract::{Address, Amount, Hash};
+use rps_simulator::log::{Replay, ReplayOptions};
+use rps_simulator::{Genesis, Key};
+
+use super::{Clock, Database, LocalLedger};
+use crate::reports::Audit;
+use crate::{Error, random_bytes};
+
+const DATABASE: &str = "ledger.db";
+/// Locked for as long as a node serves the ledger.
+const NODE_LOCK: &str = "node.lock";
+
+impl LocalLedger {
+    /// What each founder starts with, and what the faucet gives unless told.
+    pub const GRANT: Amount = Amount::coins(100);
+    /// What a faucet starts with.
+    pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
+
+    pub(crate) fn exists(home: &Path) -> bool {
+        home.join(DATABASE).exists()
+    }
+
+    /// Refuses, as `ledger_exists`, a home that holds a ledger.
+    pub fn check_absent(home: &Path) -> Result<(), Error> {
+        if Self::exists(home) { Err(occupied(home)) } else { Ok(()) }
+    }
+
+    /// Opens the ledger in `home`, or makes one on the system clock if there is none.
+    pub fn open_or_create(home: &Path) -> Result<Self, Error> {
+        match Self::create(home, Clock::System, &[]) {
+            Err(error) if error.code() == "ledger_exists" => Self::open(home),
+            created => created,
+        }
+    }
+
+    /// Makes a ledger with a new faucet, and 100 RPS for each founder. It never replaces one.
+    pub fn create(home: &Path, clock: Clock, founders: &[Address]) -> Result<Self, Error> {
+        let faucet = Key::from_secret(&random_bytes()?);
+        let balances = founders.iter().map(|&founder| (founder, Self::GRANT));
+        let balances = balances.chain([(faucet.address(), Self::FAUCET_FUNDS)]);
+        let genesis = Genesis::new(Hash(random_bytes()?), balances);
+        let genesis = genesis.map_err(|why| Error::usage("bad_genesis", why))?;
+        Self::from_genesis(home, &genesis, clock, Some(&faucet))
+    }
+
+    pub(crate) fn from_genesis(
+        home: &Path,
+        genesis: &Genesis,
+        clock: Clock,
+        faucet: Option<&Key>,
+    ) -> Result<Self, Error> {
+        Self::build(home, |db| {
+            db.begin_chain(genesis)?;
+            db.begin_settings(clock, faucet)
+        })
+    }
+
+    /// Verifies a log, and restores it into a home that has no ledger, at its last block's time.
+    pub fn import(home: &Path, log: impl Read, clock: Clock) -> Result<Self, Error> {
+        Self::build(home, |db| db.restore(log, ReplayOptions::default(), clock, &|_| ()).map(drop))
+    }
+
+    /// Verifies a log, and holds it as a ledger that can only be read.
+    pub fn from_log(log: impl Read, options: ReplayOptions) -> Result<Self, Error> {
+        let db = Database::scratch(Path::new(""))?;
+        db.transact("BEGIN", |db| db.restore(log, options, Clock::Stopped, &|_| ()))?;
+        Ok(Self {
+            home: None,
+            connections: vec![Mutex::new(db)],
+            turn: 0.into(),
+            served_ms: Arc::default(),
+        })
+    }
+
+    /// Opens the ledger in `home`.
+    pub fn open(home: &Path) -> Result<Self, Error> {
+        if !home.join(DATABASE).try_exists()? {
+            let why = format!(
+                "there is no ledger in {}: make one with `rps init alice bob`, or use --node URL",
+                home.display()
+            );
+            return Err(Error::usage("no_ledger", why));
+        }
+        let connections = vec![Mutex::new(Database::open(&home.join(DATABASE))?)];
+        Ok(Self { home: Some(home.into()), connections, turn: 0.into(), served_ms: Arc::default() })
+    }
+
+    /// The same ledger and clock, on so many connections of its own.
+    pub(crate) fn reopen(&self, connections: usize) -> Result<Self, Error> {
+        let path = self.home.clone().unwrap_or_default().join(DATABASE);
+        let connections = (0..connections).map(|_| Database::open(&path).map(Mutex::new));
+        let (home, served_ms) = (self.home.clone(), Arc::clone(&self.served_ms));
+        Ok(Self {
+            home,
+            connections: connections.collect::<Result<_, _>>()?,
+            turn: 0.into(),
+            served_ms,
+        })
+    }
+
+    /// Marks the ledger as served until the file is dropped, or the process dies.
+    pub(crate) fn lock_for_node(&self) -> Result<File, Error> {
+        let lock = File::create(self.home.clone().unwrap_or_default().join(NODE_LOCK))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(lock),
+            Err(TryLockError::WouldBlock) => {
+                Err(Error::usage("being_served", "a node is already serving this ledger"))
+            }
+            Err(TryLockError::Error(why)) => Err(why.into()),
+        }
+    }
+
+    fn build(
+        home: &Path,
+        fill: impl FnOnce(&Database) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let unwritable =
+            |why: io::Error| Error::storage(format!("cannot write to {}: {why}", home.display()));
+        Self::check_absent(home)?;
+        fs::create_dir_all(home).map_err(unwritable)?;
+        let draft = tempfile::Builder::new()
+            .prefix(".unfinished-")
+            .tempfile_in(home)
+            .map_err(unwritable)?;
+        let db = Database::scratch(draft.path())?;
+        db.transact("BEGIN", fill)?;
+        db.run("PRAGMA journal_mode = WAL")?;
+        drop(db);
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(home.join(DATABASE)).map_err(|failed| {
+            match failed.error.kind() {
+                io::ErrorKind::AlreadyExists => occupied(home),
+                _ => unwritable(failed.error),
+            }
+        })?;
+        #[cfg(unix)]
+        File::open(home)?.sync_all()?;
+        Self::open(home)
+    }
+}
+
+fn occupied(home: &Path) -> Error {
+    let why =
+        format!("{} already holds a ledger: use it, or choose another --home", home.display());
+    Error::usage("ledger_exists", why)
+}
+
+impl Database {
+    /// Fills an empty database from a log, verifying as it goes.
+    pub(super) fn restore(
+        &self,
+        log: impl Read,
+        options: ReplayOptions,
+        clock: Clock,
+        progress: &dyn Fn(u64),
+    ) -> Result<Audit, Error> {
+        let mut replay = Replay::new(log, options)?;
+        self.begin_chain(replay.genesis())?;
+        let audit = Audit::of(&mut replay, |sealed| {
+            progress(sealed.receipts.len() as u64);
+            self.append(sealed)
+        })?;
+        self.begin_settings(clock, None)?;
+        audit.reaching(options.to_height)
+    }
+}

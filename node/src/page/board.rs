@@ -1,0 +1,133 @@
+//! A game as it stood after some of its transactions, worked out from its events alone.
+
+use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Score};
+
+use crate::reports::{EventRecord, GameReport};
+use crate::words;
+
+pub(super) struct Board {
+    pub(super) phase: PhaseName,
+    /// How it ended, and the phase that it ended in.
+    pub(super) ending: Option<(Outcome, PhaseName)>,
+    pub(super) winner: Option<Address>,
+    pub(super) players: [Option<Address>; 2],
+    pub(super) score: Score,
+    pub(super) rounds: Vec<Round>,
+    pub(super) flows: Vec<Flow>,
+    pub(super) escrow: Amount,
+}
+
+#[derive(Default)]
+pub(super) struct Round {
+    pub(super) number: u16,
+    pub(super) hands: [Hand; 2],
+    pub(super) judged: bool,
+}
+
+/// One player's side of a round.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hand {
+    pub(super) digest: Option<Hash>,
+    pub(super) shown: Option<Move>,
+    pub(super) won: bool,
+}
+
+/// Coins that entered or left escrow.
+pub(super) struct Flow {
+    pub(super) account: Address,
+    pub(super) paid_out: bool,
+    pub(super) amount: Amount,
+    pub(super) why: &'static str,
+}
+
+/// A game's events, one group for each transaction.
+pub(super) fn steps(game: &GameReport) -> Vec<&[EventRecord]> {
+    game.story.chunk_by(|a, b| a.tx == b.tx).collect()
+}
+
+impl Board {
+    pub(super) fn after(steps: &[&[EventRecord]]) -> Self {
+        let (ending, winner, players, score, rounds, flows, escrow) = Default::default();
+        let mut board = Self {
+            phase: PhaseName::Waiting,
+            ending,
+            winner,
+            players,
+            score,
+            rounds,
+            flows,
+            escrow,
+        };
+        steps.iter().copied().flatten().for_each(|record| board.apply(&record.event));
+        board
+    }
+
+    fn apply(&mut self, event: &Event) {
+        match *event {
+            Event::GameCreated { player, .. } => self.players[0] = Some(player),
+            Event::GameJoined { player, .. } => self.players[1] = Some(player),
+            Event::Staked { player, bet, bond, .. } => {
+                self.flow(player, false, bet, "their bet");
+                self.flow(player, false, bond, "their bond");
+            }
+            Event::RoundStarted { round, .. } => {
+                self.phase = PhaseName::Commit;
+                self.rounds.push(Round { number: round, ..Round::default() });
+            }
+            Event::MoveCommitted { player, commitment, .. } => {
+                self.hand(player, |hand| hand.digest = Some(commitment.digest()))
+            }
+            Event::RevealStarted { .. } => self.phase = PhaseName::Reveal,
+            Event::MoveRevealed { player, gesture, .. } => {
+                self.hand(player, |hand| hand.shown = Some(gesture))
+            }
+            Event::RoundJudged { winner, score, .. } => {
+                self.score = score;
+                self.rounds.last_mut().into_iter().for_each(|round| round.judged = true);
+                winner.into_iter().for_each(|winner| self.hand(winner, |hand| hand.won = true));
+            }
+            Event::GameEnded { outcome, winner, .. } => {
+                (self.ending, self.winner) = (Some((outcome, self.phase)), winner);
+                self.phase = PhaseName::Complete;
+            }
+            Event::Paid { to, amount, reason, .. } => {
+                self.flow(to, true, amount, words::why_paid(reason))
+            }
+            _ => {}
+        }
+    }
+
+    fn hand(&mut self, player: Address, change: impl FnOnce(&mut Hand)) {
+        if let Some(round) = self.rounds.last_mut() {
+            change(&mut round.hands[usize::from(self.players[0] != Some(player))]);
+        }
+    }
+
+    fn flow(&mut self, account: Address, paid_out: bool, amount: Amount, why: &'static str) {
+        if amount != Amount::ZERO {
+            let escrow = if paid_out {
+                self.escrow.checked_sub(amount)
+            } else {
+                self.escrow.checked_add(amount)
+            };
+            self.escrow = escrow.unwrap_or_default();
+            self.flows.push(Flow { account, paid_out, amount, why });
+        }
+    }
+
+    /// The hands of the round in play, or of the last one.
+    pub(super) fn hands(&self) -> [Hand; 2] {
+        self.rounds.last().map(|round| round.hands).unwrap_or_default()
+    }
+
+    /// Whether the diagram lights `phase`.
+    pub(super) fn is_in(&self, phase: &str) -> bool {
+        self.phase.to_string() == phase
+    }
+
+    /// Whether the game left `phase` by `outcome`.
+    pub(super) fn left(&self, phase: &str, outcome: &str) -> bool {
+        self.ending
+            .is_some_and(|(how, from)| from.to_string() == phase && how.to_string() == outcome)
+    }
+}

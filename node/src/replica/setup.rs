@@ -1,0 +1,155 @@
+//! A validator's folder: CometBFT's own files, with our genesis and a faucet key among them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use rps_contract::{Address, Amount, Hash};
+use rps_simulator::{Genesis, Key};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use toml_edit::{DocumentMut, value};
+
+use crate::{Error, LocalLedger, random_bytes};
+
+const CONFIG: &str = "config/config.toml";
+const GENESIS: &str = "config/genesis.json";
+const FAUCET_KEY: &str = "config/faucet.key";
+/// Inside the engine's data, so that `cometbft unsafe-reset-all` empties both together.
+const LEDGER: &str = "data/rps";
+
+/// Our genesis, as the engine's `app_state` carries it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct AppState {
+    version: u32,
+    seed: Hash,
+    balances: Vec<(Address, Amount)>,
+}
+
+impl AppState {
+    pub(super) fn genesis(self) -> Result<Genesis, Error> {
+        if self.version != Genesis::VERSION {
+            let why = format!(
+                "the genesis has format version {}, and this rps reads only version 1: upgrade rps",
+                self.version
+            );
+            return Err(Error::usage("newer_version", why));
+        }
+        Genesis::new(self.seed, self.balances).map_err(|why| Error::usage("bad_genesis", why))
+    }
+}
+
+/// What a node needs from a validator's folder.
+pub(crate) struct ValidatorHome {
+    pub(super) genesis: Genesis,
+    pub(super) faucet: Option<Key>,
+    pub(super) ledger: PathBuf,
+    pub(super) abci: String,
+    pub(super) rpc: String,
+}
+
+impl ValidatorHome {
+    pub(super) fn read(dir: &Path) -> Result<Self, Error> {
+        let config: DocumentMut = read(dir, CONFIG, str::parse)?;
+        let address = |item: Option<&toml_edit::Item>| {
+            let address = item.and_then(|item| item.as_str()?.strip_prefix("tcp://"));
+            address.map(str::to_owned).ok_or_else(|| {
+                unusable(dir, CONFIG, "proxy_app and rpc.laddr must start with tcp://")
+            })
+        };
+        let app_state =
+            |text: &str| AppState::deserialize(&serde_json::from_str::<Value>(text)?["app_state"]);
+        let faucet = dir.join(FAUCET_KEY).exists().then(|| read(dir, FAUCET_KEY, Key::from_text));
+        Ok(Self {
+            genesis: read(dir, GENESIS, app_state)?.genesis()?,
+            faucet: faucet.transpose()?,
+            ledger: dir.join(LEDGER),
+            abci: address(config.get("proxy_app"))?,
+            rpc: address(config.get("rpc").and_then(|rpc| rpc.get("laddr")))?,
+        })
+    }
+}
+
+fn read<T, E: std::fmt::Display>(
+    dir: &Path,
+    file: &str,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, Error> {
+    let text = fs::read_to_string(dir.join(file)).map_err(|why| unusable(dir, file, why))?;
+    parse(&text).map_err(|why| unusable(dir, file, why))
+}
+
+fn unusable(dir: &Path, file: &str, why: impl std::fmt::Display) -> Error {
+    Error::usage(
+        "bad_validator",
+        format!("{}: {why}; `rps devnet` makes a validator's folder", dir.join(file).display()),
+    )
+}
+
+/// One validator of a new network, in a folder that `cometbft testnet` has made.
+#[derive(Clone, Debug)]
+pub struct ValidatorSite {
+    /// Its folder.
+    pub dir: PathBuf,
+    /// What `cometbft show-node-id` prints for it.
+    pub node_id: String,
+    /// Where the others reach it. On `127.0.0.1` it listens there alone, and else everywhere.
+    pub host: String,
+    /// Its ports for peers, for the engine's RPC and for ABCI. The last two are on loopback.
+    pub ports: [u16; 3],
+}
+
+/// Gives validators one new genesis, a faucet each, and each other's addresses.
+///
+/// One shared faucet would need its key on every machine, and their nonces would collide.
+pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
+    let faucets: Vec<Key> = sites
+        .iter()
+        .map(|_| Ok(Key::from_secret(&random_bytes()?)))
+        .collect::<Result<_, Error>>()?;
+    let balances =
+        faucets.iter().map(|faucet| (faucet.address(), LocalLedger::FAUCET_FUNDS)).collect();
+    let app_state = AppState { version: Genesis::VERSION, seed: Hash(random_bytes()?), balances };
+    let carried = serde_json::to_value(&app_state).map_err(Error::storage)?;
+    // The engine's chain id holds only 50 characters.
+    let label = format!("rps-{}", &app_state.genesis()?.chain_id().to_string()[..16]);
+
+    for (site, faucet) in sites.iter().zip(&faucets) {
+        let mut genesis: serde_json::Map<String, Value> =
+            read(&site.dir, GENESIS, |text| serde_json::from_str(text))?;
+        genesis.extend([
+            ("chain_id".into(), label.as_str().into()),
+            ("app_state".into(), carried.clone()),
+        ]);
+        fs::write(site.dir.join(GENESIS), format!("{:#}\n", Value::Object(genesis)))?;
+        fs::write(site.dir.join(CONFIG), configured(site, sites)?.to_string())?;
+        // A temporary file starts with mode 0600.
+        let mut file = tempfile::NamedTempFile::new_in(&site.dir)?;
+        file.write_all(faucet.to_text().as_bytes())?;
+        file.persist(site.dir.join(FAUCET_KEY)).map_err(Error::storage)?;
+    }
+    Ok(())
+}
+
+fn configured(site: &ValidatorSite, all: &[ValidatorSite]) -> Result<DocumentMut, Error> {
+    const LOOPBACK: &str = "127.0.0.1";
+    let [p2p, rpc, abci] = site.ports;
+    let others = all.iter().filter(|other| other.dir != site.dir);
+    let peers: Vec<String> = others
+        .map(|other| format!("{}@{}:{}", other.node_id, other.host, other.ports[0]))
+        .collect();
+    let interface = if site.host == LOOPBACK { LOOPBACK } else { "0.0.0.0" };
+
+    let mut config: DocumentMut = read(&site.dir, CONFIG, str::parse)?;
+    config["proxy_app"] = value(format!("tcp://{LOOPBACK}:{abci}"));
+    config["log_level"] = value("error");
+    config["rpc"]["laddr"] = value(format!("tcp://{LOOPBACK}:{rpc}"));
+    config["p2p"]["laddr"] = value(format!("tcp://{interface}:{p2p}"));
+    config["p2p"]["persistent_peers"] = value(peers.join(","));
+    config["p2p"]["persistent_peers_max_dial_period"] = value("5s");
+    config["p2p"]["pex"] = value(false);
+    config["mempool"]["max_tx_bytes"] = value(rps_contract::SignedTransaction::MAX_BYTES as i64);
+    // Our own database answers every lookup.
+    config["tx_index"]["indexer"] = value("null");
+    Ok(config)
+}

@@ -1,0 +1,193 @@
+//! A ledger served over HTTP.
+
+mod admission;
+pub(crate) mod bodies;
+pub(crate) mod connections;
+mod faucet;
+mod reads;
+mod routes;
+mod sequencer;
+mod streams;
+mod writes;
+
+use std::fs::File;
+use std::net::TcpListener;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rps_contract::{Action, SignedTransaction};
+use rps_simulator::{Key, Verified};
+use tokio::sync::watch;
+
+use crate::local::Order;
+use crate::replica::Replica;
+use crate::reports::TxReport;
+use crate::{Error, Ledger, LocalLedger};
+use admission::Admission;
+pub(crate) use admission::is_urgent;
+use faucet::Faucet;
+use sequencer::Sequencer;
+
+const READ_CONNECTIONS: usize = 8;
+
+/// A node that is listening, and ready to run.
+pub struct Node {
+    listener: TcpListener,
+    shared: Arc<Shared>,
+    _lock: File,
+}
+
+/// What every request can reach.
+struct Shared {
+    ledger: Arc<LocalLedger>,
+    writer: Writer,
+    pulse: watch::Receiver<Pulse>,
+    admission: Admission,
+    faucet: Faucet,
+}
+
+/// What the writer tells everyone who waits on it.
+#[derive(Clone, Default)]
+pub(crate) struct Pulse {
+    pub(crate) height: u64,
+    /// Set once, when the writer cannot go on. The node then stops.
+    pub(crate) failure: Option<Error>,
+}
+
+/// Who makes the blocks.
+enum Writer {
+    Alone(Sequencer),
+    Validator(Replica),
+}
+
+impl Writer {
+    async fn submit(&self, transactions: Vec<Verified>) -> Vec<Result<TxReport, Error>> {
+        match self {
+            Self::Alone(sequencer) => {
+                sequencer.record(transactions.into_iter().map(Order::Signed).collect()).await
+            }
+            Self::Validator(replica) => replica.submit(transactions).await,
+        }
+    }
+
+    /// Signs with a key of the node's own, and sends.
+    async fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
+        match self {
+            Self::Alone(sequencer) => {
+                only(sequencer.record(vec![Order::Unsigned(Box::new(key.clone()), action)]).await)
+            }
+            Self::Validator(replica) => replica.send(key, action).await,
+        }
+    }
+}
+
+impl Node {
+    /// Serves the ledger in `home` as its only operator, and makes one there if there is none.
+    pub fn alone(home: &Path, listener: TcpListener) -> Result<Self, Error> {
+        let ledger = LocalLedger::open_or_create(home)?;
+        Self::new(&ledger, listener, |pulse| {
+            Sequencer::start(ledger.reopen(1)?, pulse).map(Writer::Alone)
+        })
+    }
+
+    /// Serves the replica of the CometBFT validator whose home is `dir`, as its ABCI application.
+    /// The ABCI listener cannot be closed, so it lasts as long as the process.
+    pub fn validator(dir: &Path, listener: TcpListener) -> Result<Self, Error> {
+        let (ledger, home) = Replica::open(dir)?;
+        Self::new(&ledger, listener, |pulse| {
+            Replica::start(&ledger, &home, pulse).map(Writer::Validator)
+        })
+    }
+
+    fn new(
+        ledger: &LocalLedger,
+        listener: TcpListener,
+        start_writer: impl FnOnce(watch::Sender<Pulse>) -> Result<Writer, Error>,
+    ) -> Result<Self, Error> {
+        let lock = ledger.lock_for_node()?;
+        let (sender, pulse) =
+            watch::channel(Pulse { height: ledger.status()?.height, failure: None });
+        let shared = Shared {
+            writer: start_writer(sender)?,
+            faucet: Faucet::new(ledger.faucet()),
+            ledger: Arc::new(ledger.reopen(READ_CONNECTIONS)?),
+            pulse,
+            admission: Admission::new(),
+        };
+        Ok(Self { listener, shared: Arc::new(shared), _lock: lock })
+    }
+
+    /// Serves until `stop` is set, then finishes the requests under way. A disk that fails stops
+    /// it too, since a clock that ran on while nothing could be written would forfeit games.
+    pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
+        let mut pulse = self.shared.pulse.clone();
+        let failed = async move { drop(pulse.wait_for(|pulse| pulse.failure.is_some()).await) };
+        connections::serve(self.listener, routes::router(&self.shared), stop, failed)?;
+        if let Writer::Alone(sequencer) = &self.shared.writer {
+            sequencer.stop();
+        }
+        self.shared.pulse.borrow().failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+impl Shared {
+    async fn read<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&LocalLedger) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let ledger = Arc::clone(&self.ledger);
+        blocking(move || job(&ledger)).await
+    }
+
+    /// Returns once there is a block above `height`, or after `patience`.
+    async fn wait_above(&self, height: u64, patience: std::time::Duration) {
+        let _ = tokio::time::timeout(
+            patience,
+            self.pulse.clone().wait_for(|pulse| pulse.height > height),
+        )
+        .await;
+    }
+
+    /// Admits, checks and records transactions, and gives each one's result in the same order.
+    async fn submit(
+        &self,
+        decoded: Vec<Result<SignedTransaction, Error>>,
+    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
+        let mut tickets = Vec::new();
+        let admit = |signed: Result<SignedTransaction, Error>| {
+            let signed = signed?;
+            tickets.push(self.admission.transaction(&signed.transaction.action)?);
+            Ok(signed)
+        };
+        let (admitted, after_admission) = sift(decoded.into_iter().map(admit));
+        let verdicts = blocking(move || Ok(Verified::all(admitted))).await?;
+        let (verified, after_checks) = sift(verdicts.into_iter().map(|verdict| Ok(verdict?)));
+        Ok(merge(after_admission, merge(after_checks, self.writer.submit(verified).await)))
+    }
+}
+
+/// Parts the successes from the failures, and leaves a gap among the failures for each success.
+fn sift<T>(results: impl Iterator<Item = Result<T, Error>>) -> (Vec<T>, Vec<Option<Error>>) {
+    let mut successes = Vec::new();
+    let failures =
+        results.map(|result| result.map(|success| successes.push(success)).err()).collect();
+    (successes, failures)
+}
+
+/// Fills the gaps that [`sift`] left.
+fn merge<T>(failures: Vec<Option<Error>>, rest: Vec<Result<T, Error>>) -> Vec<Result<T, Error>> {
+    let mut rest = rest.into_iter();
+    failures.into_iter().filter_map(|failure| failure.map(Err).or_else(|| rest.next())).collect()
+}
+
+pub(crate) fn only<T>(mut results: Vec<Result<T, Error>>) -> Result<T, Error> {
+    results.pop().unwrap_or_else(|| Err(Error::busy()))
+}
+
+/// Runs work that waits on the disk, the network or the processor, off the threads that serve.
+pub(crate) async fn blocking<T: Send + 'static>(
+    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(job).await.map_err(Error::storage)?
+}

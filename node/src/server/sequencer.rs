@@ -1,0 +1,132 @@
+//! The thread that makes a lone node's blocks, and runs its clock.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{oneshot, watch};
+
+use super::Pulse;
+use crate::local::Order;
+use crate::reports::TxReport;
+use crate::{Clock, Error, LocalLedger};
+
+const TICK: Duration = Duration::from_millis(100);
+const PUBLISH_EVERY: Duration = Duration::from_secs(1);
+/// A longer gap between ticks means that the process was frozen or asleep, and served nobody.
+const LONGEST_GAP: Duration = Duration::from_secs(1);
+
+type Results = Vec<Result<TxReport, Error>>;
+
+struct Job {
+    orders: Vec<Order>,
+    reply: oneshot::Sender<Results>,
+}
+
+pub(super) struct Sequencer {
+    /// `None` tells the thread to stop.
+    jobs: Sender<Option<Job>>,
+    thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Sequencer {
+    pub(super) fn start(ledger: LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
+        let keeps_time = ledger.start_serving()? == Clock::Served;
+        let (jobs, queue) = mpsc::channel();
+        let mut worker = Worker {
+            ledger,
+            keeps_time,
+            counted: Instant::now(),
+            published: Instant::now(),
+            pulse,
+        };
+        let thread = thread::Builder::new().name("sequencer".into()).spawn(move || {
+            if let Err(failure) = worker.run(&queue) {
+                worker.pulse.send_modify(|pulse| pulse.failure = Some(failure));
+            }
+        })?;
+        Ok(Self { jobs, thread: Mutex::new(Some(thread)) })
+    }
+
+    /// Answers only once the block that holds the orders is synced.
+    pub(super) async fn record(&self, orders: Vec<Order>) -> Results {
+        let (count, (reply, results)) = (orders.len(), oneshot::channel());
+        // If the thread has gone, the job is dropped, and so is its end of the reply.
+        let _ = self.jobs.send(Some(Job { orders, reply }));
+        results.await.unwrap_or_else(|_| {
+            vec![Err(Error::unavailable("pending", "the node is stopping")); count]
+        })
+    }
+
+    pub(super) fn stop(&self) {
+        let _ = self.jobs.send(None);
+        let thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take();
+        thread.map(JoinHandle::join);
+    }
+}
+
+struct Worker {
+    ledger: LocalLedger,
+    keeps_time: bool,
+    /// The instant up to which time has been counted.
+    counted: Instant,
+    published: Instant,
+    pulse: watch::Sender<Pulse>,
+}
+
+impl Worker {
+    fn run(&mut self, queue: &Receiver<Option<Job>>) -> Result<(), Error> {
+        loop {
+            let first = match queue.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Timeout) => None,
+                received => Some(received.unwrap_or(None)),
+            };
+            // Whatever arrived during the last sync shares the next one.
+            let messages: Vec<Option<Job>> = first.into_iter().chain(queue.try_iter()).collect();
+            let stopping = messages.iter().any(Option::is_none);
+            self.keep_time(stopping)?;
+            self.record(messages.into_iter().flatten().collect())?;
+            if stopping {
+                return Ok(());
+            }
+        }
+    }
+
+    fn keep_time(&mut self, stopping: bool) -> Result<(), Error> {
+        if !self.keeps_time {
+            return Ok(());
+        }
+        let elapsed_ms = self.counted.elapsed().as_millis() as u64;
+        self.counted += Duration::from_millis(elapsed_ms);
+        self.ledger.tick(elapsed_ms.min(LONGEST_GAP.as_millis() as u64));
+        if stopping || self.published.elapsed() >= PUBLISH_EVERY {
+            self.published = Instant::now();
+            self.ledger.publish_time()?;
+        }
+        Ok(())
+    }
+
+    /// With no jobs, this still makes an empty block if a deadline has passed.
+    fn record(&self, jobs: Vec<Job>) -> Result<(), Error> {
+        let (mut orders, mut replies) = (Vec::new(), Vec::new());
+        for job in jobs {
+            replies.push((job.orders.len(), job.reply));
+            orders.extend(job.orders);
+        }
+        // Admission keeps all that is waiting within one block.
+        let results = self.ledger.record(orders)?;
+        let height = self.ledger.read(|db, _| db.head())?.height;
+        if self
+            .pulse
+            .send_if_modified(|pulse| std::mem::replace(&mut pulse.height, height) != height)
+        {
+            tracing::debug!(height, transactions = results.iter().flatten().count(), "new head");
+        }
+        let mut results = results.into_iter();
+        for (count, reply) in replies {
+            let _ = reply.send(results.by_ref().take(count).collect());
+        }
+        Ok(())
+    }
+}

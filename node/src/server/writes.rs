@@ -1,0 +1,97 @@
+//! The routes that change the ledger, or try to. A reply of success means synced.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::{Extension, Json};
+use rps_contract::{Refusal, SignedTransaction};
+use rps_simulator::values;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::bodies::{
+    Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Reply,
+    Submission,
+};
+use super::{Shared, only};
+use crate::reports::{DryRun, Status, TxReport};
+use crate::{Error, Ledger};
+
+const MAX_BATCH: usize = 1_000;
+
+type Node = State<Arc<Shared>>;
+
+pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
+    OpenApiRouter::new()
+        .routes(routes!(submit))
+        .routes(routes!(submit_batch))
+        .routes(routes!(dry_run))
+        .routes(routes!(faucet))
+        .routes(routes!(advance_time))
+}
+
+fn decode(hex: &str) -> Result<SignedTransaction, Error> {
+    let bytes = values::bytes(hex).map_err(|why| Refusal::Malformed { reason: why.to_string() })?;
+    Ok(SignedTransaction::from_bytes(&bytes)?)
+}
+
+/// Finishes `work` even if the client hangs up, so that it holds its place until it is done.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Error>> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::spawn(work).await.map_err(|_| Error::busy())?
+}
+
+/// Sends a signed transaction. One that is already on the ledger gets its receipt again.
+#[utoipa::path(post, path = "/v1/transactions", request_body = Submission,
+    responses((status = OK, body = TxReport)))]
+async fn submit(node: Node, Json(body): Json<Submission>) -> Reply<TxReport> {
+    Ok(Json(
+        to_the_end(async move { only(node.submit(vec![decode(&body.transaction)]).await?) })
+            .await?,
+    ))
+}
+
+/// Sends up to 1,000 signed transactions, which run in order. Each has its own result.
+#[utoipa::path(post, path = "/v1/transactions/batch", request_body = Batch,
+    responses((status = OK, body = BatchResults)))]
+async fn submit_batch(node: Node, Json(body): Json<Batch>) -> Reply<BatchResults> {
+    if body.transactions.len() > MAX_BATCH {
+        return Err(Error::usage("too_large", "a batch holds at most 1000 transactions").into());
+    }
+    let decoded = body.transactions.iter().map(|hex| decode(hex)).collect();
+    let results =
+        to_the_end(async move { node.submit(decoded).await }).await?.into_iter().map(|result| {
+            match result {
+                Ok(receipt) => BatchResult::Accepted(Box::new(receipt)),
+                Err(why) => BatchResult::Failed(ErrorBody { error: why.problem().clone() }),
+            }
+        });
+    Ok(Json(BatchResults { results: results.collect() }))
+}
+
+/// What an action would do. Nothing is kept.
+#[utoipa::path(post, path = "/v1/dry-run", request_body = DryRunRequest,
+    responses((status = OK, body = DryRun)))]
+async fn dry_run(node: Node, Json(body): Json<DryRunRequest>) -> Reply<DryRun> {
+    Ok(Json(node.read(move |ledger| ledger.dry_run(body.sender, &body.action)).await?))
+}
+
+/// Pays at most 100 RPS from the faucet.
+#[utoipa::path(post, path = "/v1/faucet", request_body = FaucetRequest,
+    responses((status = OK, body = TxReport)))]
+async fn faucet(
+    node: Node,
+    Extension(caller): Extension<IpAddr>,
+    Json(body): Json<FaucetRequest>,
+) -> Reply<TxReport> {
+    Ok(Json(to_the_end(async move { node.fund(caller, body).await }).await?))
+}
+
+/// Moves a manual clock forward, with an empty block. Any other clock refuses.
+#[utoipa::path(post, path = "/v1/time", request_body = Advance,
+    responses((status = OK, body = Status)))]
+async fn advance_time(node: Node, Json(body): Json<Advance>) -> Reply<Status> {
+    Ok(Json(node.read(move |ledger| ledger.advance_manual_clock(body.to_ms)).await?))
+}
