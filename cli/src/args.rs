@@ -1,0 +1,162 @@
+//! The arguments that every command takes, and the groups that several share.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use rps_contract::{Amount, GameId, RoomId, Terms};
+use rps_node::Paging;
+use rps_simulator::values::{self, StatedTerms, ValueError};
+
+use crate::commands::Command;
+
+const FIRST_GAME: &str = "\
+A first game:
+  rps init alice bob
+  rps create 0.1RPS --as alice
+  rps join 1 --as bob
+  rps commit 1 rock --as alice
+  rps commit 1 scissors --as bob
+  rps reveal 1 --as alice
+  rps reveal 1 --as bob
+
+Or watch one with `rps demo`, or play the computer with `rps play`.";
+
+/// Rock-paper-scissors for a stake, as a smart contract that anyone can play, replay and try to break
+#[derive(Parser)]
+#[command(name = "rps", version, after_help = FIRST_GAME)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) globals: Globals,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Globals {
+    /// Where keys and the local ledger are [env: RPS_HOME]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) home: Option<PathBuf>,
+    /// Who signs; not needed where there is one key [env: RPS_ACCOUNT]
+    #[arg(long = "as", global = true, value_name = "NAME")]
+    pub(crate) signer: Option<String>,
+    /// Use a node instead of the local ledger [env: RPS_NODE]
+    #[arg(long, global = true, value_name = "URL")]
+    pub(crate) node: Option<String>,
+    /// Answer from a log, once it is verified
+    #[arg(long, global = true, value_name = "FILE", conflicts_with = "node")]
+    pub(crate) log: Option<PathBuf>,
+    /// With --log or replay: stop after this block
+    #[arg(long, global = true, value_name = "H", value_parser = values::number::<u64>)]
+    pub(crate) to_height: Option<u64>,
+    /// Show what a transaction would do, and keep nothing
+    #[arg(long, global = true)]
+    pub(crate) dry_run: bool,
+    /// Print a transaction as hex, and send nothing
+    #[arg(long, global = true)]
+    pub(crate) sign_only: bool,
+    /// With --sign-only: the nonce, instead of the signer's next
+    #[arg(long, global = true, value_name = "N", value_parser = values::number::<u64>)]
+    pub(crate) nonce: Option<u64>,
+    /// With --sign-only: how long it stays valid [default: 60s]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = values::duration_ms)]
+    pub(crate) expires: Option<u64>,
+    /// Answer yes to any question
+    #[arg(long, short, global = true)]
+    pub(crate) yes: bool,
+    /// Print one JSON document, also for an error
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+pub(crate) fn game_id(text: &str) -> Result<GameId, ValueError> {
+    values::number(text).map(GameId)
+}
+
+pub(crate) fn room_id(text: &str) -> Result<RoomId, ValueError> {
+    values::number(text).map(RoomId)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Terms")]
+pub(crate) struct TermsArgs {
+    /// Escrowed beside the bet, and lost only by forfeiting [default: 0]
+    #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
+    bond: Option<Amount>,
+    /// First to N/2+1 wins; drawn rounds are played again
+    #[arg(long, value_name = "N", value_parser = best_of, conflicts_with = "wins")]
+    best_of: Option<u32>,
+    /// Round wins that take the match [default: the rounds]
+    #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
+    wins: Option<u32>,
+    /// The most rounds, drawn ones included [default: 1, or 1000 with --wins]
+    #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
+    rounds: Option<u32>,
+    /// 3, or 5 with Spock and lizard [default: 3]
+    #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
+    gestures: Option<u32>,
+    /// Time to commit in each round, 10s to 7d [default: 5m]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
+    commit_timeout: Option<u64>,
+    /// Time to reveal in each round, 10s to 7d [default: 5m]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
+    reveal_timeout: Option<u64>,
+    /// How long the offer stands, 10s to 7d
+    #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
+    join_timeout: Option<u64>,
+    /// In a room, the owner's share of a pot, 0 to 1000 basis points [default: 0]
+    #[arg(long, value_name = "BPS", value_parser = values::number::<u32>)]
+    fee: Option<u32>,
+}
+
+/// The wins that take a best-of-N match.
+fn best_of(text: &str) -> Result<u32, Box<dyn std::error::Error + Send + Sync>> {
+    match values::number::<u32>(text)? {
+        0 => Err("a match has at least one round".into()),
+        rounds => Ok(rounds / 2 + 1),
+    }
+}
+
+impl TermsArgs {
+    pub(crate) fn stated(&self) -> StatedTerms {
+        let mut stated = StatedTerms::default();
+        (stated.bond, stated.fee_bps, stated.gestures) = (self.bond, self.fee, self.gestures);
+        (stated.wins, stated.rounds) = (self.wins.or(self.best_of), self.rounds);
+        (stated.commit_timeout_ms, stated.reveal_timeout_ms) =
+            (self.commit_timeout, self.reveal_timeout);
+        stated.join_timeout_ms = self.join_timeout;
+        stated
+    }
+}
+
+/// A bet and the terms around it.
+#[derive(Args)]
+pub(crate) struct Offer {
+    /// Each player's share of the pot: 0.1RPS, or 10000000 in base units
+    #[arg(value_parser = values::amount, allow_negative_numbers = true)]
+    bet: Amount,
+    #[command(flatten)]
+    terms: TermsArgs,
+}
+
+impl Offer {
+    pub(crate) fn terms(&self) -> Terms {
+        self.terms.stated().with_bet(self.bet)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct PageArgs {
+    /// The most rows, 1 to 1000
+    #[arg(long, value_name = "N", default_value = "20", value_parser = values::number::<u32>)]
+    limit: u32,
+    /// Go on from the `next` of the page before
+    #[arg(long, value_name = "NEXT", value_parser = values::number::<u64>)]
+    cursor: Option<u64>,
+}
+
+impl PageArgs {
+    pub(crate) fn paging(&self) -> Paging {
+        Paging { cursor: self.cursor, limit: Some(self.limit) }
+    }
+}

@@ -1,0 +1,290 @@
+//! Every command, and which of the global options each one takes.
+
+mod bot;
+mod demo;
+mod devnet;
+mod home;
+mod key;
+mod lists;
+mod logs;
+mod look;
+mod money;
+mod moves;
+mod offers;
+mod play;
+mod proofs;
+mod room;
+mod scenarios;
+mod serve;
+mod simulate;
+mod tx;
+mod ui;
+mod view;
+mod watch;
+
+use clap::{CommandFactory, Subcommand};
+
+use crate::args::{Cli, Globals};
+use crate::output::Report;
+use crate::session::Session;
+use crate::{Result, usage};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Watch a win, a draw, a cancel, both forfeits and a failed cheat
+    #[command(after_help = "Example:\n  rps demo")]
+    Demo,
+    /// Play a whole game at a prompt
+    #[command(
+        after_help = "Examples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
+    )]
+    Play(play::Play),
+    /// Watch and play in a browser
+    #[command(after_help = "Examples:\n  rps ui\n  rps ui --log game.jsonl")]
+    Ui(ui::Ui),
+    /// Make a ledger, and a key with 100 RPS for each name
+    #[command(after_help = "Example:\n  rps init alice bob")]
+    Init(home::Init),
+    /// Make, import, export and list keys
+    #[command(subcommand, after_help = "Example:\n  rps key new carol")]
+    Key(key::Command),
+    /// Get play money from the faucet
+    #[command(after_help = "Example:\n  rps fund carol 50RPS")]
+    Fund(money::Fund),
+    /// Pay another account
+    #[command(after_help = "Example:\n  rps transfer bob 1.5RPS --as alice")]
+    Transfer(money::Transfer),
+    /// Show what an account holds
+    #[command(after_help = "Example:\n  rps balance alice")]
+    Balance(money::Balance),
+    /// Offer a game, and put your stake in escrow
+    #[command(
+        alias = "create_game",
+        after_help = "Example:\n  rps create 0.1RPS --best-of 3 --join-timeout 10m --as alice"
+    )]
+    Create(offers::Create),
+    /// Take an offer
+    #[command(alias = "join_game", after_help = "Example:\n  rps join 1 --max-stake 1RPS --as bob")]
+    Join(offers::Join),
+    /// Commit to a hidden move
+    #[command(alias = "commit_move", after_help = "Example:\n  rps commit 1 rock --as alice")]
+    Commit(moves::Commit),
+    /// Open your commitment, once both are in
+    #[command(alias = "reveal_move", after_help = "Example:\n  rps reveal 1 --as alice")]
+    Reveal(moves::Reveal),
+    /// End a game whose deadline has passed
+    #[command(alias = "claim_timeout", after_help = "Example:\n  rps claim 1 --as alice")]
+    Claim(offers::Claim),
+    /// Withdraw an offer that nobody has joined
+    #[command(alias = "cancel_game", after_help = "Example:\n  rps cancel 1 --as alice")]
+    Cancel(offers::Cancel),
+    /// Make a portable commitment, without a ledger
+    #[command(after_help = "Example:\n  rps hash rock")]
+    Hash(moves::Digests),
+    /// Keep and enter rooms, which pair players on set terms
+    #[command(
+        subcommand,
+        after_help = "Example:\n  rps room create \"Friday night\" 1RPS --join-timeout 10m --as carol"
+    )]
+    Room(room::Command),
+    /// Move the ledger's clock
+    #[command(subcommand, after_help = "Example:\n  rps time advance 5m1s")]
+    Time(home::Time),
+    /// Play without a person, by a strategy or a program
+    #[command(
+        after_help = "Examples:\n  rps bot --max-stake 1RPS --strategy markov --as bob\n  rps bot --room 1 --max-stake 1RPS --as bob -- python3 bot.py"
+    )]
+    Bot(bot::Bot),
+    /// Tell a game's state, terms and story
+    #[command(after_help = "Examples:\n  rps show 1\n  rps show 7 --log season.log")]
+    Show(look::Show),
+    /// Call one of the contract's six views
+    #[command(after_help = "Example:\n  rps view get_game_state 1")]
+    View(view::View),
+    /// Show the head, the clock and the totals
+    #[command(after_help = "Example:\n  rps status")]
+    Status,
+    /// Show a block and its transactions
+    #[command(after_help = "Example:\n  rps block 1")]
+    Block(look::Block),
+    /// List games, the newest first
+    #[command(after_help = "Example:\n  rps games --phase waiting")]
+    Games(lists::Games),
+    /// List what happened to an account
+    #[command(after_help = "Example:\n  rps history alice --limit 5")]
+    History(lists::History),
+    /// List players by what they have won
+    #[command(after_help = "Example:\n  rps leaderboard --limit 10")]
+    Leaderboard(lists::Leaderboard),
+    /// Follow events as they happen
+    #[command(after_help = "Example:\n  rps watch --game 1")]
+    Watch(watch::Watch),
+    /// Decode, submit and look up transactions
+    #[command(
+        subcommand,
+        after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
+    )]
+    Tx(tx::Command),
+    /// Write the ledger as a log
+    #[command(after_help = "Example:\n  rps export game.jsonl")]
+    Export(logs::Export),
+    /// Verify a log, or the ledger in use, from its genesis
+    #[command(after_help = "Example:\n  rps replay game.jsonl")]
+    Replay(logs::Replay),
+    /// Restore a log into a home with no ledger
+    #[command(after_help = "Example:\n  rps import game.jsonl --home restored")]
+    Import(home::Import),
+    /// Find where two logs part
+    #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
+    Diff(logs::Diff),
+    /// Run scenarios on a fresh ledger in memory
+    #[command(after_help = "Example:\n  rps run win.rps --out win.jsonl")]
+    Run(scenarios::Run),
+    /// Set strategies and cheats against each other
+    #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
+    Simulate(simulate::Simulate),
+    /// Try to break the contract with random play
+    #[command(after_help = "Example:\n  rps fuzz --cases 500 --seed 1")]
+    Fuzz(proofs::Fuzz),
+    /// Search every state of a bounded game
+    #[command(after_help = "Example:\n  rps check")]
+    Check(proofs::Check),
+    /// Serve this home's ledger over HTTP
+    #[command(after_help = "Example:\n  rps node --listen 127.0.0.1:7070")]
+    Node(serve::Serve),
+    /// Run validators under CometBFT on this machine
+    #[command(after_help = "Example:\n  rps devnet net --validators 4")]
+    Devnet(devnet::Devnet),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  rps completions bash > rps.bash")]
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// What a command does with the ledger in use.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Nothing,
+    Reads,
+    Replays,
+    /// Sends exactly one transaction.
+    Transacts,
+    Writes,
+}
+
+impl Command {
+    pub(crate) fn run(self, session: &Session) -> Result {
+        self.access().check(&session.options)?;
+        match self {
+            Self::Demo => demo::run(session),
+            Self::Play(command) => command.run(session),
+            Self::Ui(command) => command.run(session),
+            Self::Init(command) => command.run(session),
+            Self::Key(command) => command.run(session),
+            Self::Fund(command) => command.run(session),
+            Self::Transfer(command) => command.run(session),
+            Self::Balance(command) => command.run(session),
+            Self::Create(command) => command.run(session),
+            Self::Join(command) => command.run(session),
+            Self::Commit(command) => command.run(session),
+            Self::Reveal(command) => command.run(session),
+            Self::Claim(command) => command.run(session),
+            Self::Cancel(command) => command.run(session),
+            Self::Hash(command) => command.run(session),
+            Self::Room(command) => command.run(session),
+            Self::Time(command) => command.run(session),
+            Self::Bot(command) => command.run(session),
+            Self::Show(command) => command.run(session),
+            Self::View(command) => command.run(session),
+            Self::Status => look::status(session),
+            Self::Block(command) => command.run(session),
+            Self::Games(command) => command.run(session),
+            Self::History(command) => command.run(session),
+            Self::Leaderboard(command) => command.run(session),
+            Self::Watch(command) => command.run(session),
+            Self::Tx(command) => command.run(session),
+            Self::Export(command) => command.run(session),
+            Self::Replay(command) => command.run(session),
+            Self::Import(command) => command.run(session),
+            Self::Diff(command) => command.run(session),
+            Self::Run(command) => command.run(session),
+            Self::Simulate(command) => command.run(session),
+            Self::Fuzz(command) => command.run(session),
+            Self::Check(command) => command.run(session),
+            Self::Node(command) => command.run(session),
+            Self::Devnet(command) => command.run(session),
+            Self::Completions { shell } => Ok(completions(shell)),
+        }
+    }
+
+    fn access(&self) -> Access {
+        match self {
+            Self::Room(room::Command::List(_)) => Access::Reads,
+            Self::Tx(tx::Command::Show { .. } | tx::Command::Decode { .. }) => Access::Reads,
+            Self::Ui(_)
+            | Self::Balance(_)
+            | Self::Show(_)
+            | Self::View(_)
+            | Self::Status
+            | Self::Block(_)
+            | Self::Games(_)
+            | Self::History(_)
+            | Self::Leaderboard(_)
+            | Self::Watch(_)
+            | Self::Export(_) => Access::Reads,
+            Self::Replay(_) => Access::Replays,
+            Self::Fund(_)
+            | Self::Transfer(_)
+            | Self::Create(_)
+            | Self::Join(_)
+            | Self::Commit(_)
+            | Self::Reveal(_)
+            | Self::Claim(_)
+            | Self::Cancel(_)
+            | Self::Room(_)
+            | Self::Tx(_) => Access::Transacts,
+            Self::Play(_) | Self::Time(_) | Self::Bot(_) => Access::Writes,
+            _ => Access::Nothing,
+        }
+    }
+}
+
+impl Access {
+    /// Refuses an option that would be ignored: `init --dry-run` must not make a ledger.
+    fn check(self, options: &Globals) -> Result<()> {
+        let (reads, transacts) =
+            (matches!(self, Self::Reads | Self::Replays), self == Self::Transacts);
+        let objections = [
+            (
+                options.log.is_some() && !reads,
+                "--log is for commands that only read: `rps import` restores a log as a ledger",
+            ),
+            (
+                options.to_height.is_some() && options.log.is_none() && self != Self::Replays,
+                "--to-height needs --log FILE",
+            ),
+            (
+                (options.dry_run || options.sign_only) && !transacts,
+                "--dry-run and --sign-only are for commands that send one transaction",
+            ),
+            (options.dry_run && options.sign_only, "choose one of --dry-run and --sign-only"),
+            (
+                (options.nonce.is_some() || options.expires.is_some()) && !options.sign_only,
+                "--nonce and --expires need --sign-only",
+            ),
+        ];
+        objections
+            .into_iter()
+            .find(|(applies, _)| *applies)
+            .map_or(Ok(()), |(_, why)| Err(usage("bad_usage", why)))
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Report {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "rps", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Report::new(serde_json::json!({ "script": script })).line(script.trim_end())
+}

@@ -1,0 +1,151 @@
+//! `devnet`: validators under CometBFT, on this machine.
+
+mod setup;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use clap::Args;
+use rps_node::{Error, Ledger, Problem, RemoteLedger};
+use serde_json::json;
+
+use crate::output::{self, Report};
+use crate::session::Session;
+use crate::{Result, present, signals, usage};
+use setup::Validator;
+
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(Args)]
+pub(crate) struct Devnet {
+    /// Where the validators' folders are, or are to be made
+    dir: PathBuf,
+    /// How many to make, 1 to 16; it takes four to outlive one [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    validators: Option<u8>,
+    /// Run nothing: make a folder for each of these machines, to be copied there
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "validators")]
+    hosts: Vec<String>,
+}
+
+impl Devnet {
+    pub(super) fn run(self, session: &Session) -> Result {
+        if !self.hosts.is_empty() {
+            return setup::for_hosts(&self.dir, &self.hosts);
+        }
+        let validators = setup::open_or_make(&self.dir, self.validators)?;
+        signals::listen()?;
+        let mut processes = Vec::new();
+        for validator in &validators {
+            let mut node = Command::new(env::current_exe()?);
+            node.args(["node", "--listen", &validator.listen, "--validator"]).arg(&validator.dir);
+            processes.push(Process::start(node, &validator.dir.join("node.log"))?);
+            let mut engine = setup::cometbft();
+            engine.args(["start", "--home"]).arg(&validator.dir);
+            processes.push(Process::start(engine, &validator.dir.join("engine.log"))?);
+        }
+        await_blocks(&validators, &mut processes)?;
+        if !signals::stopped() {
+            session.output.show(&ready(&validators, &processes))?;
+        }
+        while !signals::stopped() {
+            reap(&mut processes)
+                .into_iter()
+                .for_each(|death| output::warn(&format!("{death}; the others go on")));
+            thread::sleep(POLL);
+        }
+        Ok(Report::default())
+    }
+}
+
+/// Waits until every validator has committed a block beyond the one that it started with.
+fn await_blocks(validators: &[Validator], processes: &mut Vec<Process>) -> Result<()> {
+    let failed = |why: String| Error::Unavailable(Problem::new("devnet_failed", why));
+    let start = Instant::now();
+    for validator in validators {
+        let (node, mut first) = (RemoteLedger::new(&validator.url())?, None);
+        while !signals::stopped()
+            && !node
+                .status()
+                .is_ok_and(|status| status.height > *first.get_or_insert(status.height))
+        {
+            if let Some(death) = reap(processes).pop() {
+                return Err(failed(death));
+            }
+            if start.elapsed() > START_TIMEOUT {
+                return Err(failed(format!(
+                    "no block came within 2 minutes: see the logs in {}",
+                    validator.dir.display()
+                )));
+            }
+            thread::sleep(POLL);
+        }
+    }
+    Ok(())
+}
+
+fn ready(validators: &[Validator], processes: &[Process]) -> Report {
+    let running = || {
+        validators
+            .iter()
+            .zip(processes.chunks(2))
+            .map(|(validator, pair)| (validator, pair[0].child.id(), pair[1].child.id()))
+    };
+    let entries = running().map(|(validator, node, engine)| json!({ "url": validator.url(), "node_pid": node, "engine_pid": engine, "dir": validator.dir.display().to_string() }));
+    let rows = running().map(|(validator, node, engine)| {
+        vec![
+            validator.url(),
+            node.to_string(),
+            engine.to_string(),
+            validator.dir.display().to_string(),
+        ]
+    });
+    Report::new(json!({ "validators": entries.collect::<Vec<_>>() }))
+        .lines(present::table(&["URL", "Node pid", "Engine pid", "Folder"], rows, ""))
+        .hints(["Play through any of them with --node URL. Ctrl-C stops them all.".into()])
+}
+
+/// Takes out the processes that have ended, and says which.
+fn reap(processes: &mut Vec<Process>) -> Vec<String> {
+    let ended = processes
+        .extract_if(.., |process| process.child.try_wait().is_ok_and(|status| status.is_some()));
+    ended
+        .map(|process| {
+            format!("process {} has ended: see {}", process.child.id(), process.log.display())
+        })
+        .collect()
+}
+
+/// A child that ends when this does.
+struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Process {
+    fn start(mut command: Command, log: &Path) -> Result<Self> {
+        let file = File::options().create(true).append(true).open(log)?;
+        let child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
+        Ok(Self { child: child.map_err(|why| cannot_run(&why))?, log: log.into() })
+    }
+}
+
+/// Both programs sync before they answer, so neither needs a gentler end.
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn cannot_run(why: &std::io::Error) -> Error {
+    let install = "go install github.com/cometbft/cometbft/cmd/cometbft@v0.38.25";
+    usage(
+        "no_cometbft",
+        format!("cannot run cometbft: {why}; install it with `{install}`, and put it on the PATH"),
+    )
+}

@@ -1,0 +1,181 @@
+//! Making the folders of a network of validators.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rps_node::{Error, Problem, ValidatorSite};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::cannot_run;
+use crate::output::Report;
+use crate::{Result, present, usage};
+
+const MANIFEST: &str = "devnet.json";
+const VERSION: u32 = 1;
+const LOOPBACK: &str = "127.0.0.1";
+/// CometBFT's usual ports for peers, RPC and ABCI.
+const USUAL_PORTS: [u16; 3] = [26_656, 26_657, 26_658];
+
+/// What the engine's own files do not say: where each node serves HTTP.
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    version: u32,
+    #[serde(default)]
+    listen: Vec<String>,
+}
+
+pub(super) struct Validator {
+    pub(super) dir: PathBuf,
+    pub(super) listen: String,
+}
+
+impl Validator {
+    pub(super) fn url(&self) -> String {
+        format!("http://{}", self.listen)
+    }
+}
+
+pub(super) fn cometbft() -> Command {
+    Command::new("cometbft")
+}
+
+fn folder(dir: &Path, index: usize) -> PathBuf {
+    dir.join(format!("node{index}"))
+}
+
+pub(super) fn open_or_make(dir: &Path, wanted: Option<u8>) -> Result<Vec<Validator>> {
+    if !dir.join(MANIFEST).exists() {
+        let ports = free_ports(usize::from(wanted.unwrap_or(4)) * 4)?;
+        let sites = ports.chunks(4).map(|ports| (LOOPBACK.into(), [ports[1], ports[2], ports[3]]));
+        let listen = ports.chunks(4).map(|ports| format!("{LOOPBACK}:{}", ports[0])).collect();
+        make(dir, sites.collect(), Some(Manifest { version: VERSION, listen }))?;
+    }
+    let manifest = serde_json::from_slice::<Manifest>(&fs::read(dir.join(MANIFEST))?);
+    let Manifest { version, listen } = manifest
+        .map_err(|why| usage("unreadable", format!("{}: {why}", dir.join(MANIFEST).display())))?;
+    if version != VERSION {
+        return Err(usage(
+            "newer_version",
+            format!(
+                "the devnet has format version {version}, and this rps reads only version 1: upgrade rps"
+            ),
+        ));
+    }
+    if wanted.is_some_and(|wanted| usize::from(wanted) != listen.len()) {
+        return Err(usage(
+            "bad_usage",
+            format!(
+                "{} holds {} validators: leave out --validators, or choose another folder",
+                dir.display(),
+                listen.len()
+            ),
+        ));
+    }
+    let validators: Vec<Validator> = listen
+        .into_iter()
+        .enumerate()
+        .map(|(index, listen)| Validator { dir: folder(dir, index), listen })
+        .collect();
+    // A data folder that was emptied needs the engine's blank signing state again.
+    for validator in validators
+        .iter()
+        .filter(|validator| !validator.dir.join("data/priv_validator_state.json").exists())
+    {
+        run(&["unsafe-reset-all".as_ref(), "--home".as_ref(), validator.dir.as_ref()])?;
+    }
+    Ok(validators)
+}
+
+pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
+    let is_host = |host: &String| {
+        !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
+    };
+    if hosts.len() > 16 || !hosts.iter().all(is_host) {
+        return Err(usage(
+            "bad_usage",
+            "--hosts takes up to 16 host names or IPv4 addresses, without ports",
+        ));
+    }
+    make(dir, hosts.iter().map(|host| (host.clone(), USUAL_PORTS)).collect(), None)?;
+    let folders = || {
+        hosts
+            .iter()
+            .enumerate()
+            .map(|(index, host)| (folder(dir, index).display().to_string(), host))
+    };
+    let entries: Vec<_> =
+        folders().map(|(dir, host)| json!({ "dir": dir, "host": host })).collect();
+    let hint = "Move each folder to its machine, and there run `rps node --validator DIR` and `cometbft start --home DIR`.";
+    Ok(Report::new(json!({ "validators": entries }))
+        .lines(present::table(
+            &["Folder", "Machine"],
+            folders().map(|(dir, host)| vec![dir, host.clone()]),
+            "",
+        ))
+        .hints([hint.into()]))
+}
+
+/// Builds the folders out of sight, so that a failure leaves `dir` empty.
+fn make(dir: &Path, places: Vec<(String, [u16; 3])>, manifest: Option<Manifest>) -> Result<()> {
+    if fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(usage(
+            "bad_path",
+            format!("{} holds other files: choose a new or empty folder", dir.display()),
+        ));
+    }
+    fs::create_dir_all(dir)?;
+    let draft = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(dir)?;
+    let count = places.len().to_string();
+    run(&[
+        "testnet".as_ref(),
+        "--v".as_ref(),
+        count.as_ref(),
+        "--o".as_ref(),
+        draft.path().as_ref(),
+        "--home".as_ref(),
+        folder(draft.path(), 0).as_ref(),
+    ])?;
+    let sites = places.into_iter().enumerate().map(|(index, (host, ports))| {
+        let dir = folder(draft.path(), index);
+        let node_id = run(&["show-node-id".as_ref(), "--home".as_ref(), dir.as_ref()])?;
+        Ok(ValidatorSite { dir, node_id, host, ports })
+    });
+    let sites: Vec<ValidatorSite> = sites.collect::<Result<_>>()?;
+    rps_node::configure_validators(&sites)?;
+    for (index, site) in sites.iter().enumerate() {
+        fs::rename(&site.dir, folder(dir, index))?;
+    }
+    manifest.map_or(Ok(()), |manifest| {
+        Ok(fs::write(dir.join(MANIFEST), format!("{:#}\n", json!(manifest)))?)
+    })
+}
+
+/// Runs cometbft to its end, and returns the last line that it printed.
+fn run(arguments: &[&OsStr]) -> Result<String> {
+    let output = cometbft().args(arguments).output().map_err(|why| cannot_run(&why))?;
+    if !output.status.success() {
+        let why = format!("cometbft failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+        return Err(Error::Unavailable(Problem::new("devnet_failed", why)));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).lines().last().unwrap_or_default().trim().to_owned())
+}
+
+/// Ports below those that the system hands out, so that they are still free at the next start.
+fn free_ports(count: usize) -> Result<Vec<u16>> {
+    let first = 20_000 + u16::from_le_bytes(rps_node::random_bytes()?) % 10_000;
+    let ports: Vec<u16> = (first..32_000)
+        .filter(|&port| TcpListener::bind((LOOPBACK, port)).is_ok())
+        .take(count)
+        .collect();
+    if ports.len() < count {
+        return Err(Error::Unavailable(Problem::new(
+            "network",
+            "there are not enough free ports on loopback",
+        )));
+    }
+    Ok(ports)
+}

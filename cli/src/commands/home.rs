@@ -1,0 +1,139 @@
+//! `init`, `import` and `time`: the local ledger and its clock.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use rps_node::{Clock, Ledger, LocalLedger, words};
+use rps_simulator::values;
+use serde_json::json;
+
+use crate::output::Report;
+use crate::session::Session;
+use crate::{Result, files, keys, present, usage};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ClockChoice {
+    /// The wall clock
+    System,
+    /// Only `rps time advance`
+    Manual,
+}
+
+#[derive(Args)]
+struct NewLedger {
+    /// What moves the ledger's time
+    #[arg(long, default_value = "system")]
+    clock: ClockChoice,
+}
+
+impl NewLedger {
+    /// The clock, once it is sure that a ledger can be made here.
+    fn clock(&self, session: &Session) -> Result<Clock> {
+        if session.options.node.is_some() {
+            return Err(usage(
+                "bad_usage",
+                "a node has its ledger already: to play on it, use `rps key new` and `rps fund`",
+            ));
+        }
+        LocalLedger::check_absent(&session.home)?;
+        Ok(match self.clock {
+            ClockChoice::System => Clock::System,
+            ClockChoice::Manual => Clock::Manual,
+        })
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Keys to make, or to use if they exist
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    #[command(flatten)]
+    ledger: NewLedger,
+}
+
+impl Init {
+    pub(super) fn run(self, session: &Session) -> Result {
+        let clock = self.ledger.clock(session)?;
+        for (place, name) in self.names.iter().enumerate() {
+            keys::check_name(name)?;
+            if self.names[..place].contains(name) {
+                return Err(usage("bad_usage", format!("{name} is named twice")));
+            }
+        }
+        let founders = self.names.iter().map(|name| Ok(session.keys.get_or_make(name)?.address()));
+        let founders: Vec<_> = founders.collect::<Result<_>>()?;
+        let status = LocalLedger::create(&session.home, clock, &founders)?.status()?;
+
+        let named = || self.names.iter().zip(&founders);
+        let accounts: Vec<_> =
+            named().map(|(name, address)| json!({ "name": name, "address": address })).collect();
+        let next = self
+            .names
+            .first()
+            .map_or("key new NAME".into(), |name| format!("create 0.1RPS --as {name}"));
+        Ok(Report::new(status)
+            .with(json!({ "accounts": accounts }))
+            .line(format!("Made a ledger in {}, on the {clock} clock.", session.home.display()))
+            .lines(
+                named().map(|(name, address)| {
+                    format!("{name} has {}, at {address}.", LocalLedger::GRANT)
+                }),
+            )
+            .hints([format!("Next: {}", session.command(&next))]))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    /// A log in either format, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    ledger: NewLedger,
+}
+
+impl Import {
+    pub(super) fn run(self, session: &Session) -> Result {
+        let clock = self.ledger.clock(session)?;
+        let ledger = LocalLedger::import(&session.home, files::open_log(&self.file)?, clock);
+        let status = ledger.map_err(files::about(&self.file))?.status()?;
+        let restored = format!(
+            "Verified and restored {} into {}.",
+            present::count(status.height, "block"),
+            session.home.display()
+        );
+        let hints = [
+            "This is the same chain as the original, so sign on only one of the two.".into(),
+            format!(
+                "A log holds no keys, and no faucet. To play: {}",
+                session.command("key import NAME FILE")
+            ),
+        ];
+        Ok(Report::new(&status).line(restored).line(format!("Head {}", status.head)).hints(hints))
+    }
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Time {
+    /// Move the clock forward, with an empty block
+    #[command(after_help = "Example:\n  rps time advance 5m1s")]
+    Advance {
+        /// How far: 90s, 5m1s, 1h, 7d
+        #[arg(value_parser = values::duration_ms)]
+        duration: u64,
+    },
+}
+
+impl Time {
+    pub(super) fn run(self, session: &Session) -> Result {
+        let Self::Advance { duration } = self;
+        let status = session.ledger()?.advance_time(duration)?;
+        let line = format!(
+            "Moved on {}: block {} is {} after genesis.",
+            words::duration(duration),
+            status.height,
+            words::duration(status.time_ms)
+        );
+        Ok(Report::new(status).line(line))
+    }
+}

@@ -1,0 +1,167 @@
+//! One game at a prompt, from wherever it stands to its end.
+
+use std::time::{Duration, Instant};
+
+use rps_contract::{Action, GameId, PhaseName};
+use rps_node::reports::{GameReport, GameSummary};
+use rps_node::{Clock, words};
+use rps_simulator::values;
+
+use crate::automaton::{Automaton, Outage};
+use crate::hand::Hand;
+use crate::output::{self, Report};
+use crate::prompt::{self, Typed};
+use crate::session::Session;
+use crate::{Result, present, signals};
+
+pub(super) struct Table<'a> {
+    session: &'a Session,
+    hand: Hand,
+    id: GameId,
+    computer: Automaton,
+    /// How many of the game's events have been told.
+    told: usize,
+    /// What the player was last told to wait for.
+    awaited: Option<(PhaseName, u16)>,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(session: &'a Session, hand: Hand, id: GameId, computer: Automaton) -> Self {
+        Self { session, hand, id, computer, told: 0, awaited: None }
+    }
+
+    /// Plays until the game ends or the player leaves. An offer is withdrawn even after a failure.
+    pub(super) fn sit(mut self) -> Result {
+        let played = self.play();
+        played.and(self.leave())
+    }
+
+    fn play(&mut self) -> Result<()> {
+        let mut outage = Outage::default();
+        while !signals::stopped() && outage.endure(self.turn())? != Some(false) {}
+        Ok(())
+    }
+
+    /// Does the next thing, or waits a moment for it. Returns whether to go on.
+    fn turn(&mut self) -> Result<bool> {
+        let status = self.hand.ledger.status()?;
+        let game = self.tell()?.summary;
+        if game.outcome.is_some() {
+            return Ok(false);
+        }
+        let rival = &self.computer.hand;
+        let computer_is_due = game.awaited().contains(&rival.key.address());
+        if game.joinable && game.invited == Some(rival.key.address()) {
+            rival.send_unless_overtaken(Action::JoinGame { game: self.id, terms: game.terms })?;
+        } else if self.hand.must(&game, PhaseName::Commit) {
+            if computer_is_due {
+                return self.computer.step(|_| Ok(())).map(|()| true);
+            }
+            return self.commit(&game, status.clock != Clock::Manual);
+        } else if !self.hand.tend(&game)? {
+            if computer_is_due {
+                self.computer.step(|_| Ok(()))?;
+            } else {
+                self.wait(&game, status.height)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Tells whatever has happened since the last time.
+    fn tell(&mut self) -> Result<GameReport> {
+        let (report, output) = (self.hand.ledger.game(self.id)?, self.session.output);
+        let news = report.story.iter().skip(self.told).map(|record| &record.event);
+        let terms = (self.told == 0)
+            .then(|| format!("Game {}: {}.", self.id, words::terms(&report.summary.terms)));
+        let lines: Vec<String> =
+            terms.into_iter().chain(present::events(self.session.names(), news)).collect();
+        self.told = self.told.max(report.story.len());
+        lines.iter().try_for_each(|line| output.narrate(line))?;
+        Ok(report)
+    }
+
+    fn wait(&mut self, game: &GameSummary, height: u64) -> Result<()> {
+        let awaited = (game.phase, game.round);
+        if self.awaited.replace(awaited) != Some(awaited) {
+            self.session.output.narrate(&present::standing(self.session.names(), game))?;
+            if game.phase == PhaseName::Waiting {
+                let place = self.session.node().map_or("--as NAME".into(), |url| {
+                    format!("--node {}", url.rsplit('@').next().unwrap_or_default())
+                });
+                self.session.output.hint(&format!(
+                    "Your opponent runs: rps play {} {place}\nCtrl-C withdraws the offer.",
+                    self.id
+                ));
+            } else if self.hand.must(game, PhaseName::Reveal) {
+                present::next_steps(self.session, game)
+                    .iter()
+                    .for_each(|step| self.session.output.hint(step));
+            }
+        }
+        self.hand.ledger.status_after(height).map(drop)
+    }
+
+    /// Asks for a move and commits to it. Returns whether to go on.
+    fn commit(&mut self, game: &GameSummary, clock_runs: bool) -> Result<bool> {
+        let line = match self.ask(game, clock_runs)? {
+            Typed::Line(line) => line,
+            Typed::Withdrawn => return Ok(true),
+            Typed::Interrupted => return Ok(false),
+        };
+        match values::gesture(&line).ok().filter(|&gesture| (gesture as u32) < game.terms.gestures)
+        {
+            Some(gesture) => {
+                drop(self.hand.send_unless_overtaken(self.hand.commit(game, gesture)?)?)
+            }
+            None => output::warn(&format!("that is not a move: type {}", choices(game))),
+        }
+        Ok(true)
+    }
+
+    fn ask(&self, game: &GameSummary, clock_runs: bool) -> Result<Typed> {
+        if !prompt::can_ask() {
+            return Ok(prompt::read_line()?.map_or(Typed::Interrupted, Typed::Line));
+        }
+        let [mine, theirs] = self
+            .hand
+            .seat_in(game, PhaseName::Commit)
+            .map(|seat| [seat, seat.other()].map(|seat| seat.pick(game.score.0)))?;
+        let (asked, allowed) = (
+            Instant::now(),
+            Duration::from_millis(game.deadline_ms.unwrap_or(0).saturating_sub(game.time_ms)),
+        );
+        prompt::hidden(|| {
+            let left =
+                allowed.checked_sub(if clock_runs { asked.elapsed() } else { Duration::ZERO })?;
+            let left = words::duration(left.as_secs() * 1_000);
+            Some(format!(
+                "Round {}, {mine}-{theirs}, {left} left. Your move ({}; hidden): ",
+                game.round,
+                choices(game)
+            ))
+        })
+    }
+
+    /// Withdraws an offer that nobody took, and says how things stand.
+    fn leave(&mut self) -> Result {
+        self.hand.withdraw(self.id)?;
+        let report = self.tell()?;
+        if report.summary.outcome.is_none() {
+            let resume = self.session.command(&format!(
+                "play {} --as {}",
+                self.id,
+                self.session.names().of(&self.hand.key.address())
+            ));
+            output::warn(&format!(
+                "the game is not over, and a missed deadline forfeits it. To resume: {resume}"
+            ));
+        }
+        let balance = self.hand.ledger.account(self.hand.key.address())?.balance;
+        Ok(Report::new(report).line(format!("You have {balance}.")))
+    }
+}
+
+fn choices(game: &GameSummary) -> &'static str {
+    if game.terms.gestures == 5 { "r, p, s, spock, lizard" } else { "rock, paper, scissors" }
+}

@@ -1,0 +1,153 @@
+//! `simulate`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use rps_contract::Amount;
+use rps_node::reports::Gain;
+use rps_node::{Error, plot};
+use rps_simulator::log::{Format, LogWriter};
+use rps_simulator::tournament::{Standing, Tournament, TournamentError, TournamentOptions};
+use rps_simulator::{Strategy, values};
+use serde_json::{Value, json};
+
+use crate::args::TermsArgs;
+use crate::output::{self, Report};
+use crate::session::Session;
+use crate::{Result, files, present, usage};
+
+#[derive(Args)]
+pub(crate) struct Simulate {
+    /// How many games
+    #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
+    games: u64,
+    /// How many players [default: two for each strategy]
+    #[arg(long, value_name = "N", value_parser = values::number::<usize>)]
+    players: Option<usize>,
+    /// The same seed gives the same bytes
+    #[arg(long, value_name = "N", default_value = "0", value_parser = values::number::<u64>)]
+    seed: u64,
+    /// Any of random, constant, frequency, markov, never-commits, withholds, copies [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    strategies: Vec<Strategy>,
+    /// Write the log
+    #[arg(long, value_name = "LOG")]
+    out: Option<PathBuf>,
+    /// Draw each strategy's net result over time
+    #[arg(long, value_name = "SVG")]
+    plot: Option<PathBuf>,
+    /// The bet of every game; here the bond is a quarter of it unless given
+    #[arg(long, value_name = "AMOUNT", default_value = "1RPS", value_parser = values::amount)]
+    bet: Amount,
+    #[command(flatten)]
+    terms: TermsArgs,
+}
+
+fn unplayable(error: TournamentError) -> Error {
+    match error {
+        TournamentError::Ledger(why) => usage(why.code(), why),
+        other => usage("bad_usage", other),
+    }
+}
+
+impl Simulate {
+    pub(super) fn run(self, _: &Session) -> Result {
+        let (mut options, mut stated) = (TournamentOptions::new(self.games), self.terms.stated());
+        stated.bond.get_or_insert(Amount(self.bet.0 / 4));
+        (options.players, options.seed, options.terms) =
+            (self.players, self.seed, stated.with_bet(self.bet));
+        if !self.strategies.is_empty() {
+            options.strategies.clone_from(&self.strategies);
+        }
+        let mut tournament = Tournament::new(&options).map_err(unplayable)?;
+        let transactions = match &self.out {
+            Some(path) => {
+                files::write(path, |out| self.play(&mut tournament, out, files::log_format(path)))?
+            }
+            None => self.play(&mut tournament, &mut io::sink(), Format::Binary)?,
+        };
+        let (head, standings) = (tournament.head(), tournament.standings());
+        if let Some(path) = &self.plot {
+            files::write(path, |out| Ok(out.write_all(drawn(standings)?.as_bytes())?))?;
+        }
+
+        let json = json!({
+            "games": self.games, "seed": self.seed, "transactions": transactions, "height": head.height,
+            "head": head.hash, "state_hash": head.state_hash, "strategies": results(standings),
+        });
+        let counts = [(self.games, "game"), (transactions, "transaction"), (head.height, "block")]
+            .map(|(n, noun)| present::count(n, noun));
+        Ok(Report::new(json)
+            .line(format!("Played {}, as {} in {}.", counts[0], counts[1], counts[2]))
+            .line(format!(
+                "Head {}\n\nGames won-lost-drawn by each row against each column:\n",
+                head.hash
+            ))
+            .lines(cross_table(standings)))
+    }
+
+    /// Plays to the end, and returns how many transactions that took.
+    fn play(
+        &self,
+        tournament: &mut Tournament,
+        out: &mut dyn Write,
+        format: Format,
+    ) -> Result<u64> {
+        let (bar, mut transactions) = (output::progress("playing", Some(self.games)), 0);
+        let mut log = LogWriter::new(out, format, tournament.genesis())?;
+        loop {
+            let blocks = tournament.next_blocks().map_err(unplayable)?;
+            if blocks.is_empty() {
+                return Ok(log.finish().map(|()| transactions)?);
+            }
+            for block in &blocks {
+                transactions += block.transactions.len() as u64;
+                log.block(block)?;
+            }
+            bar.set_position(tournament.games_finished());
+        }
+    }
+}
+
+fn results(standings: &[Standing]) -> Vec<Value> {
+    let result = |row: &Standing| {
+        let against = standings
+            .iter()
+            .zip(&row.against)
+            .map(|(other, tally)| (other.strategy.to_string(), json!(tally)));
+        json!({ "strategy": row.strategy, "net": Gain(row.net), "against": against.collect::<serde_json::Map<_, _>>() })
+    };
+    standings.iter().map(result).collect()
+}
+
+fn cross_table(standings: &[Standing]) -> Vec<String> {
+    let names: Vec<String> = standings.iter().map(|row| row.strategy.to_string()).collect();
+    let header: Vec<&str> =
+        [""].into_iter().chain(names.iter().map(String::as_str)).chain(["Net"]).collect();
+    let rows = standings.iter().map(|row| {
+        let cells = row
+            .against
+            .iter()
+            .map(|tally| format!("{}-{}-{}", tally.wins, tally.losses, tally.draws));
+        [row.strategy.to_string()]
+            .into_iter()
+            .chain(cells)
+            .chain([Gain(row.net).to_string()])
+            .collect()
+    });
+    present::table(&header, rows, "")
+}
+
+fn drawn(standings: &[Standing]) -> Result<String> {
+    let line = |row: &Standing| {
+        let points = row.history.iter().map(|&(time_ms, net)| (time_ms as f64 / 60_000.0, net));
+        (row.strategy.to_string(), points.collect())
+    };
+    let series: Vec<plot::Series> = standings.iter().map(line).collect();
+    plot::amounts(
+        &series,
+        "change in each strategy's balances, by minutes of ledger time",
+        (900, 520),
+    )
+}

@@ -1,0 +1,132 @@
+//! `tx`.
+
+use clap::Subcommand;
+use rps_contract::{Hash, Refusal, SignedTransaction, Transaction};
+use rps_node::words;
+use rps_simulator::{Verified, values};
+use serde_json::json;
+
+use crate::output::Report;
+use crate::session::Session;
+use crate::{Result, files, present, usage};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show what a signed transaction says, without a ledger
+    #[command(after_help = "Example:\n  rps tx decode $(rps cancel 1 --as alice --sign-only)")]
+    Decode {
+        /// Its bytes, or - for standard input
+        hex: String,
+    },
+    /// Send a signed transaction; one that has landed already gives its receipt again
+    #[command(after_help = "Example:\n  rps tx submit - < signed.txt")]
+    Submit {
+        /// Its bytes, or - for standard input
+        hex: String,
+    },
+    /// Show an accepted transaction
+    #[command(after_help = "Example:\n  rps tx show $(rps fund alice --json | jq -r .tx)")]
+    Show {
+        /// Its hash
+        #[arg(value_parser = values::hash)]
+        hash: Hash,
+    },
+}
+
+impl Command {
+    pub(super) fn run(self, session: &Session) -> Result {
+        match self {
+            Self::Decode { hex } => decode(session, &bytes(&hex)?),
+            Self::Submit { hex } => submit(session, &SignedTransaction::from_bytes(&bytes(&hex)?)?),
+            Self::Show { hash } => show(session, hash),
+        }
+    }
+}
+
+fn bytes(hex: &str) -> Result<Vec<u8>> {
+    let piped = (hex == "-")
+        .then(|| files::read(hex.as_ref(), 16 * SignedTransaction::MAX_BYTES))
+        .transpose()?;
+    let text = piped.as_deref().map_or(hex.into(), |bytes| encoding_rs::UTF_8.decode(bytes).0);
+    values::bytes(&text).map_err(|why| usage("bad_usage", format!("bad transaction: {why}")))
+}
+
+fn decode(session: &Session, bytes: &[u8]) -> Result {
+    let signed = SignedTransaction::from_bytes(bytes).map_err(|why| usage(why.code(), why))?;
+    let Transaction { chain_id, public_key, nonce, expires_ms, action } = &signed.transaction;
+    let (sender, valid) = (public_key.address(), Verified::new(signed.clone()).is_ok());
+    let facts = [
+        ("Transaction", signed.hash().to_string()),
+        ("Sender", present::account(session, sender)),
+        ("Action", json!(action).to_string()),
+        ("Nonce", nonce.to_string()),
+        ("Expires", format!("{} after genesis", words::duration(*expires_ms))),
+        ("Chain", chain_id.to_string()),
+        ("Signature", if valid { "valid" } else { "NOT valid" }.into()),
+    ];
+    let json = json!({
+        "tx": signed.hash(), "sender": sender, "action": action, "nonce": nonce, "expires_ms": expires_ms,
+        "chain_id": chain_id, "public_key": public_key, "signature": signed.signature, "signature_valid": valid,
+    });
+    Ok(Report::new(json).lines(present::facts(facts)))
+}
+
+fn submit(session: &Session, signed: &SignedTransaction) -> Result {
+    let ledger = session.ledger()?;
+    if session.options.sign_only {
+        return Err(usage(
+            "bad_usage",
+            "this transaction is signed already: leave out --sign-only",
+        ));
+    }
+    if session.options.dry_run {
+        // The envelope is judged here, because a signature must never reach a node in a dry run.
+        let (sender, status) = (Verified::new(signed.clone())?.sender(), ledger.status()?);
+        let context = rps_contract::Context { chain_id: status.chain_id, now_ms: status.time_ms };
+        signed.transaction.check_turn(&context, ledger.account(sender)?.nonce)?;
+        check_reveal_is_due(session, signed)?;
+        return Ok(session.dry_run_report(&ledger.dry_run(sender, &signed.transaction.action)?));
+    }
+    let receipt = ledger.transaction(signed.hash()).or_else(|_| {
+        check_reveal_is_due(session, signed)?;
+        ledger.submit(signed)
+    })?;
+    session.landed(&receipt, |receipt, report| {
+        Ok(report.line(format!("It is in block {}.", receipt.height)).with(receipt))
+    })
+}
+
+/// Keeps a move and salt on this machine until both commitments are on the ledger.
+fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<()> {
+    let rps_contract::Action::RevealMove { game, .. } = signed.transaction.action else {
+        return Ok(());
+    };
+    let summary = session.ledger()?.game_summary(game)?;
+    if summary.committed == [true; 2] {
+        return Ok(());
+    }
+    Err(Refusal::WrongPhase {
+        game,
+        phase: summary.phase,
+        round: summary.player2.map(|_| summary.round),
+    }
+    .into())
+}
+
+fn show(session: &Session, hash: Hash) -> Result {
+    let receipt = session.ledger()?.transaction(hash)?;
+    let facts = [
+        ("Transaction", receipt.tx.to_string()),
+        ("Sender", present::account(session, receipt.sender)),
+        ("Action", json!(receipt.action).to_string()),
+        ("Nonce", receipt.nonce.to_string()),
+        (
+            "Block",
+            format!("{}, {} after genesis", receipt.height, words::duration(receipt.time_ms)),
+        ),
+    ];
+    Ok(Report::new(&receipt)
+        .lines(present::facts(facts))
+        .line("")
+        .lines(present::events(session.names(), &receipt.events)))
+}

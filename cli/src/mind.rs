@@ -1,0 +1,116 @@
+//! What chooses the moves of a player that needs no person: a strategy, or any program.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use rps_contract::{Address, Hash, Move};
+use rps_node::words;
+use rps_simulator::{Bot, Strategy, values};
+
+use crate::{Result, usage};
+
+const MAX_LINE_BYTES: u64 = 256;
+
+pub(crate) struct Mind {
+    strategy: Strategy,
+    /// What is known of each opponent: a bot that has seen their moves, and their last one.
+    opponents: HashMap<Address, (Bot, Option<Move>)>,
+    program: Option<Program>,
+    /// Why the program was given up. The strategy plays on for it, so that no stake is forfeited.
+    pub(crate) breakdown: Option<String>,
+}
+
+impl Mind {
+    pub(crate) fn new(strategy: Strategy, program: Option<Program>) -> Self {
+        Self { strategy, opponents: HashMap::new(), program, breakdown: None }
+    }
+
+    /// Changes to another strategy, which starts knowing nothing.
+    pub(crate) fn adopt(&mut self, strategy: Strategy) {
+        if std::mem::replace(&mut self.strategy, strategy) != strategy {
+            self.opponents.clear();
+        }
+    }
+
+    fn of(&mut self, opponent: Address) -> Result<&mut (Bot, Option<Move>)> {
+        let stranger = (Bot::new(self.strategy, Hash(rps_node::random_bytes()?)), None);
+        Ok(self.opponents.entry(opponent).or_insert(stranger))
+    }
+
+    pub(crate) fn observe(&mut self, opponent: Address, theirs: Move) -> Result<()> {
+        let (bot, last) = self.of(opponent)?;
+        bot.observe(theirs);
+        *last = Some(theirs);
+        Ok(())
+    }
+
+    pub(crate) fn choose(&mut self, opponent: Address, gestures: u32) -> Result<Move> {
+        let last = self.of(opponent)?.1;
+        match self.program.as_mut().map(|program| program.ask(last, gestures)) {
+            Some(Ok(gesture)) => return Ok(gesture),
+            Some(Err(why)) => (self.program, self.breakdown) = (None, Some(why)),
+            None => {}
+        }
+        Ok(self.of(opponent)?.0.choose(gestures))
+    }
+}
+
+/// A running program that answers a line of the opponent's last move with a line of its own.
+pub(crate) struct Program {
+    child: Child,
+    answers: Receiver<String>,
+    patience: Duration,
+}
+
+impl Program {
+    pub(crate) fn start(name: &str, arguments: &[String], patience: Duration) -> Result<Self> {
+        let child =
+            Command::new(name).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child =
+            child.map_err(|why| usage("bad_program", format!("cannot start {name}: {why}")))?;
+        let (sender, answers) = mpsc::sync_channel(1);
+        if let Some(mut output) = child.stdout.take().map(BufReader::new) {
+            thread::spawn(move || {
+                let mut line = Vec::new();
+                while output
+                    .by_ref()
+                    .take(MAX_LINE_BYTES)
+                    .read_until(b'\n', &mut line)
+                    .is_ok_and(|read| read > 0)
+                    && sender.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
+                {
+                    line.clear();
+                }
+            });
+        }
+        Ok(Self { child, answers, patience })
+    }
+
+    fn ask(&mut self, last: Option<Move>, gestures: u32) -> std::result::Result<Move, String> {
+        let question = last.map_or("none\n".into(), |gesture| format!("{gesture}\n"));
+        // A program that has gone is told by its closed output, below.
+        let _ = self.child.stdin.as_mut().map(|input| input.write_all(question.as_bytes()));
+        let answer = self.answers.recv_timeout(self.patience).map_err(|why| match why {
+            RecvTimeoutError::Disconnected => "the program ended without answering".into(),
+            RecvTimeoutError::Timeout => {
+                let waited = words::duration(self.patience.as_millis() as u64);
+                format!("the program gave no answer within {waited}: does it flush its output after each line?")
+            }
+        })?;
+        let gesture = values::gesture(&answer).ok().filter(|&gesture| (gesture as u32) < gestures);
+        gesture.ok_or_else(|| {
+            format!("the program answered {:?}, which is not a move of this game", answer.trim())
+        })
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,214 @@
+//! Everything that reaches the terminal: results on standard output, and the rest on standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rps_node::{Error, Problem};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::Result;
+
+/// The failure that ends a command quietly, because its reader has gone.
+const CLOSED_PIPE: &str = "closed_pipe";
+const KEY_PREFIX: &str = "ed25519-priv-";
+
+/// What a command has to show, for scripts and for people.
+#[derive(Default)]
+pub(crate) struct Report {
+    /// Null if the command has already printed all that it has.
+    json: Value,
+    lines: Vec<String>,
+    hints: Vec<String>,
+    /// A result that is worth showing whole, and still is not a success.
+    failure: Option<Problem>,
+}
+
+impl Report {
+    pub(crate) fn new(json: impl Serialize) -> Self {
+        Self { json: serde_json::to_value(json).unwrap_or_default(), ..Self::default() }
+    }
+
+    /// Adds the fields of `more` to the JSON.
+    pub(crate) fn with(mut self, more: impl Serialize) -> Self {
+        if let (Value::Object(fields), Ok(Value::Object(more))) =
+            (&mut self.json, serde_json::to_value(more))
+        {
+            fields.extend(more);
+        }
+        self
+    }
+
+    pub(crate) fn line(self, line: impl Into<String>) -> Self {
+        self.lines([line.into()])
+    }
+
+    pub(crate) fn lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.lines.extend(lines);
+        self
+    }
+
+    pub(crate) fn hints(mut self, hints: impl IntoIterator<Item = String>) -> Self {
+        self.hints.extend(hints);
+        self
+    }
+
+    pub(crate) fn failing(self, failure: Option<Problem>) -> Self {
+        Self { failure, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub(crate) json: bool,
+}
+
+impl Output {
+    pub(crate) fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Prints a result now, for a command that goes on running.
+    pub(crate) fn show(self, report: &Report) -> Result<()> {
+        let mut out = io::stdout().lock();
+        let written = match self.json {
+            true if report.json.is_null() => Ok(()),
+            true => writeln!(out, "{}", printable_json(&report.json)),
+            false => report.lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))),
+        };
+        written.and_then(|()| out.flush()).map_err(write_failure)?;
+        report.hints.iter().for_each(|hint| self.hint(hint));
+        Ok(())
+    }
+
+    /// Tells people what is happening. Under `--json` it must stay out of the one document.
+    pub(crate) fn narrate(self, line: &str) -> Result<()> {
+        if self.json {
+            aside(Style::new(), "", line);
+            return Ok(());
+        }
+        self.show(&Report::default().line(line))
+    }
+
+    pub(crate) fn hint(self, hint: &str) {
+        if !self.json {
+            let style = AnsiColor::Cyan.on_default();
+            let _ = writeln!(anstream::stderr(), "{style}{}{style:#}", printable(hint));
+        }
+    }
+
+    /// Shows a command's result or its failure, and gives the exit status.
+    pub(crate) fn finish(self, result: Result) -> ExitCode {
+        let (report, status) = match result {
+            Ok(report) => {
+                let status = u8::from(report.failure.is_some());
+                (report, status)
+            }
+            Err(error) if error.code() == CLOSED_PIPE => return ExitCode::SUCCESS,
+            Err(error) => {
+                let problem = error.clone().reworded(without_keys).problem().clone();
+                (Report::new(serde_json::json!({})).failing(Some(problem)), status_of(&error))
+            }
+        };
+        let failure = report.failure.clone();
+        let report =
+            report.with(failure.as_ref().map(|problem| serde_json::json!({ "error": problem })));
+        let unshown = self.show(&report).err().filter(|error| error.code() != CLOSED_PIPE);
+        let told = failure
+            .filter(|_| !self.json)
+            .or(unshown.as_ref().map(|error| error.problem().clone()));
+        if let Some(Problem { code, message, .. }) = told {
+            aside(AnsiColor::Red.on_default().bold(), &format!("error[{code}]: "), &message);
+        }
+        ExitCode::from(unshown.map_or(status, |error| status_of(&error)))
+    }
+
+    /// Shows help, or why the arguments were not understood.
+    pub(crate) fn unparsed(self, error: &clap::Error) -> ExitCode {
+        let is_help = !error.use_stderr()
+            || error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+        if is_help && !(self.json && error.use_stderr()) {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+        let message = error.render().to_string();
+        self.finish(Err(crate::usage(
+            "bad_usage",
+            message.trim_start_matches("error: ").trim_end(),
+        )))
+    }
+}
+
+fn status_of(error: &Error) -> u8 {
+    match error {
+        Error::Refused(_) | Error::Wrong(_) => 1,
+        Error::Usage(_) => 2,
+        Error::Unavailable(_) => 3,
+    }
+}
+
+pub(crate) fn write_failure(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => crate::usage(CLOSED_PIPE, "the reader has gone"),
+        _ => Error::from(error).reworded(|why| format!("cannot write to standard output: {why}")),
+    }
+}
+
+pub(crate) fn warn(warning: &str) {
+    aside(AnsiColor::Yellow.on_default().bold(), "warning: ", warning);
+}
+
+fn aside(style: Style, label: &str, text: &str) {
+    // With standard error closed there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{style}{}{style:#}{}", printable(label), printable(text));
+}
+
+/// Whether a terminal would obey `c`, or reorder the text around it, instead of showing it.
+fn is_active(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if is_active(c) { c.escape_unicode().to_string() } else { c.into() })
+        .collect()
+}
+
+fn printable_json(json: &Value) -> String {
+    let escaped = |c| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.to_string().chars().map(escaped).collect()
+}
+
+/// A key that was pasted in the wrong place must not come back in the error.
+fn without_keys(message: &str) -> String {
+    let mut parts = message.split(KEY_PREFIX);
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        let rest =
+            part.trim_start_matches("0x").trim_start_matches(|c: char| c.is_ascii_hexdigit());
+        if part.len() - rest.len() > 8 {
+            format!("{text}{KEY_PREFIX}…{rest}")
+        } else {
+            format!("{text}{KEY_PREFIX}{part}")
+        }
+    })
+}
+
+/// A bar on standard error, which shows only on a terminal and leaves nothing behind.
+pub(crate) fn progress(label: &'static str, length: Option<u64>) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let template = if length.is_some() {
+        "{msg} {wide_bar} {percent}% {eta}"
+    } else {
+        "{msg} {spinner} {elapsed}"
+    };
+    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,185 @@
+//! Sending one action, or trying it, or only signing it, as the options ask.
+
+use rps_contract::{Action, Amount, GameId, Terms, Transaction};
+use rps_node::reports::{DryRun, TxReport};
+use rps_node::{Error, Problem, words};
+use rps_simulator::Key;
+use serde_json::json;
+
+use crate::output::Report;
+use crate::session::Session;
+use crate::{Result, present, prompt, usage};
+
+impl Session {
+    /// Whether transactions are really sent.
+    pub(crate) fn sends(&self) -> bool {
+        !self.options.dry_run && !self.options.sign_only
+    }
+
+    /// Sends `action`, and adds its receipt to what `then` reports of the ledger afterwards.
+    pub(crate) fn transact(
+        &self,
+        key: &Key,
+        action: Action,
+        then: impl FnOnce(&TxReport, Report) -> Result,
+    ) -> Result {
+        if self.options.sign_only {
+            return self.sign_only(key, action);
+        }
+        let (ledger, advised) =
+            (self.ledger()?, |error| self.advised(error, key, game_of(&action)));
+        if self.options.dry_run {
+            return Ok(
+                self.dry_run_report(&ledger.dry_run(key.address(), &action).map_err(advised)?)
+            );
+        }
+        self.landed(&ledger.send(key, action.clone()).map_err(advised)?, then)
+    }
+
+    /// Sends an action on a game, and reports as `show` does.
+    pub(crate) fn transact_on_game(&self, key: &Key, action: Action) -> Result {
+        self.transact(key, action, |receipt, report| self.and_its_game(receipt, report))
+    }
+
+    pub(crate) fn and_its_game(&self, receipt: &TxReport, report: Report) -> Result {
+        let Some(id) = receipt.game() else { return Ok(report) };
+        let game = self.ledger()?.game(id)?;
+        let standing =
+            game.summary.outcome.is_none().then(|| present::standing(self.names(), &game.summary));
+        Ok(report.lines(standing).hints(present::next_steps(self, &game.summary)).with(game))
+    }
+
+    pub(crate) fn landed(
+        &self,
+        receipt: &TxReport,
+        then: impl FnOnce(&TxReport, Report) -> Result,
+    ) -> Result {
+        let report = Report::new(
+            json!({ "tx": receipt.tx, "height": receipt.height, "events": receipt.events }),
+        );
+        then(receipt, report.lines(present::events(self.names(), &receipt.events))).map_err(
+            |error| {
+                error.reworded(|why| {
+                    format!(
+                        "the transaction landed in block {}, so do not repeat it, but then: {why}",
+                        receipt.height
+                    )
+                })
+            },
+        )
+    }
+
+    pub(crate) fn dry_run_report(&self, dry_run: &DryRun) -> Report {
+        let changes = dry_run.balance_changes.iter();
+        Report::new(json!({ "dry_run": true }))
+            .with(dry_run)
+            .line("Dry run: nothing was kept. This would happen:")
+            .lines(
+                present::events(self.names(), &dry_run.events)
+                    .into_iter()
+                    .map(|line| format!("  {line}")),
+            )
+            .lines(changes.map(|change| {
+                format!("  Balance of {}: {}", self.names().of(&change.address), change.change)
+            }))
+    }
+
+    fn sign_only(&self, key: &Key, action: Action) -> Result {
+        let (ledger, options) = (self.ledger()?, &self.options);
+        let status = ledger.status()?;
+        let nonce = options
+            .nonce
+            .map_or_else(|| ledger.account(key.address()).map(|account| account.nonce), Ok)?;
+        let lifetime_ms = options.expires.unwrap_or(Key::EXPIRY_MS);
+        let expires_ms = status.time_ms.saturating_add(lifetime_ms);
+        let transaction = Transaction {
+            chain_id: status.chain_id,
+            public_key: key.public_key(),
+            nonce,
+            expires_ms,
+            action,
+        };
+        transaction.check_form()?;
+        let signed = key.sign(transaction);
+        let hex = const_hex::encode(signed.to_bytes());
+        let hint = format!(
+            "Signed, and not sent. Within {}: {}",
+            words::duration(lifetime_ms),
+            self.command("tx submit HEX")
+        );
+        Ok(Report::new(json!({ "transaction": hex, "tx": signed.hash(), "nonce": nonce, "expires_ms": expires_ms })).line(hex).hints([hint]))
+    }
+
+    /// Adds the fix to a refusal that has one.
+    pub(crate) fn advised(&self, error: Error, key: &Key, game: Option<GameId>) -> Error {
+        let advice = match error.code() {
+            "insufficient_funds" => format!(
+                "get more with `{}`",
+                self.command(&format!("fund {}", self.names().of(&key.address())))
+            ),
+            "self_play" | "not_a_player" | "not_creator" | "not_owner" | "not_invited" => {
+                format!(
+                    "it was sent as {}: choose another key with --as",
+                    self.names().of(&key.address())
+                )
+            }
+            "duplicate_commitment" => "commit again with a new salt".into(),
+            "commitment_mismatch" => {
+                "nothing is lost: check the move and salt, and try again before the deadline".into()
+            }
+            "terms_mismatch" => "they changed just now: run the command again to see them".into(),
+            "wrong_phase"
+            | "deadline_passed"
+            | "deadline_not_reached"
+            | "already_committed"
+            | "already_revealed" => {
+                let game = game.and_then(|game| self.ledger().ok()?.game_summary(game).ok());
+                let Some(game) = game else { return error };
+                let steps = present::next_steps(self, &game);
+                return error.reworded(|why| {
+                    [vec![why.into(), present::standing(self.names(), &game)], steps]
+                        .concat()
+                        .join("\n")
+                });
+            }
+            _ => return error,
+        };
+        error.reworded(|why| format!("{why}; {advice}"))
+    }
+
+    /// Shows terms that someone else wrote, and on a terminal asks whether to take them.
+    pub(crate) fn agree_to(
+        &self,
+        what: &str,
+        terms: &Terms,
+        max_stake: Option<Amount>,
+    ) -> Result<()> {
+        let stake = terms.stake().unwrap_or(Amount(u64::MAX));
+        if let Some(most) = max_stake.filter(|&most| stake > most) {
+            let why = format!(
+                "the bet and bond of {what} come to {stake}, which is more than --max-stake, {most}"
+            );
+            return Err(Error::Refused(Problem::new("stake_too_high", why)));
+        }
+        let shown = format!("Terms of {what}: {}.", words::terms(terms));
+        if self.options.yes || !self.sends() || !prompt::can_ask() {
+            self.output.hint(&shown);
+            return Ok(());
+        }
+        if !prompt::confirm(&format!("{shown}\nYou can lose up to {stake}. Go ahead?"))? {
+            return Err(usage("declined", "nothing was sent"));
+        }
+        Ok(())
+    }
+}
+
+fn game_of(action: &Action) -> Option<GameId> {
+    match *action {
+        Action::JoinGame { game, .. }
+        | Action::CommitMove { game, .. }
+        | Action::RevealMove { game, .. }
+        | Action::ClaimTimeout { game }
+        | Action::CancelGame { game } => Some(game),
+        _ => None,
+    }
+}
