@@ -1,1 +1,20 @@
-//! Tests that cross crates.
+//! What crosses crates: the real binary, stored formats, and other clients.
+#![cfg(all(test, unix))]
+
+mod auditing;
+mod bots;
+mod consensus;
+mod durability;
+mod errors;
+mod golden;
+mod manual;
+mod network;
+mod other_clients;
+mod page;
+mod playing;
+mod routes;
+mod scenarios;
+mod snapshots;
+mod support;
+mod terminal;
+mod vectors;

@@ -1,0 +1,92 @@
+//! `bot`.
+
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn bot(home: &Home, options: &str) -> Child {
+    home.command(&format!("--json bot {options}"))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
+}
+
+fn result(bot: Child) -> (Option<i32>, Value) {
+    let output = bot.wait_with_output().unwrap();
+    (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+#[test]
+fn a_program_hears_the_opponents_last_move_and_beats_a_constant_bot_in_a_room() {
+    let mut home = Home::new();
+    let node = Server::node(&home);
+    home.node = Some(node.url.clone());
+    home.write("bot.sh", "while read last; do echo $last >> heard; [ $last = rock ] && echo paper || echo rock; done");
+    home.ok("room create arena 1RPS --wins 1 --as alice");
+    let constant = bot(&home, "--room 1 --max-stake 1RPS --games 2 --strategy constant --as alice");
+    let program = bot(&home, "--room 1 --max-stake 1RPS --games 2 --as bob -- sh bot.sh");
+    assert_eq!(
+        result(program),
+        (Some(0), json!({ "games": 2, "wins": 2, "losses": 0, "draws": 0, "net": "200000000" }))
+    );
+    assert_eq!(result(constant).1["losses"], 2);
+    assert_eq!(
+        (home.read("heard").as_str(), &home.json("status")["escrow"]),
+        ("none\nrock\nrock\n", &json!("0"))
+    );
+}
+
+#[test]
+fn a_bot_takes_only_offers_within_its_limits_and_claims_a_timeout() {
+    let home = Home::new();
+    home.all(&[
+        "key new carol",
+        "create 1RPS --bond 1 --as alice",
+        "create 1RPS --reveal-timeout 7d --as alice",
+    ]);
+    home.all(&["create 1RPS --opponent carol --as alice", "create 1RPS --as alice"]);
+    let player = bot(&home, "--max-stake 1RPS --games 1 --as bob");
+    eventually("the bot commits", || {
+        home.json("view get_commitment_status 4")["p2_committed"] == true
+    });
+    home.ok("time advance 6m");
+    assert_eq!(result(player).1["wins"], 1);
+    assert_eq!(home.json("games --phase waiting")["games"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_program_that_hangs_dies_or_babbles_is_reported_and_forfeits_nothing() {
+    let cases = [
+        ("exec sleep 600", "no answer within 1s"),
+        ("exit 1", "ended without answering"),
+        ("echo spock; cat", "\"spock\""),
+    ];
+    for (script, cause) in cases {
+        let home = Home::new();
+        home.ok("create 1RPS --as alice");
+        let player =
+            bot(&home, &format!("--max-stake 1RPS --move-timeout 1s --as bob -- sh -c '{script}'"));
+        assert!(home.shell("echo rock | rps play 1 --as alice").status.success());
+        let (status, report) = result(player);
+        assert!(
+            status == Some(1) && string(&report["error"]["message"]).contains(cause),
+            "{report}"
+        );
+        assert_eq!(home.json("show 1")["revealed"], json!([true, true]));
+    }
+    Home::new().fails("bot --max-stake 1 --as bob -- ./missing", 2, "bad_program");
+}
+
+#[test]
+fn a_bot_that_is_stopped_withdraws_its_offer() {
+    let home = Home::new();
+    home.ok("room create arena 2RPS --as alice");
+    home.fails("bot --room 1 --max-stake 1RPS --as bob", 1, "stake_too_high");
+    let player = bot(&home, "--room 1 --max-stake 2RPS --as bob");
+    eventually("the bot enters", || home.balance("bob") == 98 * COIN);
+    signal("TERM", player.id().into());
+    assert_eq!((result(player).0, home.balance("bob")), (Some(0), 100 * COIN));
+}

@@ -1,0 +1,187 @@
+//! Four real validators under CometBFT.
+
+use std::process::{Child, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde_json::Value;
+
+use crate::network::sealed_game;
+use crate::support::*;
+
+struct Net {
+    home: Home,
+    devnet: Server,
+    validators: Vec<Value>,
+    /// The processes of validators that were started again by hand.
+    restarted: Vec<(usize, Server, Child)>,
+}
+
+impl Net {
+    fn start() -> Self {
+        let home = Home::empty();
+        let (devnet, validators) = Self::launch(&home);
+        Self { home, devnet, validators, restarted: Vec::new() }
+    }
+
+    fn launch(home: &Home) -> (Server, Vec<Value>) {
+        let devnet = Server::start(home.command("devnet net --json"));
+        let validators =
+            serde_json::from_str::<Value>(&devnet.url).unwrap()["validators"].as_array().cloned();
+        let validators = validators.unwrap_or_else(|| panic!("{}", devnet.url));
+        (devnet, validators)
+    }
+
+    fn url(&self, index: usize) -> String {
+        string(&self.validators[index]["url"])
+    }
+
+    fn pids(&self, index: usize) -> [u64; 2] {
+        ["engine_pid", "node_pid"].map(|name| self.validators[index][name].as_u64().unwrap())
+    }
+
+    fn height(&self, index: usize) -> u64 {
+        get(&format!("{}/health", self.url(index))).1["height"].as_u64().unwrap()
+    }
+
+    fn kill(&mut self, index: usize) {
+        if let Some(place) = self.restarted.iter().position(|(known, ..)| *known == index) {
+            let (_, _node, mut engine) = self.restarted.remove(place);
+            engine.kill().unwrap();
+            engine.wait().unwrap();
+        } else {
+            for pid in self.pids(index) {
+                signal("KILL", pid);
+                eventually("it has gone", || !signal("0", pid));
+            }
+        }
+    }
+
+    fn restart(&mut self, index: usize) {
+        let listen = self.url(index).replace("http://", "");
+        let node = Server::start(
+            self.home.command(&format!("node --validator net/node{index} --listen {listen}")),
+        );
+        let mut engine = self.home.program("cometbft");
+        engine.args(["start", "--home", &format!("net/node{index}")]).stdout(Stdio::null());
+        self.restarted.push((index, node, engine.spawn().unwrap()));
+    }
+
+    fn await_step(&self, index: usize) {
+        let target = self.height(0) + 2;
+        eventually("it catches up", || self.height(index) >= target);
+    }
+
+    /// Exports each validator's log, and replays them all offline to one height.
+    fn assert_agreement(&self) {
+        let height = (0..4).map(|index| self.height(index)).min().unwrap();
+        let heads = [0, 1, 2, 3].map(|index| {
+            self.home.ok(&format!("export chain.log --node {}", self.url(index)));
+            self.home.json(&format!("replay chain.log --to-height {height}"))["head"].clone()
+        });
+        assert!(heads.iter().all(|head| *head == heads[0]), "{heads:?}");
+    }
+}
+
+impl Drop for Net {
+    fn drop(&mut self) {
+        while let Some(&(index, ..)) = self.restarted.last() {
+            self.kill(index);
+        }
+        if self.devnet.child.try_wait().unwrap().is_none() {
+            self.devnet.terminate();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn play_goes_on_with_a_validator_killed_which_then_catches_up() {
+    let mut net = Net::start();
+    let [alice, mut bob] = sealed_game([&net.url(0), &net.url(3)], "");
+    bob.fails("commit 1 rock", 1, "wrong_phase");
+    bob.fails("create 500RPS", 1, "insufficient_funds");
+    net.kill(3);
+    bob.node = Some(net.url(1));
+    bob.ok("reveal 1");
+    assert_eq!(alice.json("reveal 1")["winner"], alice.address("alice"));
+
+    net.restart(3);
+    net.await_step(3);
+    net.assert_agreement();
+
+    net.kill(3);
+    fs::remove_dir_all(net.home.path("net/node3/data")).unwrap();
+    assert!(net.home.shell("cometbft unsafe-reset-all --home net/node3").status.success());
+    net.restart(3);
+    net.await_step(3);
+    bob.node = Some(net.url(3));
+    assert_eq!(bob.balance("bob"), 99 * COIN);
+    bob.ok("transfer bob 1");
+    net.assert_agreement();
+    net.home.ok("replay --home net/node3/data/rps");
+    net.home.fails("fund 0x0000000000000000000000000000000000000000000000000000000000000000 --home net/node3/data/rps", 2, "read_only");
+}
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn a_halt_longer_than_the_reveal_timeout_forfeits_nobody() {
+    let mut net = Net::start();
+    let [alice, bob] = sealed_game([&net.url(0), &net.url(1)], "--reveal-timeout 20s");
+    bob.ok("reveal 1");
+    net.kill(2);
+    net.kill(3);
+    thread::sleep(Duration::from_secs(3));
+    let halted_at = net.height(0);
+    let reveal = alice.command("reveal 1 --json").stdout(Stdio::piped()).spawn().unwrap();
+    thread::sleep(Duration::from_secs(27));
+    assert_eq!(net.height(0), halted_at);
+
+    net.restart(2);
+    net.restart(3);
+    let game: Value = serde_json::from_slice(&reveal.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(
+        (&game["outcome"], &game["winner"]),
+        (&"won".into(), &alice.address("alice").into()),
+        "{game}"
+    );
+    net.await_step(3);
+    let times = (halted_at..net.height(0))
+        .map(|height| alice.json(&format!("block {height}"))["time_ms"].as_u64().unwrap());
+    assert!(times.collect::<Vec<_>>().windows(2).all(|pair| pair[1] - pair[0] <= 3_000));
+    net.assert_agreement();
+}
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn calls_at_once_all_land_and_a_stopped_devnet_starts_again() {
+    let mut net = Net::start();
+    let alice = Home::guest("alice", &net.url(0));
+    alice.ok("key new bob");
+    let signed = string(&alice.json("transfer bob 1000 --as alice --sign-only")["transaction"]);
+    let submit = |index| {
+        post(
+            &format!("{}/v1/transactions", net.url(index)),
+            &serde_json::json!({ "transaction": signed }),
+        )
+    };
+    assert_eq!([submit(0).0, submit(2).0, submit(0).0], [200; 3]);
+    let lines = (0..12).map(|index| {
+        format!(
+            "{} --node {}",
+            if index < 3 { "transfer bob 1 --as alice" } else { "fund bob 10" },
+            net.url(index % 2)
+        )
+    });
+    let children: Vec<Child> =
+        lines.map(|line| alice.command(&line).stdout(Stdio::null()).spawn().unwrap()).collect();
+    assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
+
+    assert!(net.devnet.terminate().success());
+    assert!((0..4).flat_map(|index| net.pids(index)).all(|pid| !signal("0", pid)));
+    fs::remove_dir_all(net.home.path("net/node1/data")).unwrap();
+    (net.devnet, net.validators) = Net::launch(&net.home);
+    net.await_step(1);
+    assert_eq!(alice.balance("bob"), 1_093);
+    net.assert_agreement();
+}

@@ -1,0 +1,68 @@
+//! Every transcript in the README and the manual, run against the real binary.
+
+use std::fs;
+
+use snapbox::assert_data_eq;
+
+use crate::support::*;
+
+fn blocks<'a>(page: &'a str, kind: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(kind)?.strip_prefix('\n')).collect()
+}
+
+/// Runs a page's `console` blocks in one home. `…` matches any text, or alone any lines.
+fn check(path: &std::path::Path) -> usize {
+    let (page, home) = (fs::read_to_string(path).unwrap(), Home::empty());
+    blocks(&page, "rps").into_iter().for_each(|scenario| home.write("silence.rps", scenario));
+    let transcript = format!("\n{}", blocks(&page, "console").concat());
+    let steps =
+        transcript.split("\n$ ").skip(1).map(|step| step.split_once('\n').unwrap_or((step, "")));
+    let check_step = |(command, expected): &(&str, &str)| {
+        let output = home.shell(command);
+        assert_eq!(
+            output.status.success(),
+            !expected.contains("error["),
+            "{command}: {}",
+            text(&output.stderr)
+        );
+        let lines = expected.lines().map(|line| {
+            if line == "…" { "...\n".into() } else { line.replace('…', "[..]") + "\n" }
+        });
+        assert_data_eq!(text(&output.stdout), lines.collect::<String>());
+    };
+    steps.inspect(check_step).count()
+}
+
+#[test]
+fn the_readmes_game_runs_as_shown() {
+    assert_eq!(check(&repository("README.md")), 8);
+}
+
+#[test]
+fn the_manuals_transcripts_run_as_shown() {
+    let pages = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let commands: usize =
+        pages.filter(|path| path.extension().unwrap() == "md").map(|path| check(&path)).sum();
+    assert!(commands > 30);
+}
+
+#[test]
+fn every_command_has_an_example_and_a_place_in_the_manual() {
+    let (home, manual) =
+        (Home::empty(), fs::read_to_string(repository("docs/commands.md")).unwrap());
+    let mut paths = vec![String::new()];
+    while let Some(path) = paths.pop() {
+        let help = home.ok(&format!("{path} --help"));
+        assert!(help.contains(&format!("\n  rps {path}")), "no example for `{path}`");
+        assert!(manual.contains(&format!("`{}", path.trim())), "`{path}` is not in the manual");
+        let listed = help
+            .split_once("Commands:\n")
+            .map_or("", |(_, rest)| rest)
+            .lines()
+            .take_while(|line| !line.is_empty());
+        let names =
+            listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        paths.extend(names.map(|name| format!("{path} {name}").trim().to_owned()));
+    }
+}

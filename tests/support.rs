@@ -1,0 +1,182 @@
+//! Running the real binary in a home of its own.
+
+mod proxy;
+mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use serde_json::Value;
+
+pub(crate) use proxy::Proxy;
+pub(crate) use server::{Server, get, http, post, signal};
+
+pub(crate) const RPS: &str = env!("CARGO_BIN_EXE_rps");
+pub(crate) const COIN: u64 = 100_000_000;
+/// Only for giving up on something that will never happen. No test passes by being quick.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A path in the repository.
+pub(crate) fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A JSON string as a `String`.
+#[track_caller]
+pub(crate) fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("not a string: {value}")).to_owned()
+}
+
+#[track_caller]
+pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A working folder, with an rps home inside it.
+pub(crate) struct Home {
+    folder: tempfile::TempDir,
+    /// The node that its commands use.
+    pub(crate) node: Option<String>,
+}
+
+impl Home {
+    pub(crate) fn empty() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), node: None }
+    }
+
+    /// Alice and Bob with 100 RPS each, on a manual clock.
+    pub(crate) fn new() -> Self {
+        let home = Self::empty();
+        home.ok("init alice bob --clock manual");
+        home
+    }
+
+    /// One funded key, on someone else's node.
+    pub(crate) fn guest(name: &str, url: &str) -> Self {
+        let home = Self { node: Some(url.into()), ..Self::empty() };
+        home.all(&[&format!("key new {name}"), &format!("fund {name}")]);
+        home
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub(crate) fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("home/ledger.db")).unwrap()
+    }
+
+    /// Any program, set up so that `rps` means this home.
+    pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let folders =
+            Path::new(RPS).parent().map(PathBuf::from).into_iter().chain(env::split_paths(&path));
+        let mut command = Command::new(program);
+        command.current_dir(self.folder.path()).stdin(Stdio::null());
+        command.env("PATH", env::join_paths(folders).unwrap()).env("RPS_HOME", self.path("home"));
+        command.env("RPS_NODE", self.node.clone().unwrap_or_default()).env_remove("RPS_ACCOUNT");
+        command.env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub(crate) fn command(&self, line: &str) -> Command {
+        let mut command = self.program(RPS);
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    pub(crate) fn shell(&self, script: &str) -> Output {
+        self.program("sh").args(["-c", script]).output().unwrap()
+    }
+
+    pub(crate) fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn ok(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(
+            output.status.success(),
+            "rps {line}: {}{}",
+            text(&output.stdout),
+            text(&output.stderr)
+        );
+        text(&output.stdout)
+    }
+
+    #[track_caller]
+    pub(crate) fn all(&self, lines: &[&str]) {
+        for line in lines {
+            self.ok(line);
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("--json {line}"))).unwrap()
+    }
+
+    /// The message of a command that must fail with this status and code.
+    #[track_caller]
+    pub(crate) fn fails(&self, line: &str, status: i32, code: &str) -> String {
+        let output = self.run(&format!("--json {line}"));
+        let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        let found = (output.status.code(), json["error"]["code"].as_str());
+        assert_eq!(
+            found,
+            (Some(status), Some(code)),
+            "rps {line}: {json} {}",
+            text(&output.stderr)
+        );
+        string(&json["error"]["message"])
+    }
+
+    #[track_caller]
+    pub(crate) fn balance(&self, account: &str) -> u64 {
+        string(&self.json(&format!("balance {account}"))["balance"]).parse().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn address(&self, name: &str) -> String {
+        string(&self.json(&format!("key export {name}"))["address"])
+    }
+
+    #[track_caller]
+    pub(crate) fn head(&self) -> String {
+        string(&self.json("status")["head"])
+    }
+
+    /// Game 1, in which Alice has committed to rock and Bob to scissors.
+    #[track_caller]
+    pub(crate) fn sealed_game(&self, terms: &str) {
+        self.ok(&format!("create 1RPS {terms} --as alice"));
+        self.all(&["join 1 --as bob", "commit 1 rock --as alice", "commit 1 scissors --as bob"]);
+    }
+
+    /// The same, played to Alice's win.
+    #[track_caller]
+    pub(crate) fn won_game(&self) {
+        self.sealed_game("");
+        self.all(&["reveal 1 --as alice", "reveal 1 --as bob"]);
+    }
+}

@@ -1,0 +1,95 @@
+//! Commands that keep running, and talking to them.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use serde_json::Value;
+
+use super::Home;
+
+/// A process that has printed its first line. It is killed when dropped.
+pub(crate) struct Server {
+    pub(crate) child: Child,
+    /// That line, which for a node or a page is its URL.
+    pub(crate) url: String,
+}
+
+impl Server {
+    #[track_caller]
+    pub(crate) fn start(mut command: Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let server = Self { child, url: line.trim().into() };
+        assert!(!server.url.is_empty(), "{command:?} printed nothing");
+        server
+    }
+
+    #[track_caller]
+    pub(crate) fn node(home: &Home) -> Self {
+        Self::start(home.command("node --listen 127.0.0.1:0"))
+    }
+
+    /// A node on a port that no other test's connection can take while it is down.
+    pub(crate) fn restartable_node(home: &Home) -> Self {
+        let start = || {
+            let port = 10_000 + u16::from_le_bytes(rps_node::random_bytes().unwrap()) % 10_000;
+            std::net::TcpListener::bind(("127.0.0.1", port)).ok()?;
+            Some(Self::start(home.command(&format!("node --listen 127.0.0.1:{port}"))))
+        };
+        std::iter::repeat_with(start).take(100).flatten().next().unwrap()
+    }
+
+    pub(crate) fn address(&self) -> &str {
+        self.url.split('/').nth(2).unwrap()
+    }
+
+    pub(crate) fn kill(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+
+    pub(crate) fn restart(&mut self, home: &Home) {
+        *self = Self::start(home.command(&format!("node --listen {}", self.address())));
+    }
+
+    pub(crate) fn terminate(&mut self) -> ExitStatus {
+        signal("TERM", self.child.id().into());
+        self.child.wait().unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Sends a signal, and says whether the process was there.
+pub(crate) fn signal(name: &str, pid: u64) -> bool {
+    Command::new("sh")
+        .args(["-c", &format!("kill -{name} {pid} 2>/dev/null")])
+        .status()
+        .unwrap()
+        .success()
+}
+
+pub(crate) fn http() -> ureq::Agent {
+    let config =
+        ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+    config.timeout_global(Some(super::PATIENCE)).build().new_agent()
+}
+
+fn answer(reply: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> (u16, Value) {
+    let mut reply = reply.unwrap();
+    (reply.status().as_u16(), reply.body_mut().read_json().unwrap())
+}
+
+pub(crate) fn get(url: &str) -> (u16, Value) {
+    answer(http().get(url).call())
+}
+
+pub(crate) fn post(url: &str, body: &Value) -> (u16, Value) {
+    answer(http().post(url).send_json(body))
+}
