@@ -74,7 +74,7 @@ fn a_json_log_that_another_tool_rewrote_has_the_same_head() {
     let home = Home::new();
     home.all(&[
         "room create 'café ✂' 18446744073709551615 --as bob",
-        "time advance 9007199254000000ms",
+        "time advance 9007199254000s",
     ]);
     home.won_game();
     // As `jq -cS` does: keys sorted, and every number through a double.

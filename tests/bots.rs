@@ -75,6 +75,7 @@ fn a_program_that_hangs_dies_or_babbles_is_reported_and_forfeits_nothing() {
             status == Some(1) && string(&report["error"]["message"]).contains(cause),
             "{report}"
         );
+        assert_eq!(report["games"], 1);
         assert_eq!(home.json("show 1")["revealed"], json!([true, true]));
     }
     Home::new().fails("bot --max-stake 1 --as bob -- ./missing", 2, "bad_program");
@@ -89,4 +90,13 @@ fn a_bot_that_is_stopped_withdraws_its_offer() {
     eventually("the bot enters", || home.balance("bob") == 98 * COIN);
     signal("TERM", player.id().into());
     assert_eq!((result(player).0, home.balance("bob")), (Some(0), 100 * COIN));
+}
+
+#[test]
+fn a_program_is_never_waited_for_past_a_deadline() {
+    let home = Home::new();
+    home.ok("create 1RPS --commit-timeout 10s --as alice");
+    let player = bot(&home, "--max-stake 1RPS --move-timeout 1h --as bob -- sleep 600");
+    assert!(home.shell("echo rock | rps play 1 --as alice").status.success());
+    assert!(string(&result(player).1["error"]["message"]).contains("no answer within 7s"));
 }

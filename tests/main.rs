@@ -1,5 +1,6 @@
 //! What crosses crates: the real binary, stored formats, and other clients.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod auditing;
 mod bots;

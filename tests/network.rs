@@ -100,19 +100,20 @@ fn a_deadline_that_has_passed_is_fixed_by_a_block_and_stays_passed() {
 fn with_replies_dropped_a_game_is_played_and_nobody_pays_twice() {
     let host = Home::empty();
     let node = Server::node(&host);
-    let proxy = Proxy::lossy(node.address());
+    let proxy =
+        Proxy::new(node.address(), &[Fate::ReplyDropped, Fate::ReplyDropped, Fate::Answered]);
     let [alice, bob] = sealed_game([&proxy.url; 2].map(String::as_str), "");
     alice.all(&["reveal 1", &format!("transfer {} 5", bob.address("bob"))]);
     bob.ok("reveal 1");
     assert_eq!([alice.balance("alice"), bob.balance("bob")], [101 * COIN - 5, 99 * COIN + 5]);
-    assert_eq!((&host.json("replay")["transactions"], proxy.dropped()), (&json!(9), 18));
+    assert_eq!((&host.json("replay")["transactions"], proxy.posts()), (&json!(9), 27));
 }
 
 #[test]
 fn a_move_and_salt_stay_on_this_machine_until_both_commitments_are_in() {
     let host = Home::empty();
     let node = Server::node(&host);
-    let proxy = Proxy::lossy(node.address());
+    let proxy = Proxy::new(node.address(), &[Fate::Answered]);
     let (alice, bob, salt) =
         (Home::guest("alice", &proxy.url), Home::guest("bob", &node.url), "5a".repeat(16));
     alice.ok("create 1");
@@ -121,6 +122,11 @@ fn a_move_and_salt_stay_on_this_machine_until_both_commitments_are_in() {
     for mode in ["", "--dry-run", "--sign-only"] {
         alice.fails(&format!("reveal 1 rock {salt} {mode}"), 1, "wrong_phase");
     }
+    // Nor can it leave by a slip of the game's number.
+    alice.ok("create 1");
+    bob.all(&["join 2", "commit 2 rock"]);
+    alice.ok(&format!("commit 2 {}", string(&alice.json("hash paper")["hash"])));
+    alice.fails(&format!("reveal 2 rock {salt}"), 1, "commitment_mismatch");
     alice.all(&[&format!("view compute_hash rock {salt}"), "transfer alice 1 --dry-run"]);
     let sent = proxy.sent();
     assert!(!sent.contains(&salt) && !sent.contains(&alice.ok("key export alice").trim()[15..]));
@@ -170,4 +176,36 @@ fn an_audit_does_not_take_a_nodes_word() {
         let node = Server::node(&host);
         Home::empty().fails(&format!("replay --node {}", node.url), 1, code);
     }
+}
+
+#[test]
+fn a_connection_that_dies_in_silence_does_not_cost_a_stake() {
+    let host = Home::empty();
+    let node = Server::node(&host);
+    let [mut alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "--reveal-timeout 30s");
+    bob.ok("reveal 1");
+    alice.node = Some(Proxy::new(node.address(), &[Fate::Swallowed, Fate::Answered]).url);
+    assert_eq!(alice.json("reveal 1")["outcome"], "won");
+}
+
+#[test]
+fn a_node_that_denies_what_has_landed_cannot_get_it_paid_again() {
+    let host = Home::new();
+    let node = Server::node(&host);
+    for code in ["expired", "bad_nonce"] {
+        let proxy = Proxy::new(node.address(), &[Fate::Denied(code)]);
+        host.ok(&format!("transfer bob 1 --as alice --node {}", proxy.url));
+    }
+    assert_eq!(host.balance("bob"), 100 * COIN + 2);
+}
+
+#[test]
+fn a_faucet_call_that_is_repeated_after_a_restart_pays_once() {
+    let host = Home::new();
+    let call = json!({ "address": host.address("bob"), "request_id": "ab".repeat(32) });
+    let [first, second] = [0, 1].map(|_| {
+        let node = Server::node(&host);
+        post(&format!("{}/v1/faucet", node.url), &call)
+    });
+    assert_eq!((first.0, &first.1, host.balance("bob")), (200, &second.1, 200 * COIN));
 }

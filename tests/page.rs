@@ -52,7 +52,12 @@ fn every_link_works_and_a_hostile_room_name_stays_text_however_the_page_is_serve
     let home = Home::new();
     home.won_game();
     assert!(
-        home.command("room create --as bob").args([HOSTILE, "1RPS"]).status().unwrap().success()
+        home.command("room create --as bob")
+            .args([HOSTILE, "1RPS"])
+            .output()
+            .unwrap()
+            .status
+            .success()
     );
     home.all(&["room enter 1 --as alice", "export game.log"]);
     for (line, plays) in

@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 
 use serde_json::Value;
 
-pub(crate) use proxy::Proxy;
+pub(crate) use proxy::{Fate, Proxy};
 pub(crate) use server::{Server, get, http, post, signal};
 
 pub(crate) const RPS: &str = env!("CARGO_BIN_EXE_rps");

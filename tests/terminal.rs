@@ -63,7 +63,7 @@ fn two_friends_play_through_a_node_that_dies_and_one_of_them_leaves_and_resumes(
 
     node.kill();
     play(&mut second, "paper");
-    second.exp_string("sending again").unwrap();
+    second.exp_string("no answer from the node").unwrap();
     node.restart(&host);
     first.exp_string("You have 105 RPS.").unwrap();
     second.exp_string("You have 95 RPS.").unwrap();

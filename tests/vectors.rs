@@ -79,8 +79,8 @@ fn each_signature_gets_the_same_verdict_alone_and_in_any_batch() {
         );
     }
     // A large batch takes another algorithm.
-    for index in 0..rows.len() {
+    for (index, row) in rows.iter().enumerate() {
         let verdicts = verify_signatures(&[vec![claim(0); 300], vec![claim(index)]].concat());
-        assert_eq!(verdicts, [vec![true; 300], vec![field(&rows[index], "valid")]].concat());
+        assert_eq!(verdicts, [vec![true; 300], vec![field(row, "valid")]].concat());
     }
 }

@@ -157,6 +157,8 @@ pub(crate) struct PageArgs {
 
 impl PageArgs {
     pub(crate) fn paging(&self) -> Paging {
-        Paging { cursor: self.cursor, limit: Some(self.limit) }
+        let mut paging = Paging::first(self.limit);
+        paging.cursor = self.cursor;
+        paging
     }
 }

@@ -13,6 +13,9 @@ use crate::hand::Hand;
 use crate::mind::Mind;
 use crate::{Result, output};
 
+/// Kept back from a program's thinking time, for its move to reach the ledger.
+const TIME_TO_SEND: Duration = Duration::from_secs(3);
+
 /// The key of the computer that `owner` plays against. It is derived, so it needs no file and
 /// does not count among a home's keys.
 pub(crate) fn computer(owner: &Key) -> Key {
@@ -92,21 +95,38 @@ impl Automaton {
                 ended(report)?;
             }
         }
-        live.iter().try_for_each(|game| self.play(game))
+        for game in &live {
+            self.follow(game.game);
+            self.hand.tend(game)?;
+        }
+        // One move a step, the most urgent, so that no reveal waits behind much thinking.
+        let due = live.iter().filter(|game| self.hand.must(game, PhaseName::Commit));
+        due.min_by_key(|game| game.deadline_ms)
+            .map_or(Ok(()), |game| self.commit(game, self.time_to_spare(&live)))
     }
 
-    fn play(&mut self, game: &GameSummary) -> Result<()> {
-        self.follow(game.game);
-        if self.hand.tend(game)? || !self.hand.must(game, PhaseName::Commit) {
-            return Ok(());
-        }
+    /// How long it can think before any of its games could be forfeited.
+    fn time_to_spare(&self, live: &[GameSummary]) -> Duration {
+        let allowed_ms = |game: &GameSummary| match game.deadline_ms {
+            Some(deadline_ms) if self.hand.must(game, PhaseName::Commit) => {
+                deadline_ms.saturating_sub(game.time_ms)
+            }
+            _ => game.terms.commit_timeout_ms.min(game.terms.reveal_timeout_ms),
+        };
+        Duration::from_millis(live.iter().map(allowed_ms).min().unwrap_or(0))
+            .saturating_sub(TIME_TO_SEND)
+    }
+
+    fn commit(&mut self, game: &GameSummary, spare: Duration) -> Result<()> {
         if game.round > 1 {
             self.learn(game.game)?;
         }
         let seat = self.hand.seat_in(game, PhaseName::Commit)?;
-        let gesture = self
-            .mind
-            .choose(game.player(seat.other()).unwrap_or(game.player1), game.terms.gestures)?;
+        let gesture = self.mind.choose(
+            game.player(seat.other()).unwrap_or(game.player1),
+            game.terms.gestures,
+            spare,
+        )?;
         self.hand.send_unless_overtaken(self.hand.commit(game, gesture)?).map(drop)
     }
 

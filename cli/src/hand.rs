@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rps_contract::{
-    Action, Commitment, GameId, Hash, Hint, Move, PhaseName, Refusal, RoundId, Salt, Seat,
+    Action, Address, Commitment, GameId, Hash, Hint, Move, MoveCode, PhaseName, Refusal, RoundId,
+    Salt, Seat,
 };
 use rps_node::reports::{GameSummary, TxReport};
 use rps_node::{Clock, Error, GameFilter, Ledger, Paging};
@@ -25,14 +26,51 @@ pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T
     if !matches!(first, Err(Error::Refused(_))) {
         return first;
     }
-    let mut status = ledger.status()?;
+    let status = ledger.status()?;
     if status.clock != Clock::Consensus {
         return first;
     }
-    for _ in 0..2 {
-        status = ledger.status_after(status.height)?;
+    // Each call waits a second at most, and with a validator down a block can take five.
+    for _ in 0..10 {
+        if ledger.status_after(status.height)?.height > status.height {
+            break;
+        }
     }
     read()
+}
+
+/// Refuses a move and salt that do not open `player`'s commitment in a game that is in REVEAL.
+/// They may be those of another game, where they are still secret, so they must not be sent.
+pub(crate) fn check_opening(
+    game: &GameSummary,
+    chain_id: Hash,
+    player: Address,
+    code: MoveCode,
+    salt: &Salt,
+) -> Result<()> {
+    let seat = seat_in(game, player, PhaseName::Reveal)?;
+    let round = RoundId { chain_id, game: game.game, round: game.round };
+    if seat.pick(game.commitments).is_some_and(|sealed| sealed.opens(&round, &player, code, salt)) {
+        return Ok(());
+    }
+    let (now_ms, gestures) = (game.time_ms, game.terms.gestures);
+    Err(Error::from(match game.deadline_ms.filter(|_| game.is_overdue()) {
+        Some(deadline_ms) => Refusal::DeadlinePassed { deadline_ms, now_ms },
+        None if seat.pick(game.revealed) => Refusal::AlreadyRevealed,
+        None if code.among(gestures).is_none() => Refusal::BadMove { gestures },
+        None => Refusal::CommitmentMismatch,
+    }))
+}
+
+/// Where `player` sits, or the refusal that the contract would give for acting in `phase`.
+pub(crate) fn seat_in(game: &GameSummary, player: Address, phase: PhaseName) -> Result<Seat> {
+    let seat = game.seat_of(player).ok_or(Refusal::NotAPlayer { game: game.game })?;
+    if game.phase != phase {
+        let round =
+            matches!(game.phase, PhaseName::Commit | PhaseName::Reveal).then_some(game.round);
+        return Err(Refusal::WrongPhase { game: game.game, phase: game.phase, round }.into());
+    }
+    Ok(seat)
 }
 
 impl Hand {
@@ -57,16 +95,8 @@ impl Hand {
             .games)
     }
 
-    /// Where this key sits, or the refusal that the contract would give for acting in `phase`.
     pub(crate) fn seat_in(&self, game: &GameSummary, phase: PhaseName) -> Result<Seat> {
-        let seat =
-            game.seat_of(self.key.address()).ok_or(Refusal::NotAPlayer { game: game.game })?;
-        if game.phase != phase {
-            let round =
-                matches!(game.phase, PhaseName::Commit | PhaseName::Reveal).then_some(game.round);
-            return Err(Refusal::WrongPhase { game: game.game, phase: game.phase, round }.into());
-        }
-        Ok(seat)
+        seat_in(game, self.key.address(), phase)
     }
 
     pub(crate) fn must(&self, game: &GameSummary, phase: PhaseName) -> bool {
@@ -81,8 +111,7 @@ impl Hand {
             );
             return Err(usage("bad_move", why));
         }
-        let commitment =
-            self.key.commit(&self.round(game), gesture, Hint(rps_node::random_bytes()?));
+        let commitment = self.key.commit(&self.round(game), gesture, Hint(crate::random_bytes()?));
         Ok(Action::CommitMove { game: game.game, round: game.round, commitment })
     }
 
@@ -101,6 +130,7 @@ impl Hand {
             Some(Commitment::Portable { .. }) => usage("needs_salt", format!("this commitment is portable: give its move and salt, as in `rps reveal {id} MOVE SALT`")),
             _ => Refusal::CommitmentMismatch.into(),
         })?;
+        check_opening(game, self.chain_id, self.key.address(), gesture.into(), &salt)?;
         Ok(Action::RevealMove { game: id, gesture: gesture.into(), salt })
     }
 

@@ -33,7 +33,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
 }
 
 pub(crate) fn random() -> Result<Key> {
-    Ok(Key::from_secret(&Zeroizing::new(rps_node::random_bytes()?)))
+    Ok(Key::from_secret(&Zeroizing::new(crate::random_bytes()?)))
 }
 
 /// Reads one of our key files, `ed25519-priv-0x…`, or bare hex.

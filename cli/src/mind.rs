@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ impl Mind {
     }
 
     fn of(&mut self, opponent: Address) -> Result<&mut (Bot, Option<Move>)> {
-        let stranger = (Bot::new(self.strategy, Hash(rps_node::random_bytes()?)), None);
+        let stranger = (Bot::new(self.strategy, Hash(crate::random_bytes()?)), None);
         Ok(self.opponents.entry(opponent).or_insert(stranger))
     }
 
@@ -48,9 +48,15 @@ impl Mind {
         Ok(())
     }
 
-    pub(crate) fn choose(&mut self, opponent: Address, gestures: u32) -> Result<Move> {
+    /// A program gets no longer than `spare`, however patient its owner is.
+    pub(crate) fn choose(
+        &mut self,
+        opponent: Address,
+        gestures: u32,
+        spare: Duration,
+    ) -> Result<Move> {
         let last = self.of(opponent)?.1;
-        match self.program.as_mut().map(|program| program.ask(last, gestures)) {
+        match self.program.as_mut().map(|program| program.ask(last, gestures, spare)) {
             Some(Ok(gesture)) => return Ok(gesture),
             Some(Err(why)) => (self.program, self.breakdown) = (None, Some(why)),
             None => {}
@@ -62,6 +68,7 @@ impl Mind {
 /// A running program that answers a line of the opponent's last move with a line of its own.
 pub(crate) struct Program {
     child: Child,
+    questions: SyncSender<String>,
     answers: Receiver<String>,
     patience: Duration,
 }
@@ -87,17 +94,30 @@ impl Program {
                 }
             });
         }
-        Ok(Self { child, answers, patience })
+        // On a thread, because a program that never reads would in the end block the writer.
+        let (questions, asked) = mpsc::sync_channel::<String>(1);
+        if let Some(mut input) = child.stdin.take() {
+            thread::spawn(move || {
+                asked.iter().try_for_each(|line| input.write_all(line.as_bytes()))
+            });
+        }
+        Ok(Self { child, questions, answers, patience })
     }
 
-    fn ask(&mut self, last: Option<Move>, gestures: u32) -> std::result::Result<Move, String> {
-        let question = last.map_or("none\n".into(), |gesture| format!("{gesture}\n"));
-        // A program that has gone is told by its closed output, below.
-        let _ = self.child.stdin.as_mut().map(|input| input.write_all(question.as_bytes()));
-        let answer = self.answers.recv_timeout(self.patience).map_err(|why| match why {
+    fn ask(
+        &mut self,
+        last: Option<Move>,
+        gestures: u32,
+        spare: Duration,
+    ) -> std::result::Result<Move, String> {
+        // A program that has gone, or is not listening, is judged by its answer alone.
+        let _ =
+            self.questions.try_send(last.map_or("none\n".into(), |gesture| format!("{gesture}\n")));
+        let patience = self.patience.min(spare);
+        let answer = self.answers.recv_timeout(patience).map_err(|why| match why {
             RecvTimeoutError::Disconnected => "the program ended without answering".into(),
             RecvTimeoutError::Timeout => {
-                let waited = words::duration(self.patience.as_millis() as u64);
+                let waited = words::duration(patience.as_millis() as u64);
                 format!("the program gave no answer within {waited}: does it flush its output after each line?")
             }
         })?;

@@ -64,13 +64,13 @@ hex_type! {
 }
 
 hex_type! {
-    /// Random public bytes from which a player's key derives the salt of a bound commitment.
+    /// Random public bytes from which a player's key derives a salt, as 32 hex digits.
     #[derive(Copy)]
     Hint([u8; 16]), ""
 }
 
 hex_type! {
-    /// The bytes that hide a move until it is revealed.
+    /// The bytes that hide a move until it is revealed, as at most 128 hex digits.
     Salt(Vec<u8>), ""
 }
 

@@ -73,6 +73,11 @@ impl Error {
         self
     }
 
+    /// Whether sending the same request again may get an answer.
+    pub(crate) fn is_transient(&self) -> bool {
+        matches!(self.code(), "network" | "busy" | "pending")
+    }
+
     pub(crate) fn usage(code: &str, message: impl fmt::Display) -> Self {
         Self::Usage(Problem::new(code, message))
     }
@@ -85,11 +90,12 @@ impl Error {
         Self::unavailable("storage", message)
     }
 
+    pub(crate) fn missing(code: &str, message: impl fmt::Display) -> Self {
+        Self::Refused(Problem::new(code, message))
+    }
+
     pub(crate) fn no_such_block(wanted: u64, last: u64) -> Self {
-        Self::Refused(Problem::new(
-            "no_such_block",
-            format!("there is no block {wanted}: the last is {last}"),
-        ))
+        Self::missing("no_such_block", format!("there is no block {wanted}: the last is {last}"))
     }
 
     pub(crate) fn busy() -> Self {

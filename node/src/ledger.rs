@@ -75,6 +75,7 @@ pub trait Ledger: sealed::Sealed + Send + Sync {
 /// Which part of a list to return.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[non_exhaustive]
 pub struct Paging {
     /// The `next` of the page before.
     pub cursor: Option<u64>,

@@ -36,8 +36,8 @@ pub use remote::RemoteLedger;
 pub use replica::{ValidatorSite, configure_validators};
 pub use server::Node;
 
-/// Bytes from the operating system's generator, for keys, hints and tokens.
-pub fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
+/// Bytes from the operating system's generator.
+fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
     Ok(bytes)

@@ -29,7 +29,7 @@ use crate::reports::{
 use crate::{Error, GameFilter, Ledger, Paging};
 pub use clock::Clock;
 pub(crate) use database::Database;
-pub(crate) use record::Order;
+pub(crate) use record::{Order, REMEMBERED_CALLS};
 
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {
@@ -143,12 +143,8 @@ impl Ledger for LocalLedger {
     }
 
     fn transaction(&self, tx: Hash) -> Result<TxReport, Error> {
-        let missing = || {
-            Error::Refused(crate::Problem::new(
-                "no_such_tx",
-                format!("no transaction {tx} is on the ledger"),
-            ))
-        };
+        let missing =
+            || Error::missing("no_such_tx", format!("no transaction {tx} is on the ledger"));
         self.read(|db, _| db.receipt(tx))?.ok_or_else(missing)
     }
 
@@ -172,7 +168,7 @@ impl Ledger for LocalLedger {
     }
 
     fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
-        self.record_one(Order::Unsigned(Box::new(key.clone()), action))
+        self.record_one(Order::Unsigned { key: Box::new(key.clone()), action, request: None })
     }
 
     fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {

@@ -104,7 +104,7 @@ impl Page {
 
     /// Serves until `stop` is set.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
-        connections::serve(self.listener, self.router, stop, std::future::pending())
+        connections::serve(self.listener, self.router, connections::raised(stop))
     }
 }
 

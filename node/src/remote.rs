@@ -5,9 +5,11 @@ mod transport;
 use std::io::{Read, Write};
 use std::time::Duration;
 
-use rps_contract::{Action, Address, Amount, Context, GameId, Hash, RoomId, SignedTransaction};
-use rps_simulator::Key;
+use rps_contract::{
+    Action, Address, Amount, Context, GameId, Hash, RoomId, SignedTransaction, Transaction,
+};
 use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
+use rps_simulator::{Key, Verified};
 
 use crate::ledger::sealed::Sealed;
 use crate::reports::{
@@ -18,9 +20,10 @@ use crate::server::bodies::{Advance, DryRunRequest, FaucetRequest, Submission};
 use crate::{Error, GameFilter, Ledger, Paging, Problem, random_bytes};
 use transport::Transport;
 
-/// Each new signature follows a nonce lost to another transaction of the same key, so this is
-/// also how many commands one key can run at once.
-const MAX_SIGNATURES: usize = 256;
+/// How many nonces to try, which is also how many commands one key can run at once.
+const MAX_NONCES: usize = 256;
+/// How often to sign again for one nonce.
+const MAX_SIGNATURES: usize = 5;
 
 /// A client of a node's HTTP routes.
 pub struct RemoteLedger(Transport);
@@ -50,27 +53,53 @@ impl RemoteLedger {
         Ok(Replay::new(self.0.download("/v1/log")?, options)?)
     }
 
-    /// Whether the ledger has moved past the transaction's nonce, so that it cannot land later.
-    fn is_overtaken(&self, signed: &SignedTransaction) -> Result<bool, Error> {
-        Ok(self.account(signed.transaction.public_key.address())?.nonce > signed.transaction.nonce)
+    /// The transaction that used one of this key's nonces, if the node can show it signed.
+    fn user_of_nonce(&self, like: &Transaction) -> Result<Option<Hash>, Error> {
+        let path =
+            format!("/v1/accounts/{}/transactions/{}", like.public_key.address(), like.nonce);
+        let shown = match self.0.get::<Submission>(&path, ()) {
+            Err(Error::Refused(_)) => return Ok(None),
+            shown => shown?.decode().and_then(|signed| Ok(Verified::new(signed)?)).ok(),
+        };
+        let turn = |transaction: &Transaction| {
+            (transaction.chain_id, transaction.public_key, transaction.nonce)
+        };
+        Ok(shown
+            .filter(|shown| turn(&shown.signed().transaction) == turn(like))
+            .map(|shown| shown.hash()))
     }
 
-    /// Sends the same bytes until they have landed, or never can. `None` asks for a new signature.
-    fn settle(&self, signed: &SignedTransaction) -> Result<Option<TxReport>, Error> {
-        let mut overtaken = false;
-        let mut last = self.submit(signed);
-        for _ in 0..MAX_SIGNATURES {
-            match last.as_ref().map_err(Error::code) {
-                Err("expired") => return Ok(None),
-                Err("bad_nonce") if overtaken => return Ok(None),
-                // What overtook it may be this very transaction, so ask once more to be sure.
-                Err("bad_nonce") => overtaken = self.is_overtaken(signed)?,
-                _ => break,
+    /// Tries `action` at the key's next nonce. `None` means that another transaction took it.
+    ///
+    /// Only one transaction can ever land at a nonce, so signing again for the same one is safe.
+    /// Moving on is not, so that takes proof: a node's word could make us pay many times.
+    fn send_at_next_nonce(&self, key: &Key, action: &Action) -> Result<Option<TxReport>, Error> {
+        let (nonce, mut ours) = (self.account(key.address())?.nonce, Vec::new());
+        loop {
+            let status = self.status()?;
+            let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
+            let signed =
+                key.sign_distinctly(key.draft(&context, nonce, action.clone()), &random_bytes()?);
+            ours.push(signed.hash());
+            let refusal = match self.submit(&signed) {
+                Err(refusal) if matches!(refusal.code(), "expired" | "bad_nonce") => refusal,
+                result => return result.map(Some),
+            };
+            match self.user_of_nonce(&signed.transaction)? {
+                Some(tx) if ours.contains(&tx) => return self.transaction(tx).map(Some),
+                Some(_) => return Ok(None),
+                None if ours.len() == MAX_SIGNATURES => return Err(refusal),
+                None => {}
             }
-            last = self.submit(signed);
         }
-        last.map(Some)
     }
+}
+
+fn in_doubt(error: Error, check: &str) -> Error {
+    if !error.is_transient() {
+        return error;
+    }
+    error.reworded(|cause| format!("{cause}. It may yet land: before you repeat it, {check}"))
 }
 
 impl Sealed for RemoteLedger {}
@@ -150,16 +179,8 @@ impl Ledger for RemoteLedger {
 
     fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
         action.check_form()?;
-        for _ in 0..MAX_SIGNATURES {
-            let (nonce, status) = (self.account(key.address())?.nonce, self.status()?);
-            // Two commands with the same action must not make the same bytes, or both would be
-            // told of the one that landed. A random part of the expiry tells them apart.
-            let jitter_ms = u64::from(u16::from_le_bytes(random_bytes()?)) % 8_192;
-            let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
-            let mut transaction = key.authorize(&context, nonce, action.clone()).transaction;
-            transaction.expires_ms =
-                transaction.expires_ms.saturating_sub(jitter_ms).max(status.time_ms);
-            if let Some(receipt) = self.settle(&key.sign(transaction))? {
+        for _ in 0..MAX_NONCES {
+            if let Some(receipt) = self.send_at_next_nonce(key, &action)? {
                 return Ok(receipt);
             }
         }
@@ -170,19 +191,22 @@ impl Ledger for RemoteLedger {
     }
 
     fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {
-        let transaction = const_hex::encode(signed.to_bytes());
-        self.0.post("/v1/transactions", &Submission { transaction }).map_err(|why| match why {
-            // The bytes are left out, since those of a reveal hold a move that is still secret.
-            Error::Unavailable(_) => why.reworded(|cause| {
-                format!("{cause}. The transaction may yet land: before you repeat it, run `rps tx show {}`", signed.hash())
-            }),
-            other => other,
-        })
+        // The hash and not the bytes, since those of a reveal hold a move that is still secret.
+        let check = format!("run `rps tx show {}`", signed.hash());
+        self.0
+            .post("/v1/transactions", &Submission::of(signed))
+            .map_err(|why| in_doubt(why, &check))
     }
 
     fn fund(&self, to: Address, amount: Amount) -> Result<TxReport, Error> {
-        let request_id = Some(Hash(random_bytes()?));
-        self.0.post("/v1/faucet", &FaucetRequest { address: to, amount: Some(amount), request_id })
+        // A node that is not there is reported at once, while nothing can be in doubt.
+        self.status()?;
+        let request = FaucetRequest {
+            address: to,
+            amount: Some(amount),
+            request_id: Some(Hash(random_bytes()?)),
+        };
+        self.0.post("/v1/faucet", &request).map_err(|why| in_doubt(why, "check the balance"))
     }
 
     fn advance_time(&self, by_ms: u64) -> Result<Status, Error> {

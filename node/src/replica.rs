@@ -3,10 +3,10 @@
 mod application;
 mod engine;
 mod setup;
+mod waiting;
 
-use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use rps_simulator::{Key, Verified};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::local::REMEMBERED_CALLS;
 use crate::reports::TxReport;
 use crate::server::{Pulse, blocking, only};
 use crate::{Clock, Error, Ledger, LocalLedger};
@@ -22,20 +23,18 @@ use application::Application;
 use engine::Engine;
 use setup::ValidatorHome;
 pub use setup::{ValidatorSite, configure_validators};
+use waiting::Wait;
 
 /// Less than a request's timeout, so that the client hears why it must send again.
 const PATIENCE: Duration = Duration::from_secs(25);
-/// A refusal is final once it has been repeated a block later, and this much later. Until then
-/// it may only mean that this validator is behind the one that the client last used.
-const SETTLING_TIME: Duration = Duration::from_millis(1_500);
 const FAUCET_ATTEMPTS: usize = 5;
 
 pub(crate) struct Replica {
     application: Application,
     engine: Engine,
     pulse: watch::Receiver<Pulse>,
-    /// Held while the faucet takes a nonce and hands its transaction to the engine.
-    signing: tokio::sync::Mutex<()>,
+    /// The faucet's latest calls. It is held while one takes a nonce and reaches the engine.
+    payments: tokio::sync::Mutex<VecDeque<(Hash, Verified)>>,
 }
 
 impl Replica {
@@ -81,7 +80,7 @@ impl Replica {
         thread::Builder::new().name("abci".into()).spawn(move || {
             server.listen().map_err(|why| reporter.fail(Error::unavailable("network", why)))
         })?;
-        Ok(Self { application, engine, pulse: listening, signing: tokio::sync::Mutex::new(()) })
+        Ok(Self { application, engine, pulse: listening, payments: Default::default() })
     }
 
     /// Hands transactions to the engine, block after block, until each is committed or refused.
@@ -119,93 +118,51 @@ impl Replica {
         waits.into_iter().map(|mut wait| wait.result.take().unwrap_or_else(pending)).collect()
     }
 
-    /// Signs with this validator's own key. Calls at the same time take consecutive nonces.
-    pub(crate) async fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
+    /// Signs with this validator's faucet, and sends. Calls at the same time take consecutive
+    /// nonces, and a repeat of `request` sends the same bytes again.
+    pub(crate) async fn pay(
+        &self,
+        key: &Key,
+        action: Action,
+        request: Hash,
+    ) -> Result<TxReport, Error> {
+        let mut stale = None;
         for _ in 0..FAUCET_ATTEMPTS {
-            let (application, engine, signer, action) =
-                (self.application.clone(), self.engine.clone(), key.clone(), action.clone());
-            let turn = self.signing.lock().await;
-            let verified = blocking(move || {
-                let verified = application.sign_next(&signer, action)?;
-                engine.broadcast_and_check(verified.signed());
-                Ok(verified)
-            });
-            let verified = verified.await?;
-            drop(turn);
+            let verified = self.payment(key, action.clone(), request, stale).await?;
+            stale = Some(verified.hash());
             match only(self.submit(vec![verified]).await) {
                 Err(why) if matches!(why.code(), "bad_nonce" | "expired") => {}
-                // Sending again would sign a second payment, which could land beside this one.
-                Err(why) if why.code() == "pending" => {
-                    return Err(Error::unavailable(
-                        "undecided",
-                        "the validators have not decided on the payment yet: check the balance later",
-                    ));
-                }
                 result => return result,
             }
         }
         Err(Error::busy())
     }
-}
 
-/// How many clients wait for a transaction, and its latest refusal.
-type Watch = (usize, Option<Error>);
-
-#[derive(Clone, Default)]
-struct Watchlist(Arc<Mutex<HashMap<Hash, Watch>>>);
-
-impl Watchlist {
-    fn entries(&self) -> MutexGuard<'_, HashMap<Hash, Watch>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Notes the engine's latest verdict, if anyone is waiting for it.
-    fn note(&self, tx: Hash, refusal: Option<Error>) {
-        self.entries().entry(tx).and_modify(|(_, latest)| *latest = refusal);
-    }
-}
-
-/// One transaction on its way through consensus.
-struct Wait {
-    verified: Verified,
-    watchlist: Watchlist,
-    /// When, and at what height, it was first seen refused.
-    refused_since: Option<(Instant, u64)>,
-    result: Option<Result<TxReport, Error>>,
-}
-
-impl Wait {
-    fn new(verified: Verified, application: &Application) -> Self {
-        let watchlist = application.watchlist();
-        watchlist.entries().entry(verified.hash()).or_default().0 += 1;
-        Self { verified, watchlist, refused_since: None, result: None }
-    }
-
-    fn poll(&mut self, application: &Application, engine: &Engine) {
-        let (tx, height) = (self.verified.hash(), application.height());
-        let refusal = self.watchlist.entries().get(&tx).and_then(|(_, refusal)| refusal.clone());
-        self.refused_since =
-            refusal.as_ref().and(self.refused_since.or(Some((Instant::now(), height))));
-        let settled = self
-            .refused_since
-            .is_some_and(|(since, at)| height > at && since.elapsed() >= SETTLING_TIME);
-        self.result = application.receipt(tx).transpose().or_else(|| match refusal {
-            Some(busy @ Error::Unavailable(_)) => Some(Err(busy)),
-            Some(refusal) if settled && engine.is_in_step() => Some(Err(refusal)),
-            _ => None,
-        });
-        if self.result.is_none() {
-            engine.broadcast(self.verified.signed());
+    /// The transaction for `request`: the one that it has, unless that is `stale`, or a new one.
+    async fn payment(
+        &self,
+        key: &Key,
+        action: Action,
+        request: Hash,
+        stale: Option<Hash>,
+    ) -> Result<Verified, Error> {
+        let mut payments = self.payments.lock().await;
+        let latest = payments.iter().rev().find(|(known, _)| *known == request);
+        if let Some((_, verified)) = latest.filter(|(_, verified)| Some(verified.hash()) != stale) {
+            return Ok(verified.clone());
         }
-    }
-}
-
-impl Drop for Wait {
-    fn drop(&mut self) {
-        let (mut entries, tx) = (self.watchlist.entries(), self.verified.hash());
-        entries.entry(tx).and_modify(|(waiting, _)| *waiting -= 1);
-        if entries.get(&tx).is_some_and(|(waiting, _)| *waiting == 0) {
-            entries.remove(&tx);
+        let (application, engine, key) =
+            (self.application.clone(), self.engine.clone(), key.clone());
+        let verified = blocking(move || {
+            let verified = application.sign_next(&key, action, request)?;
+            engine.broadcast_and_check(verified.signed());
+            Ok(verified)
+        })
+        .await?;
+        if payments.len() == REMEMBERED_CALLS {
+            payments.pop_front();
         }
+        payments.push_back((request, verified.clone()));
+        Ok(verified)
     }
 }

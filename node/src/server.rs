@@ -16,7 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rps_contract::{Action, SignedTransaction};
+use rps_contract::{Action, Hash, SignedTransaction};
 use rps_simulator::{Key, Verified};
 use tokio::sync::watch;
 
@@ -71,13 +71,22 @@ impl Writer {
         }
     }
 
-    /// Signs with a key of the node's own, and sends.
-    async fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
+    /// Signs with the faucet's key, and sends. A repeat of `request` pays nothing more.
+    async fn pay(&self, key: &Key, action: Action, request: Hash) -> Result<TxReport, Error> {
         match self {
             Self::Alone(sequencer) => {
-                only(sequencer.record(vec![Order::Unsigned(Box::new(key.clone()), action)]).await)
+                let order =
+                    Order::Unsigned { key: Box::new(key.clone()), action, request: Some(request) };
+                only(sequencer.record(vec![order]).await)
             }
-            Self::Validator(replica) => replica.send(key, action).await,
+            Self::Validator(replica) => replica.pay(key, action, request).await,
+        }
+    }
+
+    fn sequencer(&self) -> Option<&Sequencer> {
+        match self {
+            Self::Alone(sequencer) => Some(sequencer),
+            Self::Validator(_) => None,
         }
     }
 }
@@ -121,12 +130,17 @@ impl Node {
     /// Serves until `stop` is set, then finishes the requests under way. A disk that fails stops
     /// it too, since a clock that ran on while nothing could be written would forfeit games.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
-        let mut pulse = self.shared.pulse.clone();
-        let failed = async move { drop(pulse.wait_for(|pulse| pulse.failure.is_some()).await) };
-        connections::serve(self.listener, routes::router(&self.shared), stop, failed)?;
-        if let Writer::Alone(sequencer) = &self.shared.writer {
-            sequencer.stop();
-        }
+        let (mut pulse, sequencer) = (self.shared.pulse.clone(), self.shared.writer.sequencer());
+        let until = async {
+            tokio::select! {
+                () = connections::raised(stop) => {}
+                _ = pulse.wait_for(|pulse| pulse.failure.is_some()) => {}
+            }
+            // From here on nobody new can connect, so no deadline may pass.
+            sequencer.into_iter().for_each(Sequencer::stop_clock);
+        };
+        connections::serve(self.listener, routes::router(&self.shared), until)?;
+        sequencer.into_iter().for_each(Sequencer::stop);
         self.shared.pulse.borrow().failure.clone().map_or(Ok(()), Err)
     }
 }

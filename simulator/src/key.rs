@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ed25519_dalek::hazmat::{ExpandedSecretKey, raw_sign};
 use ed25519_dalek::{Signer, SigningKey};
 use rps_contract::{
     Action, Address, Commitment, Context, Hash, Hint, MAX_TIME_MS, Move, MoveCode, PublicKey,
@@ -21,7 +22,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// How long a transaction from [`Key::authorize`] lasts. Whoever holds the bytes of a refused
+    /// How long a transaction from [`Key::draft`] lasts. Whoever holds the bytes of a refused
     /// transaction could send it again, so they must soon be worthless.
     pub const EXPIRY_MS: u64 = 60_000;
 
@@ -81,11 +82,32 @@ impl Key {
         SignedTransaction { transaction, signature }
     }
 
-    /// Signs `action` for this ledger and nonce, to expire a minute from now.
-    pub fn authorize(&self, context: &Context, nonce: u64, action: Action) -> SignedTransaction {
+    /// Signs so that each value of `entropy` gives other bytes, and so another hash. Two commands
+    /// that happen to ask for the same thing can then tell their transactions apart.
+    pub fn sign_distinctly(
+        &self,
+        transaction: Transaction,
+        entropy: &[u8; 32],
+    ) -> SignedTransaction {
+        // Ed25519 derives its nonce from a secret prefix, which may be any secret at all.
+        let mut expanded = ExpandedSecretKey::from(self.secret());
+        expanded.hash_prefix = Hash::of(&[b"rps/nonce-prefix/v1", self.secret(), entropy]).0;
+        let message = transaction.signing_message();
+        let signature =
+            raw_sign::<sha2::Sha512>(&expanded, &message, &self.signing.verifying_key());
+        SignedTransaction { transaction, signature: Signature(signature.to_bytes()) }
+    }
+
+    /// This key's transaction for `action`, which expires a minute from now.
+    pub fn draft(&self, context: &Context, nonce: u64, action: Action) -> Transaction {
         let (chain_id, public_key) = (context.chain_id, self.public_key());
         let expires_ms = context.now_ms.saturating_add(Self::EXPIRY_MS).min(MAX_TIME_MS);
-        self.sign(Transaction { chain_id, public_key, nonce, expires_ms, action })
+        Transaction { chain_id, public_key, nonce, expires_ms, action }
+    }
+
+    /// Drafts and signs.
+    pub fn authorize(&self, context: &Context, nonce: u64, action: Action) -> SignedTransaction {
+        self.sign(self.draft(context, nonce, action))
     }
 
     /// A bound commitment to `gesture`. In real play the hint must be random, so that a second

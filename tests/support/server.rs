@@ -33,7 +33,7 @@ impl Server {
     /// A node on a port that no other test's connection can take while it is down.
     pub(crate) fn restartable_node(home: &Home) -> Self {
         let start = || {
-            let port = 10_000 + u16::from_le_bytes(rps_node::random_bytes().unwrap()) % 10_000;
+            let port = 10_000 + (getrandom::u32().unwrap() % 10_000) as u16;
             std::net::TcpListener::bind(("127.0.0.1", port)).ok()?;
             Some(Self::start(home.command(&format!("node --listen 127.0.0.1:{port}"))))
         };

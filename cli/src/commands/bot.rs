@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 use rps_contract::{Action, Amount, PhaseName, Refusal, RoomId, Terms};
-use rps_node::reports::{Gain, GameReport};
+use rps_node::reports::{Gain, GameReport, GameSummary};
 use rps_node::{Error, GameFilter, Paging, Problem, words};
 use rps_simulator::{Strategy, values};
 use serde_json::json;
@@ -98,16 +98,7 @@ impl Bot {
         ));
 
         let played = self.play(session, &mut player, &mut record);
-        for game in player.playing() {
-            if player.hand.withdraw(game)?.is_none()
-                && player.hand.ledger.game_summary(game)?.outcome.is_none()
-            {
-                output::warn(&format!(
-                    "game {game} is not over, and a missed deadline forfeits it: start the bot again to finish it"
-                ));
-            }
-        }
-        played?;
+        played.and(self.leave(&player.hand))?;
         // Ctrl-C reaches the program too, and that is no fault of its own.
         let breakdown = player.mind.breakdown.filter(|_| !signals::stopped());
         let (Record { wins, losses, draws, .. }, net) = (&record, Gain(record.net));
@@ -146,32 +137,52 @@ impl Bot {
                 .output
                 .narrate(&format!("{} {gain}", present::standing(session.names(), &report.summary)))
         })?;
-        let (live, retiring) =
-            (player.hand.live_games()?, blocked || player.mind.breakdown.is_some());
-        let (playing, has_offer) = (
-            player.playing().len() as u64,
-            live.iter().any(|game| game.player2.is_none() && game.room.is_some()),
-        );
-        let enough = retiring || self.games.is_some_and(|games| record.games() + playing >= games);
-        if enough && (playing == 0 || (retiring && live.iter().all(|game| game.player2.is_none())))
-        {
-            return Ok(false);
-        }
-        let under_way = live.iter().filter(|game| game.player2.is_some()).count() as u64;
-        if !enough
-            && under_way < self.at_once
-            && !(has_offer && self.room.is_some())
-            && let Some(action) = self.next_game(&player.hand)?
-        {
-            let sent = match player.hand.send_unless_overtaken(action) {
-                Err(error) if error.code() == "terms_mismatch" => None,
-                sent => sent?,
-            };
-            sent.and_then(|receipt| receipt.game())
-                .into_iter()
-                .for_each(|game| player.follow(game));
+        let live = player.hand.live_games()?;
+        let offers = live.iter().filter(|game| game.player2.is_none()).count() as u64;
+        // A game that has just ended is still followed, until the next step counts it.
+        let under_way = (player.playing().len() as u64).saturating_sub(offers);
+        let has_enough = self.games.is_some_and(|games| record.games() + under_way >= games);
+        let waits_in_room =
+            live.iter().any(|game| game.player2.is_none() && self.is_its_room(game));
+        if blocked || has_enough || player.mind.breakdown.is_some() {
+            if under_way == 0 {
+                return Ok(false);
+            }
+        } else if under_way < self.at_once && !waits_in_room {
+            self.seek(player)?;
         }
         player.hand.ledger.status_after(height).map(|_| true)
+    }
+
+    fn is_its_room(&self, game: &GameSummary) -> bool {
+        self.room.is_some() && game.room == self.room
+    }
+
+    fn seek(&self, player: &mut Automaton) -> Result<()> {
+        let Some(action) = self.next_game(&player.hand)? else { return Ok(()) };
+        let sent = match player.hand.send_unless_overtaken(action) {
+            Err(error) if error.code() == "terms_mismatch" => None,
+            sent => sent?,
+        };
+        sent.and_then(|receipt| receipt.game()).into_iter().for_each(|game| player.follow(game));
+        Ok(())
+    }
+
+    /// Withdraws its offer in the room, and warns of each game that it leaves unfinished.
+    fn leave(&self, hand: &Hand) -> Result<()> {
+        for game in hand
+            .live_games()?
+            .iter()
+            .filter(|game| game.player2.is_some() || self.is_its_room(game))
+        {
+            if hand.withdraw(game.game)?.is_none() {
+                output::warn(&format!(
+                    "game {} is not over, and a missed deadline forfeits it: start the bot again to finish it",
+                    game.game
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn next_game(&self, hand: &Hand) -> Result<Option<Action>> {

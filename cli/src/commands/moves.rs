@@ -166,7 +166,10 @@ impl Reveal {
             }
         };
         let (hand, game) = at_table(session, self.game, PhaseName::Reveal)?;
-        session.transact_on_game(&hand.key, hand.reveal(&game, given)?)
+        let reveal = hand
+            .reveal(&game, given)
+            .map_err(|error| session.advised(error, &hand.key, Some(self.game)))?;
+        session.transact_on_game(&hand.key, reveal)
     }
 }
 
@@ -185,7 +188,7 @@ impl Digests {
         let salt = self
             .salt
             .as_deref()
-            .map_or_else(|| Ok(Salt(rps_node::random_bytes::<32>()?.into())), salt)?;
+            .map_or_else(|| Ok(Salt(crate::random_bytes::<32>()?.into())), salt)?;
         if salt.0.len() < MIN_SALT_BYTES {
             let why = "a salt under 16 bytes could be guessed: give 32 or more hex digits, or none to have one made";
             return Err(usage("bad_salt", why));

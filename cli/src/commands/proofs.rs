@@ -60,7 +60,7 @@ pub(crate) struct Fuzz {
 impl Fuzz {
     pub(super) fn run(self, _: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
-        let seed = self.seed.unwrap_or(u32::from_le_bytes(rps_node::random_bytes()?).into());
+        let seed = self.seed.unwrap_or(u32::from_le_bytes(crate::random_bytes()?).into());
         let bar = output::progress("fuzzing", Some(self.cases.into()));
         let report =
             proof::fuzz(&FuzzOptions::new(self.cases, seed).with_progress(move || bar.inc(1)));

@@ -1,11 +1,12 @@
 //! `tx`.
 
 use clap::Subcommand;
-use rps_contract::{Hash, Refusal, SignedTransaction, Transaction};
-use rps_node::words;
+use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
+use rps_node::{Error, words};
 use rps_simulator::{Verified, values};
 use serde_json::json;
 
+use crate::hand::{check_opening, once_caught_up};
 use crate::output::Report;
 use crate::session::Session;
 use crate::{Result, files, present, usage};
@@ -87,10 +88,12 @@ fn submit(session: &Session, signed: &SignedTransaction) -> Result {
         check_reveal_is_due(session, signed)?;
         return Ok(session.dry_run_report(&ledger.dry_run(sender, &signed.transaction.action)?));
     }
-    let receipt = ledger.transaction(signed.hash()).or_else(|_| {
-        check_reveal_is_due(session, signed)?;
-        ledger.submit(signed)
-    })?;
+    let receipt = match ledger.transaction(signed.hash()) {
+        Err(Error::Refused(_)) => {
+            check_reveal_is_due(session, signed).and_then(|()| ledger.submit(signed))
+        }
+        known => known,
+    }?;
     session.landed(&receipt, |receipt, report| {
         Ok(report.line(format!("It is in block {}.", receipt.height)).with(receipt))
     })
@@ -98,19 +101,18 @@ fn submit(session: &Session, signed: &SignedTransaction) -> Result {
 
 /// Keeps a move and salt on this machine until both commitments are on the ledger.
 fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<()> {
-    let rps_contract::Action::RevealMove { game, .. } = signed.transaction.action else {
-        return Ok(());
-    };
-    let summary = session.ledger()?.game_summary(game)?;
-    if summary.committed == [true; 2] {
-        return Ok(());
+    let Transaction { chain_id, public_key, action, .. } = &signed.transaction;
+    let Action::RevealMove { game, gesture, salt } = action else { return Ok(()) };
+    // The rules name a bad envelope first.
+    let sender = Verified::new(signed.clone()).map(|_| public_key.address())?;
+    let ledger = session.ledger()?;
+    let ours = ledger.status()?.chain_id;
+    if *chain_id != ours {
+        return Err(Refusal::WrongChain { expected: ours, given: *chain_id }.into());
     }
-    Err(Refusal::WrongPhase {
-        game,
-        phase: summary.phase,
-        round: summary.player2.map(|_| summary.round),
-    }
-    .into())
+    once_caught_up(&**ledger, || {
+        check_opening(&ledger.game_summary(*game)?, ours, sender, *gesture, salt)
+    })
 }
 
 fn show(session: &Session, hash: Hash) -> Result {

@@ -41,7 +41,7 @@ impl Database {
                 "INSERT INTO transactions (height, hash, game, signed, events) VALUES (?, ?, ?, ?, ?)",
                 (header.height, receipt.tx.0, game, Borsh(signed), Borsh(&receipt.events)),
             )?;
-            indexer.add(self.0.last_insert_rowid(), receipt)?;
+            indexer.add(self.0.last_insert_rowid(), signed.transaction.nonce, receipt)?;
         }
         sealed.writes.iter().try_for_each(|write| self.put(write))?;
         self.execute("UPDATE tip SET head = ?", [Borsh(sealed.head)])

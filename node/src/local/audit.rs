@@ -15,7 +15,7 @@ use crate::reports::Audit;
 use crate::{Error, Problem};
 
 /// Every table that a log determines, with the columns that order it.
-const TABLES: [(&str, &str); 10] = [
+const TABLES: [(&str, &str); 11] = [
     ("genesis", "seed"),
     ("accounts", "address"),
     ("games", "id"),
@@ -24,6 +24,7 @@ const TABLES: [(&str, &str); 10] = [
     ("blocks", "height"),
     ("transactions", "id"),
     ("seats", "address, game"),
+    ("live_seats", "address, game"),
     ("history", "address, tx"),
     ("standings", "address"),
 ];

@@ -29,35 +29,52 @@ impl<'a> Indexer<'a> {
         Self { db, games: games.collect(), balances: HashMap::new() }
     }
 
-    pub(super) fn add(&mut self, tx_id: i64, receipt: &Receipt) -> Result<(), Error> {
+    pub(super) fn add(&mut self, tx_id: i64, nonce: u64, receipt: &Receipt) -> Result<(), Error> {
         let mut touched = Gain::by_account(&receipt.events);
         touched.entry(receipt.sender).or_default();
         for event in &receipt.events {
             match *event {
                 Event::Staked { game, player, .. } => {
                     self.db.execute("INSERT INTO seats VALUES (?, ?)", (player.0, game.0))?;
+                    self.db.execute("INSERT INTO live_seats VALUES (?, ?)", (player.0, game.0))?;
                 }
-                Event::GameEnded { game, outcome, winner } if outcome != Outcome::Cancelled => {
-                    let game = self.games.get(&game).ok_or_else(mismatch)?;
+                Event::GameEnded { game: id, outcome, winner } => {
+                    let game = self.games.get(&id).ok_or_else(mismatch)?;
                     for player in Seat::BOTH.into_iter().filter_map(|seat| game.player(seat)) {
                         touched.entry(player).or_default();
-                        self.add_result(player, winner, game, &receipt.events)?;
+                        self.db.execute(
+                            "DELETE FROM live_seats WHERE address = ? AND game = ?",
+                            (player.0, id.0),
+                        )?;
+                        if outcome != Outcome::Cancelled {
+                            self.add_result(player, winner, game, &receipt.events)?;
+                        }
                     }
                 }
                 _ => {}
             }
         }
-        touched.into_iter().try_for_each(|(address, gain)| self.add_history(address, tx_id, gain))
+        touched.into_iter().try_for_each(|(address, gain)| {
+            self.add_history(address, tx_id, (address == receipt.sender).then_some(nonce), gain)
+        })
     }
 
-    fn add_history(&mut self, address: Address, tx_id: i64, gain: Gain) -> Result<(), Error> {
+    fn add_history(
+        &mut self,
+        address: Address,
+        tx_id: i64,
+        nonce: Option<u64>,
+        gain: Gain,
+    ) -> Result<(), Error> {
         let balance = match self.balances.entry(address) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(self.db.account(&address)?.balance),
         };
         balance.0 = u64::try_from(i128::from(balance.0) + gain.0).map_err(|_| mismatch())?;
-        self.db
-            .execute("INSERT INTO history VALUES (?, ?, ?)", (address.0, tx_id, Decimal(*balance)))
+        self.db.execute(
+            "INSERT INTO history VALUES (?, ?, ?, ?)",
+            (address.0, tx_id, Decimal(*balance), nonce),
+        )
     }
 
     fn add_result(

@@ -1,4 +1,4 @@
-//! Reading a page of things. Each query walks an index, so a page costs the same on any ledger.
+//! Reading a page of things. Each query walks an index, and stops when its page is full.
 
 use rps_contract::{Address, GameId, PhaseName, RoomId};
 use rusqlite::Row;
@@ -35,17 +35,21 @@ impl Database {
     ) -> Result<GameList, Error> {
         let live = filter.live || filter.phase.is_some_and(|phase| phase != PhaseName::Complete);
         // The narrowest index leads, and the other conditions are checked row by row.
-        let (source, key) = match filter {
-            _ if live => ("games INDEXED BY live_games WHERE phase != 'complete' AND", "id"),
-            GameFilter { player: Some(_), .. } => {
-                ("seats JOIN games ON id = game WHERE address = ?3 AND", "game")
+        let (source, key) = match (filter.player, filter.room, filter.phase) {
+            (Some(_), ..) if live => {
+                ("live_seats CROSS JOIN games ON id = game WHERE address = ?3 AND", "game")
             }
-            GameFilter { room: Some(_), .. } => ("games WHERE room = ?5 AND", "id"),
+            (Some(_), ..) => ("seats CROSS JOIN games ON id = game WHERE address = ?3 AND", "game"),
+            (_, Some(_), _) if !live => {
+                ("games INDEXED BY games_by_room WHERE room = ?5 AND", "id")
+            }
+            (.., Some(_)) => ("games INDEXED BY games_by_phase WHERE phase = ?4 AND", "id"),
+            _ if live => ("games INDEXED BY live_games WHERE phase != 'complete' AND", "id"),
             _ => ("games WHERE", "id"),
         };
         let sql = format!(
             "SELECT id, record FROM {source} {key} <= ?1
-             AND (?3 IS NULL OR EXISTS (SELECT 1 FROM seats s WHERE s.address = ?3 AND s.game = id))
+             AND (NOT ?6 OR phase != 'complete')
              AND (?4 IS NULL OR phase = ?4) AND (?5 IS NULL OR room = ?5)
              ORDER BY {key} DESC LIMIT ?2"
         );
@@ -54,7 +58,7 @@ impl Database {
             (filter.player.map(|player| player.0), filter.room.map(|room| integer(room.0)));
         let rows = self.rows(
             &sql,
-            (from, asked, player, filter.phase.map(|phase| phase.to_string()), room),
+            (from, asked, player, filter.phase.map(|phase| phase.to_string()), room, live),
             |row| {
                 let (id, Borsh(game)) = (row.get(0)?, row.get(1)?);
                 Ok((id, GameSummary::new(GameId(id), &game, now_ms)))

@@ -93,6 +93,15 @@ impl Database {
         self.row(&format!("{RECEIPTS} WHERE transactions.hash = ?"), [tx.0], receipt)
     }
 
+    pub(crate) fn sent(&self, sender: Address, nonce: u64) -> Result<SignedTransaction, Error> {
+        let sql = "SELECT signed FROM history JOIN transactions ON id = tx WHERE address = ? AND nonce = ?";
+        let signed = self
+            .row(sql, (sender.0, integer(nonce)), |row| row.get(0).map(|Borsh(signed)| signed))?;
+        signed.ok_or_else(|| {
+            Error::missing("no_such_tx", format!("nonce {nonce} of {sender} is unused"))
+        })
+    }
+
     pub(super) fn header(&self, height: u64) -> Result<Header, Error> {
         self.value("SELECT header FROM blocks WHERE height = ?", [height])
             .map(|Borsh(header)| header)
@@ -101,12 +110,7 @@ impl Database {
     pub(super) fn height_of(&self, hash: Hash) -> Result<u64, Error> {
         let height =
             self.row("SELECT height FROM blocks WHERE hash = ?", [hash.0], |row| row.get(0))?;
-        let missing = || {
-            Error::Refused(crate::Problem::new(
-                "no_such_block",
-                format!("no block has the hash {hash}"),
-            ))
-        };
+        let missing = || Error::missing("no_such_block", format!("no block has the hash {hash}"));
         height.or((hash == self.head()?.chain_id).then_some(0)).ok_or_else(missing)
     }
 

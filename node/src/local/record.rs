@@ -10,11 +10,23 @@ use crate::reports::TxReport;
 pub(crate) enum Order {
     Signed(Verified),
     /// To be signed once the write lock is held, so that its nonce cannot be stale.
-    Unsigned(Box<Key>, Action),
+    Unsigned {
+        key: Box<Key>,
+        action: Action,
+        /// Names a call on the faucet. If one of that name has landed, this gets its receipt.
+        request: Option<Hash>,
+    },
 }
 
-/// A refusal, and the hash of the transaction if it may be one that has already landed.
-type Refused = (Refusal, Option<Hash>);
+enum Verdict {
+    Accepted,
+    Refused(Refusal),
+    /// It may be this earlier transaction over again, whose receipt it then gets.
+    Repeat(Hash, Option<Refusal>),
+}
+
+/// How many calls on the faucet are remembered.
+pub(crate) const REMEMBERED_CALLS: usize = 10_000;
 
 impl LocalLedger {
     /// Seals the accepted orders into one block. Each order gets its receipt or its refusal.
@@ -36,12 +48,13 @@ impl LocalLedger {
             }
 
             let mut receipts = TxReport::all(sealed);
-            let answer = |verdict: Result<(), Refused>| match verdict {
-                Ok(()) => {
-                    receipts.next().ok_or_else(|| Error::storage("a transaction got no receipt"))
+            let lost = || Error::storage("a transaction got no receipt");
+            let answer = |verdict| match verdict {
+                Verdict::Accepted => receipts.next().ok_or_else(lost),
+                Verdict::Refused(refusal) => Err(refusal.into()),
+                Verdict::Repeat(tx, refusal) => {
+                    db.receipt(tx)?.ok_or_else(|| refusal.map_or_else(lost, Error::from))
                 }
-                Err((refusal, Some(tx))) => db.receipt(tx)?.ok_or(refusal.into()),
-                Err((refusal, None)) => Err(refusal.into()),
             };
             Ok(verdicts.into_iter().map(answer).collect())
         })
@@ -49,23 +62,50 @@ impl LocalLedger {
 }
 
 impl Database {
-    fn push_order(
-        &self,
-        pending: &mut PendingBlock,
-        order: Order,
-    ) -> Result<Result<(), Refused>, Error> {
-        let verified = match order {
-            Order::Signed(verified) => Ok(verified),
-            Order::Unsigned(key, action) => {
-                let nonce = pending.next_nonce(self, &key.address())?;
-                Verified::new(key.authorize(&pending.context(), nonce, action))
+    fn push_order(&self, pending: &mut PendingBlock, order: Order) -> Result<Verdict, Error> {
+        match order {
+            Order::Signed(verified) => {
+                let tx = verified.hash();
+                Ok(match self.push(pending, Ok(verified))? {
+                    Ok(()) => Verdict::Accepted,
+                    Err(late @ (Refusal::BadNonce { .. } | Refusal::Expired { .. })) => {
+                        Verdict::Repeat(tx, Some(late))
+                    }
+                    Err(refusal) => Verdict::Refused(refusal),
+                })
             }
-        };
-        let tx = verified.as_ref().ok().map(Verified::hash);
-        Ok(self.push(pending, verified)?.map_err(|refusal| {
-            let resent = matches!(refusal, Refusal::BadNonce { .. } | Refusal::Expired { .. });
-            (refusal, tx.filter(|_| resent))
-        }))
+            Order::Unsigned { key, action, request } => {
+                if let Some(tx) =
+                    request.map(|request| self.faucet_call(request)).transpose()?.flatten()
+                {
+                    return Ok(Verdict::Repeat(tx, None));
+                }
+                let signed = key.authorize(
+                    &pending.context(),
+                    pending.next_nonce(self, &key.address())?,
+                    action,
+                );
+                let (tx, pushed) = (signed.hash(), self.push(pending, Verified::new(signed))?);
+                if let (Some(request), Ok(())) = (request, &pushed) {
+                    self.remember_faucet_call(request, tx)?;
+                }
+                Ok(pushed.map_or_else(Verdict::Refused, |()| Verdict::Accepted))
+            }
+        }
+    }
+
+    fn faucet_call(&self, request: Hash) -> Result<Option<Hash>, Error> {
+        self.row("SELECT tx FROM faucet_calls WHERE request = ?", [request.0], |row| {
+            row.get(0).map(Hash)
+        })
+    }
+
+    fn remember_faucet_call(&self, request: Hash, tx: Hash) -> Result<(), Error> {
+        self.execute("INSERT INTO faucet_calls (request, tx) VALUES (?, ?)", [request.0, tx.0])?;
+        self.execute(
+            "DELETE FROM faucet_calls WHERE id <= last_insert_rowid() - ?",
+            [REMEMBERED_CALLS],
+        )
     }
 
     /// A refusal is a verdict. Any other failure is the disk's, and must never pass for one.

@@ -8,6 +8,8 @@ CREATE TABLE settings (
     clock_ms   INTEGER NOT NULL,
     faucet_key BLOB
 ) STRICT;
+-- The latest calls on a node's faucet, so that one which is repeated pays once.
+CREATE TABLE faucet_calls (id INTEGER PRIMARY KEY, request BLOB NOT NULL UNIQUE, tx BLOB NOT NULL) STRICT;
 
 -- The chain.
 CREATE TABLE genesis (seed BLOB NOT NULL, supply TEXT NOT NULL) STRICT;
@@ -41,7 +43,8 @@ CREATE TABLE games (
     room        INTEGER,
     record      BLOB NOT NULL
 ) STRICT;
-CREATE INDEX live_games ON games (id, phase) WHERE phase != 'complete';
+CREATE INDEX live_games ON games (id) WHERE phase != 'complete';
+CREATE INDEX games_by_phase ON games (phase);
 CREATE INDEX games_by_deadline ON games (deadline_ms) WHERE deadline_ms IS NOT NULL;
 CREATE INDEX games_by_room ON games (room) WHERE room IS NOT NULL;
 CREATE TABLE rooms (id INTEGER PRIMARY KEY, closed INTEGER NOT NULL, record BLOB NOT NULL) STRICT;
@@ -49,12 +52,16 @@ CREATE INDEX open_rooms ON rooms (id) WHERE NOT closed;
 
 -- Indexes built from events, outside the state hash.
 CREATE TABLE seats (address BLOB, game INTEGER, PRIMARY KEY (address, game)) STRICT, WITHOUT ROWID;
+CREATE TABLE live_seats (address BLOB, game INTEGER, PRIMARY KEY (address, game)) STRICT, WITHOUT ROWID;
 CREATE TABLE history (
     address BLOB,
     tx      INTEGER,
     balance TEXT NOT NULL,
+    -- Set if this account sent the transaction.
+    nonce   INTEGER,
     PRIMARY KEY (address, tx)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX history_by_nonce ON history (address, nonce) WHERE nonce IS NOT NULL;
 CREATE TABLE standings (
     address BLOB PRIMARY KEY,
     wins    INTEGER NOT NULL,

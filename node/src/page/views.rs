@@ -19,7 +19,7 @@ use crate::reports::{
 };
 use crate::server::blocking;
 use crate::server::bodies::Failure;
-use crate::{Error, GameFilter, Paging, Problem, plot};
+use crate::{Error, GameFilter, Paging, plot};
 
 const LOBBY_ROWS: u32 = 6;
 const PLOTTED_TRANSACTIONS: u32 = 200;
@@ -46,7 +46,7 @@ pub(super) fn routes() -> Router<Arc<Site>> {
 }
 
 fn not_found(why: impl std::fmt::Display) -> Error {
-    Error::Refused(Problem::new("no_such_page", why))
+    Error::missing("no_such_page", why)
 }
 
 fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Response, Uri};
-use ureq::{Agent, Body};
+use ureq::{Agent, Body, RequestBuilder};
 
 use crate::Error;
 use crate::server::bodies::ErrorBody;
@@ -17,6 +17,13 @@ use crate::server::bodies::ErrorBody;
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 /// A read has changed nothing, so it gives up soon.
 const READ_PATIENCE: Duration = Duration::from_secs(2);
+
+/// A connection can die without a word, and a timeout can be as short as 10 s, so an attempt waits
+/// only this long for an answer. Each one that runs out doubles it, for nodes that are just slow.
+const FIRST_WAIT: Duration = Duration::from_secs(3);
+const LONGEST_WAIT: Duration = Duration::from_secs(40);
+/// For a reply that comes a drop at a time.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(super) struct Transport {
     agent: Agent,
@@ -44,9 +51,7 @@ impl Transport {
             .http_status_as_error(false)
             .max_redirects(0)
             .max_idle_age(Duration::from_secs(5))
-            .timeout_connect(Some(Duration::from_secs(5)))
-            .timeout_per_read(Some(Duration::from_secs(40)))
-            .timeout_per_write(Some(Duration::from_secs(10)));
+            .timeout_per_write(Some(LONGEST_WAIT));
         let (url, patience) = (url.trim_end_matches('/').to_owned(), Duration::from_secs(120));
         Ok(Self {
             agent: config.build().new_agent(),
@@ -65,7 +70,7 @@ impl Transport {
         let query =
             serde_urlencoded::to_string(query).map_err(|why| Error::usage("bad_request", why))?;
         let url = format!("{}{path}{}{query}", self.url, if query.is_empty() { "" } else { "?" });
-        persist(READ_PATIENCE, &|_| (), || self.json(self.agent.get(&url).call()))
+        persist(READ_PATIENCE, &|_| (), |wait| self.json(brief(self.agent.get(&url), wait).call()))
     }
 
     pub(super) fn post<T: DeserializeOwned>(
@@ -77,12 +82,22 @@ impl Transport {
         // A node that has never answered is more likely mistyped than restarting.
         let patience =
             if self.has_answered.load(Ordering::Relaxed) { self.patience } else { READ_PATIENCE };
-        persist(patience, &self.notice, || self.json(self.agent.post(&url).send_json(body)))
+        persist(patience, &self.notice, |wait| {
+            self.json(brief(self.agent.post(&url), wait).send_json(body))
+        })
     }
 
     pub(super) fn download(&self, path: &str) -> Result<impl Read + use<>, Error> {
         let url = format!("{}{path}", self.url);
-        let reply = persist(READ_PATIENCE, &|_| (), || self.success(self.agent.get(&url).call()))?;
+        let request = || {
+            self.agent
+                .get(&url)
+                .config()
+                .timeout_connect(Some(LONGEST_WAIT))
+                .timeout_per_read(Some(LONGEST_WAIT))
+                .build()
+        };
+        let reply = persist(READ_PATIENCE, &|_| (), |_| self.success(request().call()))?;
         Ok(Unbroken(reply.into_body().into_reader()))
     }
 
@@ -97,7 +112,6 @@ impl Transport {
         let mut reply = reply.map_err(|why| self.unreachable(why))?;
         let status = reply.status().as_u16();
         if status == 200 {
-            self.has_answered.store(true, Ordering::Relaxed);
             return Ok(reply);
         }
         let problem = self.parse::<ErrorBody>(&mut reply).map_err(|why| match status {
@@ -115,7 +129,9 @@ impl Transport {
 
     fn parse<T: DeserializeOwned>(&self, reply: &mut Response<Body>) -> Result<T, Error> {
         let bytes = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
-        serde_json::from_slice(&bytes.map_err(|why| self.unreachable(why))?).map_err(|_| {
+        let parsed = serde_json::from_slice(&bytes.map_err(|why| self.unreachable(why))?);
+        self.has_answered.fetch_or(parsed.is_ok(), Ordering::Relaxed);
+        parsed.map_err(|_| {
             let status = reply.status();
             Error::unavailable(
                 "not_a_node",
@@ -140,25 +156,35 @@ impl Transport {
     }
 }
 
-/// Repeats `attempt` while its failure might pass, with growing pauses.
+fn brief<B>(request: RequestBuilder<B>, wait: Duration) -> RequestBuilder<B> {
+    let config = request.config().timeout_connect(Some(wait)).timeout_per_read(Some(wait));
+    config.timeout_global(Some(REPLY_TIMEOUT)).build()
+}
+
+/// Repeats `attempt` while its failure might pass. One that merely ran out of time is repeated
+/// once whatever the patience, and without a notice.
 fn persist<T>(
     patience: Duration,
     notice: &dyn Fn(&Error),
-    attempt: impl Fn() -> Result<T, Error>,
+    attempt: impl Fn(Duration) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    const FIRST_PAUSE: Duration = Duration::from_millis(50);
-    let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
+    let (start, mut notice) = (Instant::now(), Some(notice));
+    let (mut wait, mut pause) = (FIRST_WAIT, Duration::from_millis(50));
     loop {
-        match attempt() {
-            Err(why)
-                if matches!(why.code(), "network" | "busy" | "pending")
-                    && start.elapsed() < patience =>
-            {
-                if pause == FIRST_PAUSE {
-                    notice(&why);
-                }
-            }
+        let began = Instant::now();
+        let failure = match attempt(wait) {
+            Err(failure) if failure.is_transient() => failure,
             result => return result,
+        };
+        let timed_out = began.elapsed() >= wait;
+        if !(timed_out && wait == FIRST_WAIT) {
+            if start.elapsed() >= patience {
+                return Err(failure);
+            }
+            notice.take().into_iter().for_each(|notice| notice(&failure));
+        }
+        if timed_out {
+            wait = (wait * 2).min(LONGEST_WAIT);
         }
         thread::sleep(pause);
         pause = (pause * 2).min(Duration::from_secs(1));

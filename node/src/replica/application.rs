@@ -13,8 +13,8 @@ use tendermint_proto::v0_38::abci::{
 };
 use tokio::sync::watch;
 
-use super::Watchlist;
 use super::setup::AppState;
+use super::waiting::Watchlist;
 use crate::local::Database;
 use crate::reports::TxReport;
 use crate::server::{Pulse, is_urgent};
@@ -72,10 +72,17 @@ impl Application {
     }
 
     /// Signs `action` with the nonce that follows whatever the mempool holds from this key.
-    pub(super) fn sign_next(&self, key: &Key, action: Action) -> Result<Verified, Error> {
+    pub(super) fn sign_next(
+        &self,
+        key: &Key,
+        action: Action,
+        request: Hash,
+    ) -> Result<Verified, Error> {
         let checking = lock(&self.0.checking);
         let nonce = self.0.ledger.read(|db, _| checking.next_nonce(db, &key.address()))?;
-        Ok(Verified::new(key.authorize(&checking.context(), nonce, action))?)
+        Ok(Verified::new(
+            key.sign_distinctly(key.draft(&checking.context(), nonce, action), &request.0),
+        )?)
     }
 
     /// Stops the node.
@@ -139,7 +146,7 @@ impl tendermint_abci::Application for Application {
             _ => self.read(|db| db.push(&mut checking, verified)).err().map(Error::from),
         };
         let (code, log, codespace) = code_of(failure.as_ref());
-        tx.into_iter().for_each(|tx| self.0.watchlist.note(tx, failure.clone()));
+        tx.into_iter().for_each(|tx| self.0.watchlist.note(tx, self.height(), failure.clone()));
         ResponseCheckTx { code, log, codespace, ..Default::default() }
     }
 
@@ -229,8 +236,12 @@ fn unix_ms(time: Option<Timestamp>) -> i64 {
 }
 
 fn verify(txs: &[impl AsRef<[u8]>]) -> Vec<Result<Verified, Refusal>> {
-    let decoded: Vec<_> =
-        txs.iter().map(|bytes| SignedTransaction::from_bytes(bytes.as_ref())).collect();
+    // What cannot fit into our block is not worth a signature check.
+    let decode = |(place, bytes): (usize, &_)| match place < Block::MAX_TRANSACTIONS {
+        true => SignedTransaction::from_bytes(AsRef::<[u8]>::as_ref(bytes)),
+        false => Err(Refusal::Malformed { reason: "its block is full".into() }),
+    };
+    let decoded: Vec<_> = txs.iter().enumerate().map(decode).collect();
     let mut verdicts = Verified::all(decoded.iter().flatten().cloned().collect()).into_iter();
     decoded
         .into_iter()

@@ -18,6 +18,9 @@ const FAUCET_KEY: &str = "config/faucet.key";
 /// Inside the engine's data, so that `cometbft unsafe-reset-all` empties both together.
 const LEDGER: &str = "data/rps";
 
+/// Room for a full block of ordinary transactions. The engine's default is five times this.
+const MAX_BLOCK_BYTES: &str = "4194304";
+
 /// Our genesis, as the engine's `app_state` carries it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct AppState {
@@ -88,6 +91,7 @@ fn unusable(dir: &Path, file: &str, why: impl std::fmt::Display) -> Error {
 
 /// One validator of a new network, in a folder that `cometbft testnet` has made.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ValidatorSite {
     /// Its folder.
     pub dir: PathBuf,
@@ -95,8 +99,19 @@ pub struct ValidatorSite {
     pub node_id: String,
     /// Where the others reach it. On `127.0.0.1` it listens there alone, and else everywhere.
     pub host: String,
-    /// Its ports for peers, for the engine's RPC and for ABCI. The last two are on loopback.
-    pub ports: [u16; 3],
+    /// Its port for the others.
+    pub peer_port: u16,
+    /// The engine's port for the node, on loopback.
+    pub rpc_port: u16,
+    /// The node's port for the engine, on loopback.
+    pub abci_port: u16,
+}
+
+impl ValidatorSite {
+    /// A validator on CometBFT's usual ports.
+    pub fn new(dir: PathBuf, node_id: String, host: String) -> Self {
+        Self { dir, node_id, host, peer_port: 26_656, rpc_port: 26_657, abci_port: 26_658 }
+    }
 }
 
 /// Gives validators one new genesis, a faucet each, and each other's addresses.
@@ -121,7 +136,12 @@ pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
             ("chain_id".into(), label.as_str().into()),
             ("app_state".into(), carried.clone()),
         ]);
-        fs::write(site.dir.join(GENESIS), format!("{:#}\n", Value::Object(genesis)))?;
+        let mut genesis = Value::Object(genesis);
+        genesis
+            .pointer_mut("/consensus_params/block/max_bytes")
+            .into_iter()
+            .for_each(|limit| *limit = MAX_BLOCK_BYTES.into());
+        fs::write(site.dir.join(GENESIS), format!("{genesis:#}\n"))?;
         fs::write(site.dir.join(CONFIG), configured(site, sites)?.to_string())?;
         // A temporary file starts with mode 0600.
         let mut file = tempfile::NamedTempFile::new_in(&site.dir)?;
@@ -133,10 +153,10 @@ pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
 
 fn configured(site: &ValidatorSite, all: &[ValidatorSite]) -> Result<DocumentMut, Error> {
     const LOOPBACK: &str = "127.0.0.1";
-    let [p2p, rpc, abci] = site.ports;
+    let (p2p, rpc, abci) = (site.peer_port, site.rpc_port, site.abci_port);
     let others = all.iter().filter(|other| other.dir != site.dir);
     let peers: Vec<String> = others
-        .map(|other| format!("{}@{}:{}", other.node_id, other.host, other.ports[0]))
+        .map(|other| format!("{}@{}:{}", other.node_id, other.host, other.peer_port))
         .collect();
     let interface = if site.host == LOOPBACK { LOOPBACK } else { "0.0.0.0" };
 

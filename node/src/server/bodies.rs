@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use rps_contract::{Action, Address, Amount, Hash};
+use rps_contract::{Action, Address, Amount, Hash, Refusal, SignedTransaction};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -15,6 +15,18 @@ use crate::{Error, Problem};
 pub(crate) struct Submission {
     /// Its bytes, as hex.
     pub(crate) transaction: String,
+}
+
+impl Submission {
+    pub(crate) fn of(signed: &SignedTransaction) -> Self {
+        Self { transaction: const_hex::encode(signed.to_bytes()) }
+    }
+
+    pub(crate) fn decode(&self) -> Result<SignedTransaction, Error> {
+        let bytes = rps_simulator::values::bytes(&self.transaction);
+        let bytes = bytes.map_err(|why| Refusal::Malformed { reason: why.to_string() })?;
+        Ok(SignedTransaction::from_bytes(&bytes)?)
+    }
 }
 
 /// Signed transactions, which run in this order.
@@ -83,7 +95,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         (Error::Refused(_), _) => StatusCode::UNPROCESSABLE_ENTITY,
         (Error::Usage(_), _) => StatusCode::BAD_REQUEST,
         (_, "rate_limited") => StatusCode::TOO_MANY_REQUESTS,
-        (_, "busy" | "pending" | "network") => StatusCode::SERVICE_UNAVAILABLE,
+        _ if error.is_transient() => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

@@ -28,27 +28,27 @@ const MAX_HEAD_BYTES: usize = 64 << 10;
 const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(50);
 
-/// Serves until `stop` is set or `failed` completes.
+/// Completes once `flag` is set.
+pub(crate) async fn raised(flag: &AtomicBool) {
+    while !flag.load(Ordering::Relaxed) {
+        sleep(POLL).await;
+    }
+}
+
+/// Serves until `until` completes, and then lets the requests under way finish.
 pub(crate) fn serve(
     listener: TcpListener,
     router: Router,
-    stop: &AtomicBool,
-    failed: impl Future<Output = ()>,
+    until: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let (listener, graceful) =
             (tokio::net::TcpListener::from_std(listener)?, GracefulShutdown::new());
-        let stopped = async {
-            while !stop.load(Ordering::Relaxed) {
-                sleep(POLL).await;
-            }
-        };
         tokio::select! {
             () = accept(listener, router, &graceful) => {}
-            () = stopped => {}
-            () = failed => {}
+            () = until => {}
         }
         tracing::info!("stopping");
         let _ = timeout(GRACE, graceful.shutdown()).await;

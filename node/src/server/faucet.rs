@@ -1,54 +1,37 @@
 //! Free coins, within a rate limit.
 
-use std::collections::{HashMap, VecDeque};
 use std::net::IpAddr;
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use rps_contract::{Action, Address, Hash};
+use rps_contract::{Action, Hash};
 use rps_simulator::Key;
-use tokio::sync::OnceCell;
 
 use super::Shared;
 use super::bodies::FaucetRequest;
 use crate::reports::TxReport;
-use crate::{Error, LocalLedger};
+use crate::{Error, LocalLedger, random_bytes};
 
 /// A class of 30 behind one address can each call ten times at once, and then twice a minute.
 const BURST: NonZeroU32 = NonZeroU32::new(300).unwrap();
-const REMEMBERED_CALLS: usize = 10_000;
-
-type Call = Arc<OnceCell<TxReport>>;
-type CallId = (Hash, Address);
+/// Past this many addresses, those with their whole allowance back are forgotten.
+const MAX_CALLERS: usize = 10_000;
 
 pub(super) struct Faucet {
     key: Result<Key, Error>,
     limiter: DefaultKeyedRateLimiter<IpAddr>,
-    recent: Mutex<(HashMap<CallId, Call>, VecDeque<CallId>)>,
 }
 
 impl Faucet {
     pub(super) fn new(key: Result<Key, Error>) -> Self {
-        let limiter = RateLimiter::keyed(Quota::per_second(NonZeroU32::MIN).allow_burst(BURST));
-        Self { key, limiter, recent: Mutex::default() }
-    }
-
-    /// The call with this id, which a repeat shares.
-    fn call(&self, id: CallId) -> Call {
-        let (calls, order) = &mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if order.len() == REMEMBERED_CALLS {
-            order.pop_front().map(|oldest| calls.remove(&oldest));
+        Self {
+            key,
+            limiter: RateLimiter::keyed(Quota::per_second(NonZeroU32::MIN).allow_burst(BURST)),
         }
-        let new = || {
-            order.push_back(id);
-            Call::default()
-        };
-        Arc::clone(calls.entry(id).or_insert_with(new))
     }
 
     fn check_rate(&self, caller: IpAddr) -> Result<(), Error> {
-        if self.limiter.len() > REMEMBERED_CALLS {
+        if self.limiter.len() > MAX_CALLERS {
             self.limiter.retain_recent();
         }
         let why =
@@ -69,16 +52,10 @@ impl Shared {
             let why = format!("a node's faucet gives at most {} a call", LocalLedger::GRANT);
             return Err(Error::usage("faucet_limit", why));
         }
-        let call = request
-            .request_id
-            .map(|id| self.faucet.call((id, request.address)))
-            .unwrap_or_default();
-        let pay = || async {
-            let action = Action::Transfer { to: request.address, amount };
-            let _ticket = self.admission.transaction(&action)?;
-            self.faucet.check_rate(caller)?;
-            self.writer.send(&key, action).await
-        };
-        call.get_or_try_init(pay).await.cloned()
+        let action = Action::Transfer { to: request.address, amount };
+        let _ticket = self.admission.transaction(&action)?;
+        self.faucet.check_rate(caller)?;
+        let id = request.request_id.map_or_else(random_bytes, |id| Ok(id.0))?;
+        self.writer.pay(&key, action, Hash::of(&[&id, &request.address.0])).await
     }
 }

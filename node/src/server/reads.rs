@@ -12,7 +12,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
-use super::bodies::Reply;
+use super::bodies::{Reply, Submission};
 use crate::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,
     RoomList, RoomReport, Status, TxReport,
@@ -27,6 +27,7 @@ pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(status))
         .routes(routes!(account))
         .routes(routes!(history))
+        .routes(routes!(sent))
         .routes(routes!(games))
         .routes(routes!(game))
         .routes(routes!(game_summary))
@@ -84,6 +85,15 @@ async fn history(
     Query(paging): Query<Paging>,
 ) -> Reply<History> {
     Ok(Json(node.read(move |ledger| ledger.history(address, paging)).await?))
+}
+
+/// The signed bytes that used one of an account's nonces: proof that no others can.
+#[utoipa::path(get, path = "/v1/accounts/{address}/transactions/{nonce}",
+    params(("address" = Address, Path), ("nonce" = u64, Path)),
+    responses((status = OK, body = Submission)))]
+async fn sent(node: Node, Path((address, nonce)): Path<(Address, u64)>) -> Reply<Submission> {
+    let signed = node.read(move |ledger| ledger.read(|db, _| db.sent(address, nonce))).await?;
+    Ok(Json(Submission::of(&signed)))
 }
 
 /// Games, the newest first.

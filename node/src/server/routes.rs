@@ -10,7 +10,7 @@ use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
 use tower_http::timeout::TimeoutLayer;
 use tower_http::trace::TraceLayer;
-use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::bodies::ErrorBody;
@@ -44,7 +44,7 @@ pub(super) fn router(shared: &Arc<Shared>) -> Router {
 fn describe_errors(description: &mut OpenApi) {
     let failure = ResponseBuilder::new()
         .description(
-            "400 bad request, 404 not found, 422 refused by the rules, 429 or 503 try later",
+            "400 or 413 bad request, 404 not found, 422 refused, 408, 429 or 503 try later",
         )
         .content("application/json", Content::new(Some(Ref::from_schema_name("ErrorBody"))))
         .build();
@@ -54,6 +54,9 @@ fn describe_errors(description: &mut OpenApi) {
         .values_mut()
         .flat_map(|path| path.get.iter_mut().chain(&mut path.post));
     for operation in operations {
+        if let Some(RefOr::T(success)) = operation.responses.responses.get_mut("200") {
+            success.description = "Done".into();
+        }
         operation.responses.responses.insert("default".into(), failure.clone().into());
     }
 }

@@ -24,16 +24,21 @@ struct Job {
     reply: oneshot::Sender<Results>,
 }
 
+enum Message {
+    Job(Job),
+    StopClock,
+    Stop,
+}
+
 pub(super) struct Sequencer {
-    /// `None` tells the thread to stop.
-    jobs: Sender<Option<Job>>,
+    messages: Sender<Message>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Sequencer {
     pub(super) fn start(ledger: LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
         let keeps_time = ledger.start_serving()? == Clock::Served;
-        let (jobs, queue) = mpsc::channel();
+        let (messages, queue) = mpsc::channel();
         let mut worker = Worker {
             ledger,
             keeps_time,
@@ -46,21 +51,25 @@ impl Sequencer {
                 worker.pulse.send_modify(|pulse| pulse.failure = Some(failure));
             }
         })?;
-        Ok(Self { jobs, thread: Mutex::new(Some(thread)) })
+        Ok(Self { messages, thread: Mutex::new(Some(thread)) })
     }
 
     /// Answers only once the block that holds the orders is synced.
     pub(super) async fn record(&self, orders: Vec<Order>) -> Results {
         let (count, (reply, results)) = (orders.len(), oneshot::channel());
         // If the thread has gone, the job is dropped, and so is its end of the reply.
-        let _ = self.jobs.send(Some(Job { orders, reply }));
+        let _ = self.messages.send(Message::Job(Job { orders, reply }));
         results.await.unwrap_or_else(|_| {
             vec![Err(Error::unavailable("pending", "the node is stopping")); count]
         })
     }
 
+    pub(super) fn stop_clock(&self) {
+        let _ = self.messages.send(Message::StopClock);
+    }
+
     pub(super) fn stop(&self) {
-        let _ = self.jobs.send(None);
+        let _ = self.messages.send(Message::Stop);
         let thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take();
         thread.map(JoinHandle::join);
     }
@@ -76,31 +85,40 @@ struct Worker {
 }
 
 impl Worker {
-    fn run(&mut self, queue: &Receiver<Option<Job>>) -> Result<(), Error> {
-        loop {
+    fn run(&mut self, queue: &Receiver<Message>) -> Result<(), Error> {
+        let mut running = true;
+        while running {
             let first = match queue.recv_timeout(TICK) {
-                Err(RecvTimeoutError::Timeout) => None,
-                received => Some(received.unwrap_or(None)),
+                Err(RecvTimeoutError::Disconnected) => Some(Message::Stop),
+                received => received.ok(),
             };
+            self.keep_time()?;
             // Whatever arrived during the last sync shares the next one.
-            let messages: Vec<Option<Job>> = first.into_iter().chain(queue.try_iter()).collect();
-            let stopping = messages.iter().any(Option::is_none);
-            self.keep_time(stopping)?;
-            self.record(messages.into_iter().flatten().collect())?;
-            if stopping {
-                return Ok(());
+            let mut jobs = Vec::new();
+            for message in first.into_iter().chain(queue.try_iter()) {
+                match message {
+                    Message::Job(job) => jobs.push(job),
+                    Message::StopClock if self.keeps_time => {
+                        self.keeps_time = false;
+                        self.ledger.publish_time()?;
+                    }
+                    Message::StopClock => {}
+                    Message::Stop => running = false,
+                }
             }
+            self.record(jobs)?;
         }
+        Ok(())
     }
 
-    fn keep_time(&mut self, stopping: bool) -> Result<(), Error> {
+    fn keep_time(&mut self) -> Result<(), Error> {
         if !self.keeps_time {
             return Ok(());
         }
         let elapsed_ms = self.counted.elapsed().as_millis() as u64;
         self.counted += Duration::from_millis(elapsed_ms);
         self.ledger.tick(elapsed_ms.min(LONGEST_GAP.as_millis() as u64));
-        if stopping || self.published.elapsed() >= PUBLISH_EVERY {
+        if self.published.elapsed() >= PUBLISH_EVERY {
             self.published = Instant::now();
             self.ledger.publish_time()?;
         }

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::{Extension, Json};
-use rps_contract::{Refusal, SignedTransaction};
-use rps_simulator::values;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -31,11 +29,6 @@ pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(advance_time))
 }
 
-fn decode(hex: &str) -> Result<SignedTransaction, Error> {
-    let bytes = values::bytes(hex).map_err(|why| Refusal::Malformed { reason: why.to_string() })?;
-    Ok(SignedTransaction::from_bytes(&bytes)?)
-}
-
 /// Finishes `work` even if the client hangs up, so that it holds its place until it is done.
 async fn to_the_end<T: Send + 'static>(
     work: impl Future<Output = Result<T, Error>> + Send + 'static,
@@ -47,10 +40,7 @@ async fn to_the_end<T: Send + 'static>(
 #[utoipa::path(post, path = "/v1/transactions", request_body = Submission,
     responses((status = OK, body = TxReport)))]
 async fn submit(node: Node, Json(body): Json<Submission>) -> Reply<TxReport> {
-    Ok(Json(
-        to_the_end(async move { only(node.submit(vec![decode(&body.transaction)]).await?) })
-            .await?,
-    ))
+    Ok(Json(to_the_end(async move { only(node.submit(vec![body.decode()]).await?) }).await?))
 }
 
 /// Sends up to 1,000 signed transactions, which run in order. Each has its own result.
@@ -60,7 +50,11 @@ async fn submit_batch(node: Node, Json(body): Json<Batch>) -> Reply<BatchResults
     if body.transactions.len() > MAX_BATCH {
         return Err(Error::usage("too_large", "a batch holds at most 1000 transactions").into());
     }
-    let decoded = body.transactions.iter().map(|hex| decode(hex)).collect();
+    let decoded = body
+        .transactions
+        .into_iter()
+        .map(|transaction| Submission { transaction }.decode())
+        .collect();
     let results =
         to_the_end(async move { node.submit(decoded).await }).await?.into_iter().map(|result| {
             match result {

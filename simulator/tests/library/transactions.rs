@@ -81,3 +81,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn one_transaction_signed_distinctly_twice_has_two_hashes_and_lands_once() {
+    let (mut ledger, alice, bob) = table();
+    let draft = payments(&ledger, &alice, &bob, 1).remove(0).transaction;
+    let [first, second] = [1, 2].map(|byte| alice.sign_distinctly(draft.clone(), &[byte; 32]));
+    assert_ne!(first.hash(), second.hash());
+    assert_eq!(
+        [first, second].map(|signed| ledger.submit(signed).err().map(|why| why.code())),
+        [None, Some("bad_nonce")]
+    );
+}

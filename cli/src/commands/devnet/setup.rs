@@ -17,9 +17,6 @@ use crate::{Result, present, usage};
 const MANIFEST: &str = "devnet.json";
 const VERSION: u32 = 1;
 const LOOPBACK: &str = "127.0.0.1";
-/// CometBFT's usual ports for peers, RPC and ABCI.
-const USUAL_PORTS: [u16; 3] = [26_656, 26_657, 26_658];
-
 /// What the engine's own files do not say: where each node serves HTTP.
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -50,7 +47,8 @@ fn folder(dir: &Path, index: usize) -> PathBuf {
 pub(super) fn open_or_make(dir: &Path, wanted: Option<u8>) -> Result<Vec<Validator>> {
     if !dir.join(MANIFEST).exists() {
         let ports = free_ports(usize::from(wanted.unwrap_or(4)) * 4)?;
-        let sites = ports.chunks(4).map(|ports| (LOOPBACK.into(), [ports[1], ports[2], ports[3]]));
+        let sites =
+            ports.chunks(4).map(|ports| (LOOPBACK.into(), Some([ports[1], ports[2], ports[3]])));
         let listen = ports.chunks(4).map(|ports| format!("{LOOPBACK}:{}", ports[0])).collect();
         make(dir, sites.collect(), Some(Manifest { version: VERSION, listen }))?;
     }
@@ -100,7 +98,7 @@ pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
             "--hosts takes up to 16 host names or IPv4 addresses, without ports",
         ));
     }
-    make(dir, hosts.iter().map(|host| (host.clone(), USUAL_PORTS)).collect(), None)?;
+    make(dir, hosts.iter().map(|host| (host.clone(), None)).collect(), None)?;
     let folders = || {
         hosts
             .iter()
@@ -120,7 +118,11 @@ pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
 }
 
 /// Builds the folders out of sight, so that a failure leaves `dir` empty.
-fn make(dir: &Path, places: Vec<(String, [u16; 3])>, manifest: Option<Manifest>) -> Result<()> {
+fn make(
+    dir: &Path,
+    places: Vec<(String, Option<[u16; 3]>)>,
+    manifest: Option<Manifest>,
+) -> Result<()> {
     if fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(usage(
             "bad_path",
@@ -142,7 +144,11 @@ fn make(dir: &Path, places: Vec<(String, [u16; 3])>, manifest: Option<Manifest>)
     let sites = places.into_iter().enumerate().map(|(index, (host, ports))| {
         let dir = folder(draft.path(), index);
         let node_id = run(&["show-node-id".as_ref(), "--home".as_ref(), dir.as_ref()])?;
-        Ok(ValidatorSite { dir, node_id, host, ports })
+        let mut site = ValidatorSite::new(dir, node_id, host);
+        if let Some(ports) = ports {
+            [site.peer_port, site.rpc_port, site.abci_port] = ports;
+        }
+        Ok(site)
     });
     let sites: Vec<ValidatorSite> = sites.collect::<Result<_>>()?;
     rps_node::configure_validators(&sites)?;
@@ -166,7 +172,7 @@ fn run(arguments: &[&OsStr]) -> Result<String> {
 
 /// Ports below those that the system hands out, so that they are still free at the next start.
 fn free_ports(count: usize) -> Result<Vec<u16>> {
-    let first = 20_000 + u16::from_le_bytes(rps_node::random_bytes()?) % 10_000;
+    let first = 20_000 + u16::from_le_bytes(crate::random_bytes()?) % 10_000;
     let ports: Vec<u16> = (first..32_000)
         .filter(|&port| TcpListener::bind((LOOPBACK, port)).is_ok())
         .take(count)

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rps_contract::{Action, GameId, PhaseName};
+use rps_contract::{Action, GameId, Move, PhaseName};
 use rps_node::reports::{GameReport, GameSummary};
 use rps_node::{Clock, words};
 use rps_simulator::values;
@@ -21,13 +21,17 @@ pub(super) struct Table<'a> {
     computer: Automaton,
     /// How many of the game's events have been told.
     told: usize,
+    /// The round and move last typed, which an outage must not make the player type again.
+    chosen: Option<(u16, Move)>,
+    /// The phase, the round, and who had committed and revealed, when they were.
+    progress: Option<(PhaseName, u16, [bool; 2], [bool; 2])>,
     /// What the player was last told to wait for.
     awaited: Option<(PhaseName, u16)>,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn new(session: &'a Session, hand: Hand, id: GameId, computer: Automaton) -> Self {
-        Self { session, hand, id, computer, told: 0, awaited: None }
+        Self { session, hand, id, computer, told: 0, chosen: None, progress: None, awaited: None }
     }
 
     /// Plays until the game ends or the player leaves. An offer is withdrawn even after a failure.
@@ -45,7 +49,13 @@ impl<'a> Table<'a> {
     /// Does the next thing, or waits a moment for it. Returns whether to go on.
     fn turn(&mut self) -> Result<bool> {
         let status = self.hand.ledger.status()?;
-        let game = self.tell()?.summary;
+        let mut game = self.hand.ledger.game_summary(self.id)?;
+        // On a busy ledger most blocks are about other games, and a story can be long.
+        let progress = (game.phase, game.round, game.committed, game.revealed);
+        if self.progress != Some(progress) {
+            game = self.tell()?.summary;
+            self.progress = Some(progress);
+        }
         if game.outcome.is_some() {
             return Ok(false);
         }
@@ -102,8 +112,11 @@ impl<'a> Table<'a> {
         self.hand.ledger.status_after(height).map(drop)
     }
 
-    /// Asks for a move and commits to it. Returns whether to go on.
+    /// Asks for a move, or commits to the one that was given. Returns whether to go on.
     fn commit(&mut self, game: &GameSummary, clock_runs: bool) -> Result<bool> {
+        if let Some((_, gesture)) = self.chosen.filter(|&(round, _)| round == game.round) {
+            return self.hand.send_unless_overtaken(self.hand.commit(game, gesture)?).map(|_| true);
+        }
         let line = match self.ask(game, clock_runs)? {
             Typed::Line(line) => line,
             Typed::Withdrawn => return Ok(true),
@@ -111,9 +124,7 @@ impl<'a> Table<'a> {
         };
         match values::gesture(&line).ok().filter(|&gesture| (gesture as u32) < game.terms.gestures)
         {
-            Some(gesture) => {
-                drop(self.hand.send_unless_overtaken(self.hand.commit(game, gesture)?)?)
-            }
+            Some(gesture) => self.chosen = Some((game.round, gesture)),
             None => output::warn(&format!("that is not a move: type {}", choices(game))),
         }
         Ok(true)

@@ -1,0 +1,222 @@
+"""Runs rps, the floor and the peers in turn, and prints medians. See docs/performance.md."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import peers
+
+RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
+RPS, TOOLS = str(RELEASE / "rps"), str(RELEASE / "examples" / "bench-tools")
+GAMES = 30_000
+SEASON = ["--players", "1000", "--strategies", "random,frequency,markov", "--seed", "1"]
+
+Round = dict[str, float]
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+    @property
+    def rate(self) -> float:
+        return float(self.json["transactions"] / self.seconds)
+
+
+def run(*command: str) -> Run:
+    """Times a whole process."""
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+    return Run(time.perf_counter() - start, 0, done.stdout)
+
+
+def rps(*arguments: str) -> Run:
+    return run(RPS, "--json", *arguments)
+
+
+def rps_with_memory(*arguments: str) -> Run:
+    """A child's peak starts from its parent's, so GNU time, which is small, is the parent."""
+    measured = run("/usr/bin/time", "-f", "%M", "-o", "peak", RPS, "--json", *arguments)
+    measured.megabytes = int(Path("peak").read_text()) * 1024 / 1e6
+    return measured
+
+
+@contextmanager
+def serving(*arguments: str) -> Iterator[Any]:
+    """Runs a server until the block ends, and gives its first line."""
+    command = [RPS, "--json", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            assert server.stdout
+            yield json.loads(server.stdout.readline())
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def report(title: str, rounds: Sequence[Round], base: str | None = None) -> None:
+    """Each ratio is taken within a round, where both sides met the same machine."""
+    print(f"\n{title}" + (f", and as a ratio to {base}" if base else ""))
+    for name in rounds[0]:
+        values = [each[name] for each in rounds]
+        ratio = f"{median(each[name] / each[base] for each in rounds):7.2f}x" if base else ""
+        spread = f"({min(values):,.1f} to {max(values):,.1f})"
+        print(f"  {name:42}{median(values):12,.1f}{ratio}  {spread}", flush=True)
+
+
+def season(games: int, log: str) -> Run:
+    return rps("simulate", "--games", str(games), *SEASON, "--out", log)
+
+
+def replay(rounds: int, _: Path) -> None:
+    season(GAMES, "season.jsonl")
+    run(TOOLS, "distinct-keys", str(6 * GAMES), "distinct.log")
+
+    def measure() -> Round:
+        return {
+            "LiteSVM": peers.litesvm(20_000),
+            "simulate": season(GAMES, "season.log").rate,
+            "floor": run(TOOLS, "floor", str(6 * GAMES)).json["rate"],
+            "replay, binary": rps("replay", "season.log").rate,
+            "replay, JSON Lines": rps("replay", "season.jsonl").rate,
+            "replay, all keys distinct": rps("replay", "distinct.log").rate,
+        }
+
+    report("Transactions a second", [measure() for _ in range(rounds)], "LiteSVM")
+    with one_core():
+        report("The same on one core", [measure() for _ in range(rounds)], "LiteSVM")
+
+
+def scale(rounds: int, _: Path) -> None:
+    sizes = {f"{games:,} games": games for games in (GAMES, 10 * GAMES)}
+    for games in sizes.values():
+        season(games, f"{games}.log")
+    runs = [
+        {name: rps_with_memory("replay", f"{games}.log") for name, games in sizes.items()}
+        for _ in range(rounds)
+    ]
+    rates = [{name: each.rate for name, each in pair.items()} for pair in runs]
+    report("Replay, transactions a second", rates, next(iter(sizes)))
+    report("Replay, peak MB", [{name: each.megabytes for name, each in r.items()} for r in runs])
+    fuzzed = [rps("fuzz", "--cases", "5000", "--seed", str(seed)) for seed in range(rounds)]
+    report("Fuzzing", [{"steps a second": each.json["steps"] / each.seconds} for each in fuzzed])
+    report("Searching", [{"seconds": rps("check").seconds} for _ in range(rounds)])
+
+
+def commands(rounds: int, packages: Path) -> None:
+    """Both homes import a season, and get the key of one of its players."""
+    lines: dict[str, list[str]] = {}
+    for home, games in (("small", 100), ("million", 166_667)):
+        season(games, "import.log")
+        rps("import", "import.log", "--home", home)
+        Path("key").write_text(run(TOOLS, "secret", "player-0").json)
+        rps("key", "import", "player", "key", "--home", home)
+        for words in ("transfer player 1", "show 7", "history"):
+            lines[f"{words.split()[0]}, {home}"] = [RPS, *words.split(), "--home", home]
+    os.sync()
+    with peers.anvil(packages) as url:
+        lines["cast send"] = peers.cast_send(packages, url)
+        times = [
+            {name: run(*line).seconds * 1e3 for name, line in lines.items()}
+            for _ in range(rounds * 20)
+        ]
+
+    def only(*names: str) -> list[Round]:
+        return [{name: each[name] for name in names} for each in times]
+
+    report("Milliseconds", only("cast send", "transfer, small"), "cast send")
+    for verb in ("transfer", "show", "history"):
+        report("Milliseconds", only(f"{verb}, small", f"{verb}, million"), f"{verb}, small")
+
+
+def node(rounds: int, packages: Path) -> None:
+    rates, waits = [], []
+    for index in range(rounds):
+        with serving("node", "--listen", "127.0.0.1:0", "--home", f"node{index}") as ready:
+            ours = run(TOOLS, "batches", ready["url"], "100000").json["rate"]
+            waits.append(run(TOOLS, "players", ready["url"], "40").json)
+        rates.append({"Anvil": peers.anvil_batched(packages, 10_000), "node": ours})
+    report("Batched transfers a second", rates, "Anvil")
+    report("100 players through one node", waits)
+
+
+def validators(rounds: int, _: Path) -> None:
+    rates, waits = [], []
+    for index in range(rounds):
+        with serving("devnet", f"net{index}") as ready:
+            url = ready["validators"][0]["url"]
+            rates.append({"four validators": run(TOOLS, "batches", url, "20000").json["rate"]})
+            waits.append(run(TOOLS, "players", url, "4").json)
+    report("Batched transfers a second", rates)
+    report("100 players through one of four validators", waits)
+
+
+def idle(_: int, __: Path) -> None:
+    """Measures two stops five minutes apart, and scales the growth to a day."""
+
+    def after(seconds: int) -> Round:
+        with serving("devnet", "idle"):
+            time.sleep(seconds)
+        # Opening the replica folds its write-ahead log in.
+        sizes: Round = defaultdict(float)
+        sizes["blocks"] = rps("status", "--home", "idle/node0/data/rps").json["height"]
+        for file in filter(Path.is_file, Path("idle/node0/data").rglob("*")):
+            sizes[f"MB in {file.relative_to('idle/node0/data').parts[0]}"] += (
+                file.stat().st_size / 1e6
+            )
+        return sizes
+
+    first, second = after(5), after(300)
+    daily = {name: (second[name] - first[name]) * 86_400 / 300 for name in sorted(second)}
+    report("One validator's growth in a day of empty blocks", [daily])
+
+
+SECTIONS: dict[str, Callable[[int, Path], None]] = {
+    section.__name__: section for section in (replay, scale, commands, node, validators, idle)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--peers", type=Path, default=RELEASE.parent / "peers")
+    options = parser.parse_args()
+    chosen = [SECTIONS[name] for name in options.sections or SECTIONS]
+    packages = options.peers.resolve()
+    os.environ.update(RPS_NODE="", RPS_ACCOUNT="", NO_PROXY="127.0.0.1")
+    # Beside the build and not in /tmp, which may be memory, where a sync costs nothing.
+    with tempfile.TemporaryDirectory(dir=RELEASE) as scratch:
+        os.chdir(scratch)
+        os.environ["RPS_HOME"] = "home"
+        for section in chosen:
+            section(options.rounds, packages)
+
+
+if __name__ == "__main__":
+    main()

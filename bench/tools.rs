@@ -1,0 +1,212 @@
+//! The parts of the benchmark that must be as quick as what they measure. `run.py` calls them.
+
+use std::error::Error;
+use std::fs::File;
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use rayon::prelude::*;
+use rps_contract::{
+    Action, Amount, Context, GameId, Hash, Hint, Move, RoundId, SignedTransaction, Terms,
+};
+use rps_node::{Ledger, RemoteLedger};
+use rps_simulator::log::{Format, LogWriter};
+use rps_simulator::{Genesis, Key, PendingBlock, Simulator, Verified};
+use serde_json::{Value, json};
+use solana_ed25519::ed_sigs::{Signature, VerificationKeyBytes, batch};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+const PLAYERS: usize = 100;
+const CONNECTIONS: usize = 4;
+const BATCH: usize = 500;
+
+#[derive(Parser)]
+enum Tool {
+    /// Only verifies and hashes, for 1,000 keys in batches of 4,096
+    Floor { count: usize },
+    /// Writes a log of transfers in which no key signs twice
+    DistinctKeys { count: usize, out: PathBuf },
+    /// Prints the secret of a simulated player
+    Secret { name: String },
+    /// Sends signed transfers to a node in batches
+    Batches { url: String, count: usize },
+    /// Has 100 players play through a node at once, a transaction at a time
+    Players { url: String, games_each: usize },
+}
+
+fn main() -> Result<()> {
+    let figures = match Tool::parse() {
+        Tool::Floor { count } => floor(count),
+        Tool::DistinctKeys { count, out } => distinct_keys(count, File::create(out)?),
+        Tool::Secret { name } => Ok(json!(*Key::named(&name).to_text())),
+        Tool::Batches { url, count } => batches(&url, count),
+        Tool::Players { url, games_each } => players(&url, games_each),
+    };
+    println!("{}", figures?);
+    Ok(())
+}
+
+fn keys(label: &str, count: usize) -> Vec<Key> {
+    (0..count).into_par_iter().map(|index| Key::named(&format!("{label}-{index}"))).collect()
+}
+
+fn rate(count: usize, start: Instant) -> f64 {
+    count as f64 / start.elapsed().as_secs_f64()
+}
+
+/// The transfer of one unit that is number `index` in a round robin over `keys`.
+fn transfer(keys: &[Key], context: &Context, index: usize) -> SignedTransaction {
+    let action =
+        Action::Transfer { to: keys[(index + 1) % keys.len()].address(), amount: Amount(1) };
+    keys[index % keys.len()].authorize(context, (index / keys.len()) as u64, action)
+}
+
+fn floor(count: usize) -> Result<Value> {
+    let (keys, context) = (keys("floor", 1_000), Context { chain_id: Hash([0; 32]), now_ms: 0 });
+    let signed: Vec<_> =
+        (0..count).into_par_iter().map(|index| transfer(&keys, &context, index)).collect();
+    let start = Instant::now();
+    let valid = signed.par_chunks(4_096).all(|chunk| {
+        let mut verifier = batch::Verifier::new();
+        for signed in chunk {
+            let key = VerificationKeyBytes::from(signed.transaction.public_key.0);
+            verifier.queue((
+                key,
+                Signature::from_bytes(&signed.signature.0),
+                &signed.transaction.signing_message(),
+            ));
+            black_box(signed.hash());
+        }
+        verifier.verify().is_ok()
+    });
+    valid.then(|| json!({ "rate": rate(count, start) })).ok_or("a signature failed".into())
+}
+
+fn distinct_keys(count: usize, out: File) -> Result<Value> {
+    let keys = keys("distinct", count);
+    let genesis = Genesis::new(Hash([0; 32]), keys.iter().map(|key| (key.address(), Amount(1))))?;
+    let (start, mut head) = (Simulator::from_genesis(genesis.clone()), genesis.head());
+    let context = Context { chain_id: head.chain_id, now_ms: 0 };
+    // Each pays itself, so every block can run on the genesis state.
+    let signed = keys.par_iter().map(|key| transfer(std::slice::from_ref(key), &context, 0));
+    let mut log = LogWriter::new(out, Format::Binary, &genesis)?;
+    for block in Verified::all(signed.collect()).chunks(100) {
+        let mut pending = PendingBlock::new(head, 0)?;
+        for verified in block {
+            pending.push(start.state(), verified.clone()?)?;
+        }
+        let sealed = pending.seal();
+        log.block(&sealed.block)?;
+        head = sealed.head;
+    }
+    log.finish()?;
+    Ok(json!({ "transactions": count }))
+}
+
+/// Runs `work` on a thread for each item, and collects the results.
+fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads.into_iter().map(|thread| thread.join().map_err(|_| "a client panicked")?).collect()
+    })
+}
+
+/// Funded keys, and a context whose transactions last for an hour.
+fn funded(url: &str, label: &str) -> Result<(Vec<Key>, Context)> {
+    let keys = keys(label, PLAYERS);
+    each(&keys, |key| Ok(RemoteLedger::new(url)?.fund(key.address(), Amount::coins(100))?))?;
+    let status = RemoteLedger::new(url)?.status()?;
+    Ok((keys, Context { chain_id: status.chain_id, now_ms: status.time_ms + 3_600_000 }))
+}
+
+fn batches(url: &str, count: usize) -> Result<Value> {
+    let (keys, context) = funded(url, "batch")?;
+    let bodies = keys.par_chunks(PLAYERS / CONNECTIONS).map(|keys| {
+        let hex = (0..count / CONNECTIONS)
+            .map(|index| const_hex::encode(transfer(keys, &context, index).to_bytes()));
+        hex.collect::<Vec<_>>()
+            .chunks(BATCH)
+            .map(|batch| json!({ "transactions": batch }).to_string())
+            .collect()
+    });
+    let (bodies, node): (Vec<Vec<String>>, _) = (bodies.collect(), RemoteLedger::new(url)?);
+    let (before, start) = (node.status()?.transactions, Instant::now());
+    each(&bodies, |bodies| {
+        let agent = ureq::Agent::new_with_defaults();
+        for body in bodies {
+            let request =
+                agent.post(format!("{url}/v1/transactions/batch")).content_type("application/json");
+            request.send(body)?.body_mut().read_to_vec()?;
+        }
+        Ok(())
+    })?;
+    let (rate, landed) = (rate(count, start), node.status()?.transactions - before);
+    (landed == count as u64)
+        .then(|| json!({ "rate": rate }))
+        .ok_or(format!("only {landed} landed").into())
+}
+
+fn players(url: &str, games_each: usize) -> Result<Value> {
+    let (keys, context) = funded(url, "player")?;
+    let start = Instant::now();
+    let waits = each(keys.as_chunks::<2>().0, |pair| {
+        let mut table =
+            Table { node: RemoteLedger::new(url)?, context, pair, sent: 0, waits: Vec::new() };
+        (0..games_each).try_for_each(|_| table.play())?;
+        Ok(table.waits)
+    })?;
+    let mut waits = waits.concat();
+    let rate = rate(waits.len(), start);
+    waits.sort();
+    let [p50, p90, p99] =
+        [50, 90, 99].map(|percent| waits[waits.len() * percent / 100].as_secs_f64() * 1e3);
+    Ok(json!({ "rate": rate, "p50_ms": p50, "p90_ms": p90, "p99_ms": p99 }))
+}
+
+/// Two players, who commit at the same time and reveal at the same time.
+struct Table<'a> {
+    node: RemoteLedger,
+    context: Context,
+    pair: &'a [Key; 2],
+    /// Both have always sent the same number of transactions between steps.
+    sent: u64,
+    waits: Vec<Duration>,
+}
+
+impl Table<'_> {
+    fn play(&mut self) -> Result<()> {
+        let ([host, guest], terms) = (self.pair, Terms::new(Amount(1)));
+        let (game, created) = self.send(host, Action::CreateGame { terms, opponent: None })?;
+        let (_, joined) = self.send(guest, Action::JoinGame { game, terms })?;
+        self.waits.extend([created, joined]);
+        self.sent += 1;
+        let (round, hint) =
+            (RoundId { chain_id: self.context.chain_id, game, round: 1 }, Hint([0; 16]));
+        self.both(|key| Action::CommitMove {
+            game,
+            round: 1,
+            commitment: key.commit(&round, Move::Rock, hint),
+        })?;
+        self.both(|key| Action::RevealMove {
+            game,
+            gesture: Move::Rock.into(),
+            salt: round.salt(key.secret(), &hint),
+        })
+    }
+
+    fn both(&mut self, action: impl Fn(&Key) -> Action + Sync) -> Result<()> {
+        let waits = each(self.pair, |key| Ok(self.send(key, action(key))?.1))?;
+        self.waits.extend(waits);
+        self.sent += 1;
+        Ok(())
+    }
+
+    fn send(&self, key: &Key, action: Action) -> Result<(GameId, Duration)> {
+        let (signed, start) = (key.authorize(&self.context, self.sent, action), Instant::now());
+        Ok((self.node.submit(&signed)?.game().ok_or("no game")?, start.elapsed()))
+    }
+}
