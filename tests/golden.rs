@@ -1,1 +1,157 @@
-//! Stored formats.
+//! What format version 1 stored must open, whole, for ever.
+
+use std::fs;
+
+use rps_contract::{Context, Hash, Salt, SignedTransaction, Transaction};
+use rps_simulator::{Genesis, Key, PendingBlock, Simulator, Verified};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const HEAD: &str = "99a862c1661a9847c38c593a490e2ab2e810e9dbf34a5199beb520b007f312c7";
+
+/// A copy of the golden home, with both logs beside it.
+pub(crate) fn golden_home() -> Home {
+    let home = Home::empty();
+    assert!(
+        home.program("cp")
+            .arg("-R")
+            .arg(repository("tests/golden/."))
+            .arg(".")
+            .status()
+            .unwrap()
+            .success()
+    );
+    home
+}
+
+/// Checks what the ledger held, and plays its three live games to their ends.
+fn finish(home: &Home) {
+    assert_eq!(home.json("replay")["head"], HEAD);
+    let games = home.json("games")["games"].as_array().unwrap().clone();
+    let ends: Vec<&Value> = games
+        .iter()
+        .rev()
+        .map(|game| if game["outcome"].is_null() { &game["phase"] } else { &game["outcome"] })
+        .collect();
+    assert_eq!(
+        ends,
+        ["won", "draw", "cancelled", "forfeit", "abandoned", "waiting", "commit", "reveal"]
+    );
+    assert_eq!(home.json("history carol")["history"][3]["events"][2]["reason"], "fee");
+
+    home.all(&[
+        "join 6 --as bob",
+        "commit 6 rock --as alice",
+        "commit 6 rock --as bob",
+        "commit 7 paper --as bob",
+    ]);
+    home.all(&[
+        "reveal 6 --as alice",
+        "reveal 6 --as bob",
+        "reveal 7 --as alice",
+        "reveal 7 --as bob",
+        "reveal 8 --as alice",
+    ]);
+    // Alice won games 1 and 8, lost 7, and forfeited 11 RPS in 4, of which Carol took 0.2.
+    assert_eq!(
+        ["alice", "bob", "carol"].map(|name| home.balance(name)),
+        [90 * COIN, 10_980_000_000, 10_020_000_000]
+    );
+    assert_eq!(
+        (&home.json("status")["escrow"], &home.json("replay")["height"]),
+        (&json!("0"), &json!(45))
+    );
+}
+
+#[test]
+fn the_database_and_keys_open_and_export_the_same_bytes() {
+    let home = golden_home();
+    for format in ["log", "jsonl"] {
+        home.ok(&format!("export again.{format}"));
+        assert!(
+            fs::read(home.path(&format!("again.{format}"))).unwrap()
+                == fs::read(home.path(&format!("ledger.{format}"))).unwrap()
+        );
+    }
+    finish(&home);
+    home.ok("fund alice");
+}
+
+#[test]
+fn both_logs_restore() {
+    for log in ["ledger.log", "ledger.jsonl"] {
+        let home = golden_home();
+        fs::remove_file(home.path("home/ledger.db")).unwrap();
+        home.ok(&format!("import {log} --clock manual"));
+        finish(&home);
+    }
+}
+
+#[test]
+fn each_format_refuses_a_newer_version_by_name() {
+    let home = golden_home();
+    let mut binary = fs::read(home.path("ledger.log")).unwrap();
+    binary[8] = 2;
+    home.write("ledger.log", binary);
+    home.write(
+        "ledger.jsonl",
+        home.read("ledger.jsonl").replacen("\"version\":1", "\"version\":2", 1),
+    );
+    home.write("home/keys/bob.key", "rps-key 2\nencrypted");
+    home.database().execute_batch("PRAGMA user_version = 2").unwrap();
+    home.write("devnet.json", r#"{"version": 2}"#);
+    for line in ["replay ledger.log", "replay ledger.jsonl", "key export bob", "status", "devnet ."]
+    {
+        assert!(home.fails(line, 2, "newer_version").contains("format version 2"));
+    }
+}
+
+#[test]
+fn the_bytes_of_a_genesis_each_action_and_a_block_are_those_of_the_manual() {
+    let vectors: Value =
+        serde_json::from_slice(&fs::read(repository("tests/golden/vectors.json")).unwrap())
+            .unwrap();
+    let (keys, start, block) = (&vectors["key"], &vectors["genesis"], &vectors["block"]);
+    let key = Key::from_text(&string(&keys["secret"])).unwrap();
+    assert_eq!(
+        [json!(key.public_key()), json!(key.address())],
+        [keys["public_key"].clone(), keys["address"].clone()]
+    );
+    assert_eq!(Hash(*key.derive("computer").secret()), field(keys, "computer_secret"));
+    assert_eq!(Hash(*Key::named("alice").secret()), field(keys, "secret_named_alice"));
+
+    let genesis = Genesis::new(field(start, "seed"), field::<Vec<_>>(start, "balances")).unwrap();
+    assert_eq!(
+        (genesis.chain_id(), genesis.head().state_hash),
+        (field(start, "chain_id"), field(start, "state_hash"))
+    );
+
+    let rows = vectors["transactions"].as_array().unwrap();
+    assert_eq!(rows.len(), 12);
+    for row in rows {
+        let draft = key.draft(
+            &Context { chain_id: genesis.chain_id(), now_ms: 0 },
+            field(row, "nonce"),
+            field(row, "action"),
+        );
+        let signed = key.sign(Transaction { expires_ms: field(row, "expires_ms"), ..draft });
+        assert_eq!(
+            (Salt(signed.to_bytes()), signed.hash()),
+            (field(row, "signed"), field(row, "tx"))
+        );
+    }
+
+    let mut pending = PendingBlock::new(genesis.head(), field(block, "time_ms")).unwrap();
+    let ledger = Simulator::from_genesis(genesis);
+    for Salt(bytes) in field::<Vec<Salt>>(block, "transactions") {
+        pending
+            .push(
+                ledger.state(),
+                Verified::new(SignedTransaction::from_bytes(&bytes).unwrap()).unwrap(),
+            )
+            .unwrap();
+    }
+    let head = pending.seal().head;
+    assert_eq!((head.state_hash, head.hash), (field(block, "state_hash"), field(block, "hash")));
+}

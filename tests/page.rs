@@ -90,6 +90,7 @@ fn a_game_can_be_stepped_through_without_showing_a_move_early() {
         );
     }
     assert!(at(6).contains("+2 RPS") && !at(5).contains("+2 RPS"));
+    assert!(at(6).contains("wins 2 RPS.</p>"));
 }
 
 #[test]

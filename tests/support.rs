@@ -33,6 +33,12 @@ pub(crate) fn string(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}")).to_owned()
 }
 
+/// A field of a JSON object, as whatever type it is compared with.
+#[track_caller]
+pub(crate) fn field<T: serde::de::DeserializeOwned>(object: &Value, name: &str) -> T {
+    T::deserialize(&object[name]).unwrap()
+}
+
 #[track_caller]
 pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();

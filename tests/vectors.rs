@@ -5,7 +5,6 @@ use rps_contract::{
     compute_text_hash,
 };
 use rps_simulator::{Key, verify_signatures};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::support::*;
@@ -16,10 +15,6 @@ fn rows(name: &str, count: usize) -> Vec<Value> {
             .unwrap();
     assert_eq!(rows.len(), count);
     rows
-}
-
-fn field<T: DeserializeOwned>(row: &Value, name: &str) -> T {
-    T::deserialize(&row[name]).unwrap()
 }
 
 fn round(row: &Value) -> RoundId {

@@ -2,6 +2,7 @@
 
 mod acts;
 mod board;
+mod game;
 mod guard;
 mod site;
 mod views;

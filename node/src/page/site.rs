@@ -100,13 +100,9 @@ impl Frame<'_> {
 
     /// A transaction in one line.
     pub(super) fn gist(&self, transaction: &TxReport) -> String {
-        match (&transaction.action, transaction.events.first()) {
-            (Action::ClaimTimeout { .. }, _) => {
-                format!("{} claimed the timeout.", self.name(&transaction.sender))
-            }
-            (Action::CancelGame { .. }, _) => {
-                format!("{} withdrew the offer.", self.name(&transaction.sender))
-            }
+        let ending =
+            transaction.events.iter().find(|event| matches!(event, Event::GameEnded { .. }));
+        match (&transaction.action, ending.or(transaction.events.first())) {
             (Action::Transfer { to, amount }, _) => {
                 format!("{amount} from {} to {}.", self.name(&transaction.sender), self.name(to))
             }

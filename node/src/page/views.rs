@@ -7,15 +7,15 @@ use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use rps_contract::{Address, GameId, Move, PhaseName, RoomId};
+use rps_contract::{Address, PhaseName, RoomId};
 use rps_simulator::values::{self, ValueError};
 use serde::Deserialize;
 
-use super::board::{self, Board};
+use super::game::game;
 use super::site::{Frame, Site, html};
 use crate::reports::{
-    AccountReport, BlockList, BlockReport, EventRecord, GameList, GameSummary, History,
-    Leaderboard, RoomList, RoomReport, TxReport,
+    AccountReport, BlockList, BlockReport, GameList, GameSummary, History, Leaderboard, RoomList,
+    RoomReport, TxReport,
 };
 use crate::server::blocking;
 use crate::server::bodies::Failure;
@@ -24,9 +24,9 @@ use crate::{Error, GameFilter, Paging, plot};
 const LOBBY_ROWS: u32 = 6;
 const PLOTTED_TRANSACTIONS: u32 = 200;
 /// The most rounds, steps or transactions of one thing on a page.
-const WINDOW: usize = 50;
+pub(super) const WINDOW: usize = 50;
 
-type At = State<Arc<Site>>;
+pub(super) type At = State<Arc<Site>>;
 
 pub(super) fn routes() -> Router<Arc<Site>> {
     Router::new()
@@ -49,7 +49,7 @@ fn not_found(why: impl std::fmt::Display) -> Error {
     Error::missing("no_such_page", why)
 }
 
-fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {
+pub(super) fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {
     value.map_err(not_found)
 }
 
@@ -63,6 +63,12 @@ macro_rules! page {
             $($field: $kind),*
         }
     };
+}
+
+#[derive(Deserialize)]
+pub(super) struct Place {
+    /// How many of a game's transactions to show, or which of a block's to start from.
+    pub(super) step: Option<usize>,
 }
 
 page!(Lobby, "lobby.html", mine: Vec<GameSummary>, offers: GameList, live: Vec<GameSummary>, recent: GameList, rooms: RoomList);
@@ -96,82 +102,6 @@ async fn games(
         html(&Games { f, list: f.ledger().games(&filter, paging)?, filter, query })
     })
     .await
-}
-
-page!(Game, "game.html", game: &'a GameSummary, board: Board, steps: Vec<&'a [EventRecord]>, step: usize, hidden: Option<Move>);
-
-#[derive(Deserialize)]
-struct Place {
-    /// How many of a game's transactions to show, or which of a block's to start from.
-    step: Option<usize>,
-}
-
-async fn game(State(site): At, Path(id): Path<String>, Query(place): Query<Place>) -> Response {
-    site.respond(move |f| {
-        let report = f.ledger().game(GameId(parsed(values::number(&id))?))?;
-        let steps = board::steps(&report);
-        let step = place.step.unwrap_or(usize::MAX).max(1).min(steps.len());
-        let hidden = f.site.player.as_ref().and_then(|player| player.hidden_move(&report.summary));
-        html(&Game {
-            f,
-            game: &report.summary,
-            board: Board::after(&steps[..step]),
-            steps,
-            step,
-            hidden,
-        })
-    })
-    .await
-}
-
-impl Game<'_> {
-    fn is_latest(&self) -> bool {
-        self.step == self.steps.len()
-    }
-
-    /// The numbered steps around the one shown.
-    fn timeline(&self) -> impl Iterator<Item = (usize, &&[EventRecord])> {
-        let first =
-            self.step.saturating_sub(WINDOW / 2).min(self.steps.len().saturating_sub(WINDOW));
-        (1..).zip(&self.steps).skip(first).take(WINDOW)
-    }
-
-    fn rounds(&self) -> &[board::Round] {
-        &self.board.rounds[self.board.rounds.len().saturating_sub(WINDOW)..]
-    }
-
-    fn since_start(&self, record: &EventRecord) -> String {
-        let start_ms =
-            self.steps.first().and_then(|step| step.first()).map_or(0, |first| first.time_ms);
-        crate::words::duration(record.time_ms.saturating_sub(start_ms) / 1_000 * 1_000)
-    }
-
-    /// The one sentence at the top of the page.
-    fn headline(&self) -> String {
-        let names = &self.f.site.names;
-        let happened = self.steps.get(self.step.wrapping_sub(1)).and_then(|step| step.first());
-        match (self.board.ending, happened) {
-            (Some((outcome, _)), _) => names.ending(outcome, self.board.winner),
-            (None, Some(record)) if !self.is_latest() => names.tell(&record.event),
-            _ if self.game.is_overdue() => "time is up, and anyone may claim".into(),
-            _ => names.turn(self.game),
-        }
-    }
-
-    fn my_move(&self) -> bool {
-        self.game.phase == PhaseName::Commit
-            && self.game.awaited().iter().any(|player| self.f.is_me(player))
-    }
-
-    fn can_join(&self) -> bool {
-        self.game.joinable
-            && !self.f.is_me(&self.game.player1)
-            && self.game.invited.is_none_or(|guest| self.f.is_me(&guest))
-    }
-
-    fn i_play(&self) -> bool {
-        self.f.me.is_some_and(|(me, _)| self.game.seat_of(me).is_some())
-    }
 }
 
 page!(Rooms, "rooms.html", list: RoomList);
