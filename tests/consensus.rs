@@ -185,3 +185,29 @@ fn calls_at_once_all_land_and_a_stopped_devnet_starts_again() {
     assert_eq!(alice.balance("bob"), 1_093);
     net.assert_agreement();
 }
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn a_client_that_moves_to_a_validator_that_is_behind_still_succeeds() {
+    let net = Net::start();
+    let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &net.url(0)));
+    net.await_step(3);
+    let [engine, _] = net.pids(3);
+    signal("STOP", engine);
+    let created = alice.run("create 1RPS");
+    // One reads a game that is not there yet, and the other a nonce that is used.
+    let late = [(&bob, "join 1"), (&alice, "create 2RPS")].map(|(home, line)| {
+        home.command(&format!("{line} --node {}", net.url(3)))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
+    });
+    thread::sleep(Duration::from_secs(1));
+    signal("CONT", engine);
+    assert!(
+        created.status.success()
+            && late.into_iter().all(|mut child| child.wait().unwrap().success())
+    );
+    net.await_step(3);
+    assert_eq!([alice.balance("alice"), bob.balance("bob")], [97 * COIN, 99 * COIN]);
+}

@@ -157,3 +157,46 @@ fn streams_are_limited_and_a_silent_client_is_cut_off() {
     silent.read_to_string(&mut reply).unwrap();
     assert!(!reply.contains("200"));
 }
+
+#[test]
+fn under_a_flood_a_reveal_is_taken_and_the_rest_are_told_to_try_later() {
+    let (home, node) = served();
+    home.sealed_game("");
+    let reveal =
+        json!({ "transaction": home.json("reveal 1 --sign-only --as bob")["transaction"] });
+    let flood = json!({ "transactions": vec![payments(&home, [99]).remove(0); 1_000] });
+    let (batches, singles) =
+        (format!("{}/v1/transactions/batch", node.url), format!("{}/v1/transactions", node.url));
+    // While this holds the write lock, whatever is admitted has to wait.
+    let database = home.database();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    thread::scope(|scope| {
+        let senders: Vec<_> = (0..8).map(|_| scope.spawn(|| post(&batches, &flood).1)).collect();
+        let transfer = json!({ "address": home.address("bob"), "amount": "0" });
+        // A call that is admitted instead would wait for the lock, so none is waited for here.
+        eventually("the node is full", || {
+            let (sender, answer) = std::sync::mpsc::channel();
+            let (url, body) = (format!("{}/v1/faucet", node.url), transfer.clone());
+            scope.spawn(move || sender.send(post(&url, &body).0));
+            answer.recv_timeout(std::time::Duration::from_secs(1)) == Ok(503)
+        });
+        let revealing = scope.spawn(|| post(&singles, &reveal).0);
+        thread::sleep(std::time::Duration::from_millis(300));
+        database.execute_batch("ROLLBACK").unwrap();
+        assert_eq!(revealing.join().unwrap(), 200);
+        assert!(
+            senders
+                .into_iter()
+                .all(|sender| sender.join().unwrap()["results"][999]["error"].is_object())
+        );
+    });
+}
+
+#[test]
+fn a_node_whose_disk_fails_stops_and_acknowledges_nothing() {
+    let (home, mut node) = served();
+    home.database().execute_batch("DROP TABLE history").unwrap();
+    let payment = json!({ "transaction": payments(&home, [0])[0] });
+    assert_eq!(post(&format!("{}/v1/transactions", node.url), &payment).0, 503);
+    assert_eq!((node.child.wait().unwrap().code(), home.balance("alice")), (Some(3), 100 * COIN));
+}

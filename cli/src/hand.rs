@@ -33,6 +33,8 @@ pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T
     // Each call waits a second at most, and with a validator down a block can take five.
     for _ in 0..10 {
         if ledger.status_after(status.height)?.height > status.height {
+            // One that was further behind takes the rest of its blocks in a burst.
+            std::thread::sleep(std::time::Duration::from_millis(500));
             break;
         }
     }

@@ -153,3 +153,18 @@ fn a_replica_refuses_local_writes() {
     assert_eq!(ledger.send(&bench.alice, claim).unwrap_err().code(), "read_only");
     assert_eq!(ledger.advance_time(1).unwrap_err().code(), "read_only");
 }
+
+#[test]
+fn a_storage_failure_stops_the_node_and_is_never_answered() {
+    let bench = Bench::new();
+    bench.finalize(100, &[bench.payment(0, 5)]);
+    let database = rusqlite::Connection::open(bench.home.path().join("ledger.db")).unwrap();
+    database.execute_batch("DROP TABLE history").unwrap();
+    let app = bench.app.clone();
+    let commit = thread::spawn(move || app.commit());
+    while bench.app.0.pulse.borrow().failure.is_none() {
+        assert!(!commit.is_finished());
+        thread::yield_now();
+    }
+    assert_eq!(bench.app.info(RequestInfo::default()).last_block_height, 0);
+}
