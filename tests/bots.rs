@@ -61,7 +61,7 @@ fn a_bot_takes_only_offers_within_its_limits_and_claims_a_timeout() {
 fn a_program_that_hangs_dies_or_babbles_is_reported_and_forfeits_nothing() {
     let cases = [
         ("exec sleep 600", "no answer within 1s"),
-        ("exit 1", "ended without answering"),
+        ("read last", "ended without answering"),
         ("echo spock; cat", "\"spock\""),
     ];
     for (script, cause) in cases {
@@ -78,7 +78,14 @@ fn a_program_that_hangs_dies_or_babbles_is_reported_and_forfeits_nothing() {
         assert_eq!(report["games"], 1);
         assert_eq!(home.json("show 1")["revealed"], json!([true, true]));
     }
-    Home::new().fails("bot --max-stake 1 --as bob -- ./missing", 2, "bad_program");
+}
+
+#[test]
+fn a_program_that_never_started_stakes_nothing() {
+    let home = Home::new();
+    home.fails("bot --max-stake 1RPS --as bob -- ./missing", 2, "bad_program");
+    home.fails("bot --max-stake 1RPS --as bob -- sh missing.sh", 1, "program_failed");
+    assert_eq!(home.json("balance bob")["nonce"], 0);
 }
 
 #[test]

@@ -173,8 +173,11 @@ fn calls_at_once_all_land_and_a_stopped_devnet_starts_again() {
             net.url(index % 2)
         )
     });
-    let children: Vec<Child> =
-        lines.map(|line| alice.command(&line).stdout(Stdio::null()).spawn().unwrap()).collect();
+    let children: Vec<Child> = lines
+        .map(|line| {
+            alice.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        })
+        .collect();
     assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
 
     assert!(net.devnet.terminate().success());
@@ -199,6 +202,7 @@ fn a_client_that_moves_to_a_validator_that_is_behind_still_succeeds() {
     let late = [(&bob, "join 1"), (&alice, "create 2RPS")].map(|(home, line)| {
         home.command(&format!("{line} --node {}", net.url(3)))
             .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap()
     });

@@ -16,6 +16,9 @@ fn each_mistake_gets_its_status_its_code_and_its_fix() {
         ("create 1 --rounds 1001 --as alice", 1, "bad_terms", "1 to 1000"),
         ("create 200RPS --as alice", 1, "insufficient_funds", "rps fund alice"),
         ("create 1 --as carol", 2, "no_such_key", "rps key new carol"),
+        ("fund 50RPS --as alice", 2, "bad_usage", "rps fund NAME 50RPS"),
+        ("balance 0x12ab…cdef", 2, "bad_address", "shortened"),
+        ("status --node http:/127.0.0.1:1", 2, "bad_url", "http://"),
         ("crate 1", 2, "bad_usage", "create"),
         ("commit 1 well --as alice", 2, "bad_usage", "rock, paper or scissors"),
         ("commit 1 spock --as alice", 2, "bad_move", "could never be revealed"),
@@ -62,6 +65,7 @@ fn a_missing_ledger_is_named_and_not_made() {
         "commit 1 rock --as alice",
         "replay",
         "export game.log",
+        "play 1",
     ] {
         assert!(home.fails(line, 2, "no_ledger").contains("rps init"));
     }

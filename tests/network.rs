@@ -145,7 +145,9 @@ fn commands_at_once_through_a_node_and_beside_it_all_land() {
         "transfer bob 100 --as alice".into(),
         "fund bob 1000".into(),
     ];
-    let spawn = |line: &String| host.command(line).stdout(Stdio::null()).spawn().unwrap();
+    let spawn = |line: &String| {
+        host.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    };
     let children: Vec<Child> = lines.iter().cycle().take(32).map(spawn).collect();
     assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
     assert_eq!(host.balance("bob"), 100 * COIN + 8 * 1_111);

@@ -48,6 +48,7 @@ fn a_timeout_is_claimed_only_after_the_deadline() {
     assert!(home.fails("reveal 1 --as alice", 1, "deadline_passed").contains("rps claim 1"));
     assert_eq!(home.json("claim_timeout u64:1 --as alice")["outcome"], "forfeit");
     assert_eq!(home.balance("bob"), 102 * COIN);
+    assert!(home.ok("show 1").contains("The time to reveal ran out at +1m 30s, and alice ended"));
 }
 
 #[test]

@@ -106,3 +106,30 @@ fn join_asks_first_and_commit_asks_without_echo() {
     home.ok("commit 1 rock --as alice");
     assert!(home.ok("reveal 1 --as bob").contains("bob revealed scissors"));
 }
+
+#[test]
+fn play_resumes_only_a_game_that_its_options_describe() {
+    let home = Home::new();
+    home.all(&["create 1RPS --as alice", "join 1 --as bob"]);
+    assert!(
+        home.shell("echo paper | rps play --against constant --bet 2RPS --as alice")
+            .status
+            .success()
+    );
+    assert_eq!(
+        (home.balance("alice"), &home.json("show 1")["committed"][0]),
+        (101 * COIN, &false.into())
+    );
+    assert!(home.fails("play --as alice", 1, "unfinished").contains("rps play 1"));
+}
+
+#[test]
+fn export_asks_before_it_replaces_a_file() {
+    let home = Home::new();
+    home.write("notes.txt", "mine");
+    let mut export = terminal(&home, "export notes.txt");
+    export.exp_string("Replace it? [y/N]").unwrap();
+    export.send_line("n").unwrap();
+    export.exp_string("nothing was written").unwrap();
+    assert_eq!(home.read("notes.txt"), "mine");
+}

@@ -34,7 +34,7 @@ pub(crate) enum Command {
     /// Watch a win, a draw, a cancel, both forfeits and a failed cheat
     #[command(after_help = "Example:\n  rps demo")]
     Demo,
-    /// Play a whole game at a prompt
+    /// Play a whole game at a prompt; a drawn round is played again unless --rounds is given
     #[command(
         after_help = "Examples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
     )]

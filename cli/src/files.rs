@@ -46,7 +46,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 /// Names the file in an error that is about its content.
 pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
     move |error| match error.code() {
-        "ledger_exists" | "storage" => error,
+        "ledger_exists" | "storage" | "unreadable" => error,
         _ => error.reworded(|why| format!("{}: {why}", path.display())),
     }
 }

@@ -11,9 +11,12 @@ use rps_contract::{Address, Hash, Move};
 use rps_node::words;
 use rps_simulator::{Bot, Strategy, values};
 
-use crate::{Result, usage};
+use crate::{Result, output, signals, usage};
 
 const MAX_LINE_BYTES: u64 = 256;
+
+/// Long enough for an interpreter to find that its script is missing.
+const TIME_TO_FAIL: Duration = Duration::from_millis(300);
 
 pub(crate) struct Mind {
     strategy: Strategy,
@@ -34,6 +37,22 @@ impl Mind {
         if std::mem::replace(&mut self.strategy, strategy) != strategy {
             self.opponents.clear();
         }
+    }
+
+    /// Notices a program that has ended, before a stake depends on it.
+    pub(crate) fn check_program(&mut self) {
+        if let Some(status) =
+            self.program.as_mut().and_then(|program| program.child.try_wait().ok()?)
+        {
+            self.give_up(format!("the program ended without answering ({status})"));
+        }
+    }
+
+    fn give_up(&mut self, why: String) {
+        if !signals::stopped() {
+            output::warn(&format!("{why}; no new game will be started"));
+        }
+        (self.program, self.breakdown) = (None, Some(why));
     }
 
     fn of(&mut self, opponent: Address) -> Result<&mut (Bot, Option<Move>)> {
@@ -58,7 +77,7 @@ impl Mind {
         let last = self.of(opponent)?.1;
         match self.program.as_mut().map(|program| program.ask(last, gestures, spare)) {
             Some(Ok(gesture)) => return Ok(gesture),
-            Some(Err(why)) => (self.program, self.breakdown) = (None, Some(why)),
+            Some(Err(why)) => self.give_up(why),
             None => {}
         }
         Ok(self.of(opponent)?.0.choose(gestures))
@@ -101,6 +120,7 @@ impl Program {
                 asked.iter().try_for_each(|line| input.write_all(line.as_bytes()))
             });
         }
+        thread::sleep(TIME_TO_FAIL);
         Ok(Self { child, questions, answers, patience })
     }
 

@@ -99,6 +99,16 @@ impl Output {
         }
     }
 
+    /// A bare `5` is 5 base units, which is seldom what a person means.
+    pub(crate) fn mind_the_units(self, amount: rps_contract::Amount) {
+        if (1..=1_000).contains(&amount.0) {
+            self.hint(&format!(
+                "A bare {0} is in base units, so {amount}. For coins, write {0}RPS.",
+                amount.0
+            ));
+        }
+    }
+
     /// Shows a command's result or its failure, and gives the exit status.
     pub(crate) fn finish(self, result: Result) -> ExitCode {
         let (report, status) = match result {

@@ -29,10 +29,12 @@ pub(crate) fn account(session: &Session, address: Address) -> String {
 
 /// Who must act next, and by when.
 pub(crate) fn standing(names: &Names, game: &GameSummary) -> String {
-    let in_match = game.terms.rounds > 1 && game.player2.is_some();
-    let round =
-        if in_match { format!(", round {} at {}", game.round, game.score) } else { String::new() };
-    format!("Game {}{round}: {}.", game.game, names.standing(game))
+    let (id, standing) = (game.game, names.standing(game));
+    match (game.terms.rounds > 1 && game.player2.is_some(), game.outcome) {
+        (true, None) => format!("Game {id}, round {} at {}: {standing}.", game.round, game.score),
+        (true, Some(_)) => format!("Game {id}: {standing} ({}).", game.score),
+        (false, _) => format!("Game {id}: {standing}."),
+    }
 }
 
 /// The commands that move a game on, for the keys in this home.
@@ -50,18 +52,7 @@ pub(crate) fn next_steps(session: &Session, game: &GameSummary) -> Vec<String> {
     let verb = match game.phase {
         PhaseName::Commit => format!("commit {id} MOVE"),
         PhaseName::Reveal => format!("reveal {id}"),
-        _ => {
-            let others: Vec<String> = session
-                .keys
-                .names()
-                .unwrap_or_default()
-                .into_iter()
-                .filter(|name| mine(game.player1).as_ref() != Some(name))
-                .collect();
-            let only_other = if let [only] = &others[..] { Some(only.clone()) } else { None };
-            let guest = game.invited.map_or(only_other, mine);
-            return vec![next(format!("join {id} --as {}", guest.unwrap_or("NAME".into())))];
-        }
+        _ => return vec![joining_step(session, game)],
     };
     let steps = game.awaited().into_iter().filter_map(|player| {
         let portable = game.seat_of(player).and_then(|seat| seat.pick(game.commitments));
@@ -77,6 +68,20 @@ pub(crate) fn next_steps(session: &Session, game: &GameSummary) -> Vec<String> {
         vec![format!("To follow it: {}", session.command(&format!("watch --game {id}")))]
     } else {
         steps
+    }
+}
+
+fn joining_step(session: &Session, game: &GameSummary) -> String {
+    let (join, host) = (format!("join {}", game.game), session.key_name(&game.player1));
+    let mut others = session.keys.names().unwrap_or_default();
+    others.retain(|name| Some(name) != host.as_ref());
+    let guest = match game.invited {
+        Some(guest) => session.key_name(&guest),
+        None => others.pop().filter(|_| others.is_empty()),
+    };
+    match guest {
+        Some(name) => format!("Next: {}", session.command(&format!("{join} --as {name}"))),
+        None => format!("Next, for the opponent: {}", session.opponents_command(&join)),
     }
 }
 

@@ -29,6 +29,11 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// A URL with a user may hold a password.
+fn shown_url(url: String) -> String {
+    if url.contains('@') { "URL".into() } else { url }
+}
+
 impl Session {
     pub(crate) fn new(options: Globals, output: Output) -> Result<Self> {
         let from_env = env::var_os("RPS_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
@@ -124,6 +129,10 @@ impl Session {
             && (text.len() > 32 || text.starts_with("0x") || text.contains(':'));
         match values::address(text) {
             Ok(address) => Ok(address),
+            Err(_) if text.contains('…') => Err(usage(
+                "bad_address",
+                "that address is shortened: `rps show GAME` has its players' in full",
+            )),
             Err(why) if looks_like_address => {
                 Err(usage("bad_address", format!("bad address: {why}")))
             }
@@ -136,16 +145,19 @@ impl Session {
         Some(self.names().of(address)).filter(|name| self.keys.has(name))
     }
 
+    /// The command for an opponent: on their own machine if there is a node, and else in this home.
+    pub(crate) fn opponents_command(&self, words: &str) -> String {
+        match self.node() {
+            Some(url) => format!("rps {words} --node {}", shown_url(url)),
+            None => self.command(&format!("{words} --as NAME")),
+        }
+    }
+
     /// A command to paste, with the options that chose this home and ledger.
     pub(crate) fn command(&self, words: &str) -> String {
         let home = self.options.home.as_ref().map(|home| ("home", home.display().to_string()));
         let log = self.options.log.as_ref().map(|log| ("log", log.display().to_string()));
-        // A URL may hold a password.
-        let node = self
-            .options
-            .node
-            .clone()
-            .map(|url| ("node", if url.contains('@') { "URL".into() } else { url }));
+        let node = self.options.node.clone().map(|url| ("node", shown_url(url)));
         [home, log, node].into_iter().flatten().fold(
             format!("rps {words}"),
             |line, (option, value)| {

@@ -90,6 +90,7 @@ impl Bot {
         let (mut player, mut record) =
             (Automaton::new(hand, Mind::new(self.strategy, program)), Record::default());
         signals::listen()?;
+        session.output.mind_the_units(self.max_stake);
         let place = self.room.map_or("open offers".into(), |room| format!("room {room}"));
         session.output.hint(&format!(
             "Playing {place} as {}, for up to {} a game. Ctrl-C stops.",
@@ -104,7 +105,7 @@ impl Bot {
         let (Record { wins, losses, draws, .. }, net) = (&record, Gain(record.net));
         Ok(Report::new(json!({ "games": record.games(), "wins": wins, "losses": losses, "draws": draws, "net": net }))
             .line(format!("Played {}: won {wins}, lost {losses} and drew {draws}, for {net}.", present::count(record.games(), "game")))
-            .failing(breakdown.map(|why| Problem::new("program_failed", format!("{why}\nIts unfinished games were played out with random moves.")))))
+            .failing(breakdown.map(|why| Problem::new("program_failed", format!("{why}\nAny unfinished game was played out with random moves.")))))
     }
 
     fn play(&self, session: &Session, player: &mut Automaton, record: &mut Record) -> Result<()> {
@@ -137,6 +138,7 @@ impl Bot {
                 .output
                 .narrate(&format!("{} {gain}", present::standing(session.names(), &report.summary)))
         })?;
+        player.mind.check_program();
         let live = player.hand.live_games()?;
         let offers = live.iter().filter(|game| game.player2.is_none()).count() as u64;
         // A game that has just ended is still followed, until the next step counts it.

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, present, usage};
+use crate::{Result, files, present, prompt, usage};
 
 pub(super) fn extent(audit: &Audit) -> String {
     format!(
@@ -44,10 +44,16 @@ impl Export {
             let exported = ledger.export(&mut out, Format::JsonLines);
             return exported.map(|_| Report::default()).map_err(|error| out.0.unwrap_or(error));
         }
-        let end =
-            files::write(&self.file, |out| ledger.export(out, files::log_format(&self.file)))?;
+        let asks = self.file.is_file() && !session.options.yes && prompt::can_ask();
+        if asks && !prompt::confirm(&format!("{} exists. Replace it?", self.file.display()))? {
+            return Err(usage("declined", "nothing was written"));
+        }
+        let format = files::log_format(&self.file);
+        let end = files::write(&self.file, |out| ledger.export(out, format))?;
         let wrote = format!("Wrote {} to {}.", extent(&end), self.file.display());
-        Ok(Report::new(&end).line(wrote).line(format!("Head {}", end.head)))
+        let hint = (format == Format::Binary)
+            .then(|| "It is binary. A name that ends in .jsonl gets text.".into());
+        Ok(Report::new(&end).hints(hint).line(wrote).line(format!("Head {}", end.head)))
     }
 }
 

@@ -1,7 +1,9 @@
 //! `show`, `status` and `block`.
 
 use clap::Args;
-use rps_contract::{GameId, Seat};
+use rps_contract::{Event, GameId, Seat};
+use rps_node::reports::{EventRecord, GameReport};
+use rps_node::words::Names;
 use rps_node::{Clock, words};
 use rps_simulator::values;
 
@@ -34,9 +36,7 @@ impl Show {
         let story = report.story.chunk_by(|a, b| a.tx == b.tx).flat_map(|records| {
             let (first, mut sentences) =
                 (&records[0], present::events(names, records.iter().map(|record| &record.event)));
-            if matches!(first.event, rps_contract::Event::GameEnded { .. }) {
-                sentences.insert(0, format!("{} ended it.", names.of(&first.sender)));
-            }
+            sentences.splice(0..0, why_it_ended(&report, first, start_ms, names));
             let when = [
                 first.height.to_string(),
                 format!("+{}", words::duration(first.time_ms.saturating_sub(start_ms))),
@@ -52,6 +52,30 @@ impl Show {
             .lines(present::table(&["Block", "Time", "Story"], story, ""))
             .hints(present::next_steps(session, game)))
     }
+}
+
+/// What led to an ending that no move caused.
+fn why_it_ended(
+    report: &GameReport,
+    record: &EventRecord,
+    start_ms: u64,
+    names: &Names,
+) -> Option<String> {
+    let Event::GameEnded { .. } = record.event else { return None };
+    let deadline = report.story.iter().rev().find_map(|earlier| match earlier.event {
+        Event::GameCreated { deadline_ms, .. } => Some(("join", deadline_ms?)),
+        Event::RoundStarted { deadline_ms, .. } => Some(("commit", deadline_ms)),
+        Event::RevealStarted { deadline_ms, .. } => Some(("reveal", deadline_ms)),
+        _ => None,
+    });
+    let sender = names.of(&record.sender);
+    Some(match deadline.filter(|&(_, deadline_ms)| deadline_ms < record.time_ms) {
+        Some((step, deadline_ms)) => {
+            let when = words::duration(deadline_ms.saturating_sub(start_ms));
+            format!("The time to {step} ran out at +{when}, and {sender} ended the game.")
+        }
+        None => format!("{sender} withdrew the offer."),
+    })
 }
 
 pub(super) fn status(session: &Session) -> Result {

@@ -29,6 +29,16 @@ pub(crate) struct Fund {
 impl Fund {
     pub(super) fn run(self, session: &Session) -> Result {
         let ledger = session.ledger()?;
+        let is_amount = |text: &&String| {
+            !session.keys.has(text) && text.len() < 32 && values::amount(text).is_ok()
+        };
+        if let Some(amount) = self.account.as_ref().filter(is_amount) {
+            return Err(usage(
+                "bad_usage",
+                format!("the account comes first: `rps fund NAME {amount}`"),
+            ));
+        }
+        session.output.mind_the_units(self.amount);
         let (to, amount) = (session.account(self.account.as_deref())?, self.amount);
         if session.sends() {
             let receipt = ledger.fund(to, amount)?;
@@ -64,6 +74,7 @@ impl Transfer {
     pub(super) fn run(self, session: &Session) -> Result {
         let (ledger, key) = (session.ledger()?, session.signer()?);
         let to = session.account(Some(&self.account))?;
+        session.output.mind_the_units(self.amount);
         let vouched =
             session.options.yes || session.options.dry_run || session.key_name(&to).is_some();
         if !vouched && !ledger.account(to)?.known {

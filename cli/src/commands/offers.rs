@@ -28,6 +28,7 @@ impl Create {
         let terms = self.offer.terms();
         let report =
             session.transact_on_game(&session.signer()?, Action::CreateGame { terms, opponent })?;
+        session.output.mind_the_units(terms.bet);
         if terms.join_timeout_ms.is_none() {
             output::warn(ENDLESS_OFFER);
         }

@@ -3,8 +3,9 @@
 mod table;
 
 use clap::Args;
-use rps_contract::{Action, Amount, GameId, RoomId, Terms};
-use rps_node::LocalLedger;
+use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
+use rps_node::reports::GameSummary;
+use rps_node::{Clock, GameFilter, LocalLedger, Paging};
 use rps_simulator::{Strategy, values};
 
 use super::{bot, offers, room};
@@ -13,7 +14,7 @@ use crate::automaton::{self, Automaton};
 use crate::hand::Hand;
 use crate::mind::Mind;
 use crate::session::Session;
-use crate::{Result, signals};
+use crate::{Result, output, signals};
 use table::Table;
 
 const JOIN_TIMEOUT_MS: u64 = 600_000;
@@ -29,7 +30,7 @@ pub(crate) struct Play {
     /// Offer it to this account alone
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
-    /// Play the computer: random, constant, frequency or markov [default without a bet or a node]
+    /// Play the computer: random, constant, frequency or markov [default where nobody else could join]
     #[arg(long, value_name = "STRATEGY", value_parser = bot::fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room
@@ -63,19 +64,22 @@ pub(super) fn welcome(session: &Session) -> Result<Hand> {
 
 impl Play {
     pub(super) fn run(self, session: &Session) -> Result {
+        // A game's number means a ledger that exists: most likely --node was forgotten.
+        if self.game.is_some() {
+            session.ledger()?;
+        }
         let hand = welcome(session)?;
         let start = self.start(session, &hand)?;
         // Only now, so that Ctrl-C still ends a question; but before anything is staked.
         signals::listen()?;
         let id = match start {
-            Start::Resume(id) => id,
-            Start::Practise(terms) => automaton::practise(&hand, terms)?,
-            Start::Send(action) => hand
-                .send(action)
-                .map_err(|why| session.advised(why, &hand.key, self.game))?
-                .game()
-                .unwrap_or(GameId(0)),
+            Start::Resume(id) => Ok(id),
+            Start::Practise(terms) => automaton::practise(&hand, terms),
+            Start::Send(action) => {
+                hand.send(action).map(|receipt| receipt.game().unwrap_or(GameId(0)))
+            }
         };
+        let id = id.map_err(|why| session.advised(why, &hand.key, self.game))?;
         let rival = hand.with_key(automaton::computer(&hand.key));
         let computer =
             Automaton::new(rival, Mind::new(self.against.unwrap_or(Strategy::Markov), None));
@@ -94,9 +98,18 @@ impl Play {
                 offers::joining(session, &hand.key, id, self.max_stake).map(Start::Send)
             };
         }
-        if let Some(game) =
-            hand.live_games()?.iter().min_by_key(|game| game.deadline_ms.unwrap_or(u64::MAX))
-        {
+        let opponent =
+            self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
+        let rival = self.against.map(|_| automaton::computer(&hand.key).address()).or(opponent);
+        let (fitting, others): (Vec<_>, Vec<_>) =
+            hand.live_games()?.into_iter().partition(|game| self.describes(game, rival));
+        for game in others.iter().filter(|game| game.player2.is_some()) {
+            output::warn(&format!(
+                "game {0} is not over either: `rps play {0}` resumes it",
+                game.game
+            ));
+        }
+        if let Some(game) = fitting.iter().min_by_key(|game| game.deadline_ms.unwrap_or(u64::MAX)) {
             session.output.narrate(&format!("Resuming game {}.", game.game))?;
             return Ok(Start::Resume(game.game));
         }
@@ -108,15 +121,47 @@ impl Play {
         // Friends want a winner, so a drawn round is played again unless the terms say otherwise.
         stated.wins = stated.wins.or(stated.rounds.is_none().then_some(1));
         let terms = stated.with_bet(self.bet.unwrap_or(Amount::coins(1)));
+        session.output.mind_the_units(terms.bet);
+        // With one key and no node, nobody else could ever join.
+        let is_alone =
+            session.keys.names()?.len() == 1 && hand.ledger.status()?.clock != Clock::Served;
         if self.against.is_some()
-            || (self.bet.is_none() && self.opponent.is_none() && session.node().is_none())
+            || (opponent.is_none() && session.node().is_none() && (self.bet.is_none() || is_alone))
         {
             return Ok(Start::Practise(terms));
         }
-        let opponent =
-            self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
+        if opponent.is_none() {
+            mention_an_offer(session, hand)?;
+        }
         Ok(Start::Send(Action::CreateGame { terms, opponent }))
     }
+
+    /// Whether `game` could be the one that these options would start.
+    fn describes(&self, game: &GameSummary, rival: Option<Address>) -> bool {
+        self.bet.is_none_or(|bet| bet == game.terms.bet)
+            && self.room.is_none_or(|room| game.room == Some(room))
+            && rival
+                .is_none_or(|rival| game.invited == Some(rival) || game.seat_of(rival).is_some())
+    }
+}
+
+/// Two friends who both make an offer would wait for each other.
+fn mention_an_offer(session: &Session, hand: &Hand) -> Result<()> {
+    let (me, offers) = (
+        hand.key.address(),
+        hand.ledger.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?,
+    );
+    let is_open = |game: &&GameSummary| {
+        game.joinable && game.player1 != me && game.invited.is_none_or(|guest| guest == me)
+    };
+    if let Some(game) = offers.games.iter().find(is_open) {
+        let command = session.command(&format!("play {}", game.game));
+        session.output.hint(&format!(
+            "Game {} is open already, for {}. To take that instead: {command}",
+            game.game, game.terms.bet
+        ));
+    }
+    Ok(())
 }
 
 enum Start {

@@ -35,7 +35,7 @@ pub(super) struct Transport {
 
 impl Transport {
     pub(super) fn new(url: &str) -> Result<Self, Error> {
-        let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+        let url = if url.contains(":/") { url.to_owned() } else { format!("http://{url}") };
         let usable = |uri: Uri| {
             matches!(uri.scheme_str(), Some("http" | "https"))
                 && uri.host().is_some()

@@ -37,12 +37,12 @@ pub fn diff(left: impl Read, right: impl Read) -> Result<Option<Difference>, (us
         return Ok(Some(Difference { height: 0, transaction: None, blocks: [None, None] }));
     }
     for height in 1.. {
-        let blocks = [
-            left.next_block().map_err(|why| (0, why))?,
-            right.next_block().map_err(|why| (1, why))?,
-        ];
+        let [left, right] =
+            [next(&mut left).map_err(|why| (0, why))?, next(&mut right).map_err(|why| (1, why))?];
+        let (is_cut, blocks) =
+            (left.is_none() || right.is_none(), [left.flatten(), right.flatten()]);
         let transaction = match &blocks {
-            [None, None] => break,
+            [None, None] if !is_cut => break,
             [Some(left), Some(right)] if left == right => continue,
             [Some(left), Some(right)] => first_unequal(&left.transactions, &right.transactions),
             _ => None,
@@ -50,6 +50,14 @@ pub fn diff(left: impl Read, right: impl Read) -> Result<Option<Difference>, (us
         return Ok(Some(Difference { height, transaction, blocks }));
     }
     Ok(None)
+}
+
+/// What the reader gives, or `None` where the log is cut short, which is a way to differ.
+fn next(reader: &mut LogReader<impl Read>) -> Result<Option<Option<Block>>, LogError> {
+    match reader.next_block() {
+        Err(LogError::Wrong(fault)) if fault.code == "incomplete" => Ok(None),
+        read => read.map(Some),
+    }
 }
 
 fn first_unequal(left: &[SignedTransaction], right: &[SignedTransaction]) -> Option<usize> {

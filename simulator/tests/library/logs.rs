@@ -142,6 +142,8 @@ fn diff_finds_the_first_block_and_transaction_that_differ() {
             .map(|found| (found.height, found.transaction))
     };
     assert_eq!(place(STORY), None);
+    let whole = log(Format::Binary);
+    assert_eq!(diff(&whole[..], &whole[..whole.len() - 100]).unwrap().unwrap().height, 7);
     assert_eq!(place(&STORY.replace("scissors", "paper")), Some((5, Some(1))));
     assert_eq!(place(&STORY.replace("1m", "2m")), Some((3, None)));
     assert_eq!(place(&STORY.replace("bob reveal 1", "")), Some((7, None)));

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rps_contract::{Action, GameId, Move, PhaseName};
 use rps_node::reports::{GameReport, GameSummary};
-use rps_node::{Clock, words};
+use rps_node::{Clock, Problem, words};
 use rps_simulator::values;
 
 use crate::automaton::{Automaton, Outage};
@@ -96,13 +96,10 @@ impl<'a> Table<'a> {
         if self.awaited.replace(awaited) != Some(awaited) {
             self.session.output.narrate(&present::standing(self.session.names(), game))?;
             if game.phase == PhaseName::Waiting {
-                let place = self.session.node().map_or("--as NAME".into(), |url| {
-                    format!("--node {}", url.rsplit('@').next().unwrap_or_default())
-                });
-                self.session.output.hint(&format!(
-                    "Your opponent runs: rps play {} {place}\nCtrl-C withdraws the offer.",
-                    self.id
-                ));
+                let command = self.session.opponents_command(&format!("play {}", self.id));
+                self.session
+                    .output
+                    .hint(&format!("Your opponent runs: {command}\nCtrl-C withdraws the offer."));
             } else if self.hand.must(game, PhaseName::Reveal) {
                 present::next_steps(self.session, game)
                     .iter()
@@ -125,7 +122,10 @@ impl<'a> Table<'a> {
         match values::gesture(&line).ok().filter(|&gesture| (gesture as u32) < game.terms.gestures)
         {
             Some(gesture) => self.chosen = Some((game.round, gesture)),
-            None => output::warn(&format!("that is not a move: type {}", choices(game))),
+            None => output::warn(&format!(
+                "that is not a move: type {}, or Ctrl-C to leave",
+                choices(game)
+            )),
         }
         Ok(true)
     }
@@ -158,18 +158,16 @@ impl<'a> Table<'a> {
     fn leave(&mut self) -> Result {
         self.hand.withdraw(self.id)?;
         let report = self.tell()?;
-        if report.summary.outcome.is_none() {
-            let resume = self.session.command(&format!(
-                "play {} --as {}",
-                self.id,
-                self.session.names().of(&self.hand.key.address())
-            ));
-            output::warn(&format!(
-                "the game is not over, and a missed deadline forfeits it. To resume: {resume}"
-            ));
-        }
+        let resume = self.session.command(&format!(
+            "play {} --as {}",
+            self.id,
+            self.session.names().of(&self.hand.key.address())
+        ));
+        let why =
+            format!("the game is not over, and a missed deadline forfeits it. To resume: {resume}");
+        let unfinished = report.summary.outcome.is_none().then(|| Problem::new("unfinished", why));
         let balance = self.hand.ledger.account(self.hand.key.address())?.balance;
-        Ok(Report::new(report).line(format!("You have {balance}.")))
+        Ok(Report::new(report).line(format!("You have {balance}.")).failing(unfinished))
     }
 }
 
