@@ -42,7 +42,8 @@ class Run:
 def run(*command: str) -> Run:
     """Times a whole process."""
     start = time.perf_counter()
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
     return Run(time.perf_counter() - start, 0, done.stdout)
 
 
