@@ -13,7 +13,11 @@ fn blocks<'a>(page: &'a str, kind: &str) -> Vec<&'a str> {
 
 /// Runs a page's `console` blocks in one home. `…` matches any text, or alone any lines.
 fn check(path: &std::path::Path) -> usize {
-    let (page, home) = (fs::read_to_string(path).unwrap(), Home::empty());
+    let (mut page, home) = (fs::read_to_string(path).unwrap(), Home::empty());
+    if !page.contains("--clock manual") {
+        // On the wall clock, a slow machine has less than five minutes left.
+        page = page.replace("within 5m.", "within ….");
+    }
     blocks(&page, "rps").into_iter().for_each(|scenario| home.write("silence.rps", scenario));
     let transcript = format!("\n{}", blocks(&page, "console").concat());
     let steps =

@@ -3,7 +3,6 @@
 mod transport;
 
 use std::io::{Read, Write};
-use std::time::Duration;
 
 use rps_contract::{
     Action, Address, Amount, Context, GameId, Hash, RoomId, SignedTransaction, Transaction,
@@ -32,13 +31,6 @@ impl RemoteLedger {
     /// A client of the node at `url`, such as `http://127.0.0.1:7070`. Nothing is sent yet.
     pub fn new(url: &str) -> Result<Self, Error> {
         Transport::new(url).map(Self)
-    }
-
-    /// Sets how long to keep sending a transaction whose result is unknown. The default is 2 min.
-    #[must_use]
-    pub fn with_patience(mut self, patience: Duration) -> Self {
-        self.0.patience = patience;
-        self
     }
 
     /// Calls `notice` with the cause whenever a transaction first has to be sent again.
@@ -75,8 +67,8 @@ impl RemoteLedger {
     /// Moving on is not, so that takes proof: a node's word could make us pay many times.
     fn send_at_next_nonce(&self, key: &Key, action: &Action) -> Result<Option<TxReport>, Error> {
         let (nonce, mut ours) = (self.account(key.address())?.nonce, Vec::new());
+        let mut status = self.status()?;
         loop {
-            let status = self.status()?;
             let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
             let signed =
                 key.sign_distinctly(key.draft(&context, nonce, action.clone()), &random_bytes()?);
@@ -85,11 +77,14 @@ impl RemoteLedger {
                 Err(refusal) if matches!(refusal.code(), "expired" | "bad_nonce") => refusal,
                 result => return result.map(Some),
             };
-            match self.user_of_nonce(&signed.transaction)? {
-                Some(tx) if ours.contains(&tx) => return self.transaction(tx).map(Some),
+            let unsure = |why| in_doubt(why, "run `rps history`");
+            match self.user_of_nonce(&signed.transaction).map_err(unsure)? {
+                Some(tx) if ours.contains(&tx) => {
+                    return self.transaction(tx).map(Some).map_err(unsure);
+                }
                 Some(_) => return Ok(None),
                 None if ours.len() == MAX_SIGNATURES => return Err(refusal),
-                None => {}
+                None => status = self.status().map_err(unsure)?,
             }
         }
     }

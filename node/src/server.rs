@@ -131,6 +131,7 @@ impl Node {
     /// it too, since a clock that ran on while nothing could be written would forfeit games.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
         let (mut pulse, sequencer) = (self.shared.pulse.clone(), self.shared.writer.sequencer());
+        tracing::info!(address = %self.listener.local_addr()?, height = pulse.borrow().height, "serving");
         let until = async {
             tokio::select! {
                 () = connections::raised(stop) => {}

@@ -15,6 +15,8 @@ use crate::server::bodies::ErrorBody;
 
 /// A full block of 10,000 transactions, with their events, is a fraction of this.
 const MAX_REPLY_BYTES: u64 = 64 << 20;
+/// How long to keep sending something whose result is unknown.
+const WRITE_PATIENCE: Duration = Duration::from_secs(120);
 /// A read has changed nothing, so it gives up soon.
 const READ_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -29,7 +31,6 @@ pub(super) struct Transport {
     agent: Agent,
     url: String,
     has_answered: AtomicBool,
-    pub(super) patience: Duration,
     pub(super) notice: Box<dyn Fn(&Error) + Send + Sync>,
 }
 
@@ -52,12 +53,11 @@ impl Transport {
             .max_redirects(0)
             .max_idle_age(Duration::from_secs(5))
             .timeout_per_write(Some(LONGEST_WAIT));
-        let (url, patience) = (url.trim_end_matches('/').to_owned(), Duration::from_secs(120));
+        let url = url.trim_end_matches('/').to_owned();
         Ok(Self {
             agent: config.build().new_agent(),
             url,
             has_answered: false.into(),
-            patience,
             notice: Box::new(|_| ()),
         })
     }
@@ -81,7 +81,7 @@ impl Transport {
         let url = format!("{}{path}", self.url);
         // A node that has never answered is more likely mistyped than restarting.
         let patience =
-            if self.has_answered.load(Ordering::Relaxed) { self.patience } else { READ_PATIENCE };
+            if self.has_answered.load(Ordering::Relaxed) { WRITE_PATIENCE } else { READ_PATIENCE };
         persist(patience, &self.notice, |wait| {
             self.json(brief(self.agent.post(&url), wait).send_json(body))
         })
