@@ -35,7 +35,7 @@ const COMMANDS: &[&str] = &[
     "key list --home fresh",
     "fund erin 5",
     "transfer bob 1 --as erin",
-    "transfer bob 1 --as erin --dry-run",
+    "transfer bob 1 --as alice --dry-run",
     "transfer bob 1 --as erin --sign-only",
     "create 1 --as erin",
     "cancel --as erin",
