@@ -31,7 +31,7 @@ pub(crate) fn practise(hand: &Hand, terms: Terms) -> Result<GameId> {
     if hand.ledger.account(rival.key.address())?.balance < stake {
         hand.ledger.fund(rival.key.address(), stake.max(LocalLedger::GRANT))?;
     }
-    let game = hand.send(offer)?.game().unwrap_or(GameId(0));
+    let game = hand.take_seat(offer)?;
     rival.send(Action::JoinGame { game, terms })?;
     Ok(game)
 }

@@ -8,7 +8,7 @@ use rps_contract::{
 };
 use rps_node::reports::{GameSummary, TxReport};
 use rps_node::{Clock, Error, GameFilter, Ledger, Paging};
-use rps_simulator::Key;
+use rps_simulator::{Key, values};
 
 use crate::{Result, usage};
 
@@ -64,6 +64,11 @@ pub(crate) fn check_opening(
     }))
 }
 
+/// The move that `text` names, if a game of so many gestures has it.
+pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
+    MoveCode::from(values::gesture(text).ok()?).among(gestures)
+}
+
 /// Where `player` sits, or the refusal that the contract would give for acting in `phase`.
 pub(crate) fn seat_in(game: &GameSummary, player: Address, phase: PhaseName) -> Result<Seat> {
     let seat = game.seat_of(player).ok_or(Refusal::NotAPlayer { game: game.game })?;
@@ -89,6 +94,12 @@ impl Hand {
         self.ledger.send(&self.key, action)
     }
 
+    /// Sends a create, join or enter, and returns the game that it led to.
+    pub(crate) fn take_seat(&self, action: Action) -> Result<GameId> {
+        // Only a false receipt has no game, and no game has the id 0.
+        Ok(self.send(action)?.game().unwrap_or(GameId(0)))
+    }
+
     /// This key's unfinished games, the newest first.
     pub(crate) fn live_games(&self) -> Result<Vec<GameSummary>> {
         Ok(self
@@ -106,7 +117,7 @@ impl Hand {
     }
 
     pub(crate) fn commit(&self, game: &GameSummary, gesture: Move) -> Result<Action> {
-        if gesture as u32 >= game.terms.gestures {
+        if MoveCode::from(gesture).among(game.terms.gestures).is_none() {
             let why = format!(
                 "game {} has only rock, paper and scissors, and another move could never be revealed",
                 game.game

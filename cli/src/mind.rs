@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use rps_contract::{Address, Hash, Move};
 use rps_node::words;
-use rps_simulator::{Bot, Strategy, values};
+use rps_simulator::{Bot, Strategy};
 
-use crate::{Result, output, signals, usage};
+use crate::{Result, hand, output, signals, usage};
 
 const MAX_LINE_BYTES: u64 = 256;
 
@@ -141,8 +141,7 @@ impl Program {
                 format!("the program gave no answer within {waited}: does it flush its output after each line?")
             }
         })?;
-        let gesture = values::gesture(&answer).ok().filter(|&gesture| (gesture as u32) < gestures);
-        gesture.ok_or_else(|| {
+        hand::playable(&answer, gestures).ok_or_else(|| {
             format!("the program answered {:?}, which is not a move of this game", answer.trim())
         })
     }

@@ -41,7 +41,7 @@ impl Session {
         self.transact(key, action, |receipt, report| self.and_its_game(receipt, report))
     }
 
-    pub(crate) fn and_its_game(&self, receipt: &TxReport, report: Report) -> Result {
+    fn and_its_game(&self, receipt: &TxReport, report: Report) -> Result {
         let Some(id) = receipt.game() else { return Ok(report) };
         let game = self.ledger()?.game(id)?;
         let standing =

@@ -42,3 +42,8 @@ fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
     getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
     Ok(bytes)
 }
+
+/// Takes a lock even if a thread panicked with it, since nothing here is left half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

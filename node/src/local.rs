@@ -13,7 +13,7 @@ mod record;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -54,7 +54,7 @@ impl LocalLedger {
         self.connections.iter().find_map(|connection| connection.try_lock().ok()).unwrap_or_else(
             || {
                 let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.connections.len();
-                self.connections[turn].lock().unwrap_or_else(PoisonError::into_inner)
+                crate::lock(&self.connections[turn])
             },
         )
     }

@@ -209,12 +209,7 @@ impl Bot {
         let mut offers: Vec<_> = offers
             .games
             .into_iter()
-            .filter(|game| {
-                game.joinable
-                    && game.player1 != me
-                    && game.invited.is_none_or(|guest| guest == me)
-                    && self.accepts(&game.terms)
-            })
+            .filter(|game| game.is_open_to(me) && self.accepts(&game.terms))
             .collect();
         // The oldest that it can pay for, or else any, so that the ledger says what is lacking.
         let balance = Some(hand.ledger.account(me)?.balance);

@@ -75,9 +75,7 @@ impl Play {
         let id = match start {
             Start::Resume(id) => Ok(id),
             Start::Practise(terms) => automaton::practise(&hand, terms),
-            Start::Send(action) => {
-                hand.send(action).map(|receipt| receipt.game().unwrap_or(GameId(0)))
-            }
+            Start::Send(action) => hand.take_seat(action),
         };
         let id = id.map_err(|why| session.advised(why, &hand.key, self.game))?;
         let rival = hand.with_key(automaton::computer(&hand.key));
@@ -147,14 +145,8 @@ impl Play {
 
 /// Two friends who both make an offer would wait for each other.
 fn mention_an_offer(session: &Session, hand: &Hand) -> Result<()> {
-    let (me, offers) = (
-        hand.key.address(),
-        hand.ledger.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?,
-    );
-    let is_open = |game: &&GameSummary| {
-        game.joinable && game.player1 != me && game.invited.is_none_or(|guest| guest == me)
-    };
-    if let Some(game) = offers.games.iter().find(is_open) {
+    let offers = hand.ledger.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?;
+    if let Some(game) = offers.games.iter().find(|game| game.is_open_to(hand.key.address())) {
         let command = session.command(&format!("play {}", game.game));
         session.output.hint(&format!(
             "Game {} is open already, for {}. To take that instead: {command}",

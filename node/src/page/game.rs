@@ -98,9 +98,7 @@ impl Game<'_> {
     }
 
     fn can_join(&self) -> bool {
-        self.game.joinable
-            && !self.f.is_me(&self.game.player1)
-            && self.game.invited.is_none_or(|guest| self.f.is_me(&guest))
+        self.f.me.is_some_and(|(me, _)| self.game.is_open_to(me))
     }
 
     fn i_play(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The ABCI application. One block of ours is made for each of the engine's, at the same height.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use rps_contract::{Action, Hash, Refusal, SignedTransaction};
@@ -18,7 +18,7 @@ use super::waiting::Watchlist;
 use crate::local::Database;
 use crate::reports::TxReport;
 use crate::server::{Pulse, is_urgent};
-use crate::{Clock, Error, LocalLedger};
+use crate::{Clock, Error, LocalLedger, lock};
 
 /// After a halt the engine's time jumps, and would forfeit every live game.
 const MAX_STEP_MS: i64 = 3_000;
@@ -41,10 +41,6 @@ struct Inner {
     decided: Mutex<Option<(SealedBlock, i64)>>,
     watchlist: Watchlist,
     pulse: watch::Sender<Pulse>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Application {

@@ -1,7 +1,7 @@
 //! Following a client's transaction until it is committed, or refused for sure.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rps_contract::Hash;
@@ -37,7 +37,7 @@ struct Refused {
 
 impl Watchlist {
     fn entries(&self) -> MutexGuard<'_, HashMap<Hash, Watch>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.0)
     }
 
     /// Notes a verdict that was reached at `height`, if anyone is waiting for it.

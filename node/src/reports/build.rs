@@ -54,6 +54,13 @@ impl GameSummary {
         Seat::BOTH.into_iter().find(|&seat| self.player(seat) == Some(account))
     }
 
+    /// Whether `account` could take this offer, if it can pay.
+    pub fn is_open_to(&self, account: Address) -> bool {
+        self.joinable
+            && self.player1 != account
+            && self.invited.is_none_or(|guest| guest == account)
+    }
+
     /// Whether the deadline has passed, so that anyone may claim.
     pub fn is_overdue(&self) -> bool {
         self.deadline_ms.is_some_and(|deadline_ms| self.time_ms > deadline_ms)

@@ -1,7 +1,7 @@
 //! The thread that makes a lone node's blocks, and runs its clock.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -70,7 +70,7 @@ impl Sequencer {
 
     pub(super) fn stop(&self) {
         let _ = self.messages.send(Message::Stop);
-        let thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let thread = crate::lock(&self.thread).take();
         thread.map(JoinHandle::join);
     }
 }

@@ -43,43 +43,31 @@ impl<R: Read> Frames<R> {
     pub(super) fn open(input: R) -> Result<(Self, Record), LogError> {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
         let is_binary = input.fill_buf()?.first() == MAGIC.first();
-        let opened = if is_binary { Self::open_binary(input) } else { Self::open_lines(input) };
-        match opened {
-            Ok(Ok(opened)) => Ok(opened),
-            Ok(Err(version)) => Err(LogError::NewerVersion(version)),
-            Err(FrameError::Io(error)) => Err(error.into()),
-            Err(FrameError::Cut) => Err(LogError::NotALog("it ends before its genesis".into())),
-            Err(FrameError::Malformed(why)) => Err(LogError::NotALog(why)),
-        }
+        if is_binary { Self::open_binary(input) } else { Self::open_lines(input) }
     }
 
-    fn open_binary(mut input: BufReader<R>) -> Result<Result<(Self, Record), u32>, FrameError> {
-        let (magic, version) =
-            (read_array(&mut input)?, u32::from_le_bytes(read_array(&mut input)?));
+    fn open_binary(mut input: BufReader<R>) -> Result<(Self, Record), LogError> {
+        let magic = read_array(&mut input).map_err(at_start)?;
+        let version = u32::from_le_bytes(read_array(&mut input).map_err(at_start)?);
         if magic != MAGIC || version == 0 {
-            return Err(FrameError::Malformed("its first bytes are not those of one".into()));
+            return Err(LogError::NotALog("its first bytes are not those of one".into()));
         }
-        if version > Genesis::VERSION {
-            return Ok(Err(version));
-        }
-        let first = read_frame(&mut input)?.ok_or(FrameError::Cut)?;
-        Ok(Ok((Self::Binary(input), first)))
+        check_version(version.into())?;
+        let first = read_frame(&mut input).and_then(|frame| frame.ok_or(FrameError::Cut));
+        Ok((Self::Binary(input), first.map_err(at_start)?))
     }
 
-    fn open_lines(input: BufReader<R>) -> Result<Result<(Self, Record), u32>, FrameError> {
+    fn open_lines(input: BufReader<R>) -> Result<(Self, Record), LogError> {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let input = BufReader::with_capacity(BUFFER_BYTES, text);
         let mut lines = Box::new(Lines { input, line: Vec::new(), number: 0 });
-        if !lines.advance()? {
-            return Err(FrameError::Cut);
+        if !lines.advance().map_err(at_start)? {
+            return Err(at_start(FrameError::Cut));
         }
         let first: serde_json::Value = serde_json::from_slice(&lines.line).unwrap_or_default();
-        let version = first["genesis"]["version"].as_u64().unwrap_or(0);
-        if version > Genesis::VERSION.into() {
-            return Ok(Err(u32::try_from(version).unwrap_or(u32::MAX)));
-        }
-        let first = lines.parse()?;
-        Ok(Ok((Self::JsonLines(lines), first)))
+        check_version(first["genesis"]["version"].as_u64().unwrap_or(0))?;
+        let first = lines.parse().map_err(at_start)?;
+        Ok((Self::JsonLines(lines), first))
     }
 
     /// The next record, or `None` where the file ends between two.
@@ -89,6 +77,22 @@ impl<R: Read> Frames<R> {
             Self::JsonLines(lines) => lines.advance()?.then(|| lines.parse()).transpose(),
         }
     }
+}
+
+/// What cannot be read even as far as its genesis is no log at all.
+fn at_start(error: impl Into<FrameError>) -> LogError {
+    match error.into() {
+        FrameError::Io(error) => error.into(),
+        FrameError::Cut => LogError::NotALog("it ends before its genesis".into()),
+        FrameError::Malformed(why) => LogError::NotALog(why),
+    }
+}
+
+fn check_version(version: u64) -> Result<(), LogError> {
+    if version > Genesis::VERSION.into() {
+        return Err(LogError::NewerVersion(u32::try_from(version).unwrap_or(u32::MAX)));
+    }
+    Ok(())
 }
 
 fn read_array<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {

@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use rps_contract::{Action, GameId, Move, PhaseName};
 use rps_node::reports::{GameReport, GameSummary};
 use rps_node::{Clock, Problem, words};
-use rps_simulator::values;
 
 use crate::automaton::{Automaton, Outage};
-use crate::hand::Hand;
+use crate::hand::{Hand, playable};
 use crate::output::{self, Report};
 use crate::prompt::{self, Typed};
 use crate::session::Session;
@@ -119,8 +118,7 @@ impl<'a> Table<'a> {
             Typed::Withdrawn => return Ok(true),
             Typed::Interrupted => return Ok(false),
         };
-        match values::gesture(&line).ok().filter(|&gesture| (gesture as u32) < game.terms.gestures)
-        {
+        match playable(&line, game.terms.gestures) {
             Some(gesture) => self.chosen = Some((game.round, gesture)),
             None => output::warn(&format!(
                 "that is not a move: type {}, or Ctrl-C to leave",
