@@ -24,9 +24,13 @@ mod generate;
 mod probes;
 mod properties;
 mod reference;
+mod trace;
 mod trial;
+mod writer;
 
 pub use check::{CheckOptions, CheckReport, check};
 pub use counterexample::Counterexample;
-pub use fuzz::{FuzzOptions, FuzzReport, fuzz};
+pub(crate) use fuzz::random_source;
+pub use fuzz::{FuzzOptions, FuzzReport, fuzz, traces};
 pub use properties::{Transition, properties};
+pub use trace::Trace;

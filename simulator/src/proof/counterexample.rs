@@ -1,12 +1,11 @@
 //! Making a failure short, and writing it as a scenario.
 
-use rps_contract::{Amount, GameId, RoomId, Score};
+use rps_contract::{GameId, RoomId};
 
 use super::properties::Property;
-use super::reference::Reference;
 use super::trial::{Effect, Trial, Violation};
+use super::writer::ScenarioWriter;
 use crate::scenario::cast::Cast;
-use crate::scenario::expect::{Expectation, Fact};
 use crate::scenario::step::{Deed, Step};
 
 /// A way to break a property.
@@ -98,54 +97,9 @@ impl Failure {
     }
 
     fn scenario(&self, cast: &Cast) -> String {
-        let mut lines = vec![format!("# Breaks the property {}.", self.violation.property)];
-        lines.extend(
-            cast.accounts.iter().map(|(name, amount)| format!("account {name} {}", amount.0)),
-        );
-        let (mut reference, mut now_ms) = (Trial::new(cast).reference, 0);
-        for step in self.steps.iter().chain(&self.violation.sequel) {
-            let refusal = match step {
-                Step::Wait(ms) => {
-                    now_ms += ms;
-                    None
-                }
-                Step::Act(actor, deed) => reference.act(now_ms, *actor, deed).err(),
-            };
-            lines.push(
-                step.line(cast) + &refusal.map_or(String::new(), |code| format!(" ! {code}")),
-            );
-        }
-        lines.extend(
-            expectations(&reference).map(|expected| format!("expect {}", expected.words(cast))),
-        );
-        lines.extend(deadline_lines(&reference, now_ms, cast));
-        lines.join("\n") + "\n"
+        let mut writer = ScenarioWriter::new(cast);
+        self.steps.iter().chain(&self.violation.sequel).for_each(|step| writer.step(step));
+        let title = format!("Breaks the property {}.", self.violation.property);
+        writer.text(&title) + &writer.deadline_check()
     }
-}
-
-fn expectations(reference: &Reference) -> impl Iterator<Item = Expectation> {
-    let amount = |units: u128| Amount(u64::try_from(units).unwrap_or(u64::MAX));
-    let games = (1..).map(GameId).zip(&reference.games).map(|(id, game)| {
-        let standing =
-            [Fact::Phase(game.phase), Fact::Round(game.round), Fact::Score(Score(game.score))];
-        let ending =
-            game.outcome.map(|outcome| [Fact::Outcome(Some(outcome)), Fact::Winner(game.winner)]);
-        Expectation::Game(id, standing.into_iter().chain(ending.into_iter().flatten()).collect())
-    });
-    let balances = reference.balances.iter().enumerate();
-    let balances = balances.map(move |(actor, &units)| Expectation::Balance(actor, amount(units)));
-    let escrow = amount(reference.games.iter().map(|game| game.held).sum());
-    games.chain(balances).chain([Expectation::Escrow(escrow)])
-}
-
-/// No `expect` line states a deadline, so a claim on each side of the last one pins it down.
-fn deadline_lines(reference: &Reference, now_ms: u64, cast: &Cast) -> Vec<String> {
-    let live = (1..).zip(&reference.games).filter_map(|(id, game)| Some((id, game.deadline?)));
-    let Some((id, deadline_ms)) = live.filter(|&(_, deadline_ms)| deadline_ms > now_ms).last()
-    else {
-        return Vec::new();
-    };
-    let claim = Step::Act(0, Deed::Claim { game: GameId(id) }).line(cast);
-    let wait = |ms| Step::Wait(ms).line(cast);
-    vec![wait(deadline_ms - now_ms), format!("{claim} ! deadline_not_reached"), wait(1), claim]
 }

@@ -51,17 +51,21 @@ impl Dice {
 }
 
 pub(super) struct Generator {
-    /// Portable digests that players might make, each with its move. They all share one salt.
-    portable: Vec<(Hash, MoveCode)>,
+    /// Portable digests that players might make, each with its move and salt. The first eight share
+    /// one salt, so that they collide; the others are in the Move game's recipe, with a second one.
+    portable: Vec<(Hash, MoveCode, Salt)>,
     salt: Salt,
 }
 
 impl Generator {
     pub(super) fn new() -> Self {
-        let salt = Salt(vec![0x5a; 16]);
-        let both =
-            |code| [(compute_hash(code, &salt), code), (compute_text_hash(code, &salt), code)];
-        Self { portable: (0..4).map(MoveCode).flat_map(both).collect(), salt }
+        let [salt, second] = [0x5a, 0xc3].map(|byte| Salt(vec![byte; 16]));
+        let codes = || (0..4).map(MoveCode);
+        let both = |code| {
+            [compute_hash, compute_text_hash].map(|hash| (hash(code, &salt), code, salt.clone()))
+        };
+        let others = codes().map(|code| (compute_hash(code, &second), code, second.clone()));
+        Self { portable: codes().flat_map(both).chain(others).collect(), salt }
     }
 
     pub(super) fn step(&self, number: u64, model: &Reference, now_ms: u64) -> Step {
@@ -96,6 +100,38 @@ impl Generator {
         }
     }
 
+    /// A step that the Move game could take too. There an account has one game at a time.
+    pub(super) fn move_game_step(&self, number: u64, model: &Reference, now_ms: u64) -> Step {
+        let dice = &mut Dice(number);
+        let (digest, code, salt) =
+            self.portable[dice.pick(&[0, 2, 4, 8, 9, 10, 0, 2, 4, 8, 9, 10, 11])].clone();
+        let (copies, bet) = (dice.one_in(2), Amount(dice.pick(&BETS)));
+        let (actor, deed) = match self.step(dice.0, model, now_ms) {
+            Step::Act(actor, deed) => (actor, deed),
+            wait @ Step::Wait(_) => return wait,
+        };
+        let hosted = |game: &Sheet| game.players[0] == actor && game.outcome.is_none();
+        let deed = match (deed, model.games.iter().position(hosted)) {
+            (Deed::Join { game, .. }, _) => Deed::Join { game, saw: None },
+            (Deed::Commit { game, seal: seal @ Seal::CopyOf(_), .. }, _) if copies => {
+                Deed::Commit { game, seal, round: None }
+            }
+            (Deed::Commit { game, .. }, _) => {
+                Deed::Commit { game, seal: Seal::Portable(digest), round: None }
+            }
+            (Deed::Reveal { game, opening: Opening::Of(_) }, _) => {
+                Deed::Reveal { game, opening: Opening::Given(code, salt) }
+            }
+            (deed @ (Deed::Reveal { .. } | Deed::Claim { .. } | Deed::Cancel { .. }), _) => deed,
+            (_, Some(index)) => Deed::Cancel { game: GameId(index as u64 + 1) },
+            (Deed::Create { terms, .. }, None) => {
+                Deed::Create { terms: Terms::new(terms.bet), opponent: None }
+            }
+            (_, None) => Deed::Create { terms: Terms::new(bet), opponent: None },
+        };
+        Step::Act(actor, deed)
+    }
+
     /// What a player who wants the game to go on would do.
     fn sensible(&self, dice: &mut Dice, id: GameId, game: &Sheet, now_ms: u64) -> Step {
         if game.deadline.is_some_and(|deadline_ms| deadline_ms < now_ms) {
@@ -119,14 +155,14 @@ impl Generator {
         let actor = game.players[seat];
         let deed = match game.sealed[seat] {
             Some(Sealed::Portable(digest)) => {
-                let known = self.portable.iter().find(|(known, _)| *known == digest);
-                let code = known.map_or(MoveCode(0), |(_, code)| *code);
-                Deed::Reveal { game: id, opening: Opening::Given(code, self.salt.clone()) }
+                let known = self.portable.iter().find(|(known, ..)| *known == digest);
+                let (_, code, salt) = known.unwrap_or(&self.portable[0]).clone();
+                Deed::Reveal { game: id, opening: Opening::Given(code, salt) }
             }
             Some(Sealed::Bound { .. }) => Deed::Reveal { game: id, opening: Opening::Of(actor) },
             None if dice.one_in(4) => Deed::Commit {
                 game: id,
-                seal: Seal::Portable(dice.pick(&self.portable[..6]).0),
+                seal: Seal::Portable(self.portable[dice.roll(6)].0),
                 round: None,
             },
             None => {
@@ -148,7 +184,7 @@ impl Generator {
             3 => Deed::Join { game, saw: Some(Amount(dice.pick(&BETS))) },
             4 => commit(Seal::Bound(code), None),
             5 => commit(Seal::Bound(code), Some(dice.pick(&[0, 1, 2, u16::MAX]))),
-            6 => commit(Seal::Portable(dice.pick(&self.portable).0), None),
+            6 => commit(Seal::Portable(self.portable[dice.roll(8)].0), None),
             7 => commit(Seal::CopyOf(dice.actor()), None),
             8 => Deed::Reveal { game, opening: Opening::Of(actor) },
             9 => Deed::Reveal { game, opening: Opening::Of(dice.actor()) },

@@ -1,6 +1,6 @@
 //! One run of the contract beside the reference model, judged at every step.
 
-use rps_contract::{Address, Context, Event, Game, GameId, Write};
+use rps_contract::{Action, Address, Context, Event, Game, GameId, Write};
 
 use super::properties::{self, Property, Transition};
 use super::reference::{Reference, Sheet};
@@ -35,6 +35,8 @@ pub(super) struct Trial {
     pub(super) reference: Reference,
     pub(super) memory: Memory,
     pub(super) now_ms: u64,
+    /// What the last step sent, unless it was a wait or no transaction.
+    pub(super) sent: Option<Action>,
 }
 
 impl Trial {
@@ -42,7 +44,14 @@ impl Trial {
         let state = State::new(&cast.genesis);
         let balances = cast.accounts.iter().map(|(_, amount)| amount.0.into()).collect();
         let reference = Reference { balances, games: Vec::new(), rooms: Vec::new() };
-        Self { previous: state.clone(), state, reference, memory: Memory::default(), now_ms: 0 }
+        Self {
+            previous: state.clone(),
+            state,
+            reference,
+            memory: Memory::default(),
+            now_ms: 0,
+            sent: None,
+        }
     }
 
     pub(super) fn step(
@@ -51,6 +60,7 @@ impl Trial {
         extra: &[Property],
         step: &Step,
     ) -> Result<Effect, Violation> {
+        self.sent = None;
         match step {
             Step::Wait(ms) => {
                 self.now_ms += ms;
@@ -99,6 +109,7 @@ impl Trial {
             return Err(Violation { property: AGREEMENT.into(), sequel: Vec::new() });
         }
         self.previous.commit(&writes);
+        self.sent = Some(action);
         Ok(result.map_or_else(|why| Effect::Refused(why.code()), Effect::Accepted))
     }
 

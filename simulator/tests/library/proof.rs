@@ -1,6 +1,10 @@
-use rps_simulator::contract::{Action, Event, Outcome};
-use rps_simulator::proof::{CheckOptions, FuzzOptions, check, fuzz};
-use rps_simulator::scenario;
+use std::collections::BTreeSet;
+
+use rps_simulator::contract::{Action, Commitment, Event, Outcome, Terms};
+use rps_simulator::proof::{CheckOptions, FuzzOptions, check, fuzz, traces};
+use rps_simulator::{Key, scenario};
+use serde::Deserialize;
+use serde_json::Value;
 
 #[test]
 fn five_hundred_cases_break_nothing_and_reach_every_outcome_and_refusal() {
@@ -58,4 +62,70 @@ fn every_one_round_game_keeps_every_property_and_each_outcome_is_reachable() {
     options.rounds = 1;
     let report = check(&options);
     assert!(report.passed() && report.states > 1_000, "{report:?}");
+}
+
+#[test]
+fn a_report_is_the_same_on_any_number_of_threads() {
+    // More cases than are played at once, and a failure that only a late one meets.
+    let options = FuzzOptions::new(1_100, 3);
+    let failing = FuzzOptions::new(200, 3).with_property("everyone_is_invited", |step| {
+        step.result.err().is_none_or(|why| why.code() != "not_invited")
+    });
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| [fuzz(&options), fuzz(&failing)])
+    };
+    let reports = on(1);
+    assert!(reports[0].cases == 1_100 && (1..200).contains(&reports[1].cases), "{reports:?}");
+    assert_eq!(reports, on(3));
+}
+
+#[test]
+fn a_trace_passes_as_a_scenario_and_its_json_holds_the_same_steps() {
+    let mut refused = 0;
+    for trace in traces(&FuzzOptions::new(5, 1)) {
+        let ledger = scenario::run(&trace.scenario).unwrap();
+        let json: Value = serde_json::from_str(&trace.json).unwrap();
+        let is_action = |line: &&str| {
+            !["#", "account", "wait", "expect"].iter().any(|word| line.starts_with(word))
+        };
+        let (lines, steps) = (
+            Vec::from_iter(trace.scenario.lines().filter(is_action)),
+            json["steps"].as_array().unwrap(),
+        );
+        assert_eq!(lines.len(), steps.len());
+        for (line, step) in lines.iter().zip(steps) {
+            assert_eq!(line.split(' ').next(), step["sender"].as_str());
+            assert_eq!(line.rsplit_once(" ! ").map_or("ok", |(_, code)| code), step["result"]);
+            refused += usize::from(step["result"] != "ok");
+        }
+        let alice = ledger.balance(&Key::named("alice")).0.to_string();
+        assert_eq!(steps.last().unwrap()["balances"]["alice"], alice);
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn the_move_games_traces_keep_to_its_six_actions_and_reach_every_outcome() {
+    let options = FuzzOptions::new(20, 1).within_move_game();
+    assert!(fuzz(&options).outcomes.values().all(|&games| games > 0));
+    let mut kinds = BTreeSet::new();
+    for trace in traces(&options) {
+        let json: Value = serde_json::from_str(&trace.json).unwrap();
+        for step in json["steps"].as_array().unwrap() {
+            kinds.insert(step["action"]["type"].as_str().unwrap().to_owned());
+            match Action::deserialize(&step["action"]).unwrap() {
+                Action::CreateGame { terms, opponent } => {
+                    assert_eq!((terms, opponent), (Terms::new(terms.bet), None))
+                }
+                Action::CommitMove { round, commitment, .. } => {
+                    assert!(round == 1 && matches!(commitment, Commitment::Portable { .. }))
+                }
+                _ => {}
+            }
+        }
+    }
+    let six =
+        ["cancel_game", "claim_timeout", "commit_move", "create_game", "join_game", "reveal_move"];
+    assert_eq!(Vec::from_iter(kinds), six);
 }
