@@ -39,6 +39,7 @@
 //! | Run a game written as text | [`scenario`] |
 //! | Write, verify or compare logs | [`log`] |
 //! | Fuzz the contract, or search it exhaustively | [`proof`] |
+//! | Find the faults in a contract of your own | [`target`] |
 //! | Set strategies against each other | [`tournament`] |
 //! | Build blocks over a store of your own | [`Verified`], [`PendingBlock`] |
 
@@ -53,6 +54,7 @@ pub mod scenario;
 mod simulator;
 mod state;
 mod strategy;
+pub mod target;
 pub mod tournament;
 pub mod values;
 mod verify;

@@ -5,6 +5,7 @@ mod ledger;
 mod logs;
 mod proof;
 mod scenarios;
+mod targets;
 mod tournaments;
 mod transactions;
 mod values;
