@@ -3,6 +3,7 @@
 mod bot;
 mod demo;
 mod devnet;
+mod fuzz;
 mod home;
 mod key;
 mod lists;
@@ -143,9 +144,11 @@ pub(crate) enum Command {
     /// Set strategies and cheats against each other
     #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
     Simulate(simulate::Simulate),
-    /// Try to break the contract with random play
-    #[command(after_help = "Example:\n  rps fuzz --cases 500 --seed 1")]
-    Fuzz(proofs::Fuzz),
+    /// Try to break this contract, or one of your own
+    #[command(
+        after_help = "Examples:\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --out findings -- python3 adapter.py\n  rps fuzz --replay findings -- python3 adapter.py\n  rps fuzz --cases 100 --traces traces --move-game"
+    )]
+    Fuzz(fuzz::Fuzz),
     /// Search every state of a bounded game
     #[command(after_help = "Example:\n  rps check")]
     Check(proofs::Check),

@@ -97,6 +97,23 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
     })
 }
 
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|why| {
+        usage(
+            "bad_path",
+            format!("cannot make the folder {}: {why}; choose another name", path.display()),
+        )
+    })
+}
+
+/// Writes a new file. If there is one already it is left alone, and this says whether it is the same.
+pub(crate) fn keep(path: &Path, text: &str) -> Result<bool> {
+    if path.exists() {
+        return Ok(read(path, text.len()).is_ok_and(|found| found == text.as_bytes()));
+    }
+    write(path, |out| Ok(out.write_all(text.as_bytes())?)).map(|()| true)
+}
+
 /// Makes a new name in `folder` last. Only Unix can open a folder, and only it needs to.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }

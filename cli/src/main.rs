@@ -9,6 +9,7 @@ mod keys;
 mod mind;
 mod output;
 mod present;
+mod program;
 mod prompt;
 mod session;
 mod signals;

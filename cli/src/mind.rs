@@ -1,9 +1,7 @@
 //! What chooses the moves of a player that needs no person: a strategy, or any program.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
@@ -11,9 +9,10 @@ use rps_contract::{Address, Hash, Move};
 use rps_node::words;
 use rps_simulator::{Bot, Strategy};
 
+use crate::program::{self, NoAnswer};
 use crate::{Result, hand, output, signals, usage};
 
-const MAX_LINE_BYTES: u64 = 256;
+const MAX_LINE_BYTES: usize = 256;
 
 /// Long enough for an interpreter to find that its script is missing.
 const TIME_TO_FAIL: Duration = Duration::from_millis(300);
@@ -42,7 +41,7 @@ impl Mind {
     /// Notices a program that has ended, before a stake depends on it.
     pub(crate) fn check_program(&mut self) {
         if let Some(status) =
-            self.program.as_mut().and_then(|program| program.child.try_wait().ok()?)
+            self.program.as_mut().and_then(|program| program.process.status_within(Duration::ZERO))
         {
             self.give_up(format!("the program ended without answering ({status})"));
         }
@@ -86,42 +85,17 @@ impl Mind {
 
 /// A running program that answers a line of the opponent's last move with a line of its own.
 pub(crate) struct Program {
-    child: Child,
-    questions: SyncSender<String>,
-    answers: Receiver<String>,
+    process: program::Program,
     patience: Duration,
 }
 
 impl Program {
     pub(crate) fn start(name: &str, arguments: &[String], patience: Duration) -> Result<Self> {
-        let child =
-            Command::new(name).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child =
-            child.map_err(|why| usage("bad_program", format!("cannot start {name}: {why}")))?;
-        let (sender, answers) = mpsc::sync_channel(1);
-        if let Some(mut output) = child.stdout.take().map(BufReader::new) {
-            thread::spawn(move || {
-                let mut line = Vec::new();
-                while output
-                    .by_ref()
-                    .take(MAX_LINE_BYTES)
-                    .read_until(b'\n', &mut line)
-                    .is_ok_and(|read| read > 0)
-                    && sender.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
-                {
-                    line.clear();
-                }
-            });
-        }
-        // On a thread, because a program that never reads would in the end block the writer.
-        let (questions, asked) = mpsc::sync_channel::<String>(1);
-        if let Some(mut input) = child.stdin.take() {
-            thread::spawn(move || {
-                asked.iter().try_for_each(|line| input.write_all(line.as_bytes()))
-            });
-        }
+        let process = program::Program::start(Command::new(name).args(arguments), MAX_LINE_BYTES);
+        let process =
+            process.map_err(|why| usage("bad_program", format!("cannot start {name}: {why}")))?;
         thread::sleep(TIME_TO_FAIL);
-        Ok(Self { child, questions, answers, patience })
+        Ok(Self { process, patience })
     }
 
     fn ask(
@@ -130,26 +104,22 @@ impl Program {
         gestures: u32,
         spare: Duration,
     ) -> std::result::Result<Move, String> {
-        // A program that has gone, or is not listening, is judged by its answer alone.
-        let _ =
-            self.questions.try_send(last.map_or("none\n".into(), |gesture| format!("{gesture}\n")));
-        let patience = self.patience.min(spare);
-        let answer = self.answers.recv_timeout(patience).map_err(|why| match why {
-            RecvTimeoutError::Disconnected => "the program ended without answering".into(),
-            RecvTimeoutError::Timeout => {
-                let waited = words::duration(patience.as_millis() as u64);
-                format!("the program gave no answer within {waited}: does it flush its output after each line?")
+        let (question, patience) =
+            (last.map_or("none".into(), |last| last.to_string()), self.patience.min(spare));
+        let answer = match self.process.ask(&question, patience) {
+            Ok(answer) | Err(NoAnswer::TooLong(answer)) => answer,
+            Err(NoAnswer::Ended | NoAnswer::Interrupted) => {
+                return Err("the program ended without answering".into());
             }
-        })?;
+            Err(NoAnswer::TimedOut) => {
+                let waited = words::duration(patience.as_millis() as u64);
+                return Err(format!(
+                    "the program gave no answer within {waited}: does it flush its output after each line?"
+                ));
+            }
+        };
         hand::playable(&answer, gestures).ok_or_else(|| {
             format!("the program answered {:?}, which is not a move of this game", answer.trim())
         })
-    }
-}
-
-impl Drop for Program {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }

@@ -1,0 +1,110 @@
+//! Someone else's program, which answers each line that it reads with a line of its own.
+
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::timeout;
+
+use crate::signals;
+
+/// How soon a wait for the program notices Ctrl-C.
+const POLL: Duration = Duration::from_millis(50);
+
+/// Why a question got no answer.
+pub(crate) enum NoAnswer {
+    Ended,
+    TimedOut,
+    /// The line is past the limit, and starts like this.
+    TooLong(String),
+    Interrupted,
+}
+
+/// A running program. Dropping this ends it, and its process group if it leads one.
+///
+/// The pipes are read on the caller's thread, with a runtime only to time out: handing each line
+/// to another thread would double the time of an exchange.
+pub(crate) struct Program {
+    process: Process,
+    input: Option<ChildStdin>,
+    output: BufReader<ChildStdout>,
+    max_line_bytes: usize,
+    runtime: Runtime,
+}
+
+struct Process(Child);
+
+impl Program {
+    pub(crate) fn start(command: &mut Command, max_line_bytes: usize) -> io::Result<Self> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let mut process = Process(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
+        signals::end_on_exit(process.0.id());
+        let (input, output) = {
+            let _context = runtime.enter();
+            let output = process.0.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+            (
+                process.0.stdin.take().map(ChildStdin::from_std).transpose()?,
+                ChildStdout::from_std(output)?,
+            )
+        };
+        Ok(Self { process, input, output: BufReader::new(output), max_line_bytes, runtime })
+    }
+
+    /// The answer comes without its line ending.
+    pub(crate) fn ask(&mut self, line: &str, patience: Duration) -> Result<String, NoAnswer> {
+        let Self { input, output, max_line_bytes, runtime, .. } = self;
+        let (start, mut bytes) = (Instant::now(), Vec::new());
+        runtime.block_on(async {
+            // A program that has gone, or never listens, is judged by its answers alone.
+            if let Some(pipe) = input
+                && timeout(POLL, pipe.write_all(format!("{line}\n").as_bytes())).await.is_err()
+            {
+                *input = None;
+            }
+            let mut output = output.take(*max_line_bytes as u64 + 1);
+            loop {
+                let left = patience.saturating_sub(start.elapsed());
+                match timeout(left.min(POLL), output.read_until(b'\n', &mut bytes)).await {
+                    _ if signals::stopped() => return Err(NoAnswer::Interrupted),
+                    Ok(_) => return Ok(()),
+                    Err(_) if left <= POLL => return Err(NoAnswer::TimedOut),
+                    Err(_) => {}
+                }
+            }
+        })?;
+        let answer = encoding_rs::UTF_8.decode(&bytes).0.trim_end_matches(['\r', '\n']).to_owned();
+        match bytes.len() {
+            0 => Err(NoAnswer::Ended),
+            length if length > *max_line_bytes => Err(NoAnswer::TooLong(answer)),
+            _ => Ok(answer),
+        }
+    }
+
+    /// How it ended, if it does within `patience`.
+    pub(crate) fn status_within(&mut self, patience: Duration) -> Option<ExitStatus> {
+        let start = Instant::now();
+        loop {
+            match self.process.0.try_wait() {
+                Ok(None) if start.elapsed() < patience => thread::sleep(Duration::from_millis(2)),
+                status => return status.ok().flatten(),
+            }
+        }
+    }
+
+    /// Ends its input, and gives it a moment to tidy up by itself.
+    pub(crate) fn dismiss(mut self) {
+        self.input = None;
+        self.status_within(Duration::from_secs(1));
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        signals::end_now(self.0.id());
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
