@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -18,6 +19,7 @@ import peers
 
 RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
 RPS, TOOLS = str(RELEASE / "rps"), str(RELEASE / "examples" / "bench-tools")
+TARGETS = RELEASE.parent.parent / "examples" / "targets"
 GAMES = 30_000
 SEASON = ["--players", "1000", "--strategies", "random,frequency,markov", "--seed", "1"]
 
@@ -39,16 +41,16 @@ class Run:
         return float(self.json["transactions"] / self.seconds)
 
 
-def run(*command: str) -> Run:
+def run(*command: str, status: int = 0) -> Run:
     """Times a whole process."""
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return Run(time.perf_counter() - start, 0, done.stdout)
 
 
-def rps(*arguments: str) -> Run:
-    return run(RPS, "--json", *arguments)
+def rps(*arguments: str, status: int = 0) -> Run:
+    return run(RPS, "--json", *arguments, status=status)
 
 
 def rps_with_memory(*arguments: str) -> Run:
@@ -124,9 +126,34 @@ def scale(rounds: int, _: Path) -> None:
     rates = [{name: each.rate for name, each in pair.items()} for pair in runs]
     report("Replay, transactions a second", rates, next(iter(sizes)))
     report("Replay, peak MB", [{name: each.megabytes for name, each in r.items()} for r in runs])
-    fuzzed = [rps("fuzz", "--cases", "5000", "--seed", str(seed)) for seed in range(rounds)]
-    report("Fuzzing", [{"steps a second": each.json["steps"] / each.seconds} for each in fuzzed])
-    report("Searching", [{"seconds": rps("check").seconds} for _ in range(rounds)])
+
+
+def proofs(rounds: int, _: Path) -> None:
+    def fuzzing(seed: int) -> Round:
+        with one_core():
+            alone = rps("fuzz", "--cases", "10000", "--seed", str(seed))
+        both = rps("fuzz", "--cases", "10000", "--seed", str(seed))
+        return {
+            "one core": alone.json["steps"] / alone.seconds,
+            "all cores": both.json["steps"] / both.seconds,
+        }
+
+    def searching() -> Round:
+        return {
+            name: rps(
+                "fuzz", "--", sys.executable, str(TARGETS / program), *flags, status=status
+            ).seconds
+            for name, (program, flags, status) in {
+                "plain Python, sound": ("move_game.py", ["--bound"], 0),
+                "plain Python, faulty": ("move_game.py", [], 1),
+                "EVM, sound": ("evm/sound.py", [], 0),
+                "EVM, faulty": ("evm/naive.py", [], 1),
+            }.items()
+        }
+
+    report("Fuzzing, steps a second", [fuzzing(seed) for seed in range(rounds)], "one core")
+    report("Checking", [{"seconds": rps("check").seconds} for _ in range(rounds)])
+    report("Searching another contract, seconds", [searching() for _ in range(rounds)])
 
 
 def commands(rounds: int, packages: Path) -> None:
@@ -198,7 +225,8 @@ def idle(_: int, __: Path) -> None:
 
 
 SECTIONS: dict[str, Callable[[int, Path], None]] = {
-    section.__name__: section for section in (replay, scale, commands, node, validators, idle)
+    section.__name__: section
+    for section in (replay, scale, proofs, commands, node, validators, idle)
 }
 
 

@@ -17,5 +17,6 @@ mod routes;
 mod scenarios;
 mod snapshots;
 mod support;
+mod targets;
 mod terminal;
 mod vectors;

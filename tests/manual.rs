@@ -6,6 +6,9 @@ use snapbox::assert_data_eq;
 
 use crate::support::*;
 
+/// The page whose transcripts need more than Rust.
+const YOUR_CONTRACT: &str = "docs/your-contract.md";
+
 fn blocks<'a>(page: &'a str, kind: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
     fenced.filter_map(|block| block.strip_prefix(kind)?.strip_prefix('\n')).collect()
@@ -18,6 +21,7 @@ fn check(path: &std::path::Path) -> usize {
         // On the wall clock, a slow machine has less than five minutes left.
         page = page.replace("within 5m.", "within ….");
     }
+    std::os::unix::fs::symlink(repository("examples"), home.path("examples")).unwrap();
     blocks(&page, "rps").into_iter().for_each(|scenario| home.write("silence.rps", scenario));
     let transcript = format!("\n{}", blocks(&page, "console").concat());
     let steps =
@@ -46,9 +50,15 @@ fn the_readmes_game_runs_as_shown() {
 #[test]
 fn the_manuals_transcripts_run_as_shown() {
     let pages = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let commands: usize =
-        pages.filter(|path| path.extension().unwrap() == "md").map(|path| check(&path)).sum();
-    assert!(commands > 30);
+    let pages =
+        pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with(YOUR_CONTRACT));
+    assert!(pages.map(|path| check(&path)).sum::<usize>() > 30);
+}
+
+#[test]
+#[ignore = "needs Python and Node.js, with the packages of examples/targets/evm"]
+fn the_solidity_walkthrough_runs_as_shown() {
+    assert_eq!(check(&repository(YOUR_CONTRACT)), 3);
 }
 
 #[test]

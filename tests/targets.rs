@@ -1,0 +1,140 @@
+//! `fuzz` on a program. The search itself is tested in the simulator.
+
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const HELLO: &str =
+    r#"{"shape":"open","bet":"10","fee":"0","time_to_act_ms":5000,"timeouts_ms":[5000]}"#;
+
+/// A target in the shell. It answers actions as `act` says, and its balances never change.
+fn script(hello: &str, act: &str) -> String {
+    format!(
+        r#"while read -r line; do case $line in
+            *hello*) echo '{hello}';;
+            *reset*|*wait*) echo '{{}}';;
+            *balances*) echo '{{"alice":"50","bob":"50","carol":"50"}}';;
+            *) {act};;
+        esac; done"#
+    )
+}
+
+#[track_caller]
+fn assert_refused(script: &str, parts: &[&str]) {
+    let home = Home::empty();
+    home.write("target.sh", script);
+    let message = home.fails("fuzz --reply-timeout 2s -- sh target.sh", 2, "bad_target");
+    assert!(parts.iter().all(|part| message.contains(part)), "{script}\n{message}");
+}
+
+fn is_running(pid: &str) -> bool {
+    // Whoever inherits an orphan may be slow to collect it.
+    fs::read_to_string(format!("/proc/{}/stat", pid.trim()))
+        .is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+#[test]
+fn a_target_that_breaks_the_protocol_is_shown_the_request_the_reply_and_the_fix() {
+    let message = Home::empty().fails("fuzz -- ./missing", 2, "bad_target");
+    assert!(message.contains("cannot start ./missing") && message.contains("interpreter"));
+    let request = r#"request  {"type":"claim","sender":"carol"}"#;
+    for (act, reply, cause) in [
+        ("exit 7", "none", "exit status: 7"),
+        (":", "none", "no answer within 2s"),
+        ("echo INFO deployed", "INFO deployed", "standard error"),
+        ("echo", "an empty line", "one JSON object"),
+        ("echo '[true]'", "[true]", "one JSON object"),
+        (r#"echo '{"accepted":"yes"}'"#, r#"{"accepted":"yes"}"#, "expected a boolean"),
+        ("yes | tr -d '\\n'", "yyy", "64 KiB"),
+    ] {
+        assert_refused(
+            &script(HELLO, act),
+            &[request, &format!("reply    {reply}"), cause, "fix  "],
+        );
+    }
+}
+
+#[test]
+fn an_absurd_hello_is_refused_with_the_field_at_fault() {
+    for (right, wrong, cause) in [
+        ("open", "round", "unknown variant `round`"),
+        ("\"10\"", "10", "string of decimal digits"),
+        ("\"10\"", "\"0\"", "`bet` must be above 0"),
+        ("\"10\"", "\"1329227995784915872903807060280344576\"", "below 2^120"),
+        ("\"0\"", "\"10\"", "`fee` must be below `bet`"),
+        (":5000,", ":0,", "`time_to_act_ms`"),
+        ("[5000]", "[18446744073709551615]", "`timeouts_ms`"),
+        ("[5000]", "[1,2,3,4,5,6,7,8,9]", "at most 8"),
+    ] {
+        let hello = HELLO.replace(right, wrong);
+        assert_refused(&script(&hello, ":"), &[r#"{"type":"hello","version":1}"#, &hello, cause]);
+    }
+}
+
+#[test]
+fn an_adapter_on_which_nobody_can_play_does_not_pass_as_sound() {
+    let refuses = r#"echo '{"accepted":false,"reason":"out of gas"}'"#;
+    assert_refused(
+        &script(HELLO, refuses),
+        &["cannot play a game through", "out of gas", r#""type":"create""#],
+    );
+    assert_refused(&script(HELLO, r#"echo '{"accepted":true}'"#), &["no coin was ever paid"]);
+}
+
+#[test]
+fn neither_the_target_nor_what_it_started_outlives_the_command() {
+    for stop in [None, Some("INT"), Some("TERM")] {
+        let home = Home::empty();
+        home.write(
+            "target.sh",
+            "trap '' INT TERM; sleep 600 & echo $$ $! > draft; mv draft pids; wait",
+        );
+        let patience = if stop.is_some() { "1h" } else { "2s" };
+        let mut fuzz = home.command(&format!("fuzz --reply-timeout {patience} -- sh target.sh"));
+        let mut fuzz = fuzz.stderr(Stdio::null()).spawn().unwrap();
+        eventually("the target starts", || home.path("pids").exists());
+        stop.into_iter().for_each(|name| assert!(signal(name, fuzz.id().into())));
+        assert_eq!(fuzz.wait().unwrap().code(), Some(2));
+        eventually("both have ended", || !home.read("pids").split(' ').any(is_running));
+    }
+}
+
+#[test]
+fn traces_pass_as_scenarios_and_never_replace_another_file() {
+    let home = Home::empty();
+    home.all(&["fuzz --cases 3 --seed 1 --traces out"; 2]);
+    assert_eq!(fs::read_dir(home.path("out")).unwrap().count(), 6);
+    assert!(text(&home.shell("rps run out/*.rps").stdout).contains("3 scenarios passed"));
+    home.write("out/seed1-0002.rps", "mine");
+    home.fails("fuzz --cases 3 --seed 1 --traces out", 2, "bad_path");
+    assert_eq!(home.read("out/seed1-0002.rps"), "mine");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_move_design_lets_a_copy_pay_until_its_commitments_are_bound() {
+    let (home, program) = (Home::empty(), repository("examples/targets/move_game.py"));
+    let target = format!("-- python3 {}", program.display());
+    let output = home.run(&format!("fuzz --json --out found {target}"));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!(
+        (output.status.code(), &finding["property"]),
+        (Some(1), &json!("a_copy_never_pays"))
+    );
+    let copy = &finding["steps"][3];
+    assert_eq!(
+        [&copy["type"], &copy["sender"], &copy["hand"]["owner"]],
+        ["commit", "bob", "alice"]
+    );
+
+    let released = repository("tests/golden/finding.json");
+    for saved in ["found".into(), released.display().to_string()] {
+        home.fails(&format!("fuzz --replay {saved} {target}"), 1, "property_broken");
+        home.ok(&format!("fuzz --replay {saved} {target} --bound"));
+    }
+    assert_eq!(home.json(&format!("fuzz {target} --bound"))["findings"], json!([]));
+}
