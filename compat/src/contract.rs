@@ -1,0 +1,5 @@
+//! The API of `rps-contract`.
+
+mod games;
+mod transactions;
+mod values;

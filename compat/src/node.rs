@@ -1,0 +1,4 @@
+//! The API of `rps-node`.
+
+mod ledgers;
+mod reports;
