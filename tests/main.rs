@@ -13,6 +13,7 @@ mod network;
 mod other_clients;
 mod page;
 mod playing;
+mod promises;
 mod routes;
 mod scenarios;
 mod snapshots;

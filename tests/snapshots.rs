@@ -87,26 +87,34 @@ fn snapshot(name: &str, actual: &str) {
     assert_data_eq!(actual, Data::read_from(&repository("tests/snapshots").join(name), None).raw());
 }
 
-#[test]
-fn the_json_of_each_command_is_unchanged() {
+/// Runs command lines, one after another, in a copy of the golden home. Each gives its JSON
+/// documents and its exit status. `HEX` stands for a signed transaction, and `HASH` for a past one.
+pub(crate) fn runner() -> impl Fn(&str) -> (Vec<Value>, i32) {
     let home = golden_home();
     home.write("one.rps", "account alice 1");
     home.write("cut.jsonl", &home.read("ledger.jsonl")[..1_500]);
     let signed = string(&home.json("fund bob 1 --sign-only")["transaction"]);
     let tx = string(&home.json("block 1")["transactions"][0]["tx"]);
-    let with_values = ["tx decode HEX", "tx submit HEX", "tx show HASH", "completions fish"];
-    let record = |line: &&str| {
+    move |line| {
         let output =
             home.run(&format!("--json {}", line.replace("HEX", &signed).replace("HASH", &tx)));
-        let documents = text(&output.stdout)
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect::<Vec<Value>>();
+        let documents =
+            text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        (documents, output.status.code().unwrap())
+    }
+}
+
+#[test]
+fn the_json_of_each_command_is_unchanged() {
+    let run = runner();
+    let with_values = ["tx decode HEX", "tx submit HEX", "tx show HASH", "completions fish"];
+    let record = |line: &&str| {
+        let (documents, status) = run(line);
         let documents: String = documents
             .into_iter()
             .map(|mut json| (redact(&mut json), format!("{json:#}\n")).1)
             .collect();
-        format!("$ rps {line}\n{documents}exit {}\n\n", output.status.code().unwrap())
+        format!("$ rps {line}\n{documents}exit {status}\n\n")
     };
     snapshot("commands.txt", &with_values.iter().chain(COMMANDS).map(record).collect::<String>());
 }
