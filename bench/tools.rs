@@ -155,7 +155,7 @@ fn players(url: &str, games_each: usize) -> Result<Value> {
     let start = Instant::now();
     let waits = each(keys.as_chunks::<2>().0, |pair| {
         let mut table =
-            Table { node: RemoteLedger::new(url)?, context, pair, sent: 0, waits: Vec::new() };
+            Pair { node: RemoteLedger::new(url)?, context, pair, sent: 0, waits: Vec::new() };
         (0..games_each).try_for_each(|_| table.play())?;
         Ok(table.waits)
     })?;
@@ -168,7 +168,7 @@ fn players(url: &str, games_each: usize) -> Result<Value> {
 }
 
 /// Two players, who commit at the same time and reveal at the same time.
-struct Table<'a> {
+struct Pair<'a> {
     node: RemoteLedger,
     context: Context,
     pair: &'a [Key; 2],
@@ -177,7 +177,7 @@ struct Table<'a> {
     waits: Vec<Duration>,
 }
 
-impl Table<'_> {
+impl Pair<'_> {
     fn play(&mut self) -> Result<()> {
         let ([host, guest], terms) = (self.pair, Terms::new(Amount(1)));
         let (game, created) = self.send(host, Action::CreateGame { terms, opponent: None })?;

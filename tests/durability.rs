@@ -1,6 +1,7 @@
 //! Nothing is lost: to other commands, to kills, to the disk or to the clock.
 
 use std::fs::{self, Permissions};
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
@@ -52,6 +53,7 @@ fn after_hundreds_of_kills_the_ledger_replays_and_holds_all_that_was_acknowledge
         home.json("replay")["transactions"].as_u64().unwrap(),
         home.ok("history bob --limit 1000 --json"),
     );
+    assert!(!receipts.is_empty(), "every command was killed before it printed a receipt");
     assert!(receipts.iter().all(|receipt| history.contains(&string(&receipt["tx"]))));
     assert!(landed < 301 && home.balance("bob") == 100 * COIN + landed);
 }
@@ -74,7 +76,47 @@ fn an_interrupted_export_or_import_leaves_nothing_that_looks_whole() {
 }
 
 #[test]
-fn a_full_disk_gives_exit_3_and_an_intact_ledger() {
+fn an_export_or_import_that_is_stopped_leaves_no_hidden_file() {
+    let home = Home::new();
+    home.won_game();
+    home.ok("export game.log");
+    let (node, log) = (Server::node(&home), fs::read(home.path("game.log")).unwrap());
+    // Each has its draft open, and waits for the rest of the log.
+    let stalled = Proxy::with(node.address(), |request| {
+        thread::sleep(if request.path == "/v1/log" { PATIENCE } else { Duration::ZERO });
+        request.forward()
+    });
+    let lines = [
+        (format!("export a/copy.log --node {}", stalled.url), "a"),
+        ("import - --home b".into(), "b"),
+    ];
+    for (line, folder) in lines {
+        fs::create_dir(home.path(folder)).unwrap();
+        let files = || fs::read_dir(home.path(folder)).unwrap().count();
+        let mut command = Server::quiet(home.command(&line).stdin(Stdio::piped()));
+        command.child.stdin.as_mut().unwrap().write_all(&log[..log.len() - 200]).unwrap();
+        eventually("a draft is begun", || files() > 0);
+        signal("INT", command.child.id().into());
+        eventually("it ends", || command.child.try_wait().unwrap().is_some());
+        assert_eq!(files(), 0, "{line}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_node_under_nohup_outlives_a_hang_up() {
+    let home = Home::new();
+    let mut nohup = home.program("nohup");
+    nohup.args(["rps", "node", "--listen", "127.0.0.1:0"]);
+    let mut node = Server::start(nohup);
+    signal("HUP", node.child.id().into());
+    thread::sleep(Duration::from_secs(1));
+    home.ok(&format!("transfer bob 1 --as alice --node {}", node.url));
+    assert!(node.terminate().success());
+}
+
+#[test]
+fn a_full_disk_is_read_and_gives_exit_3_for_a_write() {
     let home = Home::new();
     home.won_game();
     home.ok("export game.jsonl");
@@ -89,18 +131,26 @@ fn a_full_disk_gives_exit_3_and_an_intact_ledger() {
         let output = home.shell(&format!("trap '' XFSZ; ulimit -f {blocks}; rps {line}"));
         assert_eq!(output.status.code(), Some(3), "{line}: {}", text(&output.stderr));
     }
+    for line in ["status", "replay", "export - >/dev/null"] {
+        let output = home.shell(&format!("trap '' XFSZ; ulimit -f 0; rps {line}"));
+        assert!(output.status.success(), "{line}: {}", text(&output.stderr));
+    }
     assert_eq!((string(&home.json("replay")["head"]), home.read("game.jsonl")), (head, log));
     home.fails("status --home other", 2, "no_ledger");
 }
 
 #[test]
-fn a_read_only_home_gives_exit_3_and_an_intact_ledger() {
+fn a_read_only_home_is_read_and_gives_exit_3_for_a_write() {
     const NOBODY: u32 = 65_534;
     let home = Home::new();
     let head = home.head();
     fs::copy(RPS, home.path("rps")).unwrap();
     assert!(home.shell("chmod 755 . && chmod -R a+rX,a-w home").status.success());
-    for line in ["create 1 --as alice", "key new carol"] {
+    assert!(home.shell("mkdir -m 777 out").status.success());
+    let reads = ["status", "replay", "export out/game.log"].map(|line| (line, 0));
+    for (line, status) in
+        [("create 1 --as alice", 3), ("key new carol", 3)].into_iter().chain(reads)
+    {
         let mut command = home.program("sh");
         // Permissions do not bind root.
         if home.path("home").metadata().unwrap().uid() == 0 {
@@ -111,7 +161,7 @@ fn a_read_only_home_gives_exit_3_and_an_intact_ledger() {
             iter::repeat_with(|| command.args(["-c", &format!("./rps {line}")]).output().unwrap())
                 .take(50)
                 .find(|output| output.status.code() != Some(126));
-        assert_eq!(output.unwrap().status.code(), Some(3), "{line}");
+        assert_eq!(output.unwrap().status.code(), Some(status), "{line}");
     }
     fs::set_permissions(home.path("home"), Permissions::from_mode(0o755)).unwrap();
     home.shell("chmod -R u+w home");

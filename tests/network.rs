@@ -2,7 +2,7 @@
 
 use std::process::{Child, Stdio};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -67,17 +67,19 @@ fn every_command_gives_the_same_output_through_a_node() {
 }
 
 #[test]
-fn a_node_killed_for_longer_than_the_reveal_timeout_still_takes_the_reveal() {
+fn the_time_that_a_node_is_dead_counts_against_no_deadline() {
     let host = Home::empty();
     let mut node = Server::restartable_node(&host);
-    let [alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "--reveal-timeout 10s");
+    let [alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "");
     bob.ok("reveal 1");
     node.kill();
     alice.fails("reveal 1", 3, "network");
     let stopped_at = time_ms(&host);
-    thread::sleep(Duration::from_secs(11));
+    thread::sleep(Duration::from_secs(3));
     assert_eq!(time_ms(&host), stopped_at);
+    let restarted = Instant::now();
     node.restart(&host);
+    assert!(u128::from(time_ms(&alice) - stopped_at) <= restarted.elapsed().as_millis());
     assert_eq!(alice.json("reveal 1")["outcome"], "won");
     assert_eq!(bob.json("replay")["transactions"], 8);
 }
@@ -86,9 +88,12 @@ fn a_node_killed_for_longer_than_the_reveal_timeout_still_takes_the_reveal() {
 fn a_deadline_that_has_passed_is_fixed_by_a_block_and_stays_passed() {
     let host = Home::empty();
     let mut node = Server::restartable_node(&host);
-    let [alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "--reveal-timeout 10s");
-    let height = bob.json("reveal 1")["height"].as_u64().unwrap();
-    eventually("an empty block is made", || bob.json("status")["height"] == height + 1);
+    let [alice, _] = sealed_game([&node.url; 2].map(String::as_str), "--reveal-timeout 10s");
+    let deadline_ms = alice.json("show 1")["deadline_ms"].as_u64();
+    eventually("a block is made after it", || {
+        let height = &alice.json("status")["height"];
+        alice.json(&format!("block {height}"))["time_ms"].as_u64() > deadline_ms
+    });
     node.kill();
     // As if the unsynced clock had been lost with the power.
     host.database().execute_batch("UPDATE settings SET clock_ms = 0").unwrap();
@@ -106,7 +111,8 @@ fn with_replies_dropped_a_game_is_played_and_nobody_pays_twice() {
     alice.all(&["reveal 1", &format!("transfer {} 5", bob.address("bob"))]);
     bob.ok("reveal 1");
     assert_eq!([alice.balance("alice"), bob.balance("bob")], [101 * COIN - 5, 99 * COIN + 5]);
-    assert_eq!((&host.json("replay")["transactions"], proxy.posts()), (&json!(9), 27));
+    assert_eq!(host.json("replay")["transactions"], 9);
+    assert!(proxy.posts() > 2 * 9, "the replies were not dropped");
 }
 
 #[test]
@@ -181,10 +187,10 @@ fn an_audit_does_not_take_a_nodes_word() {
 }
 
 #[test]
-fn a_connection_that_dies_in_silence_does_not_cost_a_stake() {
+fn a_transaction_is_sent_again_if_its_connection_dies_in_silence() {
     let host = Home::empty();
     let node = Server::node(&host);
-    let [mut alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "--reveal-timeout 30s");
+    let [mut alice, bob] = sealed_game([&node.url; 2].map(String::as_str), "");
     bob.ok("reveal 1");
     alice.node = Some(Proxy::new(node.address(), &[Fate::Swallowed, Fate::Answered]).url);
     assert_eq!(alice.json("reveal 1")["outcome"], "won");

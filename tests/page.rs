@@ -12,7 +12,7 @@ fn fetch(url: &str) -> (u16, String) {
     (reply.status().as_u16(), target.unwrap_or_else(|| reply.body_mut().read_to_string().unwrap()))
 }
 
-fn act(ui: &Server, origin: Option<&str>, form: &[(&str, &str)]) -> u16 {
+pub(crate) fn act(ui: &Server, origin: Option<&str>, form: &[(&str, &str)]) -> u16 {
     let request = http().post(format!("{}act", ui.url));
     let request =
         origin.into_iter().fold(request, |request, origin| request.header("Origin", origin));

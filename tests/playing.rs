@@ -203,3 +203,33 @@ fn the_signer_is_the_only_key_or_the_one_that_is_named() {
     assert!(home.shell("RPS_ACCOUNT=solo rps create 1").status.success());
     home.ok(&format!("create 1 --as {}", home.address("solo")));
 }
+
+#[test]
+fn a_tilde_that_the_shell_left_is_the_users_own_folder() {
+    let home = Home::empty();
+    assert!(home.shell("HOME=$PWD/me rps init x --home=~/game").status.success());
+    assert!(home.path("me/game/ledger.db").exists() && !home.path("~").exists());
+}
+
+#[test]
+fn the_winners_score_comes_first_from_either_seat() {
+    let home = Home::new();
+    home.ok("create 1RPS --wins 2 --as alice");
+    home.ok("join 1 --as bob");
+    for _ in 0..2 {
+        home.all(&["commit 1 rock --as alice", "commit 1 paper --as bob"]);
+        home.all(&["reveal 1 --as alice", "reveal 1 --as bob"]);
+    }
+    let story = home.ok("show 1");
+    assert!(story.contains("won (2-0)") && !story.contains("won (0-2)"), "{story}");
+}
+
+#[test]
+fn one_unreadable_key_file_hides_no_other_key() {
+    let home = Home::new();
+    home.write("home/keys/broken.key", "not a key");
+    let listed = home.json("key list");
+    assert_eq!([&listed["keys"][0]["name"], &listed["keys"][1]["name"]], ["alice", "bob"]);
+    assert!(listed["unreadable"].to_string().contains("broken"));
+    assert!(home.ok("transfer bob 1 --as alice").contains("bob"));
+}

@@ -164,7 +164,8 @@ fn under_a_flood_a_reveal_is_taken_and_the_rest_are_told_to_try_later() {
     home.sealed_game("");
     let reveal =
         json!({ "transaction": home.json("reveal 1 --sign-only --as bob")["transaction"] });
-    let flood = json!({ "transactions": vec![payments(&home, [99]).remove(0); 1_000] });
+    // Without the flood, every copy of this would get its receipt.
+    let flood = json!({ "transactions": vec![payments(&home, [2]).remove(0); 1_000] });
     let (batches, singles) =
         (format!("{}/v1/transactions/batch", node.url), format!("{}/v1/transactions", node.url));
     // While this holds the write lock, whatever is admitted has to wait.
@@ -184,11 +185,12 @@ fn under_a_flood_a_reveal_is_taken_and_the_rest_are_told_to_try_later() {
         thread::sleep(std::time::Duration::from_millis(300));
         database.execute_batch("ROLLBACK").unwrap();
         assert_eq!(revealing.join().unwrap(), 200);
-        assert!(
-            senders
-                .into_iter()
-                .all(|sender| sender.join().unwrap()["results"][999]["error"].is_object())
-        );
+        let answers = senders.into_iter().map(|sender| sender.join().unwrap());
+        let results = answers.flat_map(|answer| field::<Vec<Value>>(&answer, "results"));
+        let (taken, refused): (Vec<_>, Vec<_>) =
+            results.partition(|result| result["tx"].is_string());
+        assert!(!taken.is_empty() && !refused.is_empty());
+        assert!(refused.iter().all(|result| result["error"]["code"] == "busy"), "{refused:?}");
     });
 }
 

@@ -5,12 +5,14 @@ mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use serde_json::Value;
+use signal_hook::consts::{SIGHUP, SIGINT};
 
-pub(crate) use proxy::{Fate, Proxy};
+pub(crate) use proxy::{Fate, Proxy, Reply, Request};
 pub(crate) use server::{Server, get, http, post, signal};
 
 pub(crate) const RPS: &str = env!("CARGO_BIN_EXE_rps");
@@ -46,6 +48,17 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(50));
     }
+}
+
+/// Tests that run in the background inherit ignored signals, and would pass them on. A handler is
+/// not passed on, so this gives every child the default.
+fn heed_signals() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        for signal in [SIGINT, SIGHUP] {
+            signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
+        }
+    });
 }
 
 /// A working folder, with an rps home inside it.
@@ -92,6 +105,7 @@ impl Home {
 
     /// Any program, set up so that `rps` means this home.
     pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        heed_signals();
         let path = env::var_os("PATH").unwrap_or_default();
         let folders =
             Path::new(RPS).parent().map(PathBuf::from).into_iter().chain(env::split_paths(&path));

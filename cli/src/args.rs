@@ -2,49 +2,26 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser};
-use rps_contract::{Amount, GameId, RoomId, Terms};
-use rps_node::Paging;
+use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use rps_client::Paging;
+use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Terms};
 use rps_simulator::values::{self, StatedTerms, ValueError};
-
-use crate::commands::Command;
-
-const FIRST_GAME: &str = "\
-A first game:
-  rps init alice bob
-  rps create 0.1RPS --as alice
-  rps join 1 --as bob
-  rps commit 1 rock --as alice
-  rps commit 1 scissors --as bob
-  rps reveal 1 --as alice
-  rps reveal 1 --as bob
-
-Or watch one with `rps demo`, or play the computer with `rps play`.";
-
-/// Rock-paper-scissors for a stake, as a smart contract that anyone can play, replay and try to break
-#[derive(Parser)]
-#[command(name = "rps", version, after_help = FIRST_GAME)]
-pub(crate) struct Cli {
-    #[command(subcommand)]
-    pub(crate) command: Command,
-    #[command(flatten)]
-    pub(crate) globals: Globals,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Globals {
     /// Where keys and the local ledger are [env: RPS_HOME]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", value_parser = path())]
     pub(crate) home: Option<PathBuf>,
     /// Who signs; not needed where there is one key [env: RPS_ACCOUNT]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub(crate) signer: Option<String>,
-    /// Use a node instead of the local ledger [env: RPS_NODE]
+    /// Use a node instead of the local ledger; or several of one chain, with commas [env: RPS_NODE]
     #[arg(long, global = true, value_name = "URL")]
-    pub(crate) node: Option<String>,
+    pub(crate) node: Vec<String>,
     /// Answer from a log, once it is verified
-    #[arg(long, global = true, value_name = "FILE", conflicts_with = "node")]
+    #[arg(long, global = true, value_name = "FILE", conflicts_with = "node", value_parser = path())]
     pub(crate) log: Option<PathBuf>,
     /// With --log or replay: stop after this block
     #[arg(long, global = true, value_name = "H", value_parser = values::number::<u64>)]
@@ -67,6 +44,23 @@ pub(crate) struct Globals {
     /// Print one JSON document, also for an error
     #[arg(long, global = true)]
     pub(crate) json: bool,
+}
+
+/// A path, in which `~` is the user's home even where the shell has left it, as in `--home=~/game`.
+pub(crate) fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(expand_home)
+}
+
+pub(crate) fn expand_home(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let Ok(rest) = path.strip_prefix("~") else { return Ok(path) };
+    Ok(dirs::home_dir()
+        .ok_or("this user has no home folder for ~ to stand for: write the whole path")?
+        .join(rest))
+}
+
+/// The move that `text` names, if a game of so many gestures has it.
+pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
+    MoveCode::from(values::gesture(text).ok()?).among(gestures)
 }
 
 pub(crate) fn game_id(text: &str) -> Result<GameId, ValueError> {
@@ -157,8 +151,6 @@ pub(crate) struct PageArgs {
 
 impl PageArgs {
     pub(crate) fn paging(&self) -> Paging {
-        let mut paging = Paging::first(self.limit);
-        paging.cursor = self.cursor;
-        paging
+        Paging::first(self.limit).at(self.cursor)
     }
 }

@@ -8,7 +8,6 @@ mod home;
 mod key;
 mod lists;
 mod logs;
-mod look;
 mod money;
 mod moves;
 mod offers;
@@ -17,18 +16,41 @@ mod proofs;
 mod room;
 mod scenarios;
 mod serve;
+mod show;
 mod simulate;
 mod tx;
 mod ui;
 mod view;
 mod watch;
 
-use clap::{CommandFactory, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::args::{Cli, Globals};
+use crate::args::Globals;
 use crate::output::Report;
 use crate::session::Session;
 use crate::{Result, usage};
+
+const FIRST_GAME: &str = "\
+A first game:
+  rps init alice bob
+  rps create 0.1RPS --as alice
+  rps join 1 --as bob
+  rps commit 1 rock --as alice
+  rps commit 1 scissors --as bob
+  rps reveal 1 --as alice
+  rps reveal 1 --as bob
+
+Or watch one with `rps demo`, or play the computer with `rps play`.";
+
+/// Rock-paper-scissors for a stake, as a smart contract that anyone can play, replay and try to break
+#[derive(Parser)]
+#[command(name = "rps", version, after_help = FIRST_GAME)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) globals: Globals,
+}
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -95,10 +117,10 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rps bot --max-stake 1RPS --strategy markov --as bob\n  rps bot --room 1 --max-stake 1RPS --as bob -- python3 bot.py"
     )]
-    Bot(bot::Bot),
+    Bot(bot::BotOptions),
     /// Tell a game's state, terms and story
     #[command(after_help = "Examples:\n  rps show 1\n  rps show 7 --log season.log")]
-    Show(look::Show),
+    Show(show::Show),
     /// Call one of the contract's six views
     #[command(after_help = "Example:\n  rps view get_game_state 1")]
     View(view::View),
@@ -107,7 +129,7 @@ pub(crate) enum Command {
     Status,
     /// Show a block and its transactions
     #[command(after_help = "Example:\n  rps block 1")]
-    Block(look::Block),
+    Block(show::Block),
     /// List games, the newest first
     #[command(after_help = "Example:\n  rps games --phase waiting")]
     Games(lists::Games),
@@ -120,7 +142,7 @@ pub(crate) enum Command {
     /// Follow events as they happen
     #[command(after_help = "Example:\n  rps watch --game 1")]
     Watch(watch::Watch),
-    /// Decode, submit and look up transactions
+    /// Decode, submit and show up transactions
     #[command(
         subcommand,
         after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
@@ -201,7 +223,7 @@ impl Command {
             Self::Bot(command) => command.run(session),
             Self::Show(command) => command.run(session),
             Self::View(command) => command.run(session),
-            Self::Status => look::status(session),
+            Self::Status => show::status(session),
             Self::Block(command) => command.run(session),
             Self::Games(command) => command.run(session),
             Self::History(command) => command.run(session),

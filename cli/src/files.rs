@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use rps_node::Error;
+use rps_client::{Code, Error};
+use rps_node::LocalLedger;
 use rps_simulator::log::Format;
 
-use crate::{Result, output, usage};
+use crate::{Result, output, signals, usage};
 
 /// Files that a slip of the hand must never replace with a log or a plot.
 const PRECIOUS_EXTENSIONS: [&str; 4] = ["db", "db-wal", "key", "rps"];
@@ -45,8 +46,8 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Names the file in an error that is about its content.
 pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
-    move |error| match error.code() {
-        "ledger_exists" | "storage" | "unreadable" => error,
+    move |error| match error.typed_code() {
+        Code::LedgerExists | Code::Storage | Code::Unreadable => error,
         _ => error.reworded(|why| format!("{}: {why}", path.display())),
     }
 }
@@ -82,8 +83,9 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
         if target.exists() && !target.is_file() {
             return fill(&mut File::create(&target)?);
         }
+        signals::remove_drafts_on_exit(folder)?;
         let mut draft = tempfile::Builder::new()
-            .prefix(".unfinished-")
+            .prefix(&LocalLedger::draft_prefix())
             .make_in(folder, |path| File::create_new(path))?;
         let value = fill(draft.as_file_mut())?;
         draft.as_file().sync_all()?;
@@ -91,8 +93,8 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
         sync_folder(folder)?;
         Ok(value)
     };
-    written().map_err(|error| match error.code() {
-        "storage" => error.reworded(|why| format!("cannot write {}: {why}", path.display())),
+    written().map_err(|error| match error.typed_code() {
+        Code::Storage => error.reworded(|why| format!("cannot write {}: {why}", path.display())),
         _ => error,
     })
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rps_node::Error;
+use rps_client::Error;
 use rps_simulator::Key;
 use zeroize::Zeroizing;
 

@@ -1,16 +1,16 @@
 //! `rps`: rock-paper-scissors for a stake. This crate holds arguments, keys, and what is shown.
 
 mod args;
-mod automaton;
 mod commands;
+mod computer;
 mod files;
-mod hand;
 mod keys;
-mod mind;
+mod lag;
 mod output;
 mod present;
 mod program;
 mod prompt;
+mod sender;
 mod session;
 mod signals;
 mod transact;
@@ -18,7 +18,7 @@ mod transact;
 use std::process::ExitCode;
 
 use clap::Parser;
-use rps_node::{Error, Problem};
+use rps_client::{Error, Problem, random_bytes};
 
 use output::Output;
 use session::Session;
@@ -30,14 +30,8 @@ fn usage(code: &str, message: impl std::fmt::Display) -> Error {
     Error::Usage(Problem::new(code, message))
 }
 
-fn random_bytes<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|why| std::io::Error::other(why.to_string()))?;
-    Ok(bytes)
-}
-
 fn main() -> ExitCode {
-    let cli = match args::Cli::try_parse() {
+    let cli = match commands::Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {
             return Output::new(std::env::args_os().any(|arg| arg == "--json")).unparsed(&error);

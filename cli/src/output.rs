@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rps_node::{Error, Problem};
+use rps_client::{Error, Problem};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,10 +1,12 @@
 //! Games, events and lists as lines for people.
 
 use comfy_table::{Table, presets};
+use rps_client::describe::Names;
+use rps_client::reports::GameSummary;
+use rps_client::{Notice, describe};
 use rps_contract::{Address, Event, PhaseName, Seat};
-use rps_node::reports::GameSummary;
-use rps_node::words::Names;
 
+use crate::output;
 use crate::session::Session;
 
 /// A sentence for each event. That a round began or was sealed is told by where the game stands.
@@ -32,7 +34,10 @@ pub(crate) fn standing(names: &Names, game: &GameSummary) -> String {
     let (id, standing) = (game.game, names.standing(game));
     match (game.terms.rounds > 1 && game.player2.is_some(), game.outcome) {
         (true, None) => format!("Game {id}, round {} at {}: {standing}.", game.round, game.score),
-        (true, Some(_)) => format!("Game {id}: {standing} ({}).", game.score),
+        (true, Some(_)) => {
+            let first = game.winner.and_then(|winner| game.seat_of(winner)).unwrap_or(Seat::One);
+            format!("Game {id}: {standing} ({}).", describe::score_of(first, game.score))
+        }
         (false, _) => format!("Game {id}: {standing}."),
     }
 }
@@ -115,4 +120,15 @@ pub(crate) fn count(number: u64, noun: &str) -> String {
 
 pub(crate) fn next_page(next: Option<u64>) -> Option<String> {
     next.map(|cursor| format!("There is more: add --cursor {cursor}"))
+}
+
+/// What every kind of player must be warned of.
+pub(crate) fn warn_of(notice: Notice<'_>) {
+    match notice {
+        Notice::Outage(why) => output::warn(&format!("still trying: {why}")),
+        Notice::NewChain(chain_id) => output::warn(&format!(
+            "the ledger has been replaced by chain {chain_id}: following that, without the old one's games and coins"
+        )),
+        _ => {}
+    }
 }

@@ -31,6 +31,8 @@ pub(crate) struct Program {
     process: Process,
     input: Option<ChildStdin>,
     output: BufReader<ChildStdout>,
+    /// As much of the next line as has come.
+    line: Vec<u8>,
     max_line_bytes: usize,
     runtime: Runtime,
 }
@@ -50,24 +52,34 @@ impl Program {
                 ChildStdout::from_std(output)?,
             )
         };
-        Ok(Self { process, input, output: BufReader::new(output), max_line_bytes, runtime })
+        Ok(Self {
+            process,
+            input,
+            output: BufReader::new(output),
+            line: Vec::new(),
+            max_line_bytes,
+            runtime,
+        })
     }
 
-    /// The answer comes without its line ending.
-    pub(crate) fn ask(&mut self, line: &str, patience: Duration) -> Result<String, NoAnswer> {
-        let Self { input, output, max_line_bytes, runtime, .. } = self;
-        let (start, mut bytes) = (Instant::now(), Vec::new());
+    pub(crate) fn say(&mut self, line: &str) {
+        let Some(input) = &mut self.input else { return };
+        let written = self.runtime.block_on(async {
+            timeout(POLL, input.write_all(format!("{line}\n").as_bytes())).await
+        });
+        // A program that has gone, or never listens, is judged by its answers alone.
+        self.input.take_if(|_| written.is_err());
+    }
+
+    /// Its next line, without the ending. One that comes too late is heard the next time.
+    pub(crate) fn hear(&mut self, patience: Duration) -> Result<String, NoAnswer> {
+        let Self { output, line, max_line_bytes, runtime, .. } = self;
+        let (start, mut output) =
+            (Instant::now(), output.take((*max_line_bytes + 1 - line.len()) as u64));
         runtime.block_on(async {
-            // A program that has gone, or never listens, is judged by its answers alone.
-            if let Some(pipe) = input
-                && timeout(POLL, pipe.write_all(format!("{line}\n").as_bytes())).await.is_err()
-            {
-                *input = None;
-            }
-            let mut output = output.take(*max_line_bytes as u64 + 1);
             loop {
                 let left = patience.saturating_sub(start.elapsed());
-                match timeout(left.min(POLL), output.read_until(b'\n', &mut bytes)).await {
+                match timeout(left.clamp(POLL / 10, POLL), output.read_until(b'\n', line)).await {
                     _ if signals::stopped() => return Err(NoAnswer::Interrupted),
                     Ok(_) => return Ok(()),
                     Err(_) if left <= POLL => return Err(NoAnswer::TimedOut),
@@ -75,6 +87,7 @@ impl Program {
                 }
             }
         })?;
+        let bytes = std::mem::take(line);
         let answer = encoding_rs::UTF_8.decode(&bytes).0.trim_end_matches(['\r', '\n']).to_owned();
         match bytes.len() {
             0 => Err(NoAnswer::Ended),

@@ -5,16 +5,18 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rps_client::describe::Names;
+use rps_client::{Ledger, RemoteLedger};
 use rps_contract::Address;
-use rps_node::words::Names;
-use rps_node::{Ledger, LocalLedger, RemoteLedger};
+use rps_node::LocalLedger;
 use rps_simulator::log::ReplayOptions;
 use rps_simulator::{Key, values};
 
-use crate::args::Globals;
+use crate::args::{self, Globals};
 use crate::keys::Keys;
 use crate::output::{self, Output};
-use crate::{Result, automaton, files, usage};
+use crate::sender::Sender;
+use crate::{Result, computer, files, usage};
 
 pub(crate) struct Session {
     pub(crate) options: Globals,
@@ -29,14 +31,22 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// A URL with a user may hold a password.
-fn shown_url(url: String) -> String {
-    if url.contains('@') { "URL".into() } else { url }
+/// The nodes as a command would name them. A user, a path or a query may hold a secret.
+fn shown(urls: &[String]) -> String {
+    let is_plain = |url: &String| {
+        !url.split_once("://")
+            .map_or(&**url, |(_, rest)| rest)
+            .trim_end_matches('/')
+            .contains(['@', '/', '?', '#'])
+    };
+    Vec::from_iter(urls.iter().map(|url| if is_plain(url) { url } else { "URL" })).join(",")
 }
 
 impl Session {
     pub(crate) fn new(options: Globals, output: Output) -> Result<Self> {
         let from_env = env::var_os("RPS_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let from_env =
+            from_env.map(args::expand_home).transpose().map_err(|why| usage("no_home", why))?;
         let home =
             options.home.clone().or(from_env).or_else(|| Some(dirs::data_dir()?.join("rps")));
         let home = home
@@ -51,13 +61,26 @@ impl Session {
         })
     }
 
-    /// The node in use, if there is one.
-    pub(crate) fn node(&self) -> Option<String> {
-        self.options
-            .node
-            .clone()
-            .or_else(|| variable("RPS_NODE"))
-            .filter(|_| self.options.log.is_none())
+    /// The nodes in use. A list that names none is kept as one empty address, to be refused.
+    pub(crate) fn nodes(&self) -> Vec<String> {
+        let given = Some(self.options.node.join(",")).filter(|_| !self.options.node.is_empty());
+        let Some(list) =
+            given.or_else(|| variable("RPS_NODE")).filter(|_| self.options.log.is_none())
+        else {
+            return Vec::new();
+        };
+        let urls = Vec::from_iter(
+            list.split(',').map(str::trim).filter(|url| !url.is_empty()).map(str::to_owned),
+        );
+        if urls.is_empty() { vec![String::new()] } else { urls }
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        !self.nodes().is_empty()
+    }
+
+    pub(crate) fn sender(&self) -> Result<Sender> {
+        Ok(Sender::new(Arc::clone(self.ledger()?), &self.home, self.is_remote()))
     }
 
     pub(crate) fn replay_options(&self) -> ReplayOptions {
@@ -70,14 +93,18 @@ impl Session {
         if let Some(ledger) = self.ledger.get() {
             return Ok(ledger);
         }
-        let ledger: Arc<dyn Ledger> = match (&self.options.log, self.node()) {
-            (Some(log), _) => Arc::new(
+        let ledger: Arc<dyn Ledger> = match &self.options.log {
+            Some(log) => Arc::new(
                 LocalLedger::from_log(files::open_log(log)?, self.replay_options())
                     .map_err(files::about(log))?,
             ),
-            (_, Some(url)) => Arc::new(RemoteLedger::new(&url)?.on_retry(|why| {
-                output::warn(&format!("sending again, for up to 2 minutes: {why}"))
-            })),
+            _ if self.is_remote() => Arc::new(
+                RemoteLedger::of_nodes(self.nodes())?
+                    .on_retry(|why| {
+                        output::warn(&format!("sending again, for up to 2 minutes: {why}"))
+                    })
+                    .on_drop(|why| output::warn(&format!("going on without it: {why}"))),
+            ),
             _ => Arc::new(LocalLedger::open(&self.home)?),
         };
         Ok(self.ledger.get_or_init(|| ledger))
@@ -87,7 +114,7 @@ impl Session {
     pub(crate) fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let both = |(name, key): (String, Key)| {
-                [(automaton::computer(&key).address(), "computer".into()), (key.address(), name)]
+                [(computer::key(&key).address(), "computer".into()), (key.address(), name)]
             };
             let faucet = self.ledger.get().and_then(|ledger| ledger.status().ok()?.faucet);
             let faucet = faucet.map(|address| (address, "faucet".into()));
@@ -147,9 +174,9 @@ impl Session {
 
     /// The command for an opponent: on their own machine if there is a node, and else in this home.
     pub(crate) fn opponents_command(&self, words: &str) -> String {
-        match self.node() {
-            Some(url) => format!("rps {words} --node {}", shown_url(url)),
-            None => self.command(&format!("{words} --as NAME")),
+        match &self.nodes()[..] {
+            [] => self.command(&format!("{words} --as NAME")),
+            urls => format!("rps {words} --node {}", shown(urls)),
         }
     }
 
@@ -157,7 +184,7 @@ impl Session {
     pub(crate) fn command(&self, words: &str) -> String {
         let home = self.options.home.as_ref().map(|home| ("home", home.display().to_string()));
         let log = self.options.log.as_ref().map(|log| ("log", log.display().to_string()));
-        let node = self.options.node.clone().map(|url| ("node", shown_url(url)));
+        let node = (!self.options.node.is_empty()).then(|| ("node", shown(&self.nodes())));
         [home, log, node].into_iter().flatten().fold(
             format!("rps {words}"),
             |line, (option, value)| {

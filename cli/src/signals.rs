@@ -1,24 +1,45 @@
 //! Stopping cleanly on Ctrl-C, a termination signal or a closed terminal.
 
-use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::ffi::c_int;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use rps_client::lock;
+use rps_node::LocalLedger;
+use signal_hook::{consts, flag, low_level};
 
 use crate::Result;
 
-static STOP: AtomicBool = AtomicBool::new(false);
-/// The ids of the programs that must not outlive this process.
-static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+#[cfg(unix)]
+const SIGNALS: [c_int; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+#[cfg(not(unix))]
+const SIGNALS: [c_int; 2] = [consts::SIGINT, consts::SIGTERM];
+const POLL: Duration = Duration::from_millis(20);
+
+static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static WATCH: Mutex<Watch> = Mutex::new(Watch {
+    is_on: false,
+    spares_first: false,
+    children: Vec::new(),
+    draft_folders: Vec::new(),
+});
+
+/// What to do at a signal, since ending at once skips every `Drop`.
+struct Watch {
+    is_on: bool,
+    /// Whether the command stops by itself at the first one.
+    spares_first: bool,
+    children: Vec<u32>,
+    draft_folders: Vec<PathBuf>,
+}
 
 /// From now on a first signal only sets the flag. A second one ends the process at once.
 pub(crate) fn listen() -> Result<&'static AtomicBool> {
-    let handler = || {
-        if STOP.swap(true, Ordering::Relaxed) {
-            children().drain(..).for_each(kill);
-            std::process::exit(130);
-        }
-    };
-    ctrlc::set_handler(handler).map_err(io::Error::other)?;
+    lock(&WATCH).spares_first = true;
+    start_watching()?;
     Ok(&STOP)
 }
 
@@ -26,23 +47,74 @@ pub(crate) fn stopped() -> bool {
     STOP.load(Ordering::Relaxed)
 }
 
-/// Makes sure that a child ends with this process, even if a second signal skips every `Drop`.
+/// Stops the command as a first signal would.
+pub(crate) fn stop() {
+    STOP.store(true, Ordering::Relaxed);
+}
+
+/// Has a signal that ends the process first remove its unfinished files in `folder`.
+pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
+    let mut watch = lock(&WATCH);
+    if !watch.draft_folders.iter().any(|known| known == folder) {
+        watch.draft_folders.push(folder.into());
+    }
+    drop(watch);
+    start_watching()
+}
+
+/// Makes sure that a child ends with this process.
 pub(crate) fn end_on_exit(child: u32) {
-    children().push(child);
+    lock(&WATCH).children.push(child);
 }
 
 pub(crate) fn end_now(child: u32) {
-    children().extract_if(.., |known| *known == child).for_each(kill);
+    lock(&WATCH).children.extract_if(.., |known| *known == child).for_each(kill);
 }
 
-fn children() -> MutexGuard<'static, Vec<u32>> {
-    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+fn start_watching() -> io::Result<()> {
+    if std::mem::replace(&mut lock(&WATCH).is_on, true) {
+        return Ok(());
+    }
+    let (latest, ignored) = (Arc::new(AtomicUsize::new(0)), ignored_signals());
+    for signal in SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
+        flag::register(signal, Arc::clone(&STOP))?;
+        flag::register_usize(signal, Arc::clone(&latest), signal as usize)?;
+    }
+    let watch = move || {
+        loop {
+            thread::sleep(POLL);
+            match latest.swap(0, Ordering::Relaxed) {
+                0 => {}
+                _ if std::mem::take(&mut lock(&WATCH).spares_first) => {}
+                signal => exit(signal as c_int),
+            }
+        }
+    };
+    thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
 }
 
-/// Kills the group that a child leads. One that leads none gets the terminal's signals as we do.
+/// The signals that this process was started to ignore, as by `nohup`: one bit each. Only Linux
+/// tells this to safe code.
+fn ignored_signals() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0)
+}
+
+fn exit(signal: c_int) {
+    let (watch, prefix) = (lock(&WATCH), LocalLedger::draft_prefix());
+    watch.children.iter().copied().for_each(kill);
+    let files = watch.draft_folders.iter().flat_map(fs::read_dir).flatten().flatten();
+    for draft in files.filter(|file| file.file_name().to_string_lossy().starts_with(&prefix)) {
+        let _ = fs::remove_file(draft.path());
+    }
+    let _ = low_level::emulate_default_handler(signal);
+}
+
+/// Kills the process group that a child leads. One that leads none gets our signals itself.
 fn kill(child: u32) {
     #[cfg(unix)]
-    if let Some(leader) = rustix::process::Pid::from_raw(child.cast_signed()) {
-        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    if let Some(child) = rustix::process::Pid::from_raw(child.cast_signed()) {
+        let _ = rustix::process::kill_process_group(child, rustix::process::Signal::KILL);
     }
 }

@@ -1,8 +1,8 @@
 //! Sending one action, or trying it, or only signing it, as the options ask.
 
+use rps_client::reports::{DryRun, TxReport};
+use rps_client::{Error, Problem, describe};
 use rps_contract::{Action, Amount, GameId, Terms, Transaction};
-use rps_node::reports::{DryRun, TxReport};
-use rps_node::{Error, Problem, words};
 use rps_simulator::Key;
 use serde_json::json;
 
@@ -33,7 +33,7 @@ impl Session {
                 self.dry_run_report(&ledger.dry_run(key.address(), &action).map_err(advised)?)
             );
         }
-        self.landed(&ledger.send(key, action.clone()).map_err(advised)?, then)
+        self.landed(&self.sender()?.send(key, action.clone()).map_err(advised)?, then)
     }
 
     /// Sends an action on a game, and reports as `show` does.
@@ -104,7 +104,7 @@ impl Session {
         let hex = const_hex::encode(signed.to_bytes());
         let hint = format!(
             "Signed, and not sent. Within {}: {}",
-            words::duration(lifetime_ms),
+            describe::duration(lifetime_ms),
             self.command("tx submit HEX")
         );
         Ok(Report::new(json!({ "transaction": hex, "tx": signed.hash(), "nonce": nonce, "expires_ms": expires_ms })).line(hex).hints([hint]))
@@ -112,27 +112,26 @@ impl Session {
 
     /// Adds the fix to a refusal that has one.
     pub(crate) fn advised(&self, error: Error, key: &Key, game: Option<GameId>) -> Error {
-        let advice = match error.code() {
-            "insufficient_funds" => format!(
+        use rps_contract::RefusalCode::*;
+        let Some(code) = error.refusal() else { return error };
+        let advice = match code {
+            InsufficientFunds => format!(
                 "get more with `{}`",
                 self.command(&format!("fund {}", self.names().of(&key.address())))
             ),
-            "self_play" | "not_a_player" | "not_creator" | "not_owner" | "not_invited" => {
+            SelfPlay | NotAPlayer | NotCreator | NotOwner | NotInvited => {
                 format!(
                     "it was sent as {}: choose another key with --as",
                     self.names().of(&key.address())
                 )
             }
-            "duplicate_commitment" => "commit again with a new salt".into(),
-            "commitment_mismatch" => {
+            DuplicateCommitment => "commit again with a new salt".into(),
+            CommitmentMismatch => {
                 "nothing is lost: check the move and salt, and try again before the deadline".into()
             }
-            "terms_mismatch" => "they changed just now: run the command again to see them".into(),
-            "wrong_phase"
-            | "deadline_passed"
-            | "deadline_not_reached"
-            | "already_committed"
-            | "already_revealed" => {
+            TermsMismatch => "they changed just now: run the command again to see them".into(),
+            WrongPhase | DeadlinePassed | DeadlineNotReached | AlreadyCommitted
+            | AlreadyRevealed => {
                 let game = game.and_then(|game| self.ledger().ok()?.game_summary(game).ok());
                 let Some(game) = game else { return error };
                 let steps = present::next_steps(self, &game);
@@ -161,7 +160,7 @@ impl Session {
             );
             return Err(Error::Refused(Problem::new("stake_too_high", why)));
         }
-        let shown = format!("Terms of {what}: {}.", words::terms(terms));
+        let shown = format!("Terms of {what}: {}.", describe::terms(terms));
         if self.options.yes || !self.sends() || !prompt::can_ask() {
             self.output.hint(&shown);
             return Ok(());

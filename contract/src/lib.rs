@@ -39,7 +39,7 @@ pub use event::{Event, Reason};
 pub use execute::{Context, Effects, ExecuteError, execute};
 pub use game::{Game, Host, Match, Outcome, Phase, PhaseName};
 pub use moves::{Move, MoveCode, Score, Seat, beats, judge, play_match};
-pub use refusal::Refusal;
+pub use refusal::{Refusal, RefusalCode};
 pub use state::{Account, GameId, Room, RoomId, Store, Totals, Write};
 pub use terms::Terms;
 pub use transaction::{MAX_TIME_MS, SignedTransaction, Transaction};

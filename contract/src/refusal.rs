@@ -4,8 +4,15 @@ use crate::{Address, Amount, GameId, Hash, PhaseName, RoomId};
 
 /// The first rule that a transaction broke. A refused transaction changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[derive(strum::IntoStaticStr, strum::VariantNames)]
+#[derive(strum::IntoStaticStr, strum::VariantNames, strum::EnumDiscriminants)]
 #[strum(serialize_all = "snake_case")]
+#[strum_discriminants(
+    name(RefusalCode),
+    non_exhaustive,
+    derive(Hash, strum::Display, strum::EnumString)
+)]
+#[strum_discriminants(strum(serialize_all = "snake_case"))]
+#[strum_discriminants(doc = "A [`Refusal`] without its values. As text, it is the refusal's code.")]
 #[non_exhaustive]
 pub enum Refusal {
     /// The bytes are not a transaction within the limits.

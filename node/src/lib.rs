@@ -17,33 +17,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod error;
-mod ledger;
+mod http;
 mod local;
 mod page;
 pub mod plot;
-mod remote;
 mod replica;
-pub mod reports;
 mod server;
-pub mod words;
+mod writing;
 
-pub use error::{Error, Problem};
-pub use ledger::{GameFilter, Ledger, Paging};
-pub use local::{Clock, LocalLedger};
+pub use local::LocalLedger;
 pub use page::{Page, Player};
-pub use remote::RemoteLedger;
 pub use replica::{ValidatorSite, configure_validators};
+pub use rps_client::{
+    Clock, Error, GameFilter, Ledger, Paging, Problem, RemoteLedger, describe as words, reports,
+};
+use rps_client::{lock, random_bytes};
 pub use server::Node;
 
-/// Bytes from the operating system's generator.
-fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
-    Ok(bytes)
-}
-
-/// Takes a lock even if a thread panicked with it, since nothing here is left half changed.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+/// Runs work that waits on the disk, the network or the processor, off the threads that serve.
+async fn blocking<T: Send + 'static>(
+    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(job).await.map_err(Error::storage)?
 }

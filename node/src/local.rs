@@ -12,31 +12,36 @@ mod record;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_contract::{Action, Address, Amount, Context, GameId, Hash, RoomId, SignedTransaction};
+use deadpool::unmanaged::{Object, Pool};
+use rps_client::{Arena, Sealed, View};
+use rps_contract::{
+    Action, Address, Amount, Context, GameId, Hash, PhaseName, RoomId, SignedTransaction,
+};
 use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
+use rusqlite::TransactionBehavior;
 
-use crate::ledger::sealed::Sealed;
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
 };
-use crate::{Error, GameFilter, Ledger, Paging};
-pub use clock::Clock;
+use crate::writing::{merge, sift};
+use crate::{Clock, Error, GameFilter, Ledger, Paging};
 pub(crate) use database::Database;
-pub(crate) use record::{Order, REMEMBERED_CALLS};
+pub(crate) use record::Order;
 
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {
     /// `None` for a log.
     home: Option<PathBuf>,
-    connections: Vec<Mutex<Database>>,
-    turn: AtomicUsize,
+    connections: Pool<Database>,
+    /// Why the database could be opened only for reading.
+    unwritable: Option<Error>,
     /// The time, inside the node that serves this ledger. The database hears it once a second.
     served_ms: Arc<AtomicU64>,
 }
@@ -50,13 +55,17 @@ impl LocalLedger {
         })
     }
 
-    fn connection(&self) -> MutexGuard<'_, Database> {
-        self.connections.iter().find_map(|connection| connection.try_lock().ok()).unwrap_or_else(
-            || {
-                let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.connections.len();
-                crate::lock(&self.connections[turn])
-            },
-        )
+    fn new(home: Option<PathBuf>, connections: Vec<Database>) -> Self {
+        Self {
+            home,
+            connections: Pool::from(connections),
+            unwritable: None,
+            served_ms: Arc::default(),
+        }
+    }
+
+    fn connection(&self) -> Result<Object<Database>, Error> {
+        pollster::block_on(self.connections.get()).map_err(Error::storage)
     }
 
     fn now_ms(&self, db: &Database) -> Result<u64, Error> {
@@ -68,7 +77,7 @@ impl LocalLedger {
         &self,
         job: impl FnOnce(&Database, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.connection().transact("BEGIN", |db| job(db, self.now_ms(db)?))
+        self.connection()?.transact(TransactionBehavior::Deferred, |db| job(db, self.now_ms(db)?))
     }
 
     /// Runs `job` as the only writer, and syncs what it wrote if it succeeds.
@@ -76,7 +85,8 @@ impl LocalLedger {
         &self,
         job: impl FnOnce(&Database, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.connection().transact("BEGIN IMMEDIATE", |db| job(db, self.now_ms(db)?))
+        self.unwritable.clone().map_or(Ok(()), Err)?;
+        self.connection()?.transact(TransactionBehavior::Immediate, |db| job(db, self.now_ms(db)?))
     }
 
     fn record_one(&self, order: Order) -> Result<TxReport, Error> {
@@ -87,6 +97,40 @@ impl LocalLedger {
 }
 
 impl Sealed for LocalLedger {}
+
+impl Arena for LocalLedger {
+    fn view(&self, player: Address) -> Result<View, Error> {
+        View::of(self, player)
+    }
+
+    fn await_block(&self, height: u64) -> Result<(), Error> {
+        self.status_after(height).map(drop)
+    }
+
+    fn game_since(&self, id: GameId, height: u64) -> Result<GameReport, Error> {
+        self.read(|db, now_ms| {
+            Ok(GameReport::new(db.game_summary(id, now_ms)?, db.story(id, height)?))
+        })
+    }
+
+    fn offers(&self, paging: Paging) -> Result<GameList, Error> {
+        self.games(&GameFilter::in_phase(PhaseName::Waiting), paging)
+    }
+
+    fn find_room(&self, room: RoomId) -> Result<RoomReport, Error> {
+        self.room(room)
+    }
+
+    fn submit_all(
+        &self,
+        batch: &[SignedTransaction],
+    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
+        let (verified, failures) = sift(
+            Verified::all(batch.into()).into_iter().map(|verdict| Ok(Order::Signed(verdict?))),
+        );
+        Ok(merge(failures, self.record(verified)?))
+    }
+}
 
 impl Ledger for LocalLedger {
     fn status(&self) -> Result<Status, Error> {
@@ -113,9 +157,7 @@ impl Ledger for LocalLedger {
     }
 
     fn game(&self, id: GameId) -> Result<GameReport, Error> {
-        self.read(|db, now_ms| {
-            Ok(GameReport { summary: db.game_summary(id, now_ms)?, story: db.story(id)? })
-        })
+        self.game_since(id, 0)
     }
 
     fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error> {
@@ -186,7 +228,7 @@ impl Ledger for LocalLedger {
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {
         // Blocks never change, so a slow reader need hold no snapshot, which would pin the WAL.
         let end = self.read(|db, _| db.end())?;
-        self.connection().export(out, format, end.height).map(|()| end)
+        self.connection()?.export(out, format, end.height).map(|()| end)
     }
 
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {

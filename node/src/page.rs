@@ -1,7 +1,7 @@
 //! The page: rendered on the server, for a node's visitors, for a log, and for a player.
 
-mod acts;
 mod board;
+mod forms;
 mod game;
 mod guard;
 mod site;
@@ -19,8 +19,8 @@ use rps_contract::{Action, Address, GameId, Move, Terms};
 use rps_simulator::Strategy;
 use tower_http::set_header::SetResponseHeaderLayer;
 
+use crate::http::connections;
 use crate::reports::{GameSummary, TxReport};
-use crate::server::connections;
 use crate::words::Names;
 use crate::{Error, Ledger, random_bytes};
 use guard::Guard;
@@ -127,7 +127,8 @@ fn routes(site: Site) -> Router {
         .route("/style.css", asset("text/css", include_str!("../assets/style.css")))
         .route("/live.js", asset("text/javascript", include_str!("../assets/live.js")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")));
-    let router = if site.player.is_some() { router.route("/act", post(acts::act)) } else { router };
+    let router =
+        if site.player.is_some() { router.route("/act", post(forms::act)) } else { router };
     router.with_state(Arc::new(site))
 }
 

@@ -4,26 +4,27 @@ mod application;
 mod engine;
 mod setup;
 mod waiting;
+mod watchlist;
 
-use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_contract::{Action, Hash};
+use rps_contract::{Action, Hash, RefusalCode};
 use rps_simulator::{Key, Verified};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::local::REMEMBERED_CALLS;
 use crate::reports::TxReport;
-use crate::server::{Pulse, blocking, only};
-use crate::{Clock, Error, Ledger, LocalLedger};
+use crate::writing::{Pulse, only};
+use crate::{Clock, Error, Ledger, LocalLedger, blocking};
 use application::Application;
 use engine::Engine;
 use setup::ValidatorHome;
 pub use setup::{ValidatorSite, configure_validators};
 use waiting::Wait;
+use watchlist::pending;
 
 /// Less than a request's timeout, so that the client hears why it must send again.
 const PATIENCE: Duration = Duration::from_secs(25);
@@ -33,8 +34,8 @@ pub(crate) struct Replica {
     application: Application,
     engine: Engine,
     pulse: watch::Receiver<Pulse>,
-    /// The faucet's latest calls. It is held while one takes a nonce and reaches the engine.
-    payments: tokio::sync::Mutex<VecDeque<(Hash, Verified)>>,
+    /// Held while a call on the faucet takes a nonce and reaches the engine.
+    paying: tokio::sync::Mutex<()>,
 }
 
 impl Replica {
@@ -80,16 +81,22 @@ impl Replica {
         thread::Builder::new().name("abci".into()).spawn(move || {
             server.listen().map_err(|why| reporter.fail(Error::unavailable("network", why)))
         })?;
-        Ok(Self { application, engine, pulse: listening, payments: Default::default() })
+        Ok(Self { application, engine, pulse: listening, paying: Default::default() })
     }
 
     /// Hands transactions to the engine, block after block, until each is committed or refused.
     pub(crate) async fn submit(&self, transactions: Vec<Verified>) -> Vec<Result<TxReport, Error>> {
+        self.follow(
+            transactions
+                .into_iter()
+                .map(|verified| Wait::new(verified, &self.application))
+                .collect(),
+        )
+        .await
+    }
+
+    async fn follow(&self, mut waits: Vec<Wait>) -> Vec<Result<TxReport, Error>> {
         let (start, mut pulse) = (Instant::now(), self.pulse.clone());
-        let mut waits: Vec<Wait> = transactions
-            .into_iter()
-            .map(|verified| Wait::new(verified, &self.application))
-            .collect();
         while start.elapsed() < PATIENCE && waits.iter().any(|wait| wait.result.is_none()) {
             let (application, engine) = (self.application.clone(), self.engine.clone());
             pulse.mark_unchanged();
@@ -109,60 +116,45 @@ impl Replica {
                 let _ = timeout(Duration::from_secs(2), pulse.changed()).await;
             }
         }
-        let pending = || {
-            Err(Error::unavailable(
-                "pending",
-                "the validators have not decided yet: send the same transaction again",
-            ))
-        };
-        waits.into_iter().map(|mut wait| wait.result.take().unwrap_or_else(pending)).collect()
+        waits
+            .into_iter()
+            .map(|mut wait| wait.result.take().unwrap_or_else(|| Err(pending())))
+            .collect()
     }
 
     /// Signs with this validator's faucet, and sends. Calls at the same time take consecutive
-    /// nonces, and a repeat of `request` sends the same bytes again.
+    /// nonces, and a repeat of `request` pays nothing more.
     pub(crate) async fn pay(
         &self,
         key: &Key,
         action: Action,
         request: Hash,
     ) -> Result<TxReport, Error> {
-        let mut stale = None;
         for _ in 0..FAUCET_ATTEMPTS {
-            let verified = self.payment(key, action.clone(), request, stale).await?;
-            stale = Some(verified.hash());
-            match only(self.submit(vec![verified]).await) {
-                Err(why) if matches!(why.code(), "bad_nonce" | "expired") => {}
+            let (application, engine) = (self.application.clone(), self.engine.clone());
+            let (key, action, paying) = (key.clone(), action.clone(), self.paying.lock().await);
+            let payment = blocking(move || {
+                if let Some(receipt) = application.earlier_payment(request)? {
+                    return Ok(ControlFlow::Break(receipt));
+                }
+                let verified = application.sign_payment(&key, action, request)?;
+                engine.broadcast_and_check(verified.signed());
+                Ok(ControlFlow::Continue(Wait::new(verified, &application)))
+            });
+            let wait = match payment.await? {
+                ControlFlow::Break(receipt) => return Ok(receipt),
+                ControlFlow::Continue(wait) => wait,
+            };
+            drop(paying);
+            match only(self.follow(vec![wait]).await) {
+                Err(why)
+                    if matches!(
+                        why.refusal(),
+                        Some(RefusalCode::BadNonce | RefusalCode::Expired)
+                    ) => {}
                 result => return result,
             }
         }
         Err(Error::busy())
-    }
-
-    /// The transaction for `request`: the one that it has, unless that is `stale`, or a new one.
-    async fn payment(
-        &self,
-        key: &Key,
-        action: Action,
-        request: Hash,
-        stale: Option<Hash>,
-    ) -> Result<Verified, Error> {
-        let mut payments = self.payments.lock().await;
-        let latest = payments.iter().rev().find(|(known, _)| *known == request);
-        if let Some((_, verified)) = latest.filter(|(_, verified)| Some(verified.hash()) != stale) {
-            return Ok(verified.clone());
-        }
-        let (application, engine, key) =
-            (self.application.clone(), self.engine.clone(), key.clone());
-        let verified = blocking(move || {
-            let verified = application.sign_next(&key, action, request)?;
-            engine.broadcast_and_check(verified.signed());
-            Ok(verified)
-        })
-        .await?;
-        if payments.len() == REMEMBERED_CALLS {
-            payments.pop_front();
-        }
-        payments.push_back((request, verified.clone()));
-        Ok(verified)
     }
 }

@@ -1,8 +1,6 @@
 //! A ledger served over HTTP.
 
 mod admission;
-pub(crate) mod bodies;
-pub(crate) mod connections;
 mod faucet;
 mod reads;
 mod routes;
@@ -20,12 +18,13 @@ use rps_contract::{Action, Hash, SignedTransaction};
 use rps_simulator::{Key, Verified};
 use tokio::sync::watch;
 
+use crate::http::connections;
 use crate::local::Order;
 use crate::replica::Replica;
 use crate::reports::TxReport;
-use crate::{Error, Ledger, LocalLedger};
+use crate::writing::{Pulse, merge, only, sift};
+use crate::{Error, Ledger, LocalLedger, blocking};
 use admission::Admission;
-pub(crate) use admission::is_urgent;
 use faucet::Faucet;
 use sequencer::Sequencer;
 
@@ -45,14 +44,6 @@ struct Shared {
     pulse: watch::Receiver<Pulse>,
     admission: Admission,
     faucet: Faucet,
-}
-
-/// What the writer tells everyone who waits on it.
-#[derive(Clone, Default)]
-pub(crate) struct Pulse {
-    pub(crate) height: u64,
-    /// Set once, when the writer cannot go on. The node then stops.
-    pub(crate) failure: Option<Error>,
 }
 
 /// Who makes the blocks.
@@ -180,29 +171,4 @@ impl Shared {
         let (verified, after_checks) = sift(verdicts.into_iter().map(|verdict| Ok(verdict?)));
         Ok(merge(after_admission, merge(after_checks, self.writer.submit(verified).await)))
     }
-}
-
-/// Parts the successes from the failures, and leaves a gap among the failures for each success.
-fn sift<T>(results: impl Iterator<Item = Result<T, Error>>) -> (Vec<T>, Vec<Option<Error>>) {
-    let mut successes = Vec::new();
-    let failures =
-        results.map(|result| result.map(|success| successes.push(success)).err()).collect();
-    (successes, failures)
-}
-
-/// Fills the gaps that [`sift`] left.
-fn merge<T>(failures: Vec<Option<Error>>, rest: Vec<Result<T, Error>>) -> Vec<Result<T, Error>> {
-    let mut rest = rest.into_iter();
-    failures.into_iter().filter_map(|failure| failure.map(Err).or_else(|| rest.next())).collect()
-}
-
-pub(crate) fn only<T>(mut results: Vec<Result<T, Error>>) -> Result<T, Error> {
-    results.pop().unwrap_or_else(|| Err(Error::busy()))
-}
-
-/// Runs work that waits on the disk, the network or the processor, off the threads that serve.
-pub(crate) async fn blocking<T: Send + 'static>(
-    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    tokio::task::spawn_blocking(job).await.map_err(Error::storage)?
 }

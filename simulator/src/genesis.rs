@@ -40,7 +40,7 @@ struct Layout<'a> {
 }
 
 impl Genesis {
-    /// The version of the rules and of the byte layouts, which every chain id commits to.
+    /// The version of the rules, which every chain id commits to. Each stored format has its own.
     pub const VERSION: u32 = 1;
     /// The most accounts in a genesis.
     pub const MAX_ACCOUNTS: usize = 250_000;

@@ -42,6 +42,11 @@
 //! | Find the faults in a contract of your own | [`target`] |
 //! | Set strategies against each other | [`tournament`] |
 //! | Build blocks over a store of your own | [`Verified`], [`PendingBlock`] |
+//!
+//! The default features `proofs` and `tournaments` can be turned off for a quicker build.
+
+// Only the proofs write scenarios.
+#![cfg_attr(not(feature = "proofs"), allow(dead_code))]
 
 mod block;
 mod genesis;
@@ -49,15 +54,19 @@ mod key;
 pub mod log;
 mod overlay;
 mod pending;
+#[cfg(feature = "proofs")]
 pub mod proof;
 pub mod scenario;
 mod simulator;
 mod state;
 mod strategy;
+#[cfg(feature = "proofs")]
 pub mod target;
+#[cfg(feature = "tournaments")]
 pub mod tournament;
 pub mod values;
 mod verify;
+mod winnings;
 
 pub use block::{Block, Head, Header};
 pub use genesis::{Genesis, GenesisError};
@@ -69,3 +78,5 @@ pub use simulator::{Simulator, SimulatorError, Snapshot};
 pub use state::State;
 pub use strategy::{Bot, Strategy};
 pub use verify::{Verified, verify_signatures};
+#[doc(hidden)]
+pub use winnings::winnings;

@@ -13,9 +13,9 @@
 
 pub(crate) mod cast;
 pub(crate) mod expect;
+mod lexer;
 mod parse;
 pub(crate) mod step;
-mod words;
 
 use std::time::Duration;
 
@@ -90,7 +90,7 @@ struct Runner {
 
 impl Runner {
     fn run(&mut self, line: &Line) -> Result<Option<Mismatch>, String> {
-        let (actor, deed, refusal) = match line {
+        let (actor, intent, refusal) = match line {
             Line::Expect(expectation) => {
                 return Ok(expectation.check(self.ledger.state(), &self.cast));
             }
@@ -98,12 +98,12 @@ impl Runner {
                 let advanced = self.ledger.advance(Duration::from_millis(*ms));
                 return advanced.map(|()| None).map_err(|why| why.to_string());
             }
-            Line::Step(Step::Act(actor, deed), refusal) => (*actor, deed, *refusal),
+            Line::Step(Step::Act(actor, intent), refusal) => (*actor, intent, *refusal),
         };
-        let action = self.cast.action(self.ledger.state(), &self.memory, actor, deed)?;
+        let action = self.cast.action(self.ledger.state(), &self.memory, actor, intent)?;
         let result = self.ledger.send(self.cast.key(actor), action.clone());
         if result.is_ok() {
-            self.memory.note(actor, deed, &action);
+            self.memory.note(actor, intent, &action);
         }
         if result.as_ref().err().map(|why| why.code()) == refusal {
             return Ok(None);

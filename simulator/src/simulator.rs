@@ -23,7 +23,7 @@ pub struct Simulator {
     genesis: Arc<Genesis>,
     head: Head,
     state: State,
-    blocks: Vec<Arc<Block>>,
+    blocks: Vec<Arc<(Block, Vec<Receipt>)>>,
 }
 
 /// Shows the head alone, so that a failed assertion stays readable.
@@ -188,8 +188,15 @@ impl Simulator {
     /// Writes the whole ledger as a log.
     pub fn export(&self, out: impl io::Write, format: Format) -> io::Result<()> {
         let mut writer = LogWriter::new(out, format, &self.genesis)?;
-        self.blocks.iter().try_for_each(|block| writer.block(block))?;
+        self.blocks.iter().try_for_each(|kept| writer.block(&kept.0))?;
         writer.finish()
+    }
+
+    /// Each block from `height` on, with its receipts.
+    #[doc(hidden)]
+    pub fn blocks_from(&self, height: u64) -> impl Iterator<Item = (&Block, &[Receipt])> {
+        let skipped = usize::try_from(height.saturating_sub(1)).unwrap_or(usize::MAX);
+        self.blocks.iter().skip(skipped).map(|kept| (&kept.0, &kept.1[..]))
     }
 
     pub(crate) fn context(&self) -> Context {
@@ -205,6 +212,6 @@ impl Simulator {
         let sealed = pending.seal();
         self.state.commit(&sealed.writes);
         self.head = sealed.head;
-        self.blocks.push(Arc::new(sealed.block));
+        self.blocks.push(Arc::new((sealed.block, sealed.receipts)));
     }
 }

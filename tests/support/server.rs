@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::Home;
 
-/// A process that has printed its first line. It is killed when dropped.
+/// A process that is killed when dropped.
 pub(crate) struct Server {
     pub(crate) child: Child,
-    /// That line, which for a node or a page is its URL.
+    /// Its first line, which for a node or a page is its URL.
     pub(crate) url: String,
 }
 
@@ -23,6 +23,11 @@ impl Server {
         let server = Self { child, url: line.trim().into() };
         assert!(!server.url.is_empty(), "{command:?} printed nothing");
         server
+    }
+
+    /// A process whose output is not waited for.
+    pub(crate) fn quiet(command: &mut Command) -> Self {
+        Self { child: command.stderr(Stdio::null()).spawn().unwrap(), url: String::new() }
     }
 
     #[track_caller]

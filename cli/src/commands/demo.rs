@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use rps_client::describe::Names;
+use rps_client::reports::Audit;
 use rps_contract::{Action, Amount, Event, GameId, Move, Terms};
-use rps_node::reports::Audit;
-use rps_node::words::Names;
 use rps_simulator::log::{Format, Replay, ReplayOptions};
 use rps_simulator::{Key, Receipt, Simulator, SimulatorError};
 use serde_json::json;

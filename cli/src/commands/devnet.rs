@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::Args;
-use rps_node::{Error, Ledger, Problem, RemoteLedger};
+use rps_client::{Error, Ledger, Problem, RemoteLedger};
 use serde_json::json;
 
 use crate::output::{self, Report};
@@ -23,6 +23,7 @@ const POLL: Duration = Duration::from_millis(100);
 #[derive(Args)]
 pub(crate) struct Devnet {
     /// Where the validators' folders are, or are to be made
+    #[arg(value_parser = crate::args::path())]
     dir: PathBuf,
     /// How many to make, 1 to 16; it takes four to outlive one [default: 4]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
@@ -104,9 +105,11 @@ fn ready(validators: &[Validator], processes: &[Process]) -> Report {
             validator.dir.display().to_string(),
         ]
     });
-    Report::new(json!({ "validators": entries.collect::<Vec<_>>() }))
+    let all = Vec::from_iter(validators.iter().map(Validator::url)).join(",");
+    Report::new(json!({ "validators": entries.collect::<Vec<_>>(), "nodes": all }))
         .lines(present::table(&["URL", "Node pid", "Engine pid", "Folder"], rows, ""))
-        .hints(["Play through any of them with --node URL. Ctrl-C stops them all.".into()])
+        .line(format!("\nexport RPS_NODE={all}"))
+        .hints(["Paste that line to play through all of them, or give any to --node. Ctrl-C stops them all.".into()])
 }
 
 /// Takes out the processes that have ended, and says which.

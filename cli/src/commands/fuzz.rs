@@ -29,16 +29,16 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     seed: Option<u64>,
     /// Write a failure's scenario to this file; with a PROGRAM, each finding into this folder
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", value_parser = crate::args::path())]
     out: Option<PathBuf>,
     /// Write each case into this folder, as NAME.rps and NAME.json, to test a port of the rules
-    #[arg(long, value_name = "DIR", conflicts_with = "program")]
+    #[arg(long, value_name = "DIR", conflicts_with = "program", value_parser = crate::args::path())]
     traces: Option<PathBuf>,
     /// Keep to what the Aptos Move game has: six actions, one round, no rooms or bonds
     #[arg(long, conflicts_with = "program")]
     move_game: bool,
     /// Do not search: run these saved findings, or folders of them, against PROGRAM again
-    #[arg(long, value_name = "PATH", num_args = 1.., requires = "program", conflicts_with_all = ["cases", "seed", "out"])]
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "program", conflicts_with_all = ["cases", "seed", "out"], value_parser = crate::args::path())]
     replay: Vec<PathBuf>,
     /// How long PROGRAM may take over one reply
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = values::duration_ms, requires = "program")]

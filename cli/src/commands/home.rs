@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use rps_node::{Clock, Ledger, LocalLedger, words};
+use rps_client::{Clock, Ledger, describe};
+use rps_node::LocalLedger;
 use rps_simulator::values;
 use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, keys, present, usage};
+use crate::{Result, files, keys, present, signals, usage};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ClockChoice {
@@ -29,7 +30,7 @@ struct NewLedger {
 impl NewLedger {
     /// The clock, once it is sure that a ledger can be made here.
     fn clock(&self, session: &Session) -> Result<Clock> {
-        if session.options.node.is_some() {
+        if !session.options.node.is_empty() {
             return Err(usage(
                 "bad_usage",
                 "a node has its ledger already: to play on it, use `rps key new` and `rps fund`",
@@ -87,6 +88,7 @@ impl Init {
 #[derive(Args)]
 pub(crate) struct Import {
     /// A log in either format, or - for standard input
+    #[arg(value_parser = crate::args::path())]
     file: PathBuf,
     #[command(flatten)]
     ledger: NewLedger,
@@ -95,6 +97,7 @@ pub(crate) struct Import {
 impl Import {
     pub(super) fn run(self, session: &Session) -> Result {
         let clock = self.ledger.clock(session)?;
+        signals::remove_drafts_on_exit(&session.home)?;
         let ledger = LocalLedger::import(&session.home, files::open_log(&self.file)?, clock);
         let status = ledger.map_err(files::about(&self.file))?.status()?;
         let restored = format!(
@@ -130,9 +133,9 @@ impl Time {
         let status = session.ledger()?.advance_time(duration)?;
         let line = format!(
             "Moved on {}: block {} is {} after genesis.",
-            words::duration(duration),
+            describe::duration(duration),
             status.height,
-            words::duration(status.time_ms)
+            describe::duration(status.time_ms)
         );
         Ok(Report::new(status).line(line))
     }

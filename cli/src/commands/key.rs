@@ -6,7 +6,7 @@ use clap::Subcommand;
 use rps_simulator::Key;
 use serde_json::{Value, json};
 
-use crate::output::Report;
+use crate::output::{self, Report};
 use crate::session::Session;
 use crate::{Result, keys, present, usage};
 
@@ -24,6 +24,7 @@ pub(crate) enum Command {
         /// What to call it
         name: String,
         /// The file that holds it, or - for standard input
+        #[arg(value_parser = crate::args::path())]
         file: PathBuf,
     },
     /// Print a key's secret
@@ -66,21 +67,22 @@ impl Command {
                 ]))
             }
             Self::List => {
-                let named = session
-                    .keys
-                    .names()?
-                    .into_iter()
-                    .map(|name| session.keys.get(&name).map(|key| (name, key)));
-                let named: Vec<(String, Key)> = named.collect::<Result<_>>()?;
+                let (mut named, mut unreadable) = (Vec::new(), Vec::new());
+                for name in session.keys.names()? {
+                    match session.keys.get(&name) {
+                        Ok(key) => named.push((name, key)),
+                        Err(why) => {
+                            output::warn(&format!("{name} is left out: {why}"));
+                            unreadable.push(json!({ "name": name, "error": why.problem() }));
+                        }
+                    }
+                }
                 let rows =
                     named.iter().map(|(name, key)| vec![name.clone(), key.address().to_string()]);
                 let keys: Vec<Value> =
                     named.iter().map(|(name, key)| identity(name, key)).collect();
-                Ok(Report::new(json!({ "keys": keys })).lines(present::table(
-                    &[],
-                    rows,
-                    "No keys yet: `rps key new NAME` makes one.",
-                )))
+                Ok(Report::new(json!({ "keys": keys, "unreadable": unreadable }))
+                    .lines(present::table(&[], rows, "No keys yet: `rps key new NAME` makes one.")))
             }
         }
     }

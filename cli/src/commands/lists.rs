@@ -2,8 +2,8 @@
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rps_client::GameFilter;
 use rps_contract::{PhaseName, RoomId, Seat};
-use rps_node::GameFilter;
 
 use crate::args::{PageArgs, room_id};
 use crate::output::Report;

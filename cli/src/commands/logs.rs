@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rps_client::reports::Audit;
+use rps_client::{Error, Problem};
 use rps_contract::{Hash, SignedTransaction};
-use rps_node::reports::Audit;
-use rps_node::{Error, Problem};
 use rps_simulator::log::{self, Difference, Format, ReplayOptions};
 use rps_simulator::values;
 use serde_json::json;
@@ -27,6 +27,7 @@ pub(super) fn extent(audit: &Audit) -> String {
 #[derive(Args)]
 pub(crate) struct Export {
     /// JSON Lines if the name ends in .jsonl, else binary; - is JSON Lines on standard output
+    #[arg(value_parser = crate::args::path())]
     file: PathBuf,
 }
 
@@ -79,6 +80,7 @@ impl Write for Stdout {
 #[derive(Args)]
 pub(crate) struct Replay {
     /// A log in either format, or - for standard input; without it, the ledger in use is audited
+    #[arg(value_parser = crate::args::path())]
     file: Option<PathBuf>,
     /// Threads that check signatures, at most 8 [default: one for each core]
     #[arg(long, value_name = "N", value_parser = values::number::<NonZeroUsize>)]
@@ -131,7 +133,7 @@ fn verify(path: &Path, options: ReplayOptions) -> Result<Audit> {
 #[derive(Args)]
 pub(crate) struct Diff {
     /// Two logs, each in either format; neither is verified
-    #[arg(num_args = 2, required = true, value_name = "LOG", action = clap::ArgAction::Set)]
+    #[arg(num_args = 2, required = true, value_name = "LOG", action = clap::ArgAction::Set, value_parser = crate::args::path())]
     logs: Vec<PathBuf>,
 }
 

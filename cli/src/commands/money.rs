@@ -45,16 +45,16 @@ impl Fund {
             return session.landed(&receipt, |_, report| with_balance(session, to, report));
         }
         let action = Action::Transfer { to, amount };
-        match (session.node(), ledger.status()?.faucet) {
-            (None, _) => session.transact(
+        match (session.is_remote(), ledger.status()?.faucet) {
+            (false, _) => session.transact(
                 &LocalLedger::open(&session.home)?.faucet()?,
                 action,
                 |_, report| Ok(report),
             ),
-            (Some(_), Some(faucet)) if session.options.dry_run => {
+            (true, Some(faucet)) if session.options.dry_run => {
                 Ok(session.dry_run_report(&ledger.dry_run(faucet, &action)?))
             }
-            (Some(_), _) => {
+            (true, _) => {
                 Err(usage("no_faucet", "only the node can sign for its faucet, if it has one"))
             }
         }

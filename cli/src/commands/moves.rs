@@ -1,16 +1,16 @@
 //! `commit`, `reveal` and `hash`. A move or salt is never repeated in an error.
 
 use clap::Args;
+use rps_client::{Ledger, Paging, moves};
 use rps_contract::{
-    Action, Commitment, GameId, Hash, Move, PhaseName, Salt, compute_hash, compute_text_hash,
+    Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
+    compute_text_hash,
 };
-use rps_node::Paging;
-use rps_node::reports::GameSummary;
 use rps_simulator::values;
 use serde_json::json;
 
 use crate::args::game_id;
-use crate::hand::{Hand, once_caught_up};
+use crate::lag::{game_to_reveal_in, once_caught_up};
 use crate::output::Report;
 use crate::prompt::{self, Typed};
 use crate::session::Session;
@@ -32,17 +32,6 @@ pub(super) fn salt(text: &str) -> Result<Salt> {
         ));
     }
     Ok(Salt(bytes))
-}
-
-/// The signer, and a game in which it may now act in `phase`.
-fn at_table(session: &Session, id: GameId, phase: PhaseName) -> Result<(Hand, GameSummary)> {
-    let hand = Hand::new(session.ledger()?, session.signer()?)?;
-    let game = once_caught_up(&*hand.ledger, || {
-        let game = hand.ledger.game_summary(id)?;
-        hand.seat_in(&game, phase).map(|_| game)
-    });
-    let game = game.map_err(|error| session.advised(error, &hand.key, Some(id)))?;
-    Ok((hand, game))
 }
 
 enum Choice {
@@ -95,11 +84,24 @@ impl Commit {
             Some("-") => Some(Choice::parse(&prompt::read_line()?.unwrap_or_default())?),
             text => text.map(Choice::parse).transpose()?,
         };
-        let (hand, game) = at_table(session, self.game, PhaseName::Commit)?;
+        let (ledger, key) = (&**session.ledger()?, session.signer()?);
+        // Nobody is asked for a move in a game where they have none. Other refusals are the ledger's.
+        let game = once_caught_up(ledger, || {
+            let game = ledger.game_summary(self.game)?;
+            match game.check_turn(key.address(), PhaseName::Commit) {
+                Err(why @ (Refusal::NotAPlayer { .. } | Refusal::WrongPhase { .. })) => {
+                    Err(why.into())
+                }
+                _ => Ok(game),
+            }
+        });
+        let game = game.map_err(|error| session.advised(error, &key, Some(self.game)))?;
         let action = match given.map_or_else(Choice::ask, Ok)? {
-            Choice::Move(gesture) => hand.commit(&game, gesture)?,
+            Choice::Move(gesture) => {
+                moves::commit(&key, ledger.status()?.chain_id, &game, gesture)?
+            }
             Choice::Digest(digest) => {
-                check_is_secret(&hand, digest)?;
+                check_is_secret(ledger, key.address(), digest)?;
                 Action::CommitMove {
                     game: game.game,
                     round: game.round,
@@ -107,12 +109,12 @@ impl Commit {
                 }
             }
         };
-        session.transact_on_game(&hand.key, action)
+        session.transact_on_game(&key, action)
     }
 }
 
 /// Refuses a digest that anyone could open by trying each move.
-fn check_is_secret(hand: &Hand, digest: Hash) -> Result<()> {
+fn check_is_secret(ledger: &dyn Ledger, player: Address, digest: Hash) -> Result<()> {
     let check = |salt: &Salt, flaw: &str| {
         let opens = |gesture| {
             digest == compute_hash(gesture, salt) || digest == compute_text_hash(gesture, salt)
@@ -125,9 +127,9 @@ fn check_is_secret(hand: &Hand, digest: Hash) -> Result<()> {
         if Move::ALL.into_iter().any(opens) { Err(usage("weak_commitment", why())) } else { Ok(()) }
     };
     check(&Salt(Vec::new()), "no salt")?;
-    let mut paging = Paging::first(1_000);
+    let mut paging = Paging::LARGEST;
     loop {
-        let page = hand.ledger.history(hand.key.address(), paging)?;
+        let page = ledger.history(player, paging)?;
         for entry in &page.history {
             if let Action::RevealMove { salt, .. } = &entry.transaction.action {
                 check(salt, "a salt that has been revealed")?;
@@ -165,11 +167,20 @@ impl Reveal {
                 return Err(usage("bad_usage", why));
             }
         };
-        let (hand, game) = at_table(session, self.game, PhaseName::Reveal)?;
-        let reveal = hand
-            .reveal(&game, given)
-            .map_err(|error| session.advised(error, &hand.key, Some(self.game)))?;
-        session.transact_on_game(&hand.key, reveal)
+        let (ledger, key) = (&**session.ledger()?, session.signer()?);
+        let chain_id = ledger.status()?.chain_id;
+        let reveal = once_caught_up(ledger, || {
+            moves::reveal(
+                &key,
+                chain_id,
+                &game_to_reveal_in(session, key.address(), self.game)?,
+                given.clone(),
+            )
+        });
+        session.transact_on_game(
+            &key,
+            reveal.map_err(|error| session.advised(error, &key, Some(self.game)))?,
+        )
     }
 }
 

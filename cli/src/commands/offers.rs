@@ -1,12 +1,12 @@
 //! `create`, `join`, `cancel` and `claim`: the ways in and out of a game.
 
 use clap::Args;
+use rps_client::{Error, GameFilter, Paging, Problem};
 use rps_contract::{Action, Amount, GameId, PhaseName};
-use rps_node::{Error, GameFilter, Paging, Problem};
 use rps_simulator::{Key, values};
 
 use crate::args::{Offer, game_id};
-use crate::hand::once_caught_up;
+use crate::lag::once_caught_up;
 use crate::session::Session;
 use crate::{Result, output, usage};
 

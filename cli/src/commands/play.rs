@@ -1,23 +1,18 @@
 //! `play`: choosing or making the game.
 
-mod table;
+mod terminal;
 
 use clap::Args;
+use rps_client::reports::GameSummary;
+use rps_client::{Clock, GameFilter, JOIN_TIMEOUT_MS, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
-use rps_node::reports::GameSummary;
-use rps_node::{Clock, GameFilter, LocalLedger, Paging};
-use rps_simulator::{Strategy, values};
+use rps_node::LocalLedger;
+use rps_simulator::{Key, Strategy, values};
 
 use super::{bot, offers, room};
 use crate::args::{TermsArgs, game_id, room_id};
-use crate::automaton::{self, Automaton};
-use crate::hand::Hand;
-use crate::mind::Mind;
 use crate::session::Session;
-use crate::{Result, output, signals};
-use table::Table;
-
-const JOIN_TIMEOUT_MS: u64 = 600_000;
+use crate::{Result, computer, output, signals};
 
 #[derive(Args)]
 pub(crate) struct Play {
@@ -44,8 +39,8 @@ pub(crate) struct Play {
 }
 
 /// The signer, with a ledger, a key and coins made for a newcomer.
-pub(super) fn welcome(session: &Session) -> Result<Hand> {
-    if session.node().is_none() {
+pub(super) fn welcome(session: &Session) -> Result<Key> {
+    if !session.is_remote() {
         LocalLedger::open_or_create(&session.home)?;
     }
     session.ledger()?.status()?;
@@ -54,12 +49,12 @@ pub(super) fn welcome(session: &Session) -> Result<Hand> {
         session.keys.get_or_make(&name)?;
         session.output.hint(&format!("Made a key named {name}, in {}.", session.home.display()));
     }
-    let hand = Hand::new(session.ledger()?, session.signer()?)?;
-    if !hand.ledger.account(hand.key.address())?.known {
-        hand.ledger.fund(hand.key.address(), LocalLedger::GRANT)?;
+    let (ledger, key) = (session.ledger()?, session.signer()?);
+    if !ledger.account(key.address())?.known {
+        ledger.fund(key.address(), LocalLedger::GRANT)?;
         session.output.hint(&format!("The faucet gave you {} of play money.", LocalLedger::GRANT));
     }
-    Ok(hand)
+    Ok(key)
 }
 
 impl Play {
@@ -68,39 +63,40 @@ impl Play {
         if self.game.is_some() {
             session.ledger()?;
         }
-        let hand = welcome(session)?;
-        let start = self.start(session, &hand)?;
+        let (key, sender) = (welcome(session)?, session.sender()?);
+        let start = self.start(session, &key)?;
         // Only now, so that Ctrl-C still ends a question; but before anything is staked.
         signals::listen()?;
         let id = match start {
             Start::Resume(id) => Ok(id),
-            Start::Practise(terms) => automaton::practise(&hand, terms),
-            Start::Send(action) => hand.take_seat(action),
+            Start::Practise(terms) => computer::practise(&sender, &key, terms),
+            Start::Send(action) => sender.take_seat(&key, action),
         };
-        let id = id.map_err(|why| session.advised(why, &hand.key, self.game))?;
-        let rival = hand.with_key(automaton::computer(&hand.key));
-        let computer =
-            Automaton::new(rival, Mind::new(self.against.unwrap_or(Strategy::Markov), None));
-        Table::new(session, hand, id, computer).sit()
+        let id = id.map_err(|why| session.advised(why, &key, self.game))?;
+        terminal::play(session, &key, id, self.against.unwrap_or(Strategy::Markov))
     }
 
-    fn start(&self, session: &Session, hand: &Hand) -> Result<Start> {
+    fn start(&self, session: &Session, key: &Key) -> Result<Start> {
         if let Some(id) = self.game {
-            let seated = hand
-                .ledger
+            let seated = session
+                .ledger()?
                 .game_summary(id)
-                .is_ok_and(|game| game.seat_of(hand.key.address()).is_some());
+                .is_ok_and(|game| game.seat_of(key.address()).is_some());
             return if seated {
                 Ok(Start::Resume(id))
             } else {
-                offers::joining(session, &hand.key, id, self.max_stake).map(Start::Send)
+                offers::joining(session, key, id, self.max_stake).map(Start::Send)
             };
         }
         let opponent =
             self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
-        let rival = self.against.map(|_| automaton::computer(&hand.key).address()).or(opponent);
-        let (fitting, others): (Vec<_>, Vec<_>) =
-            hand.live_games()?.into_iter().partition(|game| self.describes(game, rival));
+        let rival = self.against.map(|_| computer::key(key).address()).or(opponent);
+        let (fitting, others): (Vec<_>, Vec<_>) = session
+            .ledger()?
+            .view(key.address())?
+            .games
+            .into_iter()
+            .partition(|game| self.describes(game, rival));
         for game in others.iter().filter(|game| game.player2.is_some()) {
             output::warn(&format!(
                 "game {0} is not over either: `rps play {0}` resumes it",
@@ -122,14 +118,14 @@ impl Play {
         session.output.mind_the_units(terms.bet);
         // With one key and no node, nobody else could ever join.
         let is_alone =
-            session.keys.names()?.len() == 1 && hand.ledger.status()?.clock != Clock::Served;
+            session.keys.names()?.len() == 1 && session.ledger()?.status()?.clock != Clock::Served;
         if self.against.is_some()
-            || (opponent.is_none() && session.node().is_none() && (self.bet.is_none() || is_alone))
+            || (opponent.is_none() && !session.is_remote() && (self.bet.is_none() || is_alone))
         {
             return Ok(Start::Practise(terms));
         }
         if opponent.is_none() {
-            mention_an_offer(session, hand)?;
+            mention_an_offer(session, key)?;
         }
         Ok(Start::Send(Action::CreateGame { terms, opponent }))
     }
@@ -144,9 +140,10 @@ impl Play {
 }
 
 /// Two friends who both make an offer would wait for each other.
-fn mention_an_offer(session: &Session, hand: &Hand) -> Result<()> {
-    let offers = hand.ledger.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?;
-    if let Some(game) = offers.games.iter().find(|game| game.is_open_to(hand.key.address())) {
+fn mention_an_offer(session: &Session, key: &Key) -> Result<()> {
+    let offers =
+        session.ledger()?.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?;
+    if let Some(game) = offers.games.iter().find(|game| game.is_open_to(key.address())) {
         let command = session.command(&format!("play {}", game.game));
         session.output.hint(&format!(
             "Game {} is open already, for {}. To take that instead: {command}",

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rps_client::Problem;
 use rps_contract::Outcome;
-use rps_node::Problem;
 use rps_simulator::proof::{self, CheckOptions, Counterexample};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ pub(crate) struct Check {
     #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(1..=5))]
     rounds: u32,
     /// Also write a failure's scenario to this file
-    #[arg(long, value_name = "SCENARIO")]
+    #[arg(long, value_name = "SCENARIO", value_parser = crate::args::path())]
     out: Option<PathBuf>,
 }
 

@@ -1,13 +1,13 @@
 //! `room`.
 
 use clap::Subcommand;
+use rps_client::describe;
 use rps_contract::{Action, Amount, Event, RoomId};
-use rps_node::words;
 use rps_simulator::values;
 
 use super::offers::ENDLESS_OFFER;
 use crate::args::{Offer, PageArgs, room_id};
-use crate::hand::once_caught_up;
+use crate::lag::once_caught_up;
 use crate::output::{self, Report};
 use crate::session::Session;
 use crate::{Result, present};
@@ -115,7 +115,7 @@ fn list(session: &Session, page: &PageArgs) -> Result {
             format!("{:?}", room.name),
             session.names().of(&room.owner),
             waiting,
-            words::terms(&room.terms),
+            describe::terms(&room.terms),
         ]
     });
     let table =

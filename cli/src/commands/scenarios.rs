@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rps_node::{Error, Problem};
+use rps_client::{Error, Problem};
 use rps_simulator::Simulator;
 use rps_simulator::scenario::{self, ScenarioError};
 use serde_json::json;
@@ -15,10 +15,10 @@ use crate::{Result, files, present, usage};
 #[derive(Args)]
 pub(crate) struct Run {
     /// Scenario files, or - for standard input
-    #[arg(required = true, value_name = "SCENARIO")]
+    #[arg(required = true, value_name = "SCENARIO", value_parser = crate::args::path())]
     files: Vec<PathBuf>,
     /// Write the log of a single scenario, up to the line that fails if one does
-    #[arg(long, value_name = "LOG")]
+    #[arg(long, value_name = "LOG", value_parser = crate::args::path())]
     out: Option<PathBuf>,
 }
 

@@ -5,7 +5,8 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 
 use clap::Args;
-use rps_node::{Error, Node, Problem};
+use rps_client::{Error, Problem};
+use rps_node::Node;
 use serde_json::json;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -20,7 +21,7 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7070")]
     listen: String,
     /// Be the ABCI application of the CometBFT validator in this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = crate::args::path())]
     validator: Option<PathBuf>,
 }
 
@@ -51,7 +52,7 @@ pub(super) fn start_logging(default: LevelFilter) {
 
 impl Serve {
     pub(super) fn run(self, session: &Session) -> Result {
-        if session.options.node.is_some() {
+        if !session.options.node.is_empty() {
             return Err(usage(
                 "bad_usage",
                 "--node is for clients: a node takes its address from --listen",

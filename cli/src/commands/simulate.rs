@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use rps_client::Error;
+use rps_client::reports::Gain;
 use rps_contract::Amount;
-use rps_node::reports::Gain;
-use rps_node::{Error, plot};
+use rps_node::plot;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::tournament::{Standing, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
@@ -32,10 +33,10 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     strategies: Vec<Strategy>,
     /// Write the log
-    #[arg(long, value_name = "LOG")]
+    #[arg(long, value_name = "LOG", value_parser = crate::args::path())]
     out: Option<PathBuf>,
     /// Draw each strategy's net result over time
-    #[arg(long, value_name = "SVG")]
+    #[arg(long, value_name = "SVG", value_parser = crate::args::path())]
     plot: Option<PathBuf>,
     /// The bet of every game; here the bond is a quarter of it unless given
     #[arg(long, value_name = "AMOUNT", default_value = "1RPS", value_parser = values::amount)]

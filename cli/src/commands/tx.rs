@@ -1,12 +1,12 @@
 //! `tx`.
 
 use clap::Subcommand;
+use rps_client::{Error, describe};
 use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
-use rps_node::{Error, words};
 use rps_simulator::{Verified, values};
 use serde_json::json;
 
-use crate::hand::{check_opening, once_caught_up};
+use crate::lag::{game_to_reveal_in, once_caught_up};
 use crate::output::Report;
 use crate::session::Session;
 use crate::{Result, files, present, usage};
@@ -61,7 +61,7 @@ fn decode(session: &Session, bytes: &[u8]) -> Result {
         ("Sender", present::account(session, sender)),
         ("Action", json!(action).to_string()),
         ("Nonce", nonce.to_string()),
-        ("Expires", format!("{} after genesis", words::duration(*expires_ms))),
+        ("Expires", format!("{} after genesis", describe::duration(*expires_ms))),
         ("Chain", chain_id.to_string()),
         ("Signature", if valid { "valid" } else { "NOT valid" }.into()),
     ];
@@ -102,7 +102,7 @@ fn submit(session: &Session, signed: &SignedTransaction) -> Result {
 /// Keeps a move and salt on this machine until both commitments are on the ledger.
 fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<()> {
     let Transaction { chain_id, public_key, action, .. } = &signed.transaction;
-    let Action::RevealMove { game, gesture, salt } = action else { return Ok(()) };
+    let Action::RevealMove { game, .. } = action else { return Ok(()) };
     // The rules name a bad envelope first.
     let sender = Verified::new(signed.clone()).map(|_| public_key.address())?;
     let ledger = session.ledger()?;
@@ -111,7 +111,7 @@ fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<
         return Err(Refusal::WrongChain { expected: ours, given: *chain_id }.into());
     }
     once_caught_up(&**ledger, || {
-        check_opening(&ledger.game_summary(*game)?, ours, sender, *gesture, salt)
+        Ok(game_to_reveal_in(session, sender, *game)?.check(ours, sender, action)?)
     })
 }
 
@@ -124,7 +124,7 @@ fn show(session: &Session, hash: Hash) -> Result {
         ("Nonce", receipt.nonce.to_string()),
         (
             "Block",
-            format!("{}, {} after genesis", receipt.height, words::duration(receipt.time_ms)),
+            format!("{}, {} after genesis", receipt.height, describe::duration(receipt.time_ms)),
         ),
     ];
     Ok(Report::new(&receipt)

@@ -1,16 +1,18 @@
 //! `watch`.
 
+use std::thread;
+use std::time::Duration;
+
 use clap::Args;
+use rps_client::reports::EventRecord;
+use rps_client::{Clock, Code, Error, Notice};
 use rps_contract::{Event, GameId};
-use rps_node::Clock;
-use rps_node::reports::EventRecord;
 use rps_simulator::values;
 
-use crate::Result;
 use crate::args::game_id;
-use crate::automaton::Outage;
 use crate::output::Report;
 use crate::session::Session;
+use crate::{Result, present, usage};
 
 #[derive(Args)]
 pub(crate) struct Watch {
@@ -23,7 +25,7 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn run(self, session: &Session) -> Result {
+    pub(super) fn run(mut self, session: &Session) -> Result {
         let ledger = session.ledger()?;
         let status = ledger.status()?;
         let is_log = status.clock == Clock::Stopped;
@@ -38,15 +40,39 @@ impl Watch {
                 return Ok(Report::default());
             }
         }
-        let mut outage = Outage::default();
+        let (mut chain_id, mut is_out) = (status.chain_id, false);
         while !(is_log && next > status.height) {
-            let page =
-                ledger.status_after(next.saturating_sub(1)).and_then(|_| ledger.events(next));
-            let Some(page) = outage.endure(page)? else { continue };
-            if self.tell(session, &page.events)? {
+            // The status comes last, so that events of a chain which has just been replaced are known.
+            let read = ledger
+                .await_block(next.saturating_sub(1))
+                .and_then(|()| Ok((ledger.events(next)?, ledger.status()?)));
+            let (page, now) = match read {
+                Err(why @ Error::Unavailable(_)) if why.typed_code() != Code::Storage => {
+                    if !std::mem::replace(&mut is_out, true) {
+                        present::warn_of(Notice::Outage(&why));
+                    }
+                    thread::sleep(Duration::from_millis(500));
+                    continue;
+                }
+                read => read?,
+            };
+            is_out = false;
+            if std::mem::replace(&mut chain_id, now.chain_id) != chain_id {
+                if let Some(game) = self.game {
+                    return Err(usage(
+                        "wrong_chain",
+                        format!(
+                            "the ledger has been replaced by another chain, and game {game} is gone with the old one"
+                        ),
+                    ));
+                }
+                present::warn_of(Notice::NewChain(chain_id));
+                (next, self.from) = (0, None);
+            } else if self.tell(session, &page.events)? {
                 break;
+            } else {
+                next = page.next;
             }
-            next = page.next;
         }
         Ok(Report::default())
     }

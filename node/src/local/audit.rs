@@ -1,16 +1,19 @@
 //! Writing the log, and checking the database against it.
 
-use std::io::{Seek, Write};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
+use std::rc::Rc;
 
 use rps_simulator::Block;
 use rps_simulator::log::{Format, LogWriter, ReplayOptions};
 use rusqlite::types::Value;
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Row, TransactionBehavior};
 
-use super::database::Borsh;
+use super::database::{Borsh, OrStorage};
 use super::{Clock, Database};
-use crate::error::OrStorage;
 use crate::reports::Audit;
 use crate::{Error, Problem};
 
@@ -38,13 +41,17 @@ impl Database {
     ) -> Result<(), Error> {
         let mut writer = LogWriter::new(out, format, &self.genesis()?)?;
         for height in 1..=to_height {
-            let header = self.header(height)?;
-            let sql = "SELECT signed FROM transactions WHERE height = ? ORDER BY id";
-            let transactions =
-                self.rows(sql, [height], |row| row.get(0).map(|Borsh(signed)| signed))?;
-            writer.block(&Block { header, hash: header.hash(), transactions })?;
+            writer.block(&self.block(height)?)?;
         }
         Ok(writer.finish()?)
+    }
+
+    fn block(&self, height: u64) -> Result<Block, Error> {
+        let (header, sql) =
+            (self.header(height)?, "SELECT signed FROM transactions WHERE height = ? ORDER BY id");
+        let transactions =
+            self.rows(sql, [height], |row| row.get(0).map(|Borsh(signed)| signed))?;
+        Ok(Block { header, hash: header.hash(), transactions })
     }
 
     /// Builds a second database from this one's blocks alone, and compares the two row by row.
@@ -54,12 +61,11 @@ impl Database {
         options: ReplayOptions,
         progress: &dyn Fn(u64),
     ) -> Result<Audit, Error> {
-        let (mut log, height) = (tempfile::tempfile()?, self.head()?.height);
-        self.export(&mut log, Format::Binary, height)?;
-        log.rewind()?;
-        let rebuilt = Self::scratch(Path::new(""))?;
-        let audit =
-            rebuilt.transact("BEGIN", |db| db.restore(log, options, Clock::Stopped, progress))?;
+        let (height, rebuilt) = (self.head()?.height, Self::scratch(Path::new(""))?);
+        let log = LogStream::new(self, height)?;
+        let audit = rebuilt.transact(TransactionBehavior::Deferred, |db| {
+            db.restore(log, options, Clock::Stopped, progress)
+        })?;
         for (table, order) in TABLES.into_iter().filter(|_| audit.height == height) {
             let sql = format!("SELECT * FROM {table} ORDER BY {order}");
             if let Some([held, replayed]) =
@@ -73,6 +79,47 @@ impl Database {
             }
         }
         Ok(audit)
+    }
+}
+
+/// The log, written only as it is read, so that an audit needs no room on a disk.
+struct LogStream<'a> {
+    db: &'a Database,
+    heights: RangeInclusive<u64>,
+    writer: Option<LogWriter<Queue>>,
+    queue: Queue,
+}
+
+#[derive(Clone, Default)]
+struct Queue(Rc<RefCell<VecDeque<u8>>>);
+
+impl Write for Queue {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl<'a> LogStream<'a> {
+    fn new(db: &'a Database, height: u64) -> Result<Self, Error> {
+        let queue = Queue::default();
+        let writer = Some(LogWriter::new(queue.clone(), Format::Binary, &db.genesis()?)?);
+        Ok(Self { db, heights: 1..=height, writer, queue })
+    }
+}
+
+impl Read for LogStream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(writer) = self.writer.as_mut().filter(|_| self.queue.0.borrow().is_empty()) {
+            match self.heights.next() {
+                Some(height) => writer.block(&self.db.block(height).map_err(io::Error::other)?)?,
+                None => self.writer.take().map_or(Ok(()), LogWriter::finish)?,
+            }
+        }
+        self.queue.0.borrow_mut().read(buffer)
     }
 }
 

@@ -5,31 +5,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rps_contract::MAX_TIME_MS;
 use rps_simulator::{Key, PendingBlock};
-use serde::{Deserialize, Serialize};
 
 use super::database::integer;
 use super::{Database, LocalLedger};
-use crate::Error;
 use crate::reports::Status;
-
-/// What moves a ledger's time, which is in milliseconds since genesis and never goes back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
-#[derive(strum::Display, strum::EnumString)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Clock {
-    /// The wall clock.
-    System,
-    /// Only `time advance`.
-    Manual,
-    /// The wall clock, but only while a node serves the ledger, so an outage forfeits nobody.
-    Served,
-    /// The validators' clock, by at most 3 s a block.
-    Consensus,
-    /// Nothing: it is a log.
-    Stopped,
-}
+use crate::{Clock, Error};
 
 fn wall_ms() -> i64 {
     let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
@@ -70,7 +50,7 @@ impl Database {
         let reading = match self.clock()? {
             Clock::System => wall_ms().saturating_sub(self.clock_ms()?),
             Clock::Served => self.clock_ms()?,
-            Clock::Manual | Clock::Consensus | Clock::Stopped => 0,
+            _ => 0,
         };
         Ok(u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS).max(self.head()?.time_ms))
     }
@@ -125,7 +105,7 @@ impl LocalLedger {
     /// Tells the time to other processes. It is not synced: losing it only gives players longer,
     /// and a deadline that has passed is fixed by a block.
     pub(crate) fn publish_time(&self) -> Result<(), Error> {
-        let db = self.connection();
+        let db = self.connection()?;
         db.run("PRAGMA synchronous = NORMAL")?;
         let published =
             db.set_clock(Clock::Served, integer(self.served_ms.load(Ordering::Relaxed)));

@@ -7,10 +7,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rps_contract::{Account, Address, Amount, Game, GameId, Room, RoomId, Store, Totals};
 use rps_simulator::{Genesis, Head, Key};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::{
+    Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
+};
 
 use crate::Error;
-use crate::error::OrStorage;
 
 /// "rps" and a zero byte.
 const APPLICATION_ID: u32 = 0x7270_7300;
@@ -24,7 +25,32 @@ impl Database {
     /// Opens a ledger's database for lasting writes. It never creates one.
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let db = Self::configure(Connection::open_with_flags(path, flags).or_storage()?)?;
+        let db = Self::check(Connection::open_with_flags(path, flags).or_storage()?, path)?;
+        db.run("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        Ok(db)
+    }
+
+    /// Opens a database beside which no file can be made, as on a read-only or full disk.
+    ///
+    /// Readers and writers meet in such a file. Without it nobody can be writing, and the index of
+    /// any write-ahead log that a crash left behind can be kept in memory.
+    pub(super) fn open_alone(path: &Path) -> Result<Self, Error> {
+        let has_log = path.with_extension("db-wal").exists();
+        let name = percent_encoding::percent_encode(
+            path.as_os_str().as_encoded_bytes(),
+            percent_encoding::NON_ALPHANUMERIC,
+        );
+        let uri = format!("file:{name}?{}", if has_log { "vfs=unix-none" } else { "immutable=1" });
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(uri, flags).or_storage()?;
+        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE").or_storage()?;
+        Self::check(connection, path)
+    }
+
+    fn check(connection: Connection, path: &Path) -> Result<Self, Error> {
+        let db = Self::configure(connection)?;
         if db.value::<u32>("PRAGMA application_id", [])? != APPLICATION_ID {
             return Err(Error::storage(format!("{} is not an rps ledger", path.display())));
         }
@@ -35,7 +61,6 @@ impl Database {
             );
             return Err(Error::usage("newer_version", why));
         }
-        db.run("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         Ok(db)
     }
 
@@ -47,7 +72,7 @@ impl Database {
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
         ))?;
-        db.transact("BEGIN", |db| db.run(include_str!("schema.sql")))?;
+        db.transact(TransactionBehavior::Deferred, |db| db.run(include_str!("schema.sql")))?;
         Ok(db)
     }
 
@@ -61,15 +86,12 @@ impl Database {
     /// Commits if `job` succeeds, and otherwise leaves the database as it was.
     pub(super) fn transact<T>(
         &self,
-        begin: &str,
+        behavior: TransactionBehavior,
         job: impl FnOnce(&Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.execute(begin, [])?;
-        let result = job(self).and_then(|value| self.execute("COMMIT", []).map(|()| value));
-        if !self.0.is_autocommit() {
-            self.run("ROLLBACK")?;
-        }
-        result
+        let transaction = Transaction::new_unchecked(&self.0, behavior).or_storage()?;
+        let value = job(self)?;
+        transaction.commit().or_storage().map(|()| value)
     }
 
     pub(super) fn run(&self, statements: &str) -> Result<(), Error> {
@@ -197,5 +219,18 @@ impl ToSql for Decimal {
 impl FromSql for Decimal {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         value.as_str()?.parse().map(|units| Self(Amount(units))).map_err(FromSqlError::other)
+    }
+}
+
+/// Turns a database's errors into ours without making its types part of this crate's interface.
+pub(super) trait OrStorage<T> {
+    fn or_storage(self) -> Result<T, Error>;
+}
+
+impl<T> OrStorage<T> for rusqlite::Result<T> {
+    fn or_storage(self) -> Result<T, Error> {
+        self.map_err(|why| {
+            Error::storage(format!("the ledger's database failed: {why}; check the disk's free space and the home's permissions"))
+        })
     }
 }

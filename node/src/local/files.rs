@@ -3,11 +3,13 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use rps_client::Code;
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Genesis, Key};
+use rusqlite::TransactionBehavior;
 
 use super::{Clock, Database, LocalLedger};
 use crate::reports::Audit;
@@ -23,6 +25,12 @@ impl LocalLedger {
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
 
+    /// How the name starts of each file that this process has yet to finish.
+    #[doc(hidden)]
+    pub fn draft_prefix() -> String {
+        format!(".unfinished-{}-", std::process::id())
+    }
+
     pub(crate) fn exists(home: &Path) -> bool {
         home.join(DATABASE).exists()
     }
@@ -35,7 +43,7 @@ impl LocalLedger {
     /// Opens the ledger in `home`, or makes one on the system clock if there is none.
     pub fn open_or_create(home: &Path) -> Result<Self, Error> {
         match Self::create(home, Clock::System, &[]) {
-            Err(error) if error.code() == "ledger_exists" => Self::open(home),
+            Err(error) if error.typed_code() == Code::LedgerExists => Self::open(home),
             created => created,
         }
     }
@@ -70,13 +78,10 @@ impl LocalLedger {
     /// Verifies a log, and holds it as a ledger that can only be read.
     pub fn from_log(log: impl Read, options: ReplayOptions) -> Result<Self, Error> {
         let db = Database::scratch(Path::new(""))?;
-        db.transact("BEGIN", |db| db.restore(log, options, Clock::Stopped, &|_| ()))?;
-        Ok(Self {
-            home: None,
-            connections: vec![Mutex::new(db)],
-            turn: 0.into(),
-            served_ms: Arc::default(),
-        })
+        db.transact(TransactionBehavior::Deferred, |db| {
+            db.restore(log, options, Clock::Stopped, &|_| ())
+        })?;
+        Ok(Self::new(None, vec![db]))
     }
 
     /// Opens the ledger in `home`.
@@ -88,20 +93,21 @@ impl LocalLedger {
             );
             return Err(Error::usage("no_ledger", why));
         }
-        let connections = vec![Mutex::new(Database::open(&home.join(DATABASE))?)];
-        Ok(Self { home: Some(home.into()), connections, turn: 0.into(), served_ms: Arc::default() })
+        let (path, ledger) = (home.join(DATABASE), |db| Self::new(Some(home.into()), vec![db]));
+        Database::open(&path).map(ledger).or_else(|why| {
+            let db = Database::open_alone(&path).map_err(|_| why.clone())?;
+            Ok(Self { unwritable: Some(why), ..ledger(db) })
+        })
     }
 
     /// The same ledger and clock, on so many connections of its own.
     pub(crate) fn reopen(&self, connections: usize) -> Result<Self, Error> {
         let path = self.home.clone().unwrap_or_default().join(DATABASE);
-        let connections = (0..connections).map(|_| Database::open(&path).map(Mutex::new));
-        let (home, served_ms) = (self.home.clone(), Arc::clone(&self.served_ms));
+        let connections =
+            (0..connections).map(|_| Database::open(&path)).collect::<Result<_, _>>()?;
         Ok(Self {
-            home,
-            connections: connections.collect::<Result<_, _>>()?,
-            turn: 0.into(),
-            served_ms,
+            served_ms: Arc::clone(&self.served_ms),
+            ..Self::new(self.home.clone(), connections)
         })
     }
 
@@ -126,11 +132,11 @@ impl LocalLedger {
         Self::check_absent(home)?;
         fs::create_dir_all(home).map_err(unwritable)?;
         let draft = tempfile::Builder::new()
-            .prefix(".unfinished-")
+            .prefix(&Self::draft_prefix())
             .tempfile_in(home)
             .map_err(unwritable)?;
         let db = Database::scratch(draft.path())?;
-        db.transact("BEGIN", fill)?;
+        db.transact(TransactionBehavior::Deferred, fill)?;
         db.run("PRAGMA journal_mode = WAL")?;
         drop(db);
         draft.as_file().sync_all()?;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use rps_contract::{Address, Amount, Event, Game, GameId, Outcome, Reason, Seat, Store, Write};
-use rps_simulator::Receipt;
+use rps_contract::{Address, Amount, Event, Game, GameId, Outcome, Seat, Store, Write};
+use rps_simulator::{Receipt, winnings};
 
 use super::Database;
 use super::database::Decimal;
@@ -84,19 +84,11 @@ impl<'a> Indexer<'a> {
         game: &Game,
         events: &[Event],
     ) -> Result<(), Error> {
-        let paid = |event: &Event| match *event {
-            Event::Paid { to, amount, reason, .. } if to == player && reason != Reason::Fee => {
-                amount.0.into()
-            }
-            _ => 0i128,
-        };
-        let staked = i128::from(game.terms.bet.0) + i128::from(game.terms.bond.0);
         let before =
             self.db.row("SELECT net FROM standings WHERE address = ?", [player.0], |row| {
                 row.get::<_, i128>(0)
             })?;
-        let net =
-            before.unwrap_or(0).saturating_add(events.iter().map(paid).sum::<i128>() - staked);
+        let net = before.unwrap_or(0).saturating_add(winnings(events, player, &game.terms));
         let (won, drew) = (winner == Some(player), winner.is_none());
         self.db.execute(
             "INSERT INTO standings VALUES (?1, ?2, ?3, ?4, ?5)

@@ -65,7 +65,7 @@ impl Database {
             },
         )?;
         let (games, next) = cut(rows, asked);
-        Ok(GameList { games, next })
+        Ok(GameList::new(games, next))
     }
 
     pub(super) fn rooms(&self, paging: Paging, now_ms: u64) -> Result<RoomList, Error> {
@@ -74,7 +74,7 @@ impl Database {
         let (ids, next) =
             cut(self.rows(sql, (from, asked), |row| row.get(0).map(|id| (id, RoomId(id))))?, asked);
         let rooms = ids.into_iter().map(|id| self.room_report(id, now_ms));
-        Ok(RoomList { rooms: rooms.collect::<Result<_, _>>()?, next })
+        Ok(RoomList::new(rooms.collect::<Result<_, _>>()?, next))
     }
 
     pub(super) fn blocks(&self, paging: Paging) -> Result<BlockList, Error> {
@@ -86,9 +86,9 @@ impl Database {
         );
         let blocks = counts.into_iter().map(|(height, transactions)| {
             let header = self.header(height)?;
-            Ok(BlockSummary { height, hash: header.hash(), time_ms: header.time_ms, transactions })
+            Ok(BlockSummary::new(height, header.hash(), header.time_ms, transactions))
         });
-        Ok(BlockList { blocks: blocks.collect::<Result<_, Error>>()?, next })
+        Ok(BlockList::new(blocks.collect::<Result<_, Error>>()?, next))
     }
 
     pub(super) fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
@@ -99,10 +99,10 @@ impl Database {
         let rows = self.rows(sql, (address.0, from, asked), |row| {
             let (transaction, Decimal(balance)) = (receipt(row)?, row.get(6)?);
             let change = Gain::by_account(&transaction.events).remove(&address).unwrap_or_default();
-            Ok((row.get(5)?, HistoryEntry { transaction, change, balance }))
+            Ok((row.get(5)?, HistoryEntry::new(transaction, change, balance)))
         })?;
         let (history, next) = cut(rows, asked);
-        Ok(History { history, next })
+        Ok(History::new(history, next))
     }
 
     pub(super) fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {
@@ -112,20 +112,10 @@ impl Database {
         let standing = |row: &Row<'_>| {
             rank += 1;
             let (address, net) = (Address(row.get(0)?), Gain(row.get(4)?));
-            Ok((
-                rank - 1,
-                Standing {
-                    rank,
-                    address,
-                    wins: row.get(1)?,
-                    losses: row.get(2)?,
-                    draws: row.get(3)?,
-                    net,
-                },
-            ))
+            Ok((rank - 1, Standing::new(rank, address, row.get(1)?, row.get(2)?, row.get(3)?, net)))
         };
         let (leaderboard, next) = cut(self.rows(sql, (asked, integer(skipped)), standing)?, asked);
-        Ok(Leaderboard { leaderboard, next })
+        Ok(Leaderboard::new(leaderboard, next))
     }
 
     pub(super) fn events(&self, from: u64) -> Result<EventList, Error> {
@@ -136,9 +126,7 @@ impl Database {
         let sql =
             format!("{RECEIPTS} WHERE height BETWEEN ? AND ? ORDER BY transactions.height, id");
         let receipts = self.rows(&sql, (integer(from), last), receipt)?;
-        Ok(EventList {
-            events: receipts.into_iter().flat_map(TxReport::into_records).collect(),
-            next: from.max(last + 1),
-        })
+        let events = receipts.into_iter().flat_map(TxReport::into_records).collect();
+        Ok(EventList::new(events, from.max(last + 1)))
     }
 }

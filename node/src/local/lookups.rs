@@ -16,16 +16,8 @@ pub(super) const RECEIPTS: &str = "SELECT transactions.hash, height, time_ms, si
      FROM transactions JOIN blocks USING (height)";
 
 pub(super) fn receipt(row: &Row<'_>) -> rusqlite::Result<TxReport> {
-    let Borsh(SignedTransaction { transaction, .. }) = row.get(3)?;
-    Ok(TxReport {
-        tx: Hash(row.get(0)?),
-        height: row.get(1)?,
-        time_ms: row.get(2)?,
-        sender: transaction.public_key.address(),
-        nonce: transaction.nonce,
-        action: transaction.action,
-        events: row.get::<_, Borsh<_>>(4)?.0,
-    })
+    let (Borsh(signed), Borsh(events)) = (row.get(3)?, row.get(4)?);
+    Ok(TxReport::new(row.get(1)?, row.get(2)?, signed, Hash(row.get(0)?), events))
 }
 
 impl Database {
@@ -37,56 +29,31 @@ impl Database {
     }
 
     pub(super) fn status(&self, now_ms: u64) -> Result<Status, Error> {
-        let (Audit { chain_id, height, head, state_hash, transactions, .. }, totals) =
-            (self.end()?, self.totals()?);
-        Ok(Status {
-            chain_id,
-            height,
-            head,
-            state_hash,
-            time_ms: now_ms,
-            clock: self.clock()?,
-            supply: self.value::<Decimal>("SELECT supply FROM genesis", [])?.0,
-            escrow: totals.escrow,
-            games: totals.games,
-            transactions,
-            faucet: self.faucet()?.map(|key| key.address()),
-        })
+        let Decimal(supply) = self.value("SELECT supply FROM genesis", [])?;
+        let faucet = self.faucet()?.map(|key| key.address());
+        Ok(Status::new(&self.end()?, now_ms, self.clock()?, supply, self.totals()?, faucet))
     }
 
     pub(super) fn account_report(&self, address: Address) -> Result<AccountReport, Error> {
-        let found = self.known_account(&address)?;
-        let account = found.unwrap_or_default();
-        Ok(AccountReport {
-            address,
-            balance: account.balance,
-            nonce: account.nonce,
-            known: found.is_some(),
-        })
+        Ok(AccountReport::new(address, self.known_account(&address)?))
     }
 
     pub(super) fn game_summary(&self, id: GameId, now_ms: u64) -> Result<GameSummary, Error> {
         Ok(GameSummary::new(id, &self.game(id)?.ok_or(Refusal::NoSuchGame { game: id })?, now_ms))
     }
 
-    pub(super) fn story(&self, id: GameId) -> Result<Vec<EventRecord>, Error> {
-        let receipts =
-            self.rows(&format!("{RECEIPTS} WHERE game = ? ORDER BY id"), [integer(id.0)], receipt)?;
+    /// Ids rise with height, so the game's index can skip all that came before `from`.
+    pub(super) fn story(&self, id: GameId, from: u64) -> Result<Vec<EventRecord>, Error> {
+        let first = "SELECT id FROM transactions WHERE height >= ? ORDER BY height, id LIMIT 1";
+        let sql = format!("{RECEIPTS} WHERE game = ? AND id >= ({first}) ORDER BY id");
+        let receipts = self.rows(&sql, [integer(id.0), integer(from)], receipt)?;
         Ok(receipts.into_iter().flat_map(TxReport::into_records).collect())
     }
 
     pub(super) fn room_report(&self, id: RoomId, now_ms: u64) -> Result<RoomReport, Error> {
         let room = self.room(id)?.ok_or(Refusal::NoSuchRoom { room: id })?;
-        let offer = room.offer.map(|offer| self.game_summary(offer, now_ms)).transpose()?;
-        let waiting_game = offer.filter(|offer| offer.joinable).map(|offer| offer.game);
-        Ok(RoomReport {
-            room: id,
-            name: room.name,
-            owner: room.owner,
-            terms: room.terms,
-            closed: room.closed,
-            waiting_game,
-        })
+        let offer = room.offer.map(|offer| self.game(offer)).transpose()?.flatten();
+        Ok(RoomReport::new(id, room, offer.as_ref(), now_ms))
     }
 
     pub(crate) fn receipt(&self, tx: Hash) -> Result<Option<TxReport>, Error> {
@@ -121,26 +88,11 @@ impl Database {
         }
         if height == 0 {
             let start = self.genesis()?.head();
-            let (hash, state_hash) = (start.hash, start.state_hash);
-            return Ok(BlockReport {
-                height,
-                hash,
-                time_ms: 0,
-                parent: None,
-                state_hash,
-                transactions: Vec::new(),
-            });
+            return Ok(BlockReport::new(height, start.hash, 0, None, start.state_hash, Vec::new()));
         }
         let header @ Header { time_ms, parent, state_hash, .. } = self.header(height)?;
         let transactions =
             self.rows(&format!("{RECEIPTS} WHERE height = ? ORDER BY id"), [height], receipt)?;
-        Ok(BlockReport {
-            height,
-            hash: header.hash(),
-            time_ms,
-            parent: Some(parent),
-            state_hash,
-            transactions,
-        })
+        Ok(BlockReport::new(height, header.hash(), time_ms, Some(parent), state_hash, transactions))
     }
 }

@@ -26,7 +26,7 @@ enum Verdict {
 }
 
 /// How many calls on the faucet are remembered.
-pub(crate) const REMEMBERED_CALLS: usize = 10_000;
+const REMEMBERED_CALLS: usize = 10_000;
 
 impl LocalLedger {
     /// Seals the accepted orders into one block. Each order gets its receipt or its refusal.
@@ -94,14 +94,14 @@ impl Database {
         }
     }
 
-    fn faucet_call(&self, request: Hash) -> Result<Option<Hash>, Error> {
+    pub(crate) fn faucet_call(&self, request: Hash) -> Result<Option<Hash>, Error> {
         self.row("SELECT tx FROM faucet_calls WHERE request = ?", [request.0], |row| {
             row.get(0).map(Hash)
         })
     }
 
-    fn remember_faucet_call(&self, request: Hash, tx: Hash) -> Result<(), Error> {
-        self.execute("INSERT INTO faucet_calls (request, tx) VALUES (?, ?)", [request.0, tx.0])?;
+    pub(crate) fn remember_faucet_call(&self, request: Hash, tx: Hash) -> Result<(), Error> {
+        self.execute("REPLACE INTO faucet_calls (request, tx) VALUES (?, ?)", [request.0, tx.0])?;
         self.execute(
             "DELETE FROM faucet_calls WHERE id <= last_insert_rowid() - ?",
             [REMEMBERED_CALLS],

@@ -20,13 +20,13 @@ pub(super) struct Board {
 #[derive(Default)]
 pub(super) struct Round {
     pub(super) number: u16,
-    pub(super) hands: [Hand; 2],
+    pub(super) hands: [Side; 2],
     pub(super) judged: bool,
 }
 
 /// One player's side of a round.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Hand {
+pub(super) struct Side {
     pub(super) digest: Option<Hash>,
     pub(super) shown: Option<Move>,
     pub(super) won: bool,
@@ -97,7 +97,7 @@ impl Board {
         }
     }
 
-    fn hand(&mut self, player: Address, change: impl FnOnce(&mut Hand)) {
+    fn hand(&mut self, player: Address, change: impl FnOnce(&mut Side)) {
         if let Some(round) = self.rounds.last_mut() {
             change(&mut round.hands[usize::from(self.players[0] != Some(player))]);
         }
@@ -116,7 +116,7 @@ impl Board {
     }
 
     /// The hands of the round in play, or of the last one.
-    pub(super) fn hands(&self) -> [Hand; 2] {
+    pub(super) fn hands(&self) -> [Side; 2] {
         self.rounds.last().map(|round| round.hands).unwrap_or_default()
     }
 

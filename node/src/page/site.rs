@@ -8,11 +8,10 @@ use rps_contract::{Action, Address, Amount, Event, Move, Terms};
 use rps_simulator::Strategy;
 
 use super::Player;
+use crate::http::status_of;
 use crate::reports::{GameSummary, Status, TxReport};
-use crate::server::blocking;
-use crate::server::bodies::status_of;
 use crate::words::{self, Names};
-use crate::{Clock, Error, Ledger};
+use crate::{Clock, Error, Ledger, blocking};
 
 /// One way in: a node's explorer, a log, or one player's view.
 pub(super) struct Site {

@@ -13,13 +13,12 @@ use serde::Deserialize;
 
 use super::game::game;
 use super::site::{Frame, Site, html};
+use crate::http::Failure;
 use crate::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameSummary, History, Leaderboard, RoomList,
     RoomReport, TxReport,
 };
-use crate::server::blocking;
-use crate::server::bodies::Failure;
-use crate::{Error, GameFilter, Paging, plot};
+use crate::{Error, GameFilter, Paging, blocking, plot};
 
 const LOBBY_ROWS: u32 = 6;
 const PLOTTED_TRANSACTIONS: u32 = 200;
@@ -115,10 +114,9 @@ page!(Room, "room.html", room: RoomReport, list: GameList);
 async fn room(State(site): At, Path(id): Path<String>) -> Response {
     site.respond(move |f| {
         let room = f.ledger().room(RoomId(parsed(values::number(&id))?))?;
-        let list = f.ledger().games(
-            &GameFilter { room: Some(room.room), ..GameFilter::default() },
-            Paging::default(),
-        )?;
+        let mut filter = GameFilter::default();
+        filter.room = Some(room.room);
+        let list = f.ledger().games(&filter, Paging::default())?;
         html(&Room { f, room, list })
     })
     .await
@@ -134,7 +132,7 @@ async fn account(
     site.respond(move |f| {
         let address = parsed(values::address(&address))?;
         let plot = balance_plot(
-            &f.ledger().history(address, Paging { limit: Some(PLOTTED_TRANSACTIONS), ..paging })?,
+            &f.ledger().history(address, Paging::first(PLOTTED_TRANSACTIONS).at(paging.cursor))?,
         )?;
         html(&Account {
             f,

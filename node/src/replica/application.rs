@@ -14,10 +14,10 @@ use tendermint_proto::v0_38::abci::{
 use tokio::sync::watch;
 
 use super::setup::AppState;
-use super::waiting::Watchlist;
+use super::watchlist::{Watchlist, pending};
 use crate::local::Database;
 use crate::reports::TxReport;
-use crate::server::{Pulse, is_urgent};
+use crate::writing::{Pulse, is_urgent};
 use crate::{Clock, Error, LocalLedger, lock};
 
 /// After a halt the engine's time jumps, and would forfeit every live game.
@@ -26,6 +26,8 @@ const MAX_STEP_MS: i64 = 3_000;
 const MAX_ORDINARY_WAITING: usize = 4_000;
 /// The code for "try later". A refusal's is its place in `Refusal::CODES`, from 1.
 const BUSY_CODE: u32 = 1_000;
+/// The engine writes this into every block's header, so all validators must give the same.
+const APP_VERSION: u64 = 1;
 const CODESPACE: &str = "rps";
 
 type Verdict = Result<(), Refusal>;
@@ -67,8 +69,23 @@ impl Application {
         self.0.ledger.read(|db, _| db.receipt(tx))
     }
 
-    /// Signs `action` with the nonce that follows whatever the mempool holds from this key.
-    pub(super) fn sign_next(
+    /// The receipt of an earlier call on the faucet with this name. One that is still on its way is
+    /// `pending`, and one that was dropped or refused can be made again.
+    pub(super) fn earlier_payment(&self, request: Hash) -> Result<Option<TxReport>, Error> {
+        let Some(tx) = self.0.ledger.read(|db, _| db.faucet_call(request))? else {
+            return Ok(None);
+        };
+        let in_mempool = lock(&self.0.checking).receipts().iter().any(|receipt| receipt.tx == tx);
+        let is_on_its_way = in_mempool || self.0.watchlist.is_watched(tx);
+        match self.receipt(tx)? {
+            None if is_on_its_way => Err(pending()),
+            receipt => Ok(receipt),
+        }
+    }
+
+    /// Signs `action` with the nonce that follows whatever the mempool holds from this key, and
+    /// remembers it as the answer to `request`.
+    pub(super) fn sign_payment(
         &self,
         key: &Key,
         action: Action,
@@ -76,9 +93,10 @@ impl Application {
     ) -> Result<Verified, Error> {
         let checking = lock(&self.0.checking);
         let nonce = self.0.ledger.read(|db, _| checking.next_nonce(db, &key.address()))?;
-        Ok(Verified::new(
-            key.sign_distinctly(key.draft(&checking.context(), nonce, action), &request.0),
-        )?)
+        let signed = key.sign_distinctly(key.draft(&checking.context(), nonce, action), &request.0);
+        drop(checking);
+        self.0.ledger.write(|db, _| db.remember_faucet_call(request, signed.hash()))?;
+        Ok(Verified::new(signed)?)
     }
 
     /// Stops the node.
@@ -108,7 +126,7 @@ impl tendermint_abci::Application for Application {
         ResponseInfo {
             data: "rps".into(),
             version: env!("CARGO_PKG_VERSION").into(),
-            app_version: rps_simulator::Genesis::VERSION.into(),
+            app_version: APP_VERSION,
             last_block_height: head.height as i64,
             last_block_app_hash: head.hash.0.to_vec().into(),
         }

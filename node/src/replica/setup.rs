@@ -21,6 +21,8 @@ const LEDGER: &str = "data/rps";
 /// Room for a full block of ordinary transactions. The engine's default is five times this.
 const MAX_BLOCK_BYTES: &str = "4194304";
 
+const APP_STATE_VERSION: u32 = 1;
+
 /// Our genesis, as the engine's `app_state` carries it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct AppState {
@@ -31,7 +33,7 @@ pub(super) struct AppState {
 
 impl AppState {
     pub(super) fn genesis(self) -> Result<Genesis, Error> {
-        if self.version != Genesis::VERSION {
+        if self.version != APP_STATE_VERSION {
             let why = format!(
                 "the genesis has format version {}, and this rps reads only version 1: upgrade rps",
                 self.version
@@ -124,7 +126,7 @@ pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
         .collect::<Result<_, Error>>()?;
     let balances =
         faucets.iter().map(|faucet| (faucet.address(), LocalLedger::FAUCET_FUNDS)).collect();
-    let app_state = AppState { version: Genesis::VERSION, seed: Hash(random_bytes()?), balances };
+    let app_state = AppState { version: APP_STATE_VERSION, seed: Hash(random_bytes()?), balances };
     let carried = serde_json::to_value(&app_state).map_err(Error::storage)?;
     // The engine's chain id holds only 50 characters.
     let label = format!("rps-{}", &app_state.genesis()?.chain_id().to_string()[..16]);

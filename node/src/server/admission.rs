@@ -6,16 +6,12 @@ use rps_contract::Action;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Error;
+use crate::writing::is_urgent;
 
 /// Half a block for each kind, so everything that is admitted fits into the next block.
 const MAX_WAITING: usize = rps_simulator::Block::MAX_TRANSACTIONS / 2;
 const MAX_STREAMS: usize = 200;
 const MAX_DOWNLOADS: usize = 4;
-
-/// Transactions are free, and a stake is lost if one of these is late.
-pub(crate) fn is_urgent(action: &Action) -> bool {
-    matches!(action, Action::CommitMove { .. } | Action::RevealMove { .. })
-}
 
 /// Held for as long as the work lasts.
 pub(super) type Ticket = OwnedSemaphorePermit;

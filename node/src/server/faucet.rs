@@ -8,9 +8,9 @@ use rps_contract::{Action, Hash};
 use rps_simulator::Key;
 
 use super::Shared;
-use super::bodies::FaucetRequest;
 use crate::reports::TxReport;
 use crate::{Error, LocalLedger, random_bytes};
+use rps_client::bodies::FaucetRequest;
 
 /// A class of 30 behind one address can each call ten times at once, and then twice a minute.
 const BURST: NonZeroU32 = NonZeroU32::new(300).unwrap();

@@ -12,12 +12,14 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
-use super::bodies::{Reply, Submission};
+use crate::http::Reply;
 use crate::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,
     RoomList, RoomReport, Status, TxReport,
 };
 use crate::{GameFilter, Ledger, Paging};
+use rps_client::Arena;
+use rps_client::bodies::Submission;
 
 type Node = State<Arc<Shared>>;
 
@@ -107,11 +109,22 @@ async fn games(
     Ok(Json(node.read(move |ledger| ledger.games(&filter, paging)).await?))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Since {
+    /// Leave out the events of blocks below this height.
+    from: Option<u64>,
+}
+
 /// Where a game stands, and its whole story.
-#[utoipa::path(get, path = "/v1/games/{game}", params(("game" = GameId, Path)),
+#[utoipa::path(get, path = "/v1/games/{game}", params(("game" = GameId, Path), Since),
     responses((status = OK, body = GameReport)))]
-async fn game(node: Node, Path(game): Path<GameId>) -> Reply<GameReport> {
-    Ok(Json(node.read(move |ledger| ledger.game(game)).await?))
+async fn game(
+    node: Node,
+    Path(game): Path<GameId>,
+    Query(since): Query<Since>,
+) -> Reply<GameReport> {
+    Ok(Json(node.read(move |ledger| ledger.game_since(game, since.from.unwrap_or(0))).await?))
 }
 
 /// Where a game stands. It holds the answers of all the contract's views.

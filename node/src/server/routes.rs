@@ -13,9 +13,9 @@ use tower_http::trace::TraceLayer;
 use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::bodies::ErrorBody;
 use super::{Shared, reads, streams, writes};
 use crate::Problem;
+use rps_client::bodies::ErrorBody;
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// For a request's body to arrive and its reply to begin.

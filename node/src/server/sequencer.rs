@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{oneshot, watch};
 
-use super::Pulse;
 use crate::local::Order;
 use crate::reports::TxReport;
+use crate::writing::Pulse;
 use crate::{Clock, Error, LocalLedger};
 
 const TICK: Duration = Duration::from_millis(100);

@@ -19,8 +19,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
-use super::bodies::{Failure, Reply};
 use crate::Ledger;
+use crate::http::{Failure, Reply};
 use crate::reports::{EventList, EventRecord};
 
 type Node = State<Arc<Shared>>;

@@ -8,13 +8,14 @@ use axum::{Extension, Json};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::bodies::{
-    Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Reply,
-    Submission,
-};
-use super::{Shared, only};
+use super::Shared;
+use crate::http::Reply;
 use crate::reports::{DryRun, Status, TxReport};
+use crate::writing::only;
 use crate::{Error, Ledger};
+use rps_client::bodies::{
+    Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Submission,
+};
 
 const MAX_BATCH: usize = 1_000;
 

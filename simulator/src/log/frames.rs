@@ -5,8 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::LogError;
-use super::record::{MAGIC, Record};
-use crate::Genesis;
+use super::record::{MAGIC, Record, VERSION};
 
 /// The largest record is a transaction of 1 KiB.
 const MAX_FRAME_BYTES: usize = 2_048;
@@ -89,7 +88,7 @@ fn at_start(error: impl Into<FrameError>) -> LogError {
 }
 
 fn check_version(version: u64) -> Result<(), LogError> {
-    if version > Genesis::VERSION.into() {
+    if version > VERSION.into() {
         return Err(LogError::NewerVersion(u32::try_from(version).unwrap_or(u32::MAX)));
     }
     Ok(())

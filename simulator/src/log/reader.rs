@@ -5,7 +5,7 @@ use std::io::Read;
 use rps_contract::Hash;
 
 use super::frames::{FrameError, Frames};
-use super::record::Record;
+use super::record::{Record, VERSION};
 use super::{Fault, LogError};
 use crate::{Block, Genesis, GenesisError, Header};
 
@@ -20,7 +20,7 @@ pub(super) struct LogReader<R> {
 impl<R: Read> LogReader<R> {
     pub(super) fn open(input: R) -> Result<(Self, Genesis), LogError> {
         let (frames, first) = Frames::open(input)?;
-        let Record::Genesis { version: Genesis::VERSION, chain_id, seed, accounts } = first else {
+        let Record::Genesis { version: VERSION, chain_id, seed, accounts } = first else {
             return Err(LogError::NotALog("it does not start with a version 1 genesis".into()));
         };
         let mut reader = Self { frames, height: 0, head: chain_id };

@@ -10,6 +10,8 @@ use rps_contract::{
 };
 use serde::{Deserialize, Serialize};
 
+/// The version of both formats.
+pub(super) const VERSION: u32 = 1;
 /// The first byte is not text, so that one byte tells the formats apart.
 pub(super) const MAGIC: [u8; 8] = *b"\x89RPSLOG\n";
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use rps_contract::Hash;
 
 use super::Format;
-use super::record::{MAGIC, Record};
+use super::record::{MAGIC, Record, VERSION};
 use crate::{Block, Genesis, Header};
 
 /// Writes a log block by block. Until [`LogWriter::finish`], replay calls it incomplete.
@@ -20,7 +20,7 @@ pub struct LogWriter<W: Write> {
 impl<W: Write> LogWriter<W> {
     /// Starts a log with its genesis.
     pub fn new(out: W, format: Format, genesis: &Genesis) -> io::Result<Self> {
-        let (version, chain_id) = (Genesis::VERSION, genesis.chain_id());
+        let (version, chain_id) = (VERSION, genesis.chain_id());
         let out = BufWriter::with_capacity(1 << 16, out);
         let mut writer = Self { out, format, blocks: 0, head: chain_id };
         if format == Format::Binary {

@@ -10,7 +10,7 @@ use stateright::{Checker, HasDiscoveries, Model, Property};
 use super::counterexample::{Counterexample, Failure};
 use super::trial::{Effect, Trial};
 use crate::scenario::cast::{Cast, Memory};
-use crate::scenario::step::{Actor, Deed, Opening, Seal, Step};
+use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
 
 const ALICE: Actor = 0;
 const BOB: Actor = 1;
@@ -109,11 +109,11 @@ fn openings(most_rounds: u32) -> Vec<Step> {
     let plain =
         Terms { commit_timeout_ms: 10_000, reveal_timeout_ms: 20_000, ..Terms::new(Amount(107)) };
     let bonded = Terms { bond: Amount(25), join_timeout_ms: Some(10_000), ..plain };
-    let direct = |terms, opponent| Step::Act(ALICE, Deed::Create { terms, opponent });
+    let direct = |terms, opponent| Step::Act(ALICE, Intent::Create { terms, opponent });
     let matches = (1..=most_rounds).flat_map(|rounds| (1..=rounds).map(move |wins| (wins, rounds)));
     let rooms = matches.map(|(wins, rounds)| {
         let terms = Terms { wins, rounds, fee_bps: 1_000, ..bonded };
-        Step::Act(CAROL, Deed::CreateRoom { name: "room".into(), terms })
+        Step::Act(CAROL, Intent::CreateRoom { name: "room".into(), terms })
     });
     rooms.chain([direct(plain, None), direct(Terms { gestures: 5, ..bonded }, Some(BOB))]).collect()
 }
@@ -121,39 +121,39 @@ fn openings(most_rounds: u32) -> Vec<Step> {
 /// What anyone may try on the game at any time.
 fn plays() -> Vec<Step> {
     let salt = Salt(vec![0x5a; 16]);
-    let commit = |seal, round| Deed::Commit { game: GAME, seal, round };
-    let reveal = |opening| Deed::Reveal { game: GAME, opening };
-    let mut deeds = vec![
-        Deed::Claim { game: GAME },
-        Deed::Cancel { game: GAME },
-        Deed::Join { game: GAME, saw: None },
-        Deed::Join { game: GAME, saw: Some(Amount(1)) },
+    let commit = |seal, round| Intent::Commit { game: GAME, seal, round };
+    let reveal = |opening| Intent::Reveal { game: GAME, opening };
+    let mut intents = vec![
+        Intent::Claim { game: GAME },
+        Intent::Cancel { game: GAME },
+        Intent::Join { game: GAME, saw: None },
+        Intent::Join { game: GAME, saw: Some(Amount(1)) },
         commit(Seal::Portable(compute_hash(MoveCode(0), &salt)), None),
         commit(Seal::Bound(MoveCode(0)), Some(0)),
         reveal(Opening::Given(MoveCode(0), salt.clone())),
         reveal(Opening::Given(MoveCode(1), salt)),
     ];
-    deeds.extend((0..5).map(|code| commit(Seal::Bound(MoveCode(code)), None)));
-    deeds.extend(
+    intents.extend((0..5).map(|code| commit(Seal::Bound(MoveCode(code)), None)));
+    intents.extend(
         [ALICE, BOB]
             .into_iter()
             .flat_map(|other| [commit(Seal::CopyOf(other), None), reveal(Opening::Of(other))]),
     );
-    by_everyone(&deeds)
+    by_everyone(&intents)
 }
 
 /// What goes on around a game. It multiplies the states, so only one-round games have it.
 fn asides() -> Vec<Step> {
-    let update = Deed::UpdateRoom { room: ROOM, terms: Terms::new(Amount(50)) };
-    let mut steps = by_everyone(&[update, Deed::CloseRoom { room: ROOM }]);
-    steps.push(Step::Act(BOB, Deed::Transfer { to: CAROL, amount: Amount(1) }));
+    let update = Intent::UpdateRoom { room: ROOM, terms: Terms::new(Amount(50)) };
+    let mut steps = by_everyone(&[update, Intent::CloseRoom { room: ROOM }]);
+    steps.push(Step::Act(BOB, Intent::Transfer { to: CAROL, amount: Amount(1) }));
     steps
 }
 
-fn by_everyone(deeds: &[Deed]) -> Vec<Step> {
-    deeds
+fn by_everyone(intents: &[Intent]) -> Vec<Step> {
+    intents
         .iter()
-        .flat_map(|deed| [ALICE, BOB, CAROL].map(|actor| Step::Act(actor, deed.clone())))
+        .flat_map(|intent| [ALICE, BOB, CAROL].map(|actor| Step::Act(actor, intent.clone())))
         .collect()
 }
 
@@ -224,7 +224,7 @@ impl Model for Search {
         // Alice takes the first seat: the other way round is the same game under other names.
         let entrants = if game.is_some() { &[ALICE, BOB, CAROL][..] } else { &[ALICE, CAROL] };
         steps.extend(
-            entrants.iter().map(|&actor| Step::Act(actor, Deed::Enter { room: ROOM, saw: None })),
+            entrants.iter().map(|&actor| Step::Act(actor, Intent::Enter { room: ROOM, saw: None })),
         );
         steps.extend_from_slice(&self.plays);
         if terms.rounds == 1 {

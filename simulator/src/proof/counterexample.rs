@@ -6,7 +6,7 @@ use super::properties::Property;
 use super::trial::{Effect, Trial, Violation};
 use super::writer::ScenarioWriter;
 use crate::scenario::cast::Cast;
-use crate::scenario::step::{Deed, Step};
+use crate::scenario::step::{Intent, Step};
 
 /// A way to break a property.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -74,19 +74,19 @@ impl Failure {
             let (id, gone) = match step {
                 Step::Act(
                     _,
-                    Deed::Join { game: GameId(id), .. } | Deed::Commit { game: GameId(id), .. },
+                    Intent::Join { game: GameId(id), .. } | Intent::Commit { game: GameId(id), .. },
                 )
                 | Step::Act(
                     _,
-                    Deed::Reveal { game: GameId(id), .. } | Deed::Claim { game: GameId(id) },
+                    Intent::Reveal { game: GameId(id), .. } | Intent::Claim { game: GameId(id) },
                 )
-                | Step::Act(_, Deed::Cancel { game: GameId(id) }) => (id, gone_game),
+                | Step::Act(_, Intent::Cancel { game: GameId(id) }) => (id, gone_game),
                 Step::Act(
                     _,
-                    Deed::UpdateRoom { room: RoomId(id), .. }
-                    | Deed::CloseRoom { room: RoomId(id) },
+                    Intent::UpdateRoom { room: RoomId(id), .. }
+                    | Intent::CloseRoom { room: RoomId(id) },
                 )
-                | Step::Act(_, Deed::Enter { room: RoomId(id), .. }) => (id, gone_room),
+                | Step::Act(_, Intent::Enter { room: RoomId(id), .. }) => (id, gone_room),
                 _ => return true,
             };
             let kept = gone != Some(*id);

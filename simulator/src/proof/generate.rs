@@ -4,8 +4,8 @@ use rps_contract::{
     Amount, GameId, Hash, MoveCode, PhaseName, RoomId, Salt, Terms, compute_hash, compute_text_hash,
 };
 
-use super::reference::{Reference, Sealed, Sheet};
-use crate::scenario::step::{Actor, Deed, Opening, Seal, Step};
+use super::reference::{ModelGame, Reference, Sealed};
+use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
 
 const HALF: u64 = u64::MAX / 2;
 /// Two who can stake nearly half of all that an amount holds, two of modest means, and one poor.
@@ -91,11 +91,14 @@ impl Generator {
             (91..94, _) => {
                 let amount =
                     if dice.one_in(2) { dice.pick(&WILD_AMOUNTS) } else { dice.pick(&BETS) };
-                Step::Act(dice.actor(), Deed::Transfer { to: dice.actor(), amount: Amount(amount) })
+                Step::Act(
+                    dice.actor(),
+                    Intent::Transfer { to: dice.actor(), amount: Amount(amount) },
+                )
             }
             _ => {
                 let opponent = dice.one_in(5).then(|| dice.actor());
-                Step::Act(dice.actor(), Deed::Create { terms: terms(dice, 0), opponent })
+                Step::Act(dice.actor(), Intent::Create { terms: terms(dice, 0), opponent })
             }
         }
     }
@@ -106,44 +109,47 @@ impl Generator {
         let (digest, code, salt) =
             self.portable[dice.pick(&[0, 2, 4, 8, 9, 10, 0, 2, 4, 8, 9, 10, 11])].clone();
         let (copies, bet) = (dice.one_in(2), Amount(dice.pick(&BETS)));
-        let (actor, deed) = match self.step(dice.0, model, now_ms) {
-            Step::Act(actor, deed) => (actor, deed),
+        let (actor, intent) = match self.step(dice.0, model, now_ms) {
+            Step::Act(actor, intent) => (actor, intent),
             wait @ Step::Wait(_) => return wait,
         };
-        let hosted = |game: &Sheet| game.players[0] == actor && game.outcome.is_none();
-        let deed = match (deed, model.games.iter().position(hosted)) {
-            (Deed::Join { game, .. }, _) => Deed::Join { game, saw: None },
-            (Deed::Commit { game, seal: seal @ Seal::CopyOf(_), .. }, _) if copies => {
-                Deed::Commit { game, seal, round: None }
+        let hosted = |game: &ModelGame| game.players[0] == actor && game.outcome.is_none();
+        let intent = match (intent, model.games.iter().position(hosted)) {
+            (Intent::Join { game, .. }, _) => Intent::Join { game, saw: None },
+            (Intent::Commit { game, seal: seal @ Seal::CopyOf(_), .. }, _) if copies => {
+                Intent::Commit { game, seal, round: None }
             }
-            (Deed::Commit { game, .. }, _) => {
-                Deed::Commit { game, seal: Seal::Portable(digest), round: None }
+            (Intent::Commit { game, .. }, _) => {
+                Intent::Commit { game, seal: Seal::Portable(digest), round: None }
             }
-            (Deed::Reveal { game, opening: Opening::Of(_) }, _) => {
-                Deed::Reveal { game, opening: Opening::Given(code, salt) }
+            (Intent::Reveal { game, opening: Opening::Of(_) }, _) => {
+                Intent::Reveal { game, opening: Opening::Given(code, salt) }
             }
-            (deed @ (Deed::Reveal { .. } | Deed::Claim { .. } | Deed::Cancel { .. }), _) => deed,
-            (_, Some(index)) => Deed::Cancel { game: GameId(index as u64 + 1) },
-            (Deed::Create { terms, .. }, None) => {
-                Deed::Create { terms: Terms::new(terms.bet), opponent: None }
+            (
+                intent @ (Intent::Reveal { .. } | Intent::Claim { .. } | Intent::Cancel { .. }),
+                _,
+            ) => intent,
+            (_, Some(index)) => Intent::Cancel { game: GameId(index as u64 + 1) },
+            (Intent::Create { terms, .. }, None) => {
+                Intent::Create { terms: Terms::new(terms.bet), opponent: None }
             }
-            (_, None) => Deed::Create { terms: Terms::new(bet), opponent: None },
+            (_, None) => Intent::Create { terms: Terms::new(bet), opponent: None },
         };
-        Step::Act(actor, deed)
+        Step::Act(actor, intent)
     }
 
     /// What a player who wants the game to go on would do.
-    fn sensible(&self, dice: &mut Dice, id: GameId, game: &Sheet, now_ms: u64) -> Step {
+    fn sensible(&self, dice: &mut Dice, id: GameId, game: &ModelGame, now_ms: u64) -> Step {
         if game.deadline.is_some_and(|deadline_ms| deadline_ms < now_ms) {
-            return Step::Act(dice.actor(), Deed::Claim { game: id });
+            return Step::Act(dice.actor(), Intent::Claim { game: id });
         }
         if game.phase == PhaseName::Waiting {
             if dice.one_in(8) {
-                return Step::Act(game.players[0], Deed::Cancel { game: id });
+                return Step::Act(game.players[0], Intent::Cancel { game: id });
             }
             return Step::Act(
                 game.invited.unwrap_or_else(|| dice.actor()),
-                Deed::Join { game: id, saw: None },
+                Intent::Join { game: id, saw: None },
             );
         }
         let revealing = game.phase == PhaseName::Reveal;
@@ -153,42 +159,42 @@ impl Generator {
         let eager = dice.roll(2);
         let seat = if acted(eager) { 1 - eager } else { eager };
         let actor = game.players[seat];
-        let deed = match game.sealed[seat] {
+        let intent = match game.sealed[seat] {
             Some(Sealed::Portable(digest)) => {
                 let known = self.portable.iter().find(|(known, ..)| *known == digest);
                 let (_, code, salt) = known.unwrap_or(&self.portable[0]).clone();
-                Deed::Reveal { game: id, opening: Opening::Given(code, salt) }
+                Intent::Reveal { game: id, opening: Opening::Given(code, salt) }
             }
-            Some(Sealed::Bound { .. }) => Deed::Reveal { game: id, opening: Opening::Of(actor) },
-            None if dice.one_in(4) => Deed::Commit {
+            Some(Sealed::Bound { .. }) => Intent::Reveal { game: id, opening: Opening::Of(actor) },
+            None if dice.one_in(4) => Intent::Commit {
                 game: id,
                 seal: Seal::Portable(self.portable[dice.roll(6)].0),
                 round: None,
             },
             None => {
                 let code = MoveCode(dice.roll(game.terms.gestures as usize) as u8);
-                Deed::Commit { game: id, seal: Seal::Bound(code), round: None }
+                Intent::Commit { game: id, seal: Seal::Bound(code), round: None }
             }
         };
-        Step::Act(actor, deed)
+        Step::Act(actor, intent)
     }
 
     /// Any action on a game, whatever its phase.
-    fn any_play(&self, dice: &mut Dice, game: GameId, actor: Actor) -> Deed {
+    fn any_play(&self, dice: &mut Dice, game: GameId, actor: Actor) -> Intent {
         let code = MoveCode(dice.pick(&[0, 1, 2, 3, 4, 5, 255]));
-        let commit = |seal, round| Deed::Commit { game, seal, round };
+        let commit = |seal, round| Intent::Commit { game, seal, round };
         match dice.roll(11) {
-            0 => Deed::Claim { game },
-            1 => Deed::Cancel { game },
-            2 => Deed::Join { game, saw: None },
-            3 => Deed::Join { game, saw: Some(Amount(dice.pick(&BETS))) },
+            0 => Intent::Claim { game },
+            1 => Intent::Cancel { game },
+            2 => Intent::Join { game, saw: None },
+            3 => Intent::Join { game, saw: Some(Amount(dice.pick(&BETS))) },
             4 => commit(Seal::Bound(code), None),
             5 => commit(Seal::Bound(code), Some(dice.pick(&[0, 1, 2, u16::MAX]))),
             6 => commit(Seal::Portable(self.portable[dice.roll(8)].0), None),
             7 => commit(Seal::CopyOf(dice.actor()), None),
-            8 => Deed::Reveal { game, opening: Opening::Of(actor) },
-            9 => Deed::Reveal { game, opening: Opening::Of(dice.actor()) },
-            _ => Deed::Reveal { game, opening: Opening::Given(code, self.salt.clone()) },
+            8 => Intent::Reveal { game, opening: Opening::Of(actor) },
+            9 => Intent::Reveal { game, opening: Opening::Of(dice.actor()) },
+            _ => Intent::Reveal { game, opening: Opening::Given(code, self.salt.clone()) },
         }
     }
 }
@@ -201,12 +207,12 @@ fn room_step(dice: &mut Dice, model: &Reference) -> Step {
     match dice.roll(16) {
         0..9 => Step::Act(
             dice.actor(),
-            Deed::Enter { room, saw: dice.one_in(8).then_some(Amount(100)) },
+            Intent::Enter { room, saw: dice.one_in(8).then_some(Amount(100)) },
         ),
         9..11 => {
-            Step::Act(owner.unwrap_or(0), Deed::UpdateRoom { room, terms: terms(dice, fee_bps) })
+            Step::Act(owner.unwrap_or(0), Intent::UpdateRoom { room, terms: terms(dice, fee_bps) })
         }
-        11 => Step::Act(owner.unwrap_or(0), Deed::CloseRoom { room }),
+        11 => Step::Act(owner.unwrap_or(0), Intent::CloseRoom { room }),
         _ => {
             let (text, times) = dice.pick(&[
                 ("lunch", 1),
@@ -219,7 +225,7 @@ fn room_step(dice: &mut Dice, model: &Reference) -> Step {
             ]);
             Step::Act(
                 dice.actor(),
-                Deed::CreateRoom { name: text.repeat(times), terms: terms(dice, fee_bps) },
+                Intent::CreateRoom { name: text.repeat(times), terms: terms(dice, fee_bps) },
             )
         }
     }

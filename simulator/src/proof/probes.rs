@@ -2,8 +2,9 @@
 
 use rps_contract::{Context, Event, Game, GameId, Hash, Phase, Seat, execute};
 
-use super::properties::{Transition, payout};
-use crate::scenario::step::{Actor, Deed, Opening, Seal, Step};
+use super::properties::Transition;
+use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
+use crate::winnings::payout;
 
 /// A property that fails gives the steps that show it.
 pub(super) type Property = fn(&Probe<'_>) -> Result<(), Vec<Step>>;
@@ -28,35 +29,37 @@ impl<'a> Probe<'a> {
         Self { late_claims, ..probe }
     }
 
-    /// The events of `deed`, if it would be accepted.
-    fn attempt(&self, now_ms: u64, actor: Actor, deed: &Deed) -> Option<Vec<Event>> {
+    /// The events of `intent`, if it would be accepted.
+    fn attempt(&self, now_ms: u64, actor: Actor, intent: &Intent) -> Option<Vec<Event>> {
         let Transition { cast, after, memory, .. } = *self.step;
-        let action = cast.action(after, memory, actor, deed).ok()?;
+        let action = cast.action(after, memory, actor, intent).ok()?;
         let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
         execute(after, &context, &cast.address(actor), &action).ok().map(|effects| effects.events)
     }
 
-    fn claim(&self) -> Deed {
-        Deed::Claim { game: self.id }
+    fn claim(&self) -> Intent {
+        Intent::Claim { game: self.id }
     }
 
-    fn reveal(&self, actor: Actor) -> Deed {
-        Deed::Reveal { game: self.id, opening: Opening::Of(actor) }
+    fn reveal(&self, actor: Actor) -> Intent {
+        Intent::Reveal { game: self.id, opening: Opening::Of(actor) }
     }
 
     /// A join, commit or reveal that would be accepted at `now_ms`.
     fn play_at(&self, now_ms: u64) -> Option<Step> {
         let mut accounts = 0..self.step.cast.accounts.len();
         accounts.find_map(|actor| {
-            let deed = match self.game.phase {
-                Phase::Waiting { .. } => Deed::Join { game: self.id, saw: None },
+            let intent = match self.game.phase {
+                Phase::Waiting { .. } => Intent::Join { game: self.id, saw: None },
                 _ if !self.players.contains(&Some(actor)) => return None,
-                Phase::Commit { .. } => {
-                    Deed::Commit { game: self.id, seal: Seal::Portable(Hash([0; 32])), round: None }
-                }
+                Phase::Commit { .. } => Intent::Commit {
+                    game: self.id,
+                    seal: Seal::Portable(Hash([0; 32])),
+                    round: None,
+                },
                 _ => self.reveal(actor),
             };
-            self.attempt(now_ms, actor, &deed).map(|_| Step::Act(actor, deed))
+            self.attempt(now_ms, actor, &intent).map(|_| Step::Act(actor, intent))
         })
     }
 
@@ -81,7 +84,7 @@ pub(super) fn one_player_alone_can_end_any_game(probe: &Probe<'_>) -> Result<(),
     for (player, late_claim) in probe.players.into_iter().zip(&probe.late_claims) {
         let Some(player) = player else { continue };
         if matches!(probe.game.phase, Phase::Waiting { .. }) {
-            let cancel = Deed::Cancel { game: probe.id };
+            let cancel = Intent::Cancel { game: probe.id };
             if !probe.attempt(probe.step.now_ms, player, &cancel).as_ref().is_some_and(ends) {
                 return Err(vec![Step::Act(player, cancel)]);
             }

@@ -9,6 +9,7 @@ use rps_contract::{
 use super::probes::{self, Probe};
 use super::trial::{AGREEMENT, Violation};
 use crate::scenario::cast::{Cast, Memory};
+use crate::winnings::payout;
 use crate::{SimulatorError, State};
 
 /// One action, accepted or refused, with the state on both sides of it.
@@ -88,17 +89,6 @@ impl Transition<'_> {
             _ => None,
         })
     }
-}
-
-/// What `events` pay to `player` as a player, which leaves out a room owner's fee.
-pub(super) fn payout(events: &[Event], player: Address) -> u128 {
-    let share = |event: &Event| match *event {
-        Event::Paid { to, amount, reason, .. } if to == player && reason != Reason::Fee => {
-            amount.0.into()
-        }
-        _ => 0u128,
-    };
-    events.iter().map(share).sum()
 }
 
 fn seat_price(game: &Game) -> u128 {

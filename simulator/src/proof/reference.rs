@@ -5,7 +5,7 @@
 
 use rps_contract::{Hash, Outcome, PhaseName, Terms};
 
-use crate::scenario::step::{Actor, Deed, Opening, Seal};
+use crate::scenario::step::{Actor, Intent, Opening, Seal};
 
 /// Rock, paper, scissors, Spock and lizard, each with the two that it defeats.
 const DEFEATS: [[u8; 2]; 5] = [[2, 4], [0, 3], [1, 4], [0, 2], [1, 3]];
@@ -19,8 +19,8 @@ fn refuse_if(broken: bool, code: &'static str) -> Verdict {
 #[derive(Clone, PartialEq)]
 pub(super) struct Reference {
     pub(super) balances: Vec<u128>,
-    pub(super) games: Vec<Sheet>,
-    pub(super) rooms: Vec<Venue>,
+    pub(super) games: Vec<ModelGame>,
+    pub(super) rooms: Vec<ModelRoom>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ pub(super) enum Sealed {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Sheet {
+pub(super) struct ModelGame {
     pub(super) terms: Terms,
     pub(super) players: Vec<Actor>,
     pub(super) invited: Option<Actor>,
@@ -50,14 +50,14 @@ pub(super) struct Sheet {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Venue {
+pub(super) struct ModelRoom {
     pub(super) owner: Actor,
     terms: Terms,
     open: bool,
     queue: Option<usize>,
 }
 
-impl Sheet {
+impl ModelGame {
     fn seat(&self, who: Actor) -> Option<usize> {
         self.players.iter().position(|&player| player == who)
     }
@@ -73,38 +73,42 @@ impl Sheet {
 
 impl Reference {
     /// Does what the rules say. Each branch refuses before it changes anything.
-    pub(super) fn act(&mut self, now: u64, who: Actor, deed: &Deed) -> Verdict {
+    pub(super) fn act(&mut self, now: u64, who: Actor, intent: &Intent) -> Verdict {
         let game = |id: u64| index(id, self.games.len()).ok_or("no_such_game");
         let room = |id: u64| index(id, self.rooms.len()).ok_or("no_such_room");
-        match *deed {
-            Deed::Transfer { to, amount } => {
+        match *intent {
+            Intent::Transfer { to, amount } => {
                 refuse_if(amount.0 == 0, "zero_amount")?;
                 self.charge(who, amount.0.into())?;
                 self.balances[to] += u128::from(amount.0);
                 Ok(())
             }
-            Deed::Create { terms, opponent } => {
+            Intent::Create { terms, opponent } => {
                 judge_terms(&terms, 0)?;
                 refuse_if(opponent == Some(who), "self_play")?;
                 self.open(now, who, terms, opponent, None)
             }
-            Deed::Join { game: id, saw } => self.join(now, who, game(id.0)?, saw.map(|bet| bet.0)),
-            Deed::Commit { game: id, seal, round } => {
+            Intent::Join { game: id, saw } => {
+                self.join(now, who, game(id.0)?, saw.map(|bet| bet.0))
+            }
+            Intent::Commit { game: id, seal, round } => {
                 self.commit(now, who, game(id.0)?, seal, round)
             }
-            Deed::Reveal { game: id, ref opening } => self.reveal(now, who, game(id.0)?, opening),
-            Deed::Claim { game: id } => self.claim(now, game(id.0)?),
-            Deed::Cancel { game: id } => self.cancel(who, game(id.0)?),
-            Deed::CreateRoom { ref name, terms } => {
+            Intent::Reveal { game: id, ref opening } => self.reveal(now, who, game(id.0)?, opening),
+            Intent::Claim { game: id } => self.claim(now, game(id.0)?),
+            Intent::Cancel { game: id } => self.cancel(who, game(id.0)?),
+            Intent::CreateRoom { ref name, terms } => {
                 judge_terms(&terms, 1_000)?;
                 let control = name.chars().any(|c| c < ' ' || ('\x7f'..='\u{9f}').contains(&c));
                 refuse_if(name.is_empty() || name.len() > 64 || control, "bad_name")?;
-                self.rooms.push(Venue { owner: who, terms, open: true, queue: None });
+                self.rooms.push(ModelRoom { owner: who, terms, open: true, queue: None });
                 Ok(())
             }
-            Deed::UpdateRoom { room: id, terms } => self.change_room(who, room(id.0)?, Some(terms)),
-            Deed::CloseRoom { room: id } => self.change_room(who, room(id.0)?, None),
-            Deed::Enter { room: id, saw } => {
+            Intent::UpdateRoom { room: id, terms } => {
+                self.change_room(who, room(id.0)?, Some(terms))
+            }
+            Intent::CloseRoom { room: id } => self.change_room(who, room(id.0)?, None),
+            Intent::Enter { room: id, saw } => {
                 self.enter(now, who, room(id.0)?, saw.map(|bet| bet.0))
             }
         }
@@ -125,7 +129,7 @@ impl Reference {
         landlord: Option<Actor>,
     ) -> Verdict {
         self.charge(who, seat_price(&terms))?;
-        self.games.push(Sheet {
+        self.games.push(ModelGame {
             terms,
             players: vec![who],
             invited,
@@ -297,10 +301,10 @@ impl Reference {
     }
 
     fn enter(&mut self, now: u64, who: Actor, id: usize, saw: Option<u64>) -> Verdict {
-        let Venue { owner, terms, open, queue } = self.rooms[id];
+        let ModelRoom { owner, terms, open, queue } = self.rooms[id];
         refuse_if(!open, "room_closed")?;
         refuse_if(saw.is_some_and(|bet| bet != terms.bet.0), "terms_mismatch")?;
-        let stands = |game: &Sheet| game.phase == PhaseName::Waiting && !game.late(now);
+        let stands = |game: &ModelGame| game.phase == PhaseName::Waiting && !game.late(now);
         if let Some(waiting) = queue.filter(|&waiting| stands(&self.games[waiting])) {
             return self.join(now, who, waiting, None);
         }

@@ -3,10 +3,10 @@
 use rps_contract::{Action, Address, Context, Event, Game, GameId, Write};
 
 use super::properties::{self, Property, Transition};
-use super::reference::{Reference, Sheet};
+use super::reference::{ModelGame, Reference};
 use crate::overlay::Overlay;
 use crate::scenario::cast::{Cast, Memory};
-use crate::scenario::step::{Actor, Deed, Step};
+use crate::scenario::step::{Actor, Intent, Step};
 use crate::{SimulatorError, State};
 
 pub(super) const AGREEMENT: &str = "the_contract_agrees_with_the_reference_model";
@@ -66,7 +66,7 @@ impl Trial {
                 self.now_ms += ms;
                 Ok(Effect::Accepted(Vec::new()))
             }
-            Step::Act(actor, deed) => self.act(cast, extra, *actor, deed),
+            Step::Act(actor, intent) => self.act(cast, extra, *actor, intent),
         }
     }
 
@@ -75,9 +75,9 @@ impl Trial {
         cast: &Cast,
         extra: &[Property],
         actor: Actor,
-        deed: &Deed,
+        intent: &Intent,
     ) -> Result<Effect, Violation> {
-        let Ok(action) = cast.action(&self.state, &self.memory, actor, deed) else {
+        let Ok(action) = cast.action(&self.state, &self.memory, actor, intent) else {
             return Ok(Effect::Impossible);
         };
         let (now_ms, sender) = (self.now_ms, cast.address(actor));
@@ -88,10 +88,10 @@ impl Trial {
         let writes = overlay.into_writes();
         self.state.commit(&writes);
         if result.is_ok() {
-            self.memory.note(actor, deed, &action);
+            self.memory.note(actor, intent, &action);
         }
         let verdict = result.as_ref().map(drop).map_err(SimulatorError::code);
-        let expected = self.reference.act(now_ms, actor, deed);
+        let expected = self.reference.act(now_ms, actor, intent);
 
         let transition = Transition {
             before: &self.previous,
@@ -116,9 +116,9 @@ impl Trial {
     fn agrees(&self, cast: &Cast, writes: &[Write]) -> bool {
         let Reference { balances, games, .. } = &self.reference;
         let held = |actor| u128::from(self.state.account(&cast.address(actor)).balance.0);
-        let sheet = |id: GameId| games.get(usize::try_from(id.0.checked_sub(1)?).ok()?);
+        let model = |id: GameId| games.get(usize::try_from(id.0.checked_sub(1)?).ok()?);
         let game_agrees = |write: &Write| match write {
-            Write::Game(id, game) => sheet(*id).is_some_and(|sheet| same_game(game, sheet, cast)),
+            Write::Game(id, game) => model(*id).is_some_and(|model| same_game(game, model, cast)),
             _ => true,
         };
         balances.iter().enumerate().all(|(actor, &balance)| held(actor) == balance)
@@ -126,18 +126,18 @@ impl Trial {
     }
 }
 
-fn same_game(game: &Game, sheet: &Sheet, cast: &Cast) -> bool {
+fn same_game(game: &Game, model: &ModelGame, cast: &Cast) -> bool {
     let address =
         |actor: Option<Actor>| -> Option<Address> { actor.map(|actor| cast.address(actor)) };
     let (view, commits, reveals) =
         (game.get_game_state(), game.get_commitment_status(), game.get_reveal_status());
     let play = game.phase.play().map_or((1, [0, 0]), |play| (play.round, play.score.0));
     (view.phase, view.winner, game.phase.outcome())
-        == (sheet.phase, address(sheet.winner), sheet.outcome)
-        && (game.terms, game.phase.deadline_ms()) == (sheet.terms, sheet.deadline)
-        && game.get_game_players().player2 == address(sheet.players.get(1).copied())
-        && play == (sheet.round, sheet.score)
+        == (model.phase, address(model.winner), model.outcome)
+        && (game.terms, game.phase.deadline_ms()) == (model.terms, model.deadline)
+        && game.get_game_players().player2 == address(model.players.get(1).copied())
+        && play == (model.round, model.score)
         && [commits.p1_committed, commits.p2_committed]
-            == sheet.sealed.map(|sealed| sealed.is_some())
-        && [reveals.p1_revealed, reveals.p2_revealed] == sheet.shown.map(|shown| shown.is_some())
+            == model.sealed.map(|sealed| sealed.is_some())
+        && [reveals.p1_revealed, reveals.p2_revealed] == model.shown.map(|shown| shown.is_some())
 }

@@ -6,7 +6,7 @@ use super::reference::Reference;
 use super::trial::Trial;
 use crate::scenario::cast::Cast;
 use crate::scenario::expect::{Expectation, Fact};
-use crate::scenario::step::{Deed, Step};
+use crate::scenario::step::{Intent, Step};
 
 pub(super) struct ScenarioWriter<'a> {
     cast: &'a Cast,
@@ -24,8 +24,8 @@ impl<'a> ScenarioWriter<'a> {
         self.steps += &step.line(self.cast);
         match step {
             Step::Wait(ms) => self.now_ms += ms,
-            Step::Act(actor, deed) => {
-                if let Err(code) = self.reference.act(self.now_ms, *actor, deed) {
+            Step::Act(actor, intent) => {
+                if let Err(code) = self.reference.act(self.now_ms, *actor, intent) {
                     self.steps += &format!(" ! {code}");
                 }
             }
@@ -58,7 +58,7 @@ impl<'a> ScenarioWriter<'a> {
         else {
             return String::new();
         };
-        let claim = Step::Act(0, Deed::Claim { game: GameId(id) }).line(self.cast);
+        let claim = Step::Act(0, Intent::Claim { game: GameId(id) }).line(self.cast);
         let [to_deadline, past_it] =
             [deadline_ms - self.now_ms, 1].map(|ms| Step::Wait(ms).line(self.cast));
         format!("{to_deadline}\n{claim} ! deadline_not_reached\n{past_it}\n{claim}\n")

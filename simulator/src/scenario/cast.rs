@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rps_contract::{Action, Address, Amount, Commitment, GameId, Hash, MoveCode, RoundId, Terms};
 
-use super::step::{Actor, Deed, Opening, Seal};
+use super::step::{Actor, Intent, Opening, Seal};
 use crate::key::FIXED_HINT;
 use crate::{Genesis, GenesisError, Key, State};
 
@@ -24,10 +24,10 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Notes an action that was accepted.
-    pub(crate) fn note(&mut self, actor: Actor, deed: &Deed, action: &Action) {
+    pub(crate) fn note(&mut self, actor: Actor, intent: &Intent, action: &Action) {
         if let Action::CommitMove { game, round, commitment } = *action {
             self.commitments.insert((game, actor), commitment);
-            if let Deed::Commit { seal: Seal::Bound(code), .. } = *deed {
+            if let Intent::Commit { seal: Seal::Bound(code), .. } = *intent {
                 self.secrets.insert((game, actor), (round, code));
             }
         }
@@ -58,43 +58,43 @@ impl Cast {
         self.keys.iter().position(|key| key.address() == address)
     }
 
-    /// The action that `actor` would sign for `deed`. It is the contract's to judge, so a missing
+    /// The action that `actor` would sign for `intent`. It is the contract's to judge, so a missing
     /// game or room gets stand-in terms. Only a copy or reveal of nothing is an error.
     pub(crate) fn action(
         &self,
         state: &State,
         memory: &Memory,
         actor: Actor,
-        deed: &Deed,
+        intent: &Intent,
     ) -> Result<Action, String> {
         let seen = |terms: Option<Terms>, saw: Option<Amount>| {
             let terms = terms.unwrap_or(Terms::new(Amount(1)));
             Terms { bet: saw.unwrap_or(terms.bet), ..terms }
         };
-        Ok(match *deed {
-            Deed::Transfer { to, amount } => Action::Transfer { to: self.address(to), amount },
-            Deed::Create { terms, opponent } => {
+        Ok(match *intent {
+            Intent::Transfer { to, amount } => Action::Transfer { to: self.address(to), amount },
+            Intent::Create { terms, opponent } => {
                 Action::CreateGame { terms, opponent: opponent.map(|other| self.address(other)) }
             }
-            Deed::Join { game, saw } => {
+            Intent::Join { game, saw } => {
                 Action::JoinGame { game, terms: seen(state.game(game).map(|game| game.terms), saw) }
             }
-            Deed::Commit { game, seal, round } => {
+            Intent::Commit { game, seal, round } => {
                 let current = state.game(game).and_then(|game| game.phase.play());
                 let round = round.or(current.map(|play| play.round)).unwrap_or(1);
                 let commitment =
                     self.commitment(memory, actor, self.round_id(game, round), seal)?;
                 Action::CommitMove { game, round, commitment }
             }
-            Deed::Reveal { game, ref opening } => self.reveal(memory, game, opening)?,
-            Deed::Claim { game } => Action::ClaimTimeout { game },
-            Deed::Cancel { game } => Action::CancelGame { game },
-            Deed::CreateRoom { ref name, terms } => {
+            Intent::Reveal { game, ref opening } => self.reveal(memory, game, opening)?,
+            Intent::Claim { game } => Action::ClaimTimeout { game },
+            Intent::Cancel { game } => Action::CancelGame { game },
+            Intent::CreateRoom { ref name, terms } => {
                 Action::CreateRoom { name: name.clone(), terms }
             }
-            Deed::UpdateRoom { room, terms } => Action::UpdateRoom { room, terms },
-            Deed::CloseRoom { room } => Action::CloseRoom { room },
-            Deed::Enter { room, saw } => Action::EnterRoom {
+            Intent::UpdateRoom { room, terms } => Action::UpdateRoom { room, terms },
+            Intent::CloseRoom { room } => Action::CloseRoom { room },
+            Intent::Enter { room, saw } => Action::EnterRoom {
                 room,
                 terms: seen(state.room(room).map(|room| room.terms), saw),
             },

@@ -9,8 +9,8 @@ use rps_contract::{
 
 use super::cast::Cast;
 use super::expect::{Expectation, Fact};
-use super::step::{Actor, Deed, Opening, Seal, Step};
-use super::words::Words;
+use super::lexer::Words;
+use super::step::{Actor, Intent, Opening, Seal, Step};
 use super::{MAX_BYTES, ScenarioError};
 use crate::values::{self, StatedTerms, ValueError, error};
 
@@ -77,7 +77,7 @@ impl Parser {
                 let actor = self.actor(name).map_err(|why| {
                     format!("`{name}` is not `account`, `wait` or `expect`, and {why}")
                 })?;
-                Line::Step(Step::Act(actor, self.deed(actor, &mut words)?), refusal(&mut words)?)
+                Line::Step(Step::Act(actor, self.intent(actor, &mut words)?), refusal(&mut words)?)
             }
         };
         self.lines.push((number, line));
@@ -104,34 +104,34 @@ impl Parser {
         actor.ok_or_else(|| error("no `account NAME AMOUNT` line declares that name"))
     }
 
-    fn deed(&self, actor: Actor, words: &mut Words) -> Result<Deed, String> {
+    fn intent(&self, actor: Actor, words: &mut Words) -> Result<Intent, String> {
         let name = |text: &str| self.actor(text);
         let game = |words: &mut Words| words.value("the game", &values::number).map(GameId);
         let room = |words: &mut Words| words.value("the room", &values::number).map(RoomId);
         let saw = |words: &mut Words| words.option("saw", &values::amount);
         Ok(match words.keyword("the action")?.replace('_', "-").as_str() {
-            "transfer" => Deed::Transfer {
+            "transfer" => Intent::Transfer {
                 to: words.value("the recipient", &name)?,
                 amount: words.value("the amount", &values::amount)?,
             },
             "create" => {
-                Deed::Create { terms: terms(words)?, opponent: words.option("opponent", &name)? }
+                Intent::Create { terms: terms(words)?, opponent: words.option("opponent", &name)? }
             }
-            "join" => Deed::Join { game: game(words)?, saw: saw(words)? },
-            "commit" => Deed::Commit {
+            "join" => Intent::Join { game: game(words)?, saw: saw(words)? },
+            "commit" => Intent::Commit {
                 game: game(words)?,
                 seal: self.seal(words)?,
                 round: words.option("round", &values::number)?,
             },
-            "reveal" => Deed::Reveal { game: game(words)?, opening: self.opening(actor, words)? },
-            "claim" => Deed::Claim { game: game(words)? },
-            "cancel" => Deed::Cancel { game: game(words)? },
+            "reveal" => Intent::Reveal { game: game(words)?, opening: self.opening(actor, words)? },
+            "claim" => Intent::Claim { game: game(words)? },
+            "cancel" => Intent::Cancel { game: game(words)? },
             "create-room" => {
-                Deed::CreateRoom { name: words.text("the room's name")?, terms: terms(words)? }
+                Intent::CreateRoom { name: words.text("the room's name")?, terms: terms(words)? }
             }
-            "update-room" => Deed::UpdateRoom { room: room(words)?, terms: terms(words)? },
-            "close-room" => Deed::CloseRoom { room: room(words)? },
-            "enter" => Deed::Enter { room: room(words)?, saw: saw(words)? },
+            "update-room" => Intent::UpdateRoom { room: room(words)?, terms: terms(words)? },
+            "close-room" => Intent::CloseRoom { room: room(words)? },
+            "enter" => Intent::Enter { room: room(words)?, saw: saw(words)? },
             other => return Err(format!("`{other}` is not an action: write {VERBS}")),
         })
     }

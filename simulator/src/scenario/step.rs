@@ -10,12 +10,12 @@ pub(crate) type Actor = usize;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
     Wait(u64),
-    Act(Actor, Deed),
+    Act(Actor, Intent),
 }
 
 /// An action as it is written: what it signs is filled in from the ledger when it runs.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Deed {
+pub(crate) enum Intent {
     Transfer { to: Actor, amount: Amount },
     Create { terms: Terms, opponent: Option<Actor> },
     Join { game: GameId, saw: Option<Amount> },
@@ -48,12 +48,14 @@ impl Step {
     pub(crate) fn line(&self, cast: &Cast) -> String {
         match self {
             Self::Wait(ms) => format!("wait {}", duration(*ms)),
-            Self::Act(actor, deed) => format!("{} {}", cast.name(*actor), deed.words(*actor, cast)),
+            Self::Act(actor, intent) => {
+                format!("{} {}", cast.name(*actor), intent.words(*actor, cast))
+            }
         }
     }
 }
 
-impl Deed {
+impl Intent {
     fn words(&self, actor: Actor, cast: &Cast) -> String {
         let saw = |bet: &Option<Amount>| option("saw", bet.map(|bet| bet.0));
         match self {

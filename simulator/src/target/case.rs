@@ -107,7 +107,7 @@ impl Entry {
 
 /// What the contract has accepted from one account.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Seat {
+pub(super) struct Progress {
     pub(super) taken: bool,
     pub(super) committed: Option<Hand>,
     pub(super) shown: bool,
@@ -122,21 +122,21 @@ pub(super) struct Record {
     pub(super) script: Vec<(Cue, bool)>,
     /// The best hand that a cheat had fixed before the honest player showed theirs.
     pub(super) rival: Option<Rival>,
-    pub(super) seats: [Seat; 3],
+    pub(super) seats: [Progress; 3],
     pub(super) fell_silent: bool,
 }
 
 impl Record {
-    pub(super) fn seat(&self, account: Account) -> Seat {
+    pub(super) fn seat(&self, account: Account) -> Progress {
         self.seats[account as usize]
     }
 
-    pub(super) fn honest(&self) -> Seat {
+    pub(super) fn honest(&self) -> Progress {
         self.seat(self.setting.honest)
     }
 
     /// The seats that cheats have taken.
-    pub(super) fn opponents(&self) -> impl Iterator<Item = Seat> {
+    pub(super) fn opponents(&self) -> impl Iterator<Item = Progress> {
         let seats = [Cheat::Opponent, Cheat::Outsider].map(|cheat| self.setting.account(cheat));
         seats.into_iter().map(|account| self.seat(account)).filter(|seat| seat.taken)
     }

@@ -107,8 +107,9 @@ pub(super) fn timeline(shape: Shape, entries: &[Entry], now_ms: &mut u64) -> Vec
         Step::Act { sender, action } => {
             let when = humantime::format_duration(Duration::from_millis(*now_ms)).to_string();
             let (verb, hand) = action.parts();
-            let deed = hand.map_or(plain(verb).into(), |hand| with_hand(shape, sender, verb, hand));
-            Some(format!("  {when:>10}  {sender} {deed}{}", refusal(entry)))
+            let words =
+                hand.map_or(plain(verb).into(), |hand| with_hand(shape, sender, verb, hand));
+            Some(format!("  {when:>10}  {sender} {words}{}", refusal(entry)))
         }
     };
     entries.iter().filter_map(line).collect()
@@ -127,17 +128,17 @@ fn plain(verb: Verb) -> &'static str {
 }
 
 fn with_hand(shape: Shape, sender: Account, verb: Verb, hand: Hand) -> String {
-    let (deed, owner) = (plain(verb), hand.owner);
+    let (words, owner) = (plain(verb), hand.owner);
     let gesture = MoveCode(hand.gesture).among(3);
     let gesture = gesture.map_or("a move out of range".into(), |gesture| gesture.to_string());
     match verb {
-        Verb::Reveal if owner != sender => format!("{deed} {owner}'s {gesture} and salt"),
-        Verb::Reveal => format!("{deed} {gesture}"),
-        _ if verb.shows(shape) => format!("{deed}, and shows {gesture}"),
-        _ if !verb.commits(shape) => deed.into(),
-        _ if owner != sender => format!("{deed} with a copy of {owner}'s commitment"),
-        Verb::Commit => format!("{deed} to {gesture}"),
-        _ => format!("{deed}, committed to {gesture}"),
+        Verb::Reveal if owner != sender => format!("{words} {owner}'s {gesture} and salt"),
+        Verb::Reveal => format!("{words} {gesture}"),
+        _ if verb.shows(shape) => format!("{words}, and shows {gesture}"),
+        _ if !verb.commits(shape) => words.into(),
+        _ if owner != sender => format!("{words} with a copy of {owner}'s commitment"),
+        Verb::Commit => format!("{words} to {gesture}"),
+        _ => format!("{words}, committed to {gesture}"),
     }
 }
 

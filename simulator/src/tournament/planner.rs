@@ -14,7 +14,7 @@ use super::TournamentOptions;
 use super::standings::Standings;
 use crate::key::FIXED_HINT;
 use crate::overlay::Overlay;
-use crate::{Block, Bot, Genesis, GenesisError, Key, SimulatorError, State, Strategy};
+use crate::{Block, Bot, Genesis, GenesisError, Key, SimulatorError, State, Strategy, winnings};
 
 const BLOCK_MS: u64 = 1_000;
 /// A table acts every one to three blocks, so nobody who means to play misses a 10 s timeout.
@@ -33,7 +33,7 @@ pub(super) struct Turn {
 }
 
 /// A game under way.
-struct Table {
+struct LiveGame {
     game: GameId,
     players: [usize; 2],
     /// What each seat has committed to in this round. A copier learns it from the reveal.
@@ -51,7 +51,7 @@ pub(super) struct Planner {
     /// Each player's bot for each opponent.
     bots: HashMap<[usize; 2], Bot>,
     /// The live tables, by the time at which they next act.
-    agenda: BTreeMap<u64, Vec<Table>>,
+    agenda: BTreeMap<u64, Vec<LiveGame>>,
     started: u64,
     /// In each lap, every player hosts the player this many places on.
     offset: usize,
@@ -118,7 +118,7 @@ impl Planner {
         self.started += 1;
         let players = [host, (host + self.offset) % count];
         let mut table =
-            Table { game: GameId(self.started), players, secrets: [None, None], gains: [0; 2] };
+            LiveGame { game: GameId(self.started), players, secrets: [None, None], gains: [0; 2] };
         let opponent = Some(self.keys[players[1]].address());
         self.send(
             &mut table,
@@ -130,7 +130,7 @@ impl Planner {
     }
 
     /// Lets one player at the table act. If neither will, it sleeps until it can be claimed.
-    fn attend(&mut self, mut table: Table) -> Result<(), SimulatorError> {
+    fn attend(&mut self, mut table: LiveGame) -> Result<(), SimulatorError> {
         let first = if self.dice.random() { Seat::One } else { Seat::Two };
         let game = *self.state.game(table.game).ok_or(SimulatorError::Corrupt)?;
         let deadline_ms = game.phase.deadline_ms().unwrap_or(u64::MAX);
@@ -153,7 +153,7 @@ impl Planner {
         Ok(())
     }
 
-    fn pause(&mut self, table: Table) {
+    fn pause(&mut self, table: LiveGame) {
         let due_ms = self.block.time_ms + BLOCK_MS * self.dice.random_range(1..=MAX_PAUSE_BLOCKS);
         self.agenda.entry(due_ms).or_default().push(table);
     }
@@ -161,7 +161,7 @@ impl Planner {
     /// Whether the player in `seat` wanted to act, and the contract let them.
     fn take_turn(
         &mut self,
-        table: &mut Table,
+        table: &mut LiveGame,
         game: &Game,
         seat: Seat,
     ) -> Result<bool, SimulatorError> {
@@ -172,7 +172,7 @@ impl Planner {
         }
     }
 
-    fn wish(&mut self, table: &mut Table, game: &Game, seat: Seat) -> Option<Action> {
+    fn wish(&mut self, table: &mut LiveGame, game: &Game, seat: Seat) -> Option<Action> {
         let (id, strategy) = (table.game, self.strategy(seat.pick(table.players)));
         match game.phase {
             Phase::Waiting { .. } if seat == Seat::Two => {
@@ -201,7 +201,7 @@ impl Planner {
 
     fn seal(
         &mut self,
-        table: &mut Table,
+        table: &mut LiveGame,
         seat: Seat,
         round: &RoundId,
         terms: &Terms,
@@ -215,7 +215,7 @@ impl Planner {
 
     fn send(
         &mut self,
-        table: &mut Table,
+        table: &mut LiveGame,
         seat: Seat,
         action: Action,
     ) -> Result<(), SimulatorError> {
@@ -227,11 +227,12 @@ impl Planner {
         self.block.turns.push(Turn { player, nonce: self.state.account(&sender).nonce, action });
         self.state.commit(&overlay.into_writes());
 
-        let host = self.keys[table.players[0]].address();
+        if events.iter().any(|event| matches!(event, Event::GameEnded { .. })) {
+            let gain =
+                |player: usize| winnings(&events, self.keys[player].address(), &self.options.terms);
+            table.gains = table.players.map(gain);
+        }
         for event in events {
-            for (account, change) in event.balance_changes() {
-                table.gains[usize::from(account != host)] += change;
-            }
             if let Event::RoundJudged { moves, .. } = event {
                 Seat::BOTH
                     .into_iter()
@@ -245,7 +246,7 @@ impl Planner {
         self.options.strategies[player % self.options.strategies.len()]
     }
 
-    fn bot(&mut self, table: &Table, seat: Seat) -> &mut Bot {
+    fn bot(&mut self, table: &LiveGame, seat: Seat) -> &mut Bot {
         let [player, opponent] = [seat, seat.other()].map(|seat| seat.pick(table.players));
         let strategy = self.strategy(player);
         // A strategy that learns nothing needs only one bot, whoever it meets.

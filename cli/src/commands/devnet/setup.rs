@@ -6,7 +6,8 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rps_node::{Error, Problem, ValidatorSite};
+use rps_client::{Error, Problem};
+use rps_node::ValidatorSite;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

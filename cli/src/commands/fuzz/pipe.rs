@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::process::Command;
 use std::time::Duration;
 
-use rps_node::words;
+use rps_client::describe;
 use rps_simulator::target::{Account, Action, Hello, Shape, Step, Target, TargetError, Verdict};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
@@ -107,7 +107,8 @@ impl Pipe {
     }
 
     fn ask<T: Reply>(&mut self, request: String) -> Answered<T> {
-        let answer = self.program.ask(&request, self.patience);
+        self.program.say(&request);
+        let answer = self.program.hear(self.patience);
         (self.request, self.reply) = (request, None);
         let line = answer.map_err(|why| self.unanswered(why))?;
         let object = serde_json::from_str::<Map<String, Value>>(self.reply.insert(line));
@@ -133,7 +134,7 @@ impl Pipe {
                 self.failure(format_args!("the target ended without answering ({status})"), fix)
             }
             NoAnswer::TimedOut => {
-                let waited = words::duration(self.patience.as_millis() as u64);
+                let waited = describe::duration(self.patience.as_millis() as u64);
                 let fix = "end each reply with a newline and flush it; if the target is only slow, raise --reply-timeout";
                 self.failure(format_args!("the target gave no answer within {waited}"), fix)
             }

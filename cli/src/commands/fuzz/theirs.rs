@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rps_node::Problem;
+use rps_client::Problem;
 use rps_simulator::target::{
     self, Finding, Property, SavedCase, SearchOptions, SearchReport, TargetError,
 };

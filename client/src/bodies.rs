@@ -1,0 +1,85 @@
+//! The bodies of requests and errors, which the node shares.
+
+use rps_contract::{Action, Address, Amount, Hash, Refusal, SignedTransaction};
+use serde::{Deserialize, Serialize};
+
+use crate::reports::TxReport;
+use crate::{Error, Problem};
+
+/// One signed transaction.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Submission {
+    /// Its bytes, as hex.
+    pub transaction: String,
+}
+
+impl Submission {
+    pub fn of(signed: &SignedTransaction) -> Self {
+        Self { transaction: const_hex::encode(signed.to_bytes()) }
+    }
+
+    pub fn decode(&self) -> Result<SignedTransaction, Error> {
+        let bytes = rps_simulator::values::bytes(&self.transaction);
+        let bytes = bytes.map_err(|why| Refusal::Malformed { reason: why.to_string() })?;
+        Ok(SignedTransaction::from_bytes(&bytes)?)
+    }
+}
+
+/// Signed transactions, which run in this order.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Batch {
+    /// The bytes of each, as hex. At most 1,000.
+    pub transactions: Vec<String>,
+}
+
+/// One result for each transaction of a batch, in the same order.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct BatchResults {
+    pub results: Vec<BatchResult>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(untagged)]
+pub enum BatchResult {
+    Accepted(Box<TxReport>),
+    Failed(ErrorBody),
+}
+
+/// An action to try. It carries no signature, so nobody can send it later.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct DryRunRequest {
+    pub sender: Address,
+    pub action: Action,
+}
+
+/// A call on the faucet.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct FaucetRequest {
+    pub address: Address,
+    /// At most 100 RPS, which is the default.
+    pub amount: Option<Amount>,
+    /// Random bytes. A call that repeats a recent one's gets the same receipt, and no more coins.
+    pub request_id: Option<Hash>,
+}
+
+/// A new time for a manual clock.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Advance {
+    /// A time that has been reached already changes nothing, so the call is safe to repeat.
+    pub to_ms: u64,
+}
+
+/// Every error, here and on the command line.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ErrorBody {
+    pub error: Problem,
+}

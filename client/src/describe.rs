@@ -1,0 +1,197 @@
+//! Events, terms and times in words, for the command line and the page alike.
+//!
+//! The sentences are for people, and may change in any release.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rps_contract::{
+    Address, Amount, Commitment, Event, Outcome, PhaseName, Reason, Score, Seat, Terms,
+};
+
+use crate::reports::GameSummary;
+
+/// What to call each account. One with no name goes by the ends of its address.
+#[derive(Clone, Debug, Default)]
+pub struct Names(BTreeMap<Address, String>);
+
+impl FromIterator<(Address, String)> for Names {
+    fn from_iter<I: IntoIterator<Item = (Address, String)>>(names: I) -> Self {
+        Self(names.into_iter().collect())
+    }
+}
+
+impl Names {
+    /// The name of `address`, if it has one.
+    pub fn name(&self, address: &Address) -> Option<&str> {
+        self.0.get(address).map(String::as_str)
+    }
+
+    /// The name of `address`, or its short form.
+    pub fn of(&self, address: &Address) -> String {
+        self.0.get(address).cloned().unwrap_or_else(|| shorten(address))
+    }
+
+    /// The account with this name.
+    #[doc(hidden)]
+    pub fn find(&self, name: &str) -> Option<Address> {
+        self.0.iter().find(|(_, known)| *known == name).map(|(address, _)| *address)
+    }
+
+    /// One sentence that says what happened.
+    pub fn tell(&self, event: &Event) -> String {
+        let name = |address| self.of(address);
+        match event {
+            Event::Transferred { from, to, amount } => {
+                format!("{} sent {amount} to {}.", name(from), name(to))
+            }
+            Event::GameCreated { game, player, invited, room, .. } => {
+                let place = room.map(|room| format!(" in room {room}"));
+                let detail = invited.map(|guest| format!(" for {}", self.of(&guest))).or(place);
+                format!("{} created game {game}{}.", name(player), detail.unwrap_or_default())
+            }
+            Event::GameJoined { game, player } => format!("{} joined game {game}.", name(player)),
+            Event::Staked { player, bet, bond: Amount::ZERO, .. } => {
+                format!("{} bet {bet}.", name(player))
+            }
+            Event::Staked { player, bet, bond, .. } => {
+                format!("{} bet {bet}, with a bond of {bond}.", name(player))
+            }
+            Event::RoundStarted { round, .. } => format!("Round {round} began."),
+            Event::MoveCommitted { player, commitment: Commitment::Bound { .. }, .. } => {
+                format!("{} committed to a move.", name(player))
+            }
+            Event::MoveCommitted { player, .. } => {
+                format!("{} committed to a portable digest.", name(player))
+            }
+            Event::RevealStarted { .. } => "Both moves are sealed.".into(),
+            Event::MoveRevealed { player, gesture, .. } => {
+                format!("{} revealed {gesture}.", name(player))
+            }
+            Event::RoundJudged {
+                round, moves: [one, two], winner: Some(winner), score, ..
+            } => {
+                let seat = rps_contract::judge(*one, *two).unwrap_or(Seat::One);
+                let (best, worst) = seat.pick([(one, two), (two, one)]);
+                let score = score_of(seat, *score);
+                format!("Round {round} goes to {}: {best} beats {worst} ({score}).", name(winner))
+            }
+            Event::RoundJudged { round, moves: [both, _], score, .. } => {
+                format!("Round {round} is drawn: both played {both} ({score}).")
+            }
+            Event::GameEnded { game, outcome, winner } => {
+                format!("Game {game} is over: {}.", self.ending(*outcome, *winner))
+            }
+            Event::Paid { to, amount, reason, .. } => match reason {
+                Reason::Winnings => format!("{} wins {amount}.", name(to)),
+                _ => format!("{} gets {amount}: {}.", name(to), why_paid(*reason)),
+            },
+            Event::RoomCreated { room, owner, name: title, .. } => {
+                format!("{} opened room {room}, {title:?}.", name(owner))
+            }
+            Event::RoomUpdated { room, terms: new } => {
+                format!("Room {room} has new terms: {}.", terms(new))
+            }
+            Event::RoomClosed { room } => format!("Room {room} is closed."),
+            other => format!("{other:?}"),
+        }
+    }
+
+    /// Where a game stands, as a clause: who must act and by when, or how it ended.
+    pub fn standing(&self, game: &GameSummary) -> String {
+        let left =
+            game.deadline_ms.map(|deadline_ms| time_left(deadline_ms.saturating_sub(game.time_ms)));
+        let within = left.map_or(String::new(), |left| format!(" within {left}"));
+        match game.outcome {
+            Some(outcome) => self.ending(outcome, game.winner),
+            None if game.is_overdue() => "time is up, and anyone may claim".into(),
+            None => format!("{}{within}", self.turn(game)),
+        }
+    }
+
+    /// Who must do what next.
+    #[doc(hidden)]
+    pub fn turn(&self, game: &GameSummary) -> String {
+        if game.phase == PhaseName::Waiting {
+            return format!(
+                "{} may join",
+                game.invited.map_or("anyone".into(), |guest| self.of(&guest))
+            );
+        }
+        let awaited: Vec<String> = game.awaited().iter().map(|player| self.of(player)).collect();
+        format!("{} must {}", awaited.join(" and "), game.phase)
+    }
+
+    #[doc(hidden)]
+    pub fn ending(&self, outcome: Outcome, winner: Option<Address>) -> String {
+        let winner = winner.map(|winner| self.of(&winner)).unwrap_or_default();
+        match outcome {
+            Outcome::Won => format!("{winner} won"),
+            Outcome::Forfeit => {
+                format!("{winner} won by forfeit, as the opponent did not act in time")
+            }
+            Outcome::Draw => "it is a draw".into(),
+            Outcome::Abandoned => "it was abandoned, as neither player acted in time".into(),
+            Outcome::Cancelled => "it was cancelled before anyone joined".into(),
+        }
+    }
+}
+
+/// A score with the tally of `seat` first, for a sentence that is about that player.
+#[doc(hidden)]
+pub fn score_of(seat: Seat, score: Score) -> Score {
+    Score([seat, seat.other()].map(|seat| seat.pick(score.0)))
+}
+
+#[doc(hidden)]
+pub fn why_paid(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Winnings => "the pot",
+        Reason::Fee => "the room's fee",
+        Reason::BetReturned => "their bet back",
+        Reason::BondReturned => "their bond back",
+        Reason::BondForfeited => "the bond that the opponent forfeited",
+    }
+}
+
+/// The ends of a long hex value.
+#[doc(hidden)]
+pub fn shorten(value: &impl ToString) -> String {
+    let text = value.to_string();
+    format!("{}…{}", &text[..8], &text[text.len() - 4..])
+}
+
+/// Every term that matters, in one line.
+pub fn terms(terms: &Terms) -> String {
+    let parts = [
+        Some(format!("bet {}", terms.bet)),
+        (terms.bond != Amount::ZERO).then(|| format!("bond {}", terms.bond)),
+        Some(length(terms)),
+        (terms.gestures == 5).then(|| "with Spock and lizard".into()),
+        Some(format!("{} to commit", duration(terms.commit_timeout_ms))),
+        Some(format!("{} to reveal", duration(terms.reveal_timeout_ms))),
+        terms.join_timeout_ms.map(|ms| format!("{} to join", duration(ms))),
+        (terms.fee_bps > 0).then(|| format!("fee {}%", f64::from(terms.fee_bps) / 100.0)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+#[doc(hidden)]
+pub fn length(terms: &Terms) -> String {
+    match (terms.wins, terms.rounds) {
+        (_, 1) => "one round".into(),
+        (wins, Terms::MAX_ROUNDS) => format!("first to {wins}"),
+        (wins, rounds) if wins == rounds => format!("{rounds} rounds"),
+        (wins, rounds) => format!("first to {wins} in {rounds} rounds"),
+    }
+}
+
+/// A span of time, exactly: `5m 1s`.
+pub fn duration(ms: u64) -> String {
+    humantime::format_duration(Duration::from_millis(ms)).to_string()
+}
+
+/// Rounded to the second, so that a deadline set a moment ago reads as its timeout.
+fn time_left(ms: u64) -> String {
+    duration(if ms < 1_000 { ms } else { ms.saturating_add(500) / 1_000 * 1_000 })
+}

@@ -1,0 +1,131 @@
+//! The one interface that commands and the page see.
+
+use std::io::Write;
+
+use rps_contract::{Action, Address, Amount, GameId, Hash, PhaseName, RoomId, SignedTransaction};
+use rps_simulator::Key;
+use rps_simulator::log::{Format, ReplayOptions};
+use serde::{Deserialize, Serialize};
+
+use crate::reports::{
+    AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
+    GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
+};
+use crate::{Arena, Error};
+
+/// Only this workspace implements [`Ledger`], so that it can gain methods.
+#[doc(hidden)]
+pub trait Sealed {}
+
+/// A ledger to read and write, wherever it is.
+pub trait Ledger: Sealed + Arena {
+    /// The head, the time and the totals.
+    fn status(&self) -> Result<Status, Error>;
+    /// The status once there is a block above `height`, or after about a second without one.
+    fn status_after(&self, height: u64) -> Result<Status, Error>;
+    /// An account. One that was never used holds nothing.
+    fn account(&self, address: Address) -> Result<AccountReport, Error>;
+    /// Where a game stands.
+    fn game_summary(&self, id: GameId) -> Result<GameSummary, Error>;
+    /// Where a game stands, and its whole story.
+    fn game(&self, id: GameId) -> Result<GameReport, Error>;
+    /// Games, the newest first.
+    fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error>;
+    /// A room.
+    fn room(&self, id: RoomId) -> Result<RoomReport, Error>;
+    /// Open rooms, the newest first.
+    fn rooms(&self, paging: Paging) -> Result<RoomList, Error>;
+    /// A block and its transactions. Height 0 is the genesis.
+    fn block(&self, height: u64) -> Result<BlockReport, Error>;
+    /// The block with this hash.
+    fn find_block(&self, hash: Hash) -> Result<BlockReport, Error>;
+    /// Blocks that hold transactions, the newest first.
+    fn blocks(&self, paging: Paging) -> Result<BlockList, Error>;
+    /// An accepted transaction.
+    fn transaction(&self, tx: Hash) -> Result<TxReport, Error>;
+    /// What an account sent, what changed its balance and what ended its games, the newest first.
+    fn history(&self, address: Address, paging: Paging) -> Result<History, Error>;
+    /// Players by what they have won, the best first.
+    fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error>;
+    /// The events of whole blocks from `height` on, for about a thousand transactions at most.
+    fn events(&self, height: u64) -> Result<EventList, Error>;
+
+    /// What `action` would do. It is not signed, and nothing is kept.
+    fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error>;
+    /// Signs `action` in this process with the key's next nonce, and sends it. It lands at most
+    /// once, and success means that it is synced.
+    fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error>;
+    /// Sends a signed transaction. One that is already on the ledger gives its receipt again.
+    fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error>;
+    /// Pays from the faucet.
+    fn fund(&self, to: Address, amount: Amount) -> Result<TxReport, Error>;
+    /// Moves the clock forward, with an empty block.
+    fn advance_time(&self, by_ms: u64) -> Result<Status, Error>;
+
+    /// Writes the whole log, and says where it ends.
+    fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error>;
+    /// Replays the ledger's own log, and checks what it reports against the result.
+    /// `progress` hears how many transactions each block held.
+    fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error>;
+}
+
+/// Which part of a list to return.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+#[non_exhaustive]
+pub struct Paging {
+    /// The `next` of the page before.
+    pub cursor: Option<u64>,
+    /// The most items: 20 by default, and at most 1,000.
+    pub limit: Option<u32>,
+}
+
+impl Paging {
+    /// The first page, with as many items as a page can hold.
+    pub const LARGEST: Self = Self { cursor: None, limit: Some(1_000) };
+
+    /// The first page, with this many items.
+    pub fn first(limit: u32) -> Self {
+        Self { cursor: None, limit: Some(limit) }
+    }
+
+    /// A page of the same size that starts at `cursor`, which is the `next` of the page before.
+    #[must_use]
+    pub fn at(self, cursor: Option<u64>) -> Self {
+        Self { cursor, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn limit(self) -> Result<u32, Error> {
+        let limit = Some(self.limit.unwrap_or(20)).filter(|limit| (1..=1_000).contains(limit));
+        limit.ok_or_else(|| Error::usage("bad_request", "a page holds 1 to 1000 items"))
+    }
+}
+
+/// Which games to list. All that is stated must hold.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+#[non_exhaustive]
+pub struct GameFilter {
+    /// In this phase.
+    pub phase: Option<PhaseName>,
+    /// With this account in either seat.
+    pub player: Option<Address>,
+    /// Opened by this room.
+    pub room: Option<RoomId>,
+    /// If true, only games that are not complete.
+    #[serde(default)]
+    pub live: bool,
+}
+
+impl GameFilter {
+    /// The unfinished games of one player.
+    pub fn live_games_of(player: Address) -> Self {
+        Self { player: Some(player), live: true, ..Self::default() }
+    }
+
+    /// The games in one phase.
+    pub fn in_phase(phase: PhaseName) -> Self {
+        Self { phase: Some(phase), ..Self::default() }
+    }
+}

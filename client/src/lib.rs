@@ -1,0 +1,104 @@
+//! Reading any rps ledger, and playing on it.
+//!
+//! A bot is its choice of move. The [`Player`] joins, commits, reveals when that is safe, claims
+//! timeouts, outlasts outages, and resumes whatever games its key is in:
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use rps_client::contract::{Amount, Move};
+//! use rps_client::{Key, Player, RemoteLedger, Seek, Turn};
+//!
+//! /// Plays what the opponent played last.
+//! fn copycat(turn: &Turn) -> Move {
+//!     turn.history.last().map_or(Move::Rock, |round| round.theirs)
+//! }
+//!
+//! let node = Arc::new(RemoteLedger::new("http://127.0.0.1:7070")?);
+//! let key = Key::from_text(&std::fs::read_to_string("bot.txt")?)?;
+//! let mut bot = Player::new(node, key, copycat).seeking(Seek::offers(Amount::coins(5)));
+//! let record = bot.run(|| false, |notice| println!("{notice:?}"))?;
+//! println!("won {} of {}", record.wins, record.games());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A player needs only an [`Arena`]. Every [`Ledger`] is one, and so is a simulator behind a mutex,
+//! on which a test can take one step at a time:
+//!
+//! ```
+//! use std::sync::{Arc, Mutex};
+//!
+//! use rps_client::contract::{Amount, Move, Terms};
+//! use rps_client::{Key, Player, Seek, Simulator, Turn};
+//!
+//! let (alice, bob) = (Key::named("alice"), Key::named("bob"));
+//! let mut ledger = Simulator::new([(&alice, Amount(100)), (&bob, Amount(100))])?;
+//! ledger.create(&alice, Terms::new(Amount(10)))?;
+//! let ledger = Arc::new(Mutex::new(ledger));
+//!
+//! let mut host = Player::new(ledger.clone(), alice, |_: &Turn| Move::Rock);
+//! let mut bot = Player::new(ledger, bob, |_: &Turn| Move::Paper).seeking(Seek::offers(Amount(10)));
+//! while bot.record().games() == 0 {
+//!     bot.step(&mut |_| ())?;
+//!     host.step(&mut |_| ())?;
+//! }
+//! assert_eq!(bot.record().net.0, 10);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read a ledger, or send one action | [`Ledger`], [`RemoteLedger`], [`reports`] |
+//! | Know what a game needs next, and build that action | [`Next`], [`moves`] |
+//! | Tell failures apart | [`Error::typed_code`] |
+//! | Put events and terms into words | [`describe`] |
+//!
+//! Items that these pages do not show are for the other rps crates, and may change in any release.
+
+mod arena;
+#[doc(hidden)]
+pub mod bodies;
+mod clock;
+pub mod describe;
+mod error;
+mod ledger;
+pub mod moves;
+mod player;
+mod remote;
+pub mod reports;
+#[cfg(test)]
+mod simulation;
+mod timer;
+
+pub use arena::{Arena, View};
+pub use clock::Clock;
+pub use error::{Code, Error, Problem};
+#[doc(hidden)]
+pub use ledger::Sealed;
+pub use ledger::{GameFilter, Ledger, Paging};
+pub use moves::Next;
+pub use player::{Chooser, Notice, Player, Record, Round, Seek, Strategist, Turn};
+pub use remote::RemoteLedger;
+#[doc(hidden)]
+pub use remote::takes_effect_once;
+pub use rps_contract as contract;
+pub use rps_simulator::{Key, Simulator, Strategy};
+
+/// How long an offer stands if it is made for a person who is waiting. It must end, or someone
+/// could join it and win by forfeit once they have gone.
+#[doc(hidden)]
+pub const JOIN_TIMEOUT_MS: u64 = 600_000;
+
+/// Bytes from the operating system's generator.
+#[doc(hidden)]
+pub fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
+    Ok(bytes)
+}
+
+/// Takes a lock even if a thread panicked with it, since nothing here is left half changed.
+#[doc(hidden)]
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

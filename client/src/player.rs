@@ -1,0 +1,386 @@
+//! The one driver of play, for any number of games on one key.
+//!
+//! Each step reads how things stand and sends what is due then, so nothing depends on a reply
+//! having arrived, or on this process having seen the game before.
+
+mod chooser;
+mod following;
+mod planning;
+mod seek;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rps_contract::{Action, Address, Context, GameId, Hash, Move, RefusalCode};
+use rps_simulator::Key;
+
+use crate::reports::{Gain, GameReport, GameSummary, TxReport};
+use crate::timer::{self, Timer};
+use crate::{Arena, Code, Error, View};
+pub use chooser::{Chooser, Round, Strategist, Turn};
+use following::Followed;
+use planning::Due;
+use seek::Lobby;
+pub use seek::Seek;
+
+/// The most that a node takes in one request.
+const MAX_BATCH: usize = 1_000;
+const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
+/// After a seat could not be taken, for so long no other is tried in front of a move.
+const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);
+const TRIES_TO_WITHDRAW: usize = 3;
+
+type Tell<'a> = &'a mut dyn FnMut(Notice<'_>);
+
+/// Something that a [`Player`] has to tell.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Notice<'a> {
+    /// In a player of [one game](Player::only): where it stands, and its events since the last time.
+    Story(&'a GameReport),
+    /// A game has ended, with this gain.
+    Ended(&'a GameSummary, Gain),
+    /// The ledger cannot be reached, and the player goes on trying. It is told once for each outage.
+    Outage(&'a Error),
+    /// The ledger is now this other chain. The games of the old one are gone.
+    NewChain(Hash),
+    /// The chooser gave a move that the game lacks, so another was played at random.
+    BadMove(&'a GameSummary, Move),
+    /// On leaving: this offer was withdrawn.
+    Withdrew(GameId),
+    /// On leaving: this game goes on, and a missed deadline forfeits it.
+    Unfinished(&'a GameSummary),
+}
+
+/// How a player's games have gone. A cancelled offer does not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Record {
+    /// Pots taken.
+    pub wins: u64,
+    /// Pots that the opponent took.
+    pub losses: u64,
+    /// Games drawn or abandoned.
+    pub draws: u64,
+    /// What it was paid as a player, less what it staked.
+    pub net: Gain,
+}
+
+impl Record {
+    /// How many games have ended.
+    pub fn games(&self) -> u64 {
+        self.wins + self.losses + self.draws
+    }
+
+    fn add(&mut self, me: Address, game: &GameSummary, gain: Gain) {
+        match game.winner {
+            None => self.draws += u64::from(game.player2.is_some()),
+            Some(winner) if winner == me => self.wins += 1,
+            Some(_) => self.losses += 1,
+        }
+        self.net.0 = self.net.0.saturating_add(gain.0);
+    }
+}
+
+/// Plays every unfinished game of a key, and loses a stake only by losing the game.
+pub struct Player<'a> {
+    arena: Arc<dyn Arena>,
+    key: Key,
+    chooser: Box<dyn Chooser + 'a>,
+    timer: Arc<dyn Timer>,
+    seek: Option<Seek>,
+    only: Option<GameId>,
+    partner: Option<Box<Self>>,
+    chain_id: Option<Hash>,
+    /// The height last seen.
+    height: u64,
+    followed: BTreeMap<GameId, Followed>,
+    lobby: Lobby,
+    /// How long a choice takes, once one has been made.
+    thinking: Option<Duration>,
+    seek_failed_at: Option<Duration>,
+    /// A reason to take no more games, which waits until no stake depends on this player.
+    obstacle: Option<Error>,
+    record: Record,
+}
+
+impl<'a> Player<'a> {
+    /// A player that finishes the games which `key` is in, or comes to be in, and starts none.
+    pub fn new(arena: Arc<dyn Arena>, key: Key, chooser: impl Chooser + 'a) -> Self {
+        Self {
+            arena,
+            key,
+            chooser: Box::new(chooser),
+            timer: timer::real(),
+            seek: None,
+            only: None,
+            partner: None,
+            chain_id: None,
+            height: 0,
+            followed: BTreeMap::new(),
+            lobby: Lobby::default(),
+            thinking: None,
+            seek_failed_at: None,
+            obstacle: None,
+            record: Record::default(),
+        }
+    }
+
+    /// Also takes new games.
+    #[must_use]
+    pub fn seeking(self, seek: Seek) -> Self {
+        Self { seek: Some(seek), ..self }
+    }
+
+    /// Plays this game alone, tells its story as it goes, and is done when it ends.
+    #[must_use]
+    pub fn only(self, game: GameId) -> Self {
+        Self { only: Some(game), followed: [(game, Followed::default())].into(), ..self }
+    }
+
+    /// Has a practice partner take a step before each of its own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_partner(self, partner: Self) -> Self {
+        Self { partner: Some(Box::new(partner)), ..self }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn with_timer(self, timer: Arc<dyn Timer>) -> Self {
+        Self { timer, ..self }
+    }
+
+    /// How its games have gone so far.
+    pub fn record(&self) -> Record {
+        self.record
+    }
+
+    /// [Plays](Self::play), and then [leaves](Self::leave), withdrawing any offer in its room or
+    /// of its only game.
+    pub fn run(
+        &mut self,
+        stop: impl Fn() -> bool,
+        mut tell: impl FnMut(Notice<'_>),
+    ) -> Result<Record, Error> {
+        let played = self.play(stop, &mut tell);
+        let (only, room) = (self.only, self.seek.and_then(|seek| seek.room));
+        let left =
+            self.leave(|offer| only.is_some() || (room.is_some() && offer.room == room), tell);
+        played.and(left).map(|()| self.record)
+    }
+
+    /// Takes steps until it has played all that it was to, or `stop` says so. It outlasts any
+    /// outage. A reason to take no more games is returned once those under way have ended.
+    pub fn play(
+        &mut self,
+        stop: impl Fn() -> bool,
+        mut tell: impl FnMut(Notice<'_>),
+    ) -> Result<(), Error> {
+        let mut is_out = false;
+        while !stop() {
+            let stepped = match self.step(&mut tell) {
+                Ok(_) if self.is_done() => break,
+                Ok(false) if !stop() => self.arena.await_block(self.height),
+                stepped => stepped.map(drop),
+            };
+            match stepped {
+                Err(why @ Error::Unavailable(_)) if why.typed_code() != Code::Storage => {
+                    if !std::mem::replace(&mut is_out, true) {
+                        tell(Notice::Outage(&why));
+                    }
+                    self.timer.sleep(PAUSE_IN_AN_OUTAGE);
+                }
+                stepped => is_out = stepped.map(|()| false)?,
+            }
+        }
+        self.obstacle.take().map_or(Ok(()), Err)
+    }
+
+    /// Looks at the ledger, and sends together all that is due. It never waits for anyone else,
+    /// and returns whether anything came of it, so that there may be more to do at once.
+    pub fn step(&mut self, tell: &mut dyn FnMut(Notice<'_>)) -> Result<bool, Error> {
+        let partner_acted =
+            self.partner.as_mut().map_or(Ok(false), |partner| partner.step(&mut |_| ()))?;
+        let (view, seen_at) = (self.look(tell)?, self.timer.now());
+        // Moves come first: what only informs must not stop them by failing.
+        let followed = self.follow(&view.games, tell);
+        let mut due = self.due(&view, seen_at, tell)?;
+        // One that is refused uses no nonce, and so holds up all that come after it.
+        due.sort_by_key(|due| {
+            (self.followed.get(&due.game).map_or(0, |game| game.refusals), due.time_left)
+        });
+        let ended = if due.is_empty() { self.count_endings(&view, tell) } else { Ok(false) };
+        let seats = self.new_seats(&view, !due.is_empty());
+        let sent = self.send(&view, seen_at, &due, seats.as_deref().unwrap_or_default());
+        let ended = if due.is_empty() { ended } else { self.count_endings(&view, tell) };
+        let acted = sent? | ended? | followed.and(seats).map(|_| self.lobby.is_being_read())?;
+        Ok(acted || partner_acted)
+    }
+
+    fn look(&mut self, tell: Tell<'_>) -> Result<View, Error> {
+        let mut view = self.arena.view(self.key.address())?;
+        if self.chain_id.is_some_and(|old| old != view.chain_id) {
+            if let Some(game) = self.only {
+                let why = format!(
+                    "the ledger has been replaced by another chain, and game {game} is gone with the old one"
+                );
+                return Err(Error::usage("wrong_chain", why));
+            }
+            (self.followed, self.lobby) = Default::default();
+            tell(Notice::NewChain(view.chain_id));
+        }
+        (self.chain_id, self.height) = (Some(view.chain_id), view.height);
+        view.games.retain(|game| self.only.is_none_or(|only| game.game == only));
+        Ok(view)
+    }
+
+    /// Counts a game that has left the view too, until it is known to have ended.
+    fn games_under_way(&self) -> usize {
+        self.followed.values().filter(|game| !game.is_offer).count()
+    }
+
+    fn is_seeking(&mut self) -> bool {
+        let wants_more = |seek: Seek| seek.games.is_none_or(|games| self.record.games() < games);
+        self.seek.is_some_and(wants_more) && self.obstacle.is_none() && self.chooser.wants_games()
+    }
+
+    fn is_done(&mut self) -> bool {
+        match self.only {
+            Some(_) => self.followed.is_empty(),
+            None => self.seek.is_some() && self.games_under_way() == 0 && !self.is_seeking(),
+        }
+    }
+
+    fn new_seats(&mut self, view: &View, moves_are_due: bool) -> Result<Vec<Action>, Error> {
+        let is_wary = moves_are_due
+            && self.seek_failed_at.is_some_and(|at| self.timer.since(at) < PAUSE_IN_SEEKING);
+        let Some(seek) = self.seek.filter(|_| !is_wary && self.is_seeking()) else {
+            return Ok(Vec::new());
+        };
+        self.seats_to_take(&seek, view).or_else(|why| self.note_unseated(why).map(|()| Vec::new()))
+    }
+
+    /// Losing a race for a seat is no failure. Any other refusal would only come again.
+    fn note_unseated(&mut self, why: Error) -> Result<(), Error> {
+        use RefusalCode::{
+            BadNonce, DeadlinePassed, Expired, NoSuchGame, SelfPlay, TermsMismatch, WrongChain,
+            WrongPhase,
+        };
+        self.seek_failed_at = Some(self.timer.now());
+        match why.refusal() {
+            Some(
+                BadNonce | DeadlinePassed | Expired | NoSuchGame | SelfPlay | TermsMismatch
+                | WrongChain | WrongPhase,
+            ) => {}
+            _ if matches!(why, Error::Refused(_)) => self.obstacle = Some(why),
+            _ => return Err(why),
+        }
+        Ok(())
+    }
+
+    /// Returns whether anything landed.
+    ///
+    /// Entering a room twice would open two games. So an entry takes the very next nonce, where a
+    /// second try either meets the first or sees its game, and it goes before the moves.
+    fn send(
+        &mut self,
+        view: &View,
+        seen_at: Duration,
+        due: &[Due],
+        seats: &[Action],
+    ) -> Result<bool, Error> {
+        let (entries, joins): (Vec<_>, Vec<_>) =
+            seats.iter().partition(|seat| matches!(seat, Action::EnterRoom { .. }));
+        let moves = due.iter().map(|due| (Some(due.game), &due.action));
+        let unseated = |action| (None, action);
+        let batch = Vec::from_iter(
+            entries
+                .into_iter()
+                .map(unseated)
+                .chain(moves)
+                .chain(joins.into_iter().map(unseated))
+                .take(MAX_BATCH),
+        );
+        let results =
+            self.submit(view, seen_at, batch.iter().map(|(_, action)| (*action).clone()))?;
+        let (mut landed, mut failure) = (false, Ok(()));
+        for ((game, _), result) in batch.into_iter().zip(results) {
+            landed |= result.is_ok();
+            let followed = game
+                .or(result.as_ref().ok().and_then(TxReport::game))
+                .map(|id| self.followed.entry(id).or_default());
+            match (result, followed) {
+                (Ok(_), followed) => followed.into_iter().for_each(|game| game.refusals = 0),
+                (Err(why), None) => failure = failure.and(self.note_unseated(why)),
+                (Err(why @ Error::Refused(_)), Some(game)) => {
+                    game.refusals += u32::from(why.refusal() != Some(RefusalCode::BadNonce))
+                }
+                (Err(why), Some(_)) => failure = failure.and(Err(why)),
+            }
+        }
+        // A transaction that a node has yet to decide on is no outage.
+        failure
+            .or_else(
+                |why| if landed || why.typed_code() == Code::Pending { Ok(()) } else { Err(why) },
+            )
+            .map(|()| landed)
+    }
+
+    fn submit(
+        &self,
+        view: &View,
+        seen_at: Duration,
+        actions: impl Iterator<Item = Action>,
+    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
+        // A person may have thought for longer than a transaction lasts.
+        let thought_ms = self.timer.since(seen_at).as_secs().saturating_mul(1_000);
+        let context =
+            Context { chain_id: view.chain_id, now_ms: view.time_ms.saturating_add(thought_ms) };
+        let signed = (0..).zip(actions).map(|(place, action)| {
+            self.key.authorize(&context, view.account.nonce.saturating_add(place), action)
+        });
+        match &Vec::from_iter(signed)[..] {
+            [] => Ok(Vec::new()),
+            batch => self.arena.submit_all(batch),
+        }
+    }
+
+    /// Withdraws those of its offers that `withdraws` picks, since someone could join one and win
+    /// by forfeit, and tells of each game that it leaves unfinished.
+    pub fn leave(
+        &mut self,
+        withdraws: impl Fn(&GameSummary) -> bool,
+        mut tell: impl FnMut(Notice<'_>),
+    ) -> Result<(), Error> {
+        let stands = |game: &&GameSummary| game.player2.is_none() && withdraws(game);
+        let mut view = self.look(&mut tell)?;
+        for _ in 0..TRIES_TO_WITHDRAW {
+            let cancels = Vec::from_iter(
+                view.games
+                    .iter()
+                    .filter(stands)
+                    .take(MAX_BATCH)
+                    .map(|game| Action::CancelGame { game: game.game }),
+            );
+            if !cancels.is_empty() {
+                let results = self.submit(&view, self.timer.now(), cancels.into_iter())?;
+                results
+                    .iter()
+                    .flatten()
+                    .filter_map(TxReport::game)
+                    .for_each(|game| tell(Notice::Withdrew(game)));
+                view = self.look(&mut tell)?;
+            }
+        }
+        if self.only.is_some() {
+            self.follow(&view.games, &mut tell)?;
+            self.count_endings(&view, &mut tell)?;
+        }
+        view.games
+            .iter()
+            .filter(|game| game.player2.is_some() || stands(game))
+            .for_each(|game| tell(Notice::Unfinished(game)));
+        Ok(())
+    }
+}

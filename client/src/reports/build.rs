@@ -1,0 +1,232 @@
+//! Making reports from the contract's records. The constructors are for the other rps crates.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use rps_contract::{
+    Account, Address, Amount, Event, Game, GameId, Hash, Phase, Room, RoomId, Seat,
+    SignedTransaction, Totals,
+};
+use rps_simulator::log::Replay;
+use rps_simulator::{Head, SealedBlock};
+
+use super::{
+    AccountReport, Audit, BalanceChange, BlockList, BlockReport, BlockSummary, DryRun, EventList,
+    EventRecord, Gain, GameList, GameReport, GameSummary, History, HistoryEntry, Leaderboard,
+    RoomList, RoomReport, Standing, Status, TxReport,
+};
+use crate::{Clock, Error};
+
+/// Gives a report a constructor that takes its fields in order.
+macro_rules! constructors {
+    ($($report:ident { $($field:ident: $kind:ty),* })*) => {$(
+        impl $report {
+            #[doc(hidden)]
+            pub fn new($($field: $kind),*) -> Self {
+                Self { $($field),* }
+            }
+        }
+    )*};
+}
+
+constructors! {
+    BlockList { blocks: Vec<BlockSummary>, next: Option<u64> }
+    BlockReport { height: u64, hash: Hash, time_ms: u64, parent: Option<Hash>, state_hash: Hash, transactions: Vec<TxReport> }
+    BlockSummary { height: u64, hash: Hash, time_ms: u64, transactions: u64 }
+    EventList { events: Vec<EventRecord>, next: u64 }
+    GameList { games: Vec<GameSummary>, next: Option<u64> }
+    GameReport { summary: GameSummary, story: Vec<EventRecord> }
+    History { history: Vec<HistoryEntry>, next: Option<u64> }
+    HistoryEntry { transaction: TxReport, change: Gain, balance: Amount }
+    Leaderboard { leaderboard: Vec<Standing>, next: Option<u64> }
+    RoomList { rooms: Vec<RoomReport>, next: Option<u64> }
+    Standing { rank: u64, address: Address, wins: u64, losses: u64, draws: u64, net: Gain }
+}
+
+impl Status {
+    #[doc(hidden)]
+    pub fn new(
+        end: &Audit,
+        time_ms: u64,
+        clock: Clock,
+        supply: Amount,
+        totals: Totals,
+        faucet: Option<Address>,
+    ) -> Self {
+        let Audit { chain_id, height, head, state_hash, transactions, .. } = *end;
+        let Totals { games, escrow, .. } = totals;
+        Self {
+            chain_id,
+            height,
+            head,
+            state_hash,
+            time_ms,
+            clock,
+            supply,
+            escrow,
+            games,
+            transactions,
+            faucet,
+        }
+    }
+}
+
+impl AccountReport {
+    #[doc(hidden)]
+    pub fn new(address: Address, found: Option<Account>) -> Self {
+        let Account { balance, nonce } = found.unwrap_or_default();
+        Self { address, balance, nonce, known: found.is_some() }
+    }
+}
+
+impl RoomReport {
+    /// `offer` is the game that the room last opened.
+    #[doc(hidden)]
+    pub fn new(id: RoomId, room: Room, offer: Option<&Game>, now_ms: u64) -> Self {
+        let waiting_game =
+            room.offer.filter(|_| offer.is_some_and(|game| game.is_game_joinable(now_ms)));
+        let Room { name, owner, terms, closed, .. } = room;
+        Self { room: id, name, owner, terms, closed, waiting_game }
+    }
+}
+
+impl GameSummary {
+    #[doc(hidden)]
+    pub fn new(id: GameId, game: &Game, time_ms: u64) -> Self {
+        let (state, players, play) =
+            (game.get_game_state(), game.get_game_players(), game.phase.play());
+        let (commits, reveals) = (game.get_commitment_status(), game.get_reveal_status());
+        let commitment = |seat: Seat| match game.phase {
+            Phase::Commit { first, .. } => {
+                first.filter(|(by, _)| *by == seat).map(|(_, sealed)| sealed)
+            }
+            Phase::Reveal { commitments, .. } => Some(seat.pick(commitments)),
+            _ => None,
+        };
+        Self {
+            game: id,
+            phase: state.phase,
+            pot: state.pot,
+            winner: state.winner,
+            outcome: game.phase.outcome(),
+            round: play.map_or(1, |play| play.round),
+            score: play.map(|play| play.score).unwrap_or_default(),
+            deadline_ms: game.phase.deadline_ms(),
+            terms: game.terms,
+            player1: players.player1,
+            player2: players.player2,
+            invited: game.invited,
+            room: game.host.map(|host| host.room),
+            joinable: game.is_game_joinable(time_ms),
+            committed: [commits.p1_committed, commits.p2_committed],
+            revealed: [reveals.p1_revealed, reveals.p2_revealed],
+            commitments: Seat::BOTH.map(commitment),
+            time_ms,
+        }
+    }
+}
+
+impl TxReport {
+    #[doc(hidden)]
+    pub fn new(
+        height: u64,
+        time_ms: u64,
+        signed: SignedTransaction,
+        tx: Hash,
+        events: Vec<Event>,
+    ) -> Self {
+        let sent = signed.transaction;
+        Self {
+            tx,
+            height,
+            time_ms,
+            sender: sent.public_key.address(),
+            nonce: sent.nonce,
+            action: sent.action,
+            events,
+        }
+    }
+
+    /// The receipts of a block's transactions.
+    #[doc(hidden)]
+    pub fn all(sealed: SealedBlock) -> impl Iterator<Item = Self> {
+        let Head { height, time_ms, .. } = sealed.head;
+        sealed.block.transactions.into_iter().zip(sealed.receipts).map(move |(signed, receipt)| {
+            let (tx, sender, sent) = (receipt.tx, receipt.sender, signed.transaction);
+            Self {
+                tx,
+                height,
+                time_ms,
+                sender,
+                nonce: sent.nonce,
+                action: sent.action,
+                events: receipt.events,
+            }
+        })
+    }
+
+    /// The game that it acted on, if any.
+    pub fn game(&self) -> Option<GameId> {
+        self.events.iter().find_map(Event::game)
+    }
+
+    #[doc(hidden)]
+    pub fn into_records(self) -> impl Iterator<Item = EventRecord> {
+        let Self { height, time_ms, tx, sender, events, .. } = self;
+        events.into_iter().map(move |event| EventRecord { event, height, time_ms, tx, sender })
+    }
+}
+
+impl DryRun {
+    #[doc(hidden)]
+    pub fn new(events: Vec<Event>) -> Self {
+        let changes = Gain::by_account(&events).into_iter().filter(|(_, change)| change.0 != 0);
+        Self {
+            balance_changes: changes
+                .map(|(address, change)| BalanceChange { address, change })
+                .collect(),
+            events,
+        }
+    }
+}
+
+impl Gain {
+    /// What `events` did to each balance that they touched.
+    #[doc(hidden)]
+    pub fn by_account<'a>(events: impl IntoIterator<Item = &'a Event>) -> BTreeMap<Address, Self> {
+        let mut gains = BTreeMap::<Address, Self>::new();
+        for (address, change) in events.into_iter().flat_map(Event::balance_changes) {
+            gains.entry(address).or_default().0 += change;
+        }
+        gains
+    }
+}
+
+impl Audit {
+    #[doc(hidden)]
+    pub fn new(head: Head, transactions: u64) -> Self {
+        let Head { chain_id, height, hash, state_hash, time_ms } = head;
+        Self { chain_id, height, transactions, head: hash, state_hash, time_ms }
+    }
+
+    /// Verifies the rest of a log, and hands each block that passes to `each`.
+    pub fn of<R: Read>(
+        replay: &mut Replay<R>,
+        mut each: impl FnMut(&SealedBlock) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let mut transactions = 0;
+        while let Some(sealed) = replay.next_block()? {
+            transactions += sealed.receipts.len() as u64;
+            each(&sealed)?;
+        }
+        Ok(Self::new(replay.head(), transactions))
+    }
+
+    /// Refuses a replay that ended before the height that was asked for.
+    pub fn reaching(self, to_height: Option<u64>) -> Result<Self, Error> {
+        match to_height.filter(|&wanted| wanted > self.height) {
+            Some(wanted) => Err(Error::no_such_block(wanted, self.height)),
+            None => Ok(self),
+        }
+    }
+}
