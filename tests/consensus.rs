@@ -215,3 +215,22 @@ fn a_client_that_moves_to_a_validator_that_is_behind_still_succeeds() {
     net.await_step(3);
     assert_eq!([alice.balance("alice"), bob.balance("bob")], [97 * COIN, 99 * COIN]);
 }
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn a_player_who_lists_four_validators_plays_on_when_the_first_is_killed() {
+    let mut net = Net::start();
+    let list = string(&serde_json::from_str::<Value>(&net.devnet.url).unwrap()["nodes"]);
+    let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &list));
+    alice.ok("create 1RPS --wins 3");
+    let _bot = Server::quiet(&mut bob.command("bot --max-stake 1RPS --strategy constant"));
+    let mut play = alice.program("sh");
+    let mut play = Server::quiet(play.args(["-c", "yes paper | rps play 1"]).stdout(Stdio::null()));
+    eventually("a round is played", || alice.json("show 1")["round"] != 1);
+    net.kill(0);
+    assert!(play.child.wait().unwrap().success());
+    assert_eq!(
+        (&alice.json("show 1")["outcome"], alice.balance("alice")),
+        (&"won".into(), 101 * COIN)
+    );
+}

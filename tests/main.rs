@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod auditing;
+mod bad_nodes;
 mod bots;
 mod consensus;
 mod durability;
@@ -16,6 +17,7 @@ mod playing;
 mod promises;
 mod routes;
 mod scenarios;
+mod several_nodes;
 mod snapshots;
 mod support;
 mod targets;

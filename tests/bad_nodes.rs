@@ -1,0 +1,206 @@
+//! Commands against a node that is newer, lies, is reset, or stands behind a proxy.
+
+use std::process::Stdio;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Alice and Bob, whose node is reached through a proxy that answers as it likes.
+fn behind(answer: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> (Home, Server) {
+    let mut home = Home::new();
+    let node = Server::node(&home);
+    home.node = Some(Proxy::with(node.address(), answer).url);
+    (home, node)
+}
+
+#[test]
+fn a_node_that_shows_a_refused_signature_for_the_nonce_gets_one_payment_and_no_exit_0() {
+    let refused = Mutex::new(None);
+    let (home, _node) = behind(move |request| {
+        let mut refused = refused.lock().unwrap();
+        match (request.is_post, &*refused) {
+            (true, None) => {
+                *refused = Some(request.body.clone());
+                request.forward()
+            }
+            (true, Some(_)) => request.forward().and(Some(Reply::error(422, "bad_nonce"))),
+            (false, Some(signed)) if request.path.ends_with("/transactions/0") => {
+                Some(Reply::new(200, &**signed))
+            }
+            _ if request.path.starts_with("/v1/transactions/") => {
+                Some(Reply::error(404, "no_such_transaction"))
+            }
+            _ => request.forward(),
+        }
+    });
+    home.fails("transfer bob 500RPS --as alice", 1, "insufficient_funds");
+    assert!(home.fails("transfer bob 1 --as alice", 3, "in_doubt").contains("rps history"));
+    assert_eq!(home.balance("bob"), 100 * COIN + 1);
+}
+
+#[test]
+fn a_newer_nodes_fields_and_events_are_passed_over() {
+    let (home, _node) = behind(|request| {
+        Some(request.forward()?.edited(|value| {
+            for list in ["events", "story"] {
+                let event = json!({ "type": "cheered", "height": 1, "time_ms": 0, "game": 1 });
+                value
+                    .get_mut(list)
+                    .and_then(Value::as_array_mut)
+                    .into_iter()
+                    .for_each(|list| list.push(event.clone()));
+            }
+            value
+                .as_object_mut()
+                .into_iter()
+                .for_each(|fields| drop(fields.insert("colour".into(), "red".into())));
+        }))
+    });
+    home.all(&["transfer bob 1 --as alice", "history bob"]);
+    home.sealed_game("");
+    home.ok("reveal 1 --as bob");
+    assert_eq!(home.json("play 1 --as alice")["outcome"], "won");
+    assert_eq!(home.balance("alice"), 101 * COIN - 1);
+}
+
+#[test]
+fn a_reply_to_a_send_that_cannot_be_read_is_in_doubt() {
+    let (home, _node) = behind(|request| {
+        let reply = request.forward()?;
+        Some(if request.path.starts_with("/v1/transactions") {
+            Reply::new(200, "{}")
+        } else {
+            reply
+        })
+    });
+    assert!(home.fails("transfer bob 1 --as alice", 3, "not_a_node").contains("in doubt"));
+    assert_eq!(home.balance("bob"), 100 * COIN + 1);
+}
+
+#[test]
+fn a_client_that_is_told_to_slow_down_waits_as_told_and_tries_again() {
+    let refusals: [fn() -> Reply; 2] =
+        [|| Reply::new(429, "<h1>Slow down</h1>"), || Reply::error(429, "rate_limited")];
+    for (refusal, line) in refusals.into_iter().zip(["transfer bob 1 --as alice", "fund bob 1"]) {
+        let told_at = Mutex::new(None);
+        let (home, _node) = behind(move |request| {
+            let since = request.is_post.then(|| told_at.lock().unwrap().replace(Instant::now()));
+            if since.is_none_or(|at| at.is_some_and(|at| at.elapsed() >= Duration::from_secs(2))) {
+                return request.forward();
+            }
+            let mut reply = refusal();
+            reply.headers += "retry-after: 2\r\n";
+            Some(reply)
+        });
+        home.ok(line);
+        assert_eq!(home.balance("bob"), 100 * COIN + 1);
+    }
+}
+
+#[test]
+fn a_download_that_is_cut_blames_the_network_and_writes_nothing() {
+    let (home, _node) = behind(|request| {
+        let mut reply = request.forward()?;
+        reply.body.truncate(reply.body.len() - if request.path == "/v1/log" { 200 } else { 0 });
+        Some(reply)
+    });
+    home.won_game();
+    home.fails("export game.log", 3, "network");
+    home.fails("replay", 3, "network");
+    assert!(!home.path("game.log").exists());
+}
+
+#[test]
+fn loopback_is_never_proxied_and_a_proxy_that_fails_is_named_without_its_password() {
+    let home = Home::new();
+    let (node, asked) = (Server::node(&home), std::sync::Arc::new(AtomicUsize::new(0)));
+    let counter = asked.clone();
+    let proxy = Proxy::with(node.address(), move |_| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Some(Reply::new(502, ""))
+    });
+    let status = |url: &str| {
+        let mut command = home.command(&format!("status --node {url}"));
+        let address = proxy.url.replace("//", "//me:proxy-secret@");
+        command.envs(
+            ["http_proxy", "https_proxy", "HTTPS_PROXY", "ALL_PROXY"].map(|name| (name, &address)),
+        );
+        command.env_remove("NO_PROXY").env_remove("no_proxy").output().unwrap()
+    };
+    assert!(status(node.address()).status.success() && asked.load(Ordering::Relaxed) == 0);
+    let told = text(&status("http://you:node-secret@node.invalid/path-secret").stderr);
+    assert!(told.contains("http_proxy") && !told.contains("secret"), "{told}");
+    assert!(asked.load(Ordering::Relaxed) > 0);
+}
+
+#[test]
+fn a_password_in_the_address_is_sent_as_a_header() {
+    let home = Home::new();
+    let node = Server::node(&home);
+    let proxy = Proxy::new(node.address(), &[Fate::Answered]);
+    // The example of RFC 7617.
+    home.ok(&format!("status --node {}", proxy.url.replace("//", "//Aladdin:open%20sesame@")));
+    assert!(proxy.sent().contains("Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ=="));
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn a_private_authority_is_trusted_once_ssl_cert_file_names_it() {
+    let home = Home::new();
+    let make = "openssl req -x509 -newkey rsa:2048 -nodes -days 2";
+    let script = format!(
+        "{make} -subj /CN=ca -keyout ca.key -out ca.pem && mkdir v1 && rps --json status > v1/status &&
+         {make} -subj /CN=node -keyout node.key -out node.pem -CA ca.pem -CAkey ca.key \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    );
+    assert!(home.shell(&script).status.success());
+    let mut server = home.program("openssl");
+    server
+        .args("s_server -accept 127.0.0.1:0 -WWW -no_dhe -key node.key -cert node.pem".split(' '));
+    let server = Server::start(server);
+    let line = format!("status --node https://{}", server.url.trim_start_matches("ACCEPT "));
+    assert!(home.fails(&line, 3, "network").contains("SSL_CERT_FILE"));
+    let output = home
+        .command(&line)
+        .env_remove("CURL_CA_BUNDLE")
+        .env("SSL_CERT_FILE", "ca.pem")
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+}
+
+#[test]
+fn a_bot_a_page_and_a_watcher_follow_their_node_to_a_new_chain() {
+    let (old, new) = (Home::empty(), Home::empty());
+    let mut node = Server::restartable_node(&old);
+    let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &node.url));
+    let ui = Server::start(alice.command("ui"));
+    let _bot = Server::quiet(
+        bob.command("bot --max-stake 1RPS --strategy constant").stdout(Stdio::null()),
+    );
+    let _watcher = Server::quiet(
+        alice.command("watch --json").stdout(std::fs::File::create(alice.path("seen")).unwrap()),
+    );
+    let paper_wins = |transactions: u64| {
+        eventually("the bot commits", || alice.json("show 1")["committed"][1] == true);
+        let form = [("do", "commit"), ("game", "1"), ("round", "1"), ("move", "paper")];
+        assert_eq!(crate::page::act(&ui, Some(&format!("http://{}", ui.address())), &form), 303);
+        eventually("both reveal", || alice.json("show 1")["outcome"] == "won");
+        assert_eq!(alice.json("status")["transactions"], transactions);
+    };
+    alice.ok("create 1RPS");
+    paper_wins(8);
+
+    node.kill();
+    node.restart(&new);
+    bob.ok("fund bob");
+    alice.all(&["fund alice", "create 12345"]);
+    paper_wins(8);
+    eventually("the watcher shows the new chain's offer", || {
+        alice.read("seen").contains("\"12345\"")
+    });
+}
