@@ -17,8 +17,19 @@ const ATTEMPTS = 10;
 const TIMEOUT_MS = 30_000; // A validator may take 25 s to answer.
 const TRY_LATER = [408, 429, 502, 503, 504]; // 502 and 504 are a proxy losing the reply.
 
+const MOST_PAUSE_S = 60;
+
 /** The node's final answer, which sending again would not change. */
 export class Refusal extends Error {}
+
+/** The transaction may have landed. Look in the account's history before you sign it anew. */
+export class InDoubt extends Error {}
+
+class TryLater extends Error {
+  constructor(message: string, readonly pauseMs: number) {
+    super(message);
+  }
+}
 
 async function requestOnce<T>(url: URL, body: string | undefined): Promise<T> {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body };
@@ -26,7 +37,8 @@ async function requestOnce<T>(url: URL, body: string | undefined): Promise<T> {
   const reply = await fetch(url, body === undefined ? { signal } : { ...post, signal });
   if (reply.ok) return (await reply.json()) as T;
   const message = `${url.pathname}: ${reply.status} ${await reply.text()}`;
-  throw TRY_LATER.includes(reply.status) ? new Error(message) : new Refusal(message);
+  if (!TRY_LATER.includes(reply.status)) throw new Refusal(message);
+  throw new TryLater(message, Math.min(Number(reply.headers.get("Retry-After")) || 0, MOST_PAUSE_S) * 1000);
 }
 
 export class Client {
@@ -40,7 +52,7 @@ export class Client {
         return await requestOnce<T>(new URL(path, this.node), body);
       } catch (error) {
         if (error instanceof Refusal || attempt === ATTEMPTS) throw error;
-        await sleep(200 * attempt);
+        await sleep(Math.max(200 * attempt, error instanceof TryLater ? error.pauseMs : 0));
       }
     }
   }
@@ -58,9 +70,14 @@ export class Client {
     const { nonce } = await this.request<{ nonce: number }>(`/v1/accounts/${addressOf(key)}`);
     const { chain_id, time_ms } = await this.request<Status>("/v1/status");
     const signed = sign(key, { chain_id: hexToBytes(chain_id), nonce, expires_ms: time_ms + 60_000, action });
-    const receipt = await this.request<Receipt>("/v1/transactions", { transaction: bytesToHex(signed) });
     const tx = txHash(signed);
-    if (receipt.tx !== tx) throw new Error(`sent ${tx}, but the receipt is for ${receipt.tx}`);
+    const sent = this.request<Receipt>("/v1/transactions", { transaction: bytesToHex(signed) });
+    const receipt = await sent.catch((cause: unknown) => {
+      // A node could say either of a transaction that it has landed, to be paid again.
+      const isFinal = cause instanceof Refusal && !/"(bad_nonce|expired)"/.test(cause.message);
+      throw isFinal ? cause : new InDoubt(`${tx} may have landed`, { cause });
+    });
+    if (receipt.tx !== tx) throw new InDoubt(`sent ${tx}, but the receipt is for ${receipt.tx}`);
     return receipt;
   }
 
@@ -74,6 +91,7 @@ export class Client {
     const { round, player1, commitments } = await this.summary(game);
     const mine = commitments[player1 === addressOf(key) ? 0 : 1];
     if (mine?.scheme !== "bound") throw new Error(`no bound commitment in game ${game}`);
+    if (commitments.includes(null)) throw new Error(`in game ${game}, the opponent has yet to commit`);
     const bound = { digest: hexToBytes(mine.digest), hint: hexToBytes(mine.hint) };
     const opening = unseal(key, await this.context(game, round), bound);
     return this.submit(key, { reveal_move: { game, ...opening } });
