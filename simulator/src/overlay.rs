@@ -25,7 +25,12 @@ impl Overlay {
         action: &Action,
     ) -> Result<Vec<Event>, ExecuteError<S::Error>> {
         let effects = execute(&self.over(store), context, sender, action)?;
-        for write in effects.writes {
+        self.keep(effects.writes);
+        Ok(effects.events)
+    }
+
+    pub(crate) fn keep(&mut self, writes: Vec<Write>) {
+        for write in writes {
             match write {
                 Write::Account(address, account) => drop(self.accounts.insert(address, account)),
                 Write::Game(id, game) => drop(self.games.insert(id, game)),
@@ -33,7 +38,6 @@ impl Overlay {
                 Write::Totals(totals) => self.totals = Some(totals),
             }
         }
-        Ok(effects.events)
     }
 
     pub(crate) fn over<'a, S>(&'a self, store: &'a S) -> Layered<'a, S> {

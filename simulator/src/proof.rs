@@ -21,9 +21,12 @@ mod check;
 mod counterexample;
 mod fuzz;
 mod generate;
+#[cfg(test)]
+mod planted;
 mod probes;
 mod properties;
 mod reference;
+mod rules;
 mod trace;
 mod trial;
 mod writer;

@@ -8,6 +8,7 @@ use rps_contract::{Amount, Event, GameId, MoveCode, Outcome, RoomId, Salt, Terms
 use stateright::{Checker, HasDiscoveries, Model, Property};
 
 use super::counterexample::{Counterexample, Failure};
+use super::rules::Contract;
 use super::trial::{Effect, Trial};
 use crate::scenario::cast::{Cast, Memory};
 use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
@@ -239,7 +240,7 @@ impl Model for Search {
 
     fn next_state(&self, position: &Position, step: Step) -> Option<Position> {
         let mut next = position.clone();
-        match next.trial.step(&self.cast, &[], &step) {
+        match next.trial.step(&Contract, &self.cast, &[], &step) {
             Err(_) => next.broken = true,
             Ok(Effect::Refused(_) | Effect::Impossible) => return None,
             Ok(Effect::Accepted(events)) => {

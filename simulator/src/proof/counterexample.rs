@@ -3,6 +3,7 @@
 use rps_contract::{GameId, RoomId};
 
 use super::properties::Property;
+use super::rules::Contract;
 use super::trial::{Effect, Trial, Violation};
 use super::writer::ScenarioWriter;
 use crate::scenario::cast::Cast;
@@ -32,7 +33,7 @@ impl Failure {
     pub(super) fn find(cast: &Cast, extra: &[Property], steps: Vec<Step>) -> Option<Self> {
         let (mut trial, mut taken, mut counts) = (Trial::new(cast), Vec::new(), Vec::new());
         for step in steps {
-            let effect = trial.step(cast, extra, &step);
+            let effect = trial.step(&Contract, cast, extra, &step);
             if !matches!(effect, Ok(Effect::Impossible)) {
                 taken.push(step);
                 counts.push((trial.reference.games.len(), trial.reference.rooms.len()));

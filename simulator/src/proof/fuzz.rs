@@ -12,8 +12,9 @@ use rps_contract::{Amount, Event, Hash, Outcome, Refusal};
 use super::counterexample::{Counterexample, Failure};
 use super::generate::{ACCOUNTS, Generator};
 use super::properties::{Property, Transition};
+use super::rules::{Contract, Rules};
 use super::trace::{Trace, Tracer};
-use super::trial::{Effect, Trial};
+use super::trial::{Effect, Trial, Violation};
 use crate::scenario::cast::Cast;
 use crate::scenario::step::Step;
 
@@ -162,6 +163,15 @@ pub fn traces(options: &FuzzOptions) -> impl Iterator<Item = Trace> {
     })
 }
 
+/// The first property that `rules` break in so many cases.
+#[cfg(test)]
+pub(super) fn first_violation(rules: &(dyn Rules + Sync), cases: u32) -> Option<String> {
+    let options = FuzzOptions::new(cases, 0);
+    let fuzzer = Fuzzer { rules, ..Fuzzer::new(&options)? };
+    let failure = (0..cases).find_map(|case| fuzzer.walk(&fuzzer.numbers(case), |_, _, _| ()));
+    failure.map(|(_, violation)| violation.property)
+}
+
 /// What proptest draws one case from.
 pub(crate) fn random_source(seed: u64, case: u32) -> TestRunner {
     let config = Config { failure_persistence: None, max_shrink_iters: 2_000, ..Config::default() };
@@ -175,6 +185,7 @@ fn any_case() -> impl Strategy<Value = Vec<u64>> {
 }
 
 struct Fuzzer<'a> {
+    rules: &'a (dyn Rules + Sync),
     cast: Cast,
     generator: Generator,
     options: &'a FuzzOptions,
@@ -183,7 +194,12 @@ struct Fuzzer<'a> {
 impl<'a> Fuzzer<'a> {
     fn new(options: &'a FuzzOptions) -> Option<Self> {
         let accounts = ACCOUNTS.map(|(name, units)| (name.to_owned(), Amount(units)));
-        Some(Self { cast: Cast::new(accounts.into()).ok()?, generator: Generator::new(), options })
+        Some(Self {
+            rules: &Contract,
+            cast: Cast::new(accounts.into()).ok()?,
+            generator: Generator::new(),
+            options,
+        })
     }
 
     fn numbers(&self, case: u32) -> Vec<u64> {
@@ -209,7 +225,7 @@ impl<'a> Fuzzer<'a> {
         };
         let outcome = any_case().new_tree(&mut runner).map(|tree| runner.run_one(tree, holds));
         let Ok(Err(TestError::Fail(_, numbers))) = outcome else { return self.unrepeatable() };
-        let steps = self.walk(&numbers, |_, _, _| ()).unwrap_or_default();
+        let steps = self.walk(&numbers, |_, _, _| ()).map(|(steps, _)| steps).unwrap_or_default();
         Failure::find(&self.cast, extra, steps)
             .map_or_else(|| self.unrepeatable(), |found| found.shrink(&self.cast, extra))
     }
@@ -227,16 +243,16 @@ impl<'a> Fuzzer<'a> {
         &self,
         case: &[u64],
         mut observe: impl FnMut(&Step, &Effect, &Trial),
-    ) -> Option<Vec<Step>> {
+    ) -> Option<(Vec<Step>, Violation)> {
         let (mut trial, mut steps) = (Trial::new(&self.cast), Vec::with_capacity(case.len()));
         let next = if self.options.move_game { Generator::move_game_step } else { Generator::step };
         for &number in case {
             let step = next(&self.generator, number, &trial.reference, trial.now_ms);
-            let effect = trial.step(&self.cast, &self.options.properties, &step);
+            let effect = trial.step(self.rules, &self.cast, &self.options.properties, &step);
             effect.iter().for_each(|effect| observe(&step, effect, &trial));
             steps.push(step);
-            if effect.is_err() {
-                return Some(steps);
+            if let Err(violation) = effect {
+                return Some((steps, violation));
             }
         }
         None

@@ -1,8 +1,9 @@
 //! The properties about what could happen next. They try actions on a game, and keep nothing.
 
-use rps_contract::{Context, Event, Game, GameId, Hash, Phase, Seat, execute};
+use rps_contract::{Context, Event, Game, GameId, Hash, Phase, Seat};
 
 use super::properties::Transition;
+use super::rules::{Call, Rules};
 use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
 use crate::winnings::payout;
 
@@ -11,6 +12,7 @@ pub(super) type Property = fn(&Probe<'_>) -> Result<(), Vec<Step>>;
 
 pub(super) struct Probe<'a> {
     step: &'a Transition<'a>,
+    rules: &'a dyn Rules,
     id: GameId,
     game: &'a Game,
     players: [Option<Actor>; 2],
@@ -21,10 +23,15 @@ pub(super) struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub(super) fn new(step: &'a Transition<'a>, id: GameId, game: &'a Game) -> Self {
+    pub(super) fn new(
+        rules: &'a dyn Rules,
+        step: &'a Transition<'a>,
+        id: GameId,
+        game: &'a Game,
+    ) -> Self {
         let players = Seat::BOTH.map(|seat| step.cast.actor(game.player(seat)?));
         let last_ms = game.phase.deadline_ms().unwrap_or(0).max(step.now_ms);
-        let probe = Self { step, id, game, players, last_ms, late_claims: [None, None] };
+        let probe = Self { step, rules, id, game, players, last_ms, late_claims: [None, None] };
         let late_claims = players.map(|player| probe.attempt(last_ms + 1, player?, &probe.claim()));
         Self { late_claims, ..probe }
     }
@@ -34,7 +41,12 @@ impl<'a> Probe<'a> {
         let Transition { cast, after, memory, .. } = *self.step;
         let action = cast.action(after, memory, actor, intent).ok()?;
         let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
-        execute(after, &context, &cast.address(actor), &action).ok().map(|effects| effects.events)
+        self.rules.foresee(Call {
+            state: after,
+            context,
+            sender: cast.address(actor),
+            action: &action,
+        })
     }
 
     fn claim(&self) -> Intent {

@@ -7,6 +7,7 @@ use rps_contract::{
 };
 
 use super::probes::{self, Probe};
+use super::rules::Rules;
 use super::trial::{AGREEMENT, Violation};
 use crate::scenario::cast::{Cast, Memory};
 use crate::winnings::payout;
@@ -62,14 +63,18 @@ pub fn properties() -> Vec<&'static str> {
     names.chain(OF_EACH_LIVE_GAME.iter().map(|(name, _)| *name)).chain([AGREEMENT]).collect()
 }
 
-pub(super) fn judge(step: &Transition<'_>, extra: &[Property]) -> Result<(), Violation> {
+pub(super) fn judge(
+    rules: &dyn Rules,
+    step: &Transition<'_>,
+    extra: &[Property],
+) -> Result<(), Violation> {
     let built_in = OF_EACH_STEP.iter().find(|(_, holds)| !holds(step)).map(|(name, _)| *name);
     let added = || extra.iter().find(|(_, holds)| !holds(step)).map(|(name, _)| name.as_str());
     if let Some(name) = built_in.or_else(added) {
         return Err(Violation { property: name.into(), sequel: Vec::new() });
     }
     for (id, _, game) in step.games().filter(|(_, _, game)| game.phase.outcome().is_none()) {
-        let probe = Probe::new(step, id, game);
+        let probe = Probe::new(rules, step, id, game);
         for (name, holds) in OF_EACH_LIVE_GAME {
             holds(&probe).map_err(|sequel| Violation { property: (*name).into(), sequel })?;
         }
@@ -99,6 +104,7 @@ fn staked(game: &Game) -> u128 {
     seat_price(game) * if game.phase.play().is_some() { 2 } else { 1 }
 }
 
+/// The writes are all that the overlay holds after the action, whatever its result.
 fn a_refusal_changes_nothing(step: &Transition<'_>) -> bool {
     step.result.is_ok() || step.writes.is_empty()
 }

@@ -4,6 +4,7 @@ use rps_contract::{Action, Address, Context, Event, Game, GameId, Write};
 
 use super::properties::{self, Property, Transition};
 use super::reference::{ModelGame, Reference};
+use super::rules::{Call, Rules};
 use crate::overlay::Overlay;
 use crate::scenario::cast::{Cast, Memory};
 use crate::scenario::step::{Actor, Intent, Step};
@@ -56,6 +57,7 @@ impl Trial {
 
     pub(super) fn step(
         &mut self,
+        rules: &dyn Rules,
         cast: &Cast,
         extra: &[Property],
         step: &Step,
@@ -66,12 +68,13 @@ impl Trial {
                 self.now_ms += ms;
                 Ok(Effect::Accepted(Vec::new()))
             }
-            Step::Act(actor, intent) => self.act(cast, extra, *actor, intent),
+            Step::Act(actor, intent) => self.act(rules, cast, extra, *actor, intent),
         }
     }
 
     fn act(
         &mut self,
+        rules: &dyn Rules,
         cast: &Cast,
         extra: &[Property],
         actor: Actor,
@@ -83,8 +86,8 @@ impl Trial {
         let (now_ms, sender) = (self.now_ms, cast.address(actor));
         let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
         let mut overlay = Overlay::default();
-        let result =
-            overlay.act(&self.state, &context, &sender, &action).map_err(SimulatorError::from);
+        let call = Call { state: &self.state, context, sender, action: &action };
+        let result = rules.act(&mut overlay, call).map_err(SimulatorError::from);
         let writes = overlay.into_writes();
         self.state.commit(&writes);
         if result.is_ok() {
@@ -104,7 +107,7 @@ impl Trial {
             cast,
             memory: &self.memory,
         };
-        properties::judge(&transition, extra)?;
+        properties::judge(rules, &transition, extra)?;
         if verdict != expected || (verdict.is_ok() && !self.agrees(cast, &writes)) {
             return Err(Violation { property: AGREEMENT.into(), sequel: Vec::new() });
         }
