@@ -29,6 +29,8 @@ const MAX_BATCH: usize = 1_000;
 const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
 /// After a seat could not be taken, for so long no other is tried in front of a move.
 const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);
+/// Looking for a seat can wait on a slow node, so it holds up no move with less time left.
+const TIME_TO_SEEK: Duration = Duration::from_secs(8);
 const TRIES_TO_WITHDRAW: usize = 3;
 
 type Tell<'a> = &'a mut dyn FnMut(Notice<'_>);
@@ -211,7 +213,7 @@ impl<'a> Player<'a> {
             (self.followed.get(&due.game).map_or(0, |game| game.refusals), due.time_left)
         });
         let ended = if due.is_empty() { self.count_endings(&view, tell) } else { Ok(false) };
-        let seats = self.new_seats(&view, !due.is_empty());
+        let seats = self.new_seats(&view, seen_at, &due);
         let sent = self.send(&view, seen_at, &due, seats.as_deref().unwrap_or_default());
         let ended = if due.is_empty() { ended } else { self.count_endings(&view, tell) };
         let acted = sent? | ended? | followed.and(seats).map(|_| self.lobby.is_being_read())?;
@@ -252,9 +254,16 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn new_seats(&mut self, view: &View, moves_are_due: bool) -> Result<Vec<Action>, Error> {
-        let is_wary = moves_are_due
-            && self.seek_failed_at.is_some_and(|at| self.timer.since(at) < PAUSE_IN_SEEKING);
+    fn new_seats(
+        &mut self,
+        view: &View,
+        seen_at: Duration,
+        due: &[Due],
+    ) -> Result<Vec<Action>, Error> {
+        let has_failed =
+            self.seek_failed_at.is_some_and(|at| self.timer.since(at) < PAUSE_IN_SEEKING);
+        let needed = self.timer.since(seen_at) + TIME_TO_SEEK;
+        let is_wary = due.iter().any(|due| has_failed || due.time_left < needed);
         let Some(seek) = self.seek.filter(|_| !is_wary && self.is_seeking()) else {
             return Ok(Vec::new());
         };

@@ -59,6 +59,8 @@ impl Player<'_> {
 
     /// Follows the games in view. A player of one game hears of each step of it as it comes.
     pub(super) fn follow(&mut self, games: &[GameSummary], tell: Tell<'_>) -> Result<(), Error> {
+        // An offer that is out of view may have been joined.
+        self.followed.values_mut().for_each(|game| game.is_offer = false);
         for game in games {
             let followed = self.followed.entry(game.game).or_default();
             followed.is_offer = game.player2.is_none();

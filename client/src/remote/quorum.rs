@@ -39,7 +39,7 @@ impl Quorum {
     pub(super) fn vouched(self, values: impl Iterator<Item = u64>) -> u64 {
         let mut values: Vec<u64> = values.collect();
         values.sort_unstable_by(|a, b| b.cmp(a));
-        let place = if values.len() >= self.outvoting() { self.needed - 1 } else { 0 };
+        let place = if values.len() > self.needed { self.needed - 1 } else { 0 };
         values.get(place).copied().unwrap_or(0)
     }
 

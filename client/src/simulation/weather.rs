@@ -71,7 +71,10 @@ impl Weather {
         let longest = if weather.has_liar() { LONGEST_STORM_WITH_A_LIAR } else { Duration::MAX };
         weather.brew(longest.min(weather.timeout / 4), dice);
         if faulty == 0 && dice.random_ratio(1, 3) {
-            weather.reset_at = Some(dice.random_range(weather.timeout / 2..weather.timeout * 3));
+            let reset_at = dice.random_range(weather.timeout / 2..weather.timeout * 3);
+            // One that starts as the nodes change over finds two chains, and rightly refuses them.
+            weather.deaths.retain(|death| death.end.abs_diff(reset_at) > weather.timeout / 2);
+            weather.reset_at = Some(reset_at);
         }
         weather
     }
