@@ -204,6 +204,59 @@ def validators(rounds: int, _: Path) -> None:
     report("100 players through one of four validators", waits)
 
 
+def host_of_offers(url: str, count: int, timeout_s: int) -> tuple[list[str], list[str]]:
+    """The options of a host who has made so many offers, and those of a guest."""
+    shared = ["--node", url, "--home", tempfile.mkdtemp(dir=".")]
+    for name in ("host", "guest"):
+        Path("key").write_text(run(TOOLS, "secret", name).json)
+        rps("key", "import", name, "key", *shared)
+        rps("fund", name, *shared)
+    run(TOOLS, "offers", url, "host", str(count), str(timeout_s))
+    return [*shared, "--as", "host"], [*shared, "--as", "guest"]
+
+
+@contextmanager
+def bot(*options: str) -> Iterator[None]:
+    command = [RPS, "bot", "--max-stake", "1", *options]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as player:
+        try:
+            yield
+        finally:
+            player.terminate()
+
+
+def crowd(index: int) -> Round:
+    with serving("devnet", f"crowd{index}") as ready:
+        host, guest = host_of_offers(ready["validators"][0]["url"], 50, 10)
+        with bot(*host):
+            played = rps("bot", "--max-stake", "1", "--at-once", "10", "--games", "50", *guest)
+        games = rps("games", "--limit", "50", *guest).json["games"]
+    missed = [game for game in games if game["outcome"] not in ("won", "draw")]
+    return {"seconds": played.seconds, "forfeited or unfinished": len(missed)}
+
+
+def backlog(rounds: int) -> list[Round]:
+    """By the ledger's clock, from a join to the commitment of the bot whose offer it was."""
+
+    def delay(game: int) -> float:
+        joined_ms = rps("join", str(game), *guest).json["time_ms"]
+        time.sleep(1)
+        last = rps("show", str(game), *guest).json["story"][-1]
+        assert last["type"] == "move_committed", last
+        return float(last["time_ms"] - joined_ms)
+
+    with serving("node", "--listen", "127.0.0.1:0", "--home", "backlog") as ready:
+        host, guest = host_of_offers(ready["url"], 2_500, 300)
+        with bot(*host):
+            time.sleep(1)
+            return [{"newest": delay(2_500 - n), "oldest": delay(1 + n)} for n in range(rounds)]
+
+
+def bots(rounds: int, _: Path) -> None:
+    report("Milliseconds to move in one of 2,500 live games", backlog(4 * rounds), "newest")
+    report("50 games with 10 s timeouts, 10 at once", [crowd(index) for index in range(rounds)])
+
+
 def idle(_: int, __: Path) -> None:
     """Measures two stops five minutes apart, and scales the growth to a day."""
 
@@ -226,7 +279,7 @@ def idle(_: int, __: Path) -> None:
 
 SECTIONS: dict[str, Callable[[int, Path], None]] = {
     section.__name__: section
-    for section in (replay, scale, proofs, commands, node, validators, idle)
+    for section in (replay, scale, proofs, commands, node, validators, bots, idle)
 }
 
 

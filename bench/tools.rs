@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use rayon::prelude::*;
+use rps_client::Arena;
 use rps_contract::{
     Action, Amount, Context, GameId, Hash, Hint, Move, RoundId, SignedTransaction, Terms,
 };
@@ -34,6 +35,8 @@ enum Tool {
     Secret { name: String },
     /// Sends signed transfers to a node in batches
     Batches { url: String, count: usize },
+    /// Has a simulated player offer so many games for one unit, with these timeouts
+    Offers { url: String, name: String, count: u64, timeout_s: u64 },
     /// Has 100 players play through a node at once, a transaction at a time
     Players { url: String, games_each: usize },
 }
@@ -44,6 +47,9 @@ fn main() -> Result<()> {
         Tool::DistinctKeys { count, out } => distinct_keys(count, File::create(out)?),
         Tool::Secret { name } => Ok(json!(*Key::named(&name).to_text())),
         Tool::Batches { url, count } => batches(&url, count),
+        Tool::Offers { url, name, count, timeout_s } => {
+            offers(&url, &Key::named(&name), count, timeout_s)
+        }
         Tool::Players { url, games_each } => players(&url, games_each),
     };
     println!("{}", figures?);
@@ -148,6 +154,21 @@ fn batches(url: &str, count: usize) -> Result<Value> {
     (landed == count as u64)
         .then(|| json!({ "rate": rate }))
         .ok_or(format!("only {landed} landed").into())
+}
+
+fn offers(url: &str, key: &Key, count: u64, timeout_s: u64) -> Result<Value> {
+    let (node, mut terms) = (RemoteLedger::new(url)?, Terms::new(Amount(1)));
+    (terms.commit_timeout_ms, terms.reveal_timeout_ms) = (timeout_s * 1_000, timeout_s * 1_000);
+    let (status, offer) = (node.status()?, Action::CreateGame { terms, opponent: None });
+    let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
+    let signed =
+        Vec::from_iter((0..count).map(|nonce| key.authorize(&context, nonce, offer.clone())));
+    for batch in signed.chunks(BATCH) {
+        node.submit_all(batch)?;
+        // This waits for the last, however long validators take.
+        batch.last().map(|last| node.submit(last)).transpose()?;
+    }
+    Ok(json!(count))
 }
 
 fn players(url: &str, games_each: usize) -> Result<Value> {
