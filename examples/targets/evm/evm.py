@@ -85,6 +85,8 @@ def reason_of(failure: str, errors: tuple[tuple[bytes, str], ...]) -> str:
         return str(eth_abi.decode(["string"], data[4:], strict=False)[0])
     if data[:4] == keccak256(b"Panic(uint256)")[:4]:
         return f"panic {data[-1]:#x}"
+    if "InvalidFEOpcode" in failure:
+        return "an assert failed, or a value is out of range"
     return dict(errors).get(data[:4], "reverted" if found else failure)
 
 
@@ -142,13 +144,15 @@ class Chain:
         *arguments: Any,
         name: str | None = None,
         solc: str | None = None,
+        sender: str = "dave",
         value: int = 0,
     ) -> Contract:
         """Deploys the contract `name`, by default the file's, with its constructor's arguments."""
         built = build(Path(path), name, solc)
         inputs = [i for e in built.abi if e["type"] == "constructor" for i in e["inputs"]]
         code = built.code + encode(types_of(inputs), arguments)
-        contract = Contract(self.evm, self.evm.deploy(ADDRESSES["dave"], code, value), built.abi)
+        address = self.evm.deploy(ADDRESSES.get(sender, sender), code, value)
+        contract = Contract(self.evm, address, built.abi)
         if self.token:
             for account in ADDRESSES:
                 self.token.send(account, "approve", contract.address, COINS)

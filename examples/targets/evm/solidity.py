@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ class Build:
     code: bytes
 
 
+@cache
 def build(path: Path, name: str | None, solc: str | None) -> Build:
     """Compiles a `.sol` file, or reads the `.json` that Foundry, Hardhat or Truffle made of one."""
     if path.suffix != ".json":
@@ -33,15 +35,19 @@ def compile_source(path: Path, name: str, solc: str | None) -> Build:
         sys.exit(f"solc is missing: run `npm ci` in {installed.parents[2]}")
     with tempfile.TemporaryDirectory() as out:
         command += ["--abi", "--bin", "--optimize", "--output-dir", out, path.name]
+        packages = [str(p / "node_modules") for p in path.parents if (p / "node_modules").is_dir()]
+        # Only the installed compiler is known to have these options.
+        if packages and not solc:
+            command += ["--base-path", ".", "--include-path", *packages]
         # Standard input and output belong to the protocol.
         done = subprocess.run(
-            command, cwd=path.parent, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False
+            command, cwd=path.parent, input="", capture_output=True, text=True, check=False
         )
         built = {file.stem.rpartition("_sol_")[2]: file for file in Path(out).glob("*.bin")}
         if done.returncode or not built:
             sys.exit(
-                f"{path} does not compile. For another compiler, give `deploy` its version, as in "
-                'solc="0.5.17"; for imports from packages, give it your own build\'s .json file.'
+                f"{done.stdout}{done.stderr}{path} does not compile. For another compiler, give "
+                '`deploy` its version, as in solc="0.5.17"; or give it your build\'s .json file.'
             )
         if name not in built:
             sys.exit(f"{path} has no contract {name}: give `deploy` name= one of {sorted(built)}")

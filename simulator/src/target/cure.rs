@@ -1,11 +1,11 @@
 //! The usual cure for a finding, judged from the first thing in its story that should not be there.
 
 use super::case::{Entry, Rival};
-use super::finding::Breach;
+use super::finding::{Breach, Sequel};
 use super::property::Property;
-use super::protocol::{Account, Hand, Hello, Verb};
+use super::protocol::{Account, Hand, Hello, Step, Verb};
 
-pub(super) fn cure(breach: &Breach, hello: &Hello) -> &'static str {
+pub(super) fn cure(breach: &Breach, hello: &Hello, sequel: &Sequel) -> &'static str {
     let play = breach.play();
     let oddity =
         (0..play.len()).find_map(|place| oddity(breach, hello, &play[..place], &play[place]));
@@ -17,6 +17,10 @@ pub(super) fn cure(breach: &Breach, hello: &Hello) -> &'static str {
         Property::PaysNoMoreThanWasStaked => {
             "mark the game as over, and a credit as spent, before any coin leaves; and let every \
              way of paying check that mark."
+        }
+        _ if oddity.is_none() && sequel.ends_in_vain => {
+            "have that last action return the stakes that it releases. If it credits them, check \
+             the adapter's `collect`."
         }
         _ => oddity.unwrap_or_else(|| omission(breach)),
     }
@@ -31,6 +35,10 @@ fn oddity(breach: &Breach, hello: &Hello, before: &[Entry], entry: &Entry) -> Op
         before.iter().filter(|entry| entry.verdict.accepted).rfind(fits)
     };
     let commitment = earlier(&|who, verb| who == sender && verb.commits(shape));
+    // The story is as short as can be, so a wait of just this length is there because it must be.
+    let last_wait = before.iter().rfind(|entry| matches!(entry.step, Step::Wait { .. }));
+    let is_last_instant =
+        last_wait.is_some_and(|wait| wait.step == Step::Wait { ms: hello.time_to_act_ms });
     Some(match verb {
         _ if !entry.verdict.accepted && (sender != honest || verb.takes_a_seat()) => return None,
         _ if !entry.verdict.accepted => {
@@ -57,6 +65,10 @@ fn oddity(breach: &Breach, hello: &Hello, before: &[Entry], entry: &Entry) -> Op
         {
             "refuse to show a move that is out of range, so that its player forfeits."
         }
+        Verb::Claim | Verb::Cancel if is_last_instant => {
+            "let a player act in the last instant too: a timeout needs `now > deadline`, not `>=`. \
+             If the contract's period is shorter on purpose, give the adapter that time to act."
+        }
         Verb::Cancel => "let only the creator cancel, and only until someone has joined.",
         Verb::Claim => {
             "allow a claim only once the time to act is wholly over, and let it pay whoever acted \
@@ -78,11 +90,13 @@ fn omission(breach: &Breach) -> &'static str {
         0 => "when neither player reveals in time, let a claim return both stakes.",
         1 => "give the reveal a deadline, after which the one who showed a move takes the pot.",
         _ if breach.ending.record.rival == Some(Rival::Draws) => {
-            "return both stakes in a draw. If the contract does, check the adapter's `fee` and `collect`."
+            "return both stakes in a draw. If the contract does, check the adapter's \
+             commitment hash, `fee` and `collect`."
         }
         _ => {
             "pay both stakes to the winner: paper beats rock, scissors paper, and rock scissors. If \
-             the contract does, check the adapter's `bet`, `fee`, `collect` and numbering of moves."
+             the contract does, check the adapter's commitment hash, `bet`, `fee`, `collect` and \
+             numbering of moves."
         }
     }
 }

@@ -32,8 +32,8 @@ impl FairPlay {
         best.require_every_pair(referee)?;
         Err(TargetError::Unplayable(
             "two honest players played a game through, and no coin was ever paid to either: check \
-             that `create` and `join` send the stake, that `collect` withdraws, and what \
-             `balances` reads"
+             that `create` and `join` send the stake, that the commitment is hashed as the contract \
+             does it, that `collect` withdraws, and what `balances` reads"
                 .into(),
         ))
     }

@@ -128,6 +128,13 @@ pub(super) struct Breach {
     pub(super) reading: Reading,
 }
 
+/// What a story tells of the time after play has stopped.
+pub(super) struct Sequel {
+    pub(super) entries: Vec<Entry>,
+    /// Whether the last was accepted, and yet no coin came of it.
+    pub(super) ends_in_vain: bool,
+}
+
 impl Breach {
     pub(super) fn of(property: Property, hello: &Hello, ending: &Ending) -> Option<Self> {
         let reading = match property {

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry as Slot;
 
 use super::case::{Case, Cue, Entry, Played, Setting};
 use super::closing::{Ending, Reading};
-use super::finding::{Breach, Finding};
+use super::finding::{Breach, Finding, Sequel};
 use super::property::Property;
 use super::protocol::{Account, Hello, Step, Target, Verb};
 
@@ -83,8 +83,8 @@ impl<'a> Referee<'a> {
     }
 
     /// A closing tries much in vain. This keeps the steps that lead to its balances; or, if it
-    /// moved no coin, one wait and one attempt of each kind by a player.
-    fn abridge(&mut self, breach: &Breach) -> Played<Vec<Entry>> {
+    /// moved no coin, the attempt that was accepted all the same, or else one of each kind.
+    fn abridge(&mut self, breach: &Breach) -> Played<Sequel> {
         let Breach { ending, reading: Reading { after, gains }, .. } = breach;
         let closing = &ending.record.entries[ending.played..*after];
         let accepted = closing.iter().filter(|entry| entry.verdict.accepted).cloned().collect();
@@ -94,15 +94,23 @@ impl<'a> Referee<'a> {
             Ok(case.gains()? == *gains)
         })?;
         if !needed.is_empty() || breach.property == Property::PaysNoMoreThanWasStaked {
-            return Ok(needed);
+            return Ok(Sequel { entries: needed, ends_in_vain: false });
         }
-        let wait = closing.iter().rfind(|entry| matches!(entry.step, Step::Wait { .. }));
+        let is_wait = |entry: &&Entry| matches!(entry.step, Step::Wait { .. });
+        let is_way_out = |(_, verb)| verb != Verb::Collect && !self.idle.contains(&verb);
+        let in_vain = |entry: &Entry| entry.verdict.accepted && entry.act().is_some_and(is_way_out);
+        if let Some(place) = closing.iter().position(in_vain) {
+            let entries = closing[..place].iter().filter(is_wait).chain(&closing[place..=place]);
+            return Ok(Sequel { entries: entries.cloned().collect(), ends_in_vain: true });
+        }
+        let wait = closing.iter().rfind(is_wait);
         let attempt = |wanted| {
             let fits = |(sender, verb)| verb == wanted && ending.record.seat(sender).taken;
             closing.iter().rfind(|entry| entry.act().is_some_and(fits))
         };
         let attempts = [Verb::Claim, Verb::Cancel, Verb::Collect].map(attempt);
-        Ok([wait].into_iter().chain(attempts).flatten().cloned().collect())
+        let entries = [wait].into_iter().chain(attempts).flatten().cloned().collect();
+        Ok(Sequel { entries, ends_in_vain: false })
     }
 }
 

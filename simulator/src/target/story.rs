@@ -6,7 +6,7 @@ use rps_contract::MoveCode;
 
 use super::case::{Entry, Rival};
 use super::cure::cure;
-use super::finding::{Breach, Finding};
+use super::finding::{Breach, Finding, Sequel};
 use super::property::Property;
 use super::protocol::{Account, Hand, Hello, Shape, Step, Verb};
 
@@ -14,22 +14,22 @@ use super::protocol::{Account, Hand, Hello, Shape, Step, Verb};
 const MAX_REASON_CHARS: usize = 120;
 
 impl Breach {
-    pub(super) fn finding(&self, hello: &Hello, closing: &[Entry]) -> Finding {
+    pub(super) fn finding(&self, hello: &Hello, sequel: &Sequel) -> Finding {
         Finding {
             property: self.property,
             honest: self.ending.record.setting.honest,
-            steps: self.play().iter().chain(closing).map(|entry| entry.step).collect(),
-            story: self.story(hello, closing),
+            steps: self.play().iter().chain(&sequel.entries).map(|entry| entry.step).collect(),
+            story: self.story(hello, sequel),
             case: self.saved(),
         }
     }
 
-    fn story(&self, hello: &Hello, closing: &[Entry]) -> String {
+    fn story(&self, hello: &Hello, sequel: &Sequel) -> String {
         let record = &self.ending.record;
         let mut lines = vec![format!("{}: {}", self.property, self.headline())];
         let mut now_ms = 0;
         lines.extend(timeline(hello.shape, self.play(), &mut now_ms));
-        if !closing.is_empty() {
+        if !sequel.entries.is_empty() {
             let who = match self.property {
                 Property::PaysNoMoreThanWasStaked | Property::NothingIsLeftBehind => {
                     "Play stops here, and later anyone may try anything.".into()
@@ -39,11 +39,14 @@ impl Breach {
                 }
             };
             lines.push(format!("  {who}"));
-            lines.extend(timeline(hello.shape, closing, &mut now_ms));
+            lines.extend(timeline(hello.shape, &sequel.entries, &mut now_ms));
+            lines.extend(
+                sequel.ends_in_vain.then(|| "  That is accepted, and no coin comes of it.".into()),
+            );
         }
         let gains = Account::ALL.map(|account| format!("{account} {}", coins(self.gain(account))));
         lines.push(format!("  {} In all: {}.", self.shortfall(hello), gains.join(", ")));
-        lines.push(format!("  The usual cure: {}", cure(self, hello)));
+        lines.push(format!("  The usual cure: {}", cure(self, hello, sequel)));
         lines.join("\n")
     }
 

@@ -14,8 +14,8 @@ use crate::output::{self, Report};
 use crate::{Result, files, present, signals, usage};
 
 const MAX_CASE_BYTES: usize = 1 << 20;
-const UNSEEN: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, an administrator's powers, or \
-                      matches of several rounds.";
+const UNSEEN: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, a join with the wrong \
+                      stake, an administrator's powers, or matches of several rounds.";
 
 /// Runs `work` on the target, which has ended by the time that anything is printed.
 fn with_target<T>(
@@ -63,10 +63,27 @@ pub(super) fn search(pipe: Pipe, seed: u64, cases: Option<u32>, out: Option<&Pat
     };
     Ok(Report::new(&report)
         .with(out.map(|_| json!({ "files": saved })))
-        .lines(report.findings.iter().map(|finding| format!("{finding}\n")))
+        .lines(report.findings.iter().map(|finding| told(finding, &report.findings)))
         .line(tried(&report))
+        .line(
+            "One fault can break several properties, and hide another: mend it, and search again.",
+        )
         .hints([hint])
         .failing(broken(&report.findings)))
+}
+
+/// A finding's story, or only its headline if an earlier one of `all` has the same steps.
+fn told(finding: &Finding, all: &[Finding]) -> String {
+    let (story, mut earlier) =
+        (finding.to_string(), all.iter().take_while(|other| *other != finding));
+    match earlier.find(|other| other.steps == finding.steps) {
+        Some(same) => format!(
+            "{}\n  By the same steps as {}.\n",
+            story.lines().next().unwrap_or_default(),
+            same.property
+        ),
+        None => format!("{story}\n"),
+    }
 }
 
 fn tried(report: &SearchReport) -> String {

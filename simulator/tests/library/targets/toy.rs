@@ -30,6 +30,7 @@ pub(super) enum Habit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fault {
     NoCancel,
+    CancelKeepsTheStake,
     NoCommitTimeout,
     NoRevealTimeout,
     SilentPairIsLocked,
@@ -285,7 +286,10 @@ impl Toy {
                 || !self.does(Habit::SlowCancel),
             "too early",
         )?;
-        self.settle(None);
+        self.state.over = true;
+        if !self.has(Fault::CancelKeepsTheStake) {
+            self.settle(None);
+        }
         Ok(())
     }
 
