@@ -204,3 +204,62 @@ fn a_bot_a_page_and_a_watcher_follow_their_node_to_a_new_chain() {
         alice.read("seen").contains("\"12345\"")
     });
 }
+
+#[test]
+fn play_outlasts_an_outage_that_begins_as_its_offer_lands() {
+    let landed_at = Mutex::new(None);
+    let (home, _node) = behind(move |request| {
+        if landed_at
+            .lock()
+            .unwrap()
+            .is_some_and(|at: Instant| at.elapsed() < Duration::from_secs(4))
+        {
+            return Some(Reply::new(502, ""));
+        }
+        if request.is_post {
+            landed_at.lock().unwrap().get_or_insert_with(Instant::now);
+        }
+        request.forward()
+    });
+    let mut play = home.command("play --bet 1RPS --as alice");
+    let mut play = Server::quiet(play.stdout(std::fs::File::create(home.path("told")).unwrap()));
+    eventually("it waits for an opponent", || home.read("told").contains("anyone may join"));
+    assert!(play.terminate().success());
+    assert_eq!(home.balance("alice"), 100 * COIN);
+}
+
+#[test]
+fn play_that_is_stopped_while_its_node_is_down_names_the_game_at_risk() {
+    let home = Home::new();
+    let mut node = Server::restartable_node(&home);
+    let mut play = home.command(&format!("play --bet 1RPS --as alice --node {}", node.url));
+    play.stdout(std::fs::File::create(home.path("told")).unwrap());
+    let play = play.stderr(Stdio::piped()).spawn().unwrap();
+    eventually("it waits for an opponent", || home.read("told").contains("anyone may join"));
+    node.kill();
+    signal("TERM", play.id().into());
+    let output = play.wait_with_output().unwrap();
+    assert!(text(&output.stderr).contains("forfeits it. To resume: rps play 1"), "{output:?}");
+    assert_eq!(output.status.code(), Some(3));
+}
+
+#[test]
+fn after_a_restore_a_bot_finds_offers_whose_ids_it_has_seen_and_play_gives_up_a_lost_game() {
+    let (mut home, restored) = (Home::new(), Home::empty());
+    home.ok("export backup.log");
+    restored.ok(&format!("import {}", home.path("backup.log").display()));
+    home.all(&["create 9 --as alice", "create 9 --as alice", "create 9 --as alice"]);
+    let mut node = Server::restartable_node(&home);
+    let proxy = Proxy::new(node.address(), &[Fate::Answered]);
+    home.node = Some(proxy.url.clone());
+    let _bot = Server::quiet(&mut home.command("bot --max-stake 1 --as bob"));
+    let mut play = Server::start(home.command("play 3 --as alice"));
+    eventually("the bot has looked twice", || proxy.sent().matches("phase=waiting").count() > 3);
+
+    node.kill();
+    restored.write("alice.txt", home.ok("key export alice"));
+    restored.all(&["key import alice alice.txt", "create 1", "create 9"]);
+    node.restart(&restored);
+    eventually("the bot joins", || home.json("show 1")["phase"] == "commit");
+    assert_eq!(play.child.wait().unwrap().code(), Some(1));
+}

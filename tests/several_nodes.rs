@@ -87,3 +87,39 @@ fn a_node_of_another_chain_is_refused_by_name_at_the_start_and_dropped_later() {
     assert!(text(&play.wait_with_output().unwrap().stderr).contains(&turncoat.url));
     assert_eq!(home.balance("alice"), 101 * COIN);
 }
+
+#[test]
+fn with_one_of_two_nodes_dead_a_bot_enters_its_room_and_a_refusal_is_in_doubt() {
+    let mut home = Home::new();
+    let node = Server::node(&home);
+    home.node = Some(format!("{},{}", Proxy::with(node.address(), |_| None).url, node.url));
+    let refusal = home.fails("transfer bob 500RPS --as alice", 3, "insufficient_funds");
+    assert!(refusal.contains("in doubt"), "{refusal}");
+    home.ok("room create arena 1RPS --as alice");
+    let _bot = Server::quiet(&mut home.command("bot --room 1 --max-stake 1RPS --as bob"));
+    eventually("it enters", || home.balance("bob") == 99 * COIN);
+}
+
+#[test]
+fn two_nodes_that_stand_still_do_not_hold_up_two_that_run() {
+    let home = Home::empty();
+    home.ok("init alice bob");
+    let node = Server::node(&home);
+    let [first, second] = [0; 2].map(|_| {
+        let replies = std::sync::Mutex::new(std::collections::HashMap::new());
+        Proxy::with(node.address(), move |request| {
+            let route = request.path.split("?after").next().filter(|_| !request.is_post)?;
+            let mut replies = replies.lock().unwrap();
+            let first_reply = replies.entry(route.to_owned()).or_insert_with(|| request.forward());
+            Some(Reply::new(200, first_reply.as_ref()?.body.clone()))
+        })
+    });
+    home.sealed_game("");
+    home.ok("reveal 1 --as bob");
+    let list =
+        [&first.url, &second.url, &node.url, &honest(&node).url].map(String::as_str).join(",");
+    let mut play = home.command(&format!("play 1 --as alice --node {list}"));
+    let mut play = Server::quiet(play.stdout(Stdio::null()));
+    eventually("play sees the end", || play.child.try_wait().unwrap().is_some());
+    assert_eq!(home.balance("alice"), 101 * COIN);
+}

@@ -5,6 +5,7 @@
 
 mod chooser;
 mod following;
+mod leaving;
 mod planning;
 mod seek;
 
@@ -31,7 +32,6 @@ const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
 const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);
 /// Looking for a seat can wait on a slow node, so it holds up no move with less time left.
 const TIME_TO_SEEK: Duration = Duration::from_secs(8);
-const TRIES_TO_WITHDRAW: usize = 3;
 
 type Tell<'a> = &'a mut dyn FnMut(Notice<'_>);
 
@@ -97,6 +97,7 @@ pub struct Player<'a> {
     chain_id: Option<Hash>,
     /// The height last seen.
     height: u64,
+    last_seen: Vec<GameSummary>,
     followed: BTreeMap<GameId, Followed>,
     lobby: Lobby,
     /// How long a choice takes, once one has been made.
@@ -120,6 +121,7 @@ impl<'a> Player<'a> {
             partner: None,
             chain_id: None,
             height: 0,
+            last_seen: Vec::new(),
             followed: BTreeMap::new(),
             lobby: Lobby::default(),
             thinking: None,
@@ -216,7 +218,7 @@ impl<'a> Player<'a> {
         let seats = self.new_seats(&view, seen_at, &due);
         let sent = self.send(&view, seen_at, &due, seats.as_deref().unwrap_or_default());
         let ended = if due.is_empty() { ended } else { self.count_endings(&view, tell) };
-        let acted = sent? | ended? | followed.and(seats).map(|_| self.lobby.is_being_read())?;
+        let acted = sent? | ended? | followed.and(seats).map(|_| self.lobby.reads_on())?;
         Ok(acted || partner_acted)
     }
 
@@ -232,8 +234,13 @@ impl<'a> Player<'a> {
             (self.followed, self.lobby) = Default::default();
             tell(Notice::NewChain(view.chain_id));
         }
+        // A ledger that is restored from a backup gives out its games' ids again.
+        if view.height < self.height {
+            self.lobby = Lobby::default();
+        }
         (self.chain_id, self.height) = (Some(view.chain_id), view.height);
         view.games.retain(|game| self.only.is_none_or(|only| game.game == only));
+        self.last_seen.clone_from(&view.games);
         Ok(view)
     }
 
@@ -353,43 +360,5 @@ impl<'a> Player<'a> {
             [] => Ok(Vec::new()),
             batch => self.arena.submit_all(batch),
         }
-    }
-
-    /// Withdraws those of its offers that `withdraws` picks, since someone could join one and win
-    /// by forfeit, and tells of each game that it leaves unfinished.
-    pub fn leave(
-        &mut self,
-        withdraws: impl Fn(&GameSummary) -> bool,
-        mut tell: impl FnMut(Notice<'_>),
-    ) -> Result<(), Error> {
-        let stands = |game: &&GameSummary| game.player2.is_none() && withdraws(game);
-        let mut view = self.look(&mut tell)?;
-        for _ in 0..TRIES_TO_WITHDRAW {
-            let cancels = Vec::from_iter(
-                view.games
-                    .iter()
-                    .filter(stands)
-                    .take(MAX_BATCH)
-                    .map(|game| Action::CancelGame { game: game.game }),
-            );
-            if !cancels.is_empty() {
-                let results = self.submit(&view, self.timer.now(), cancels.into_iter())?;
-                results
-                    .iter()
-                    .flatten()
-                    .filter_map(TxReport::game)
-                    .for_each(|game| tell(Notice::Withdrew(game)));
-                view = self.look(&mut tell)?;
-            }
-        }
-        if self.only.is_some() {
-            self.follow(&view.games, &mut tell)?;
-            self.count_endings(&view, &mut tell)?;
-        }
-        view.games
-            .iter()
-            .filter(|game| game.player2.is_some() || stands(game))
-            .for_each(|game| tell(Notice::Unfinished(game)));
-        Ok(())
     }
 }

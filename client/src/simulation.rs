@@ -15,10 +15,13 @@ mod weather;
 mod world;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use crate::Arena;
+use crate::timer::Timer;
 use weather::Weather;
 
 type Dice = ChaCha8Rng;
@@ -85,4 +88,13 @@ fn a_seed_always_gives_the_same_games() {
         Vec::from_iter((0..8).map(|seed| games::play(&Weather::bearable(seed), |arena, _| arena)))
     };
     assert_eq!(outcomes(), outcomes());
+}
+
+#[test]
+fn a_node_that_claims_to_be_ahead_cannot_make_a_player_spin() {
+    let process = world::Process::first(&Weather::perfect(4));
+    let ledger = process.connect();
+    // Every node is above height 0, so each wait ends with the first reply.
+    (0..5).for_each(|_| ledger.await_block(0).unwrap());
+    assert!(process.now() >= Duration::from_secs(1));
 }

@@ -11,6 +11,8 @@ use crate::{Error, View};
 
 /// For reading how games ended in one step, so that many which end at once delay no move.
 const TIME_FOR_ENDINGS: Duration = Duration::from_millis(250);
+/// A player of one game waits so long for a node that is behind to learn of it.
+const PATIENCE_WITH_A_MISSING_GAME: Duration = Duration::from_secs(15);
 
 /// What is known of one game. None of it is needed to play on, so a restart loses nothing.
 #[derive(Default)]
@@ -27,6 +29,7 @@ pub(super) struct Followed {
     pub(super) refusals: u32,
     /// Whether it was last seen waiting for an opponent.
     pub(super) is_offer: bool,
+    missing_since: Option<Duration>,
 }
 
 impl Player<'_> {
@@ -63,7 +66,7 @@ impl Player<'_> {
         self.followed.values_mut().for_each(|game| game.is_offer = false);
         for game in games {
             let followed = self.followed.entry(game.game).or_default();
-            followed.is_offer = game.player2.is_none();
+            (followed.is_offer, followed.missing_since) = (game.player2.is_none(), None);
             if self.only.is_some() && followed.told < Some(game.progress()) {
                 self.catch_up(game.game, tell)?;
             }
@@ -86,6 +89,7 @@ impl Player<'_> {
             match report {
                 // The node may be behind the one that gave the receipt, or that receipt was false.
                 None if self.only.is_none() => drop(self.followed.remove(&id)),
+                None => self.note_missing(id)?,
                 Some(GameReport { summary, .. }) if summary.outcome.is_some() => {
                     let payments = self.followed.remove(&id).unwrap_or_default().payments;
                     let gain = Gain(winnings(&payments, me, &summary.terms));
@@ -100,5 +104,16 @@ impl Player<'_> {
             }
         }
         Ok(any_ended)
+    }
+
+    fn note_missing(&mut self, id: GameId) -> Result<(), Error> {
+        let now = self.timer.now();
+        let since = *self.followed.entry(id).or_default().missing_since.get_or_insert(now);
+        if self.timer.since(since) < PATIENCE_WITH_A_MISSING_GAME {
+            return Ok(());
+        }
+        let why =
+            format!("this key is in no game {id}: the ledger may have been restored from a backup");
+        Err(Error::missing("no_such_game", why))
     }
 }

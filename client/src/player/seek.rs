@@ -68,11 +68,17 @@ pub(super) struct Lobby {
     /// In a reading that is under way: where it goes on, and the newest id that it has met.
     reading: Option<(u64, u64)>,
     has_overflowed: bool,
+    has_read: bool,
 }
 
 impl Lobby {
     pub(super) fn is_being_read(&self) -> bool {
         self.reading.is_some()
+    }
+
+    /// Whether a page has been read since this was last asked, and there are more.
+    pub(super) fn reads_on(&mut self) -> bool {
+        std::mem::take(&mut self.has_read) && self.is_being_read()
     }
 
     /// Reads on, by at most one full page, so that no move is kept waiting.
@@ -101,6 +107,7 @@ impl Lobby {
         paging: Paging,
     ) -> Result<(), Error> {
         let page = arena.offers(paging)?;
+        self.has_read = true;
         let newest = self
             .reading
             .map_or(page.games.first().map_or(0, |game| game.game.0), |(_, newest)| newest);

@@ -28,6 +28,8 @@ const FIRST_WAIT_FOR_SEVERAL: Duration = Duration::from_millis(1_500);
 const SUSPICION: Duration = Duration::from_secs(5);
 /// A node that is behind, and whose clock has stood for so long, has lost its engine.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);
+/// A node that is ahead of the rest, or says so, ends every wait for a block at once.
+const LEAST_POLL: Duration = Duration::from_millis(250);
 
 type Notice = Box<dyn Fn(&Error) + Send + Sync>;
 pub(super) type Answers<T> = Vec<(usize, Result<T, Error>)>;
@@ -54,6 +56,8 @@ struct State {
     slow_surveys: u32,
     /// The height of a receipt, which the next survey waits for the other nodes to reach.
     awaited_height: Option<u64>,
+    /// The height that was last waited on, and from when.
+    last_wait: Option<(u64, Duration)>,
     /// When a node or its proxy said to try again.
     retry_at: Duration,
 }
@@ -286,6 +290,11 @@ impl Nodes {
 
     /// Returns as soon as any node has a block above `height`, or after a second.
     pub(super) fn await_block(&self, height: u64) -> Result<(), Error> {
+        let last_wait = lock(&self.state).last_wait.filter(|&(last, _)| last == height);
+        if let Some((_, since)) = last_wait {
+            self.timer.sleep(LEAST_POLL.saturating_sub(self.timer.since(since)));
+        }
+        lock(&self.state).last_wait = Some((height, self.timer.now()));
         let calls = self.for_all(&Call::get("/v1/status", [("after", height)]));
         answered::<Status>(self.ask_until(&calls, self.brief_wait(), 1)).map(drop)
     }

@@ -100,10 +100,9 @@ impl RemoteLedger {
         let check = format!("run `rps tx show {}`", signed.hash());
         self.nodes.elected(super::nodes::FIRST_WAIT)?;
         let attempt = |wait| match self.broadcast(std::slice::from_ref(signed), wait).pop() {
-            Some((Err(why @ Error::Refused(_)), false)) => Err(warn(
-                why.reworded(|why| format!("{why}, says the only node that answered")),
-                &check,
-            )),
+            Some((Err(Error::Refused(problem)), false)) => {
+                Err(Error::Unavailable(problem).reworded(|why| format!("{why}, say too few nodes")))
+            }
             verdict => verdict.map_or_else(|| Err(Error::busy()), |(result, _)| result),
         };
         match self.nodes.persist(true, attempt) {

@@ -145,13 +145,17 @@ impl Arena for RemoteLedger {
         self.nodes.timer.sleep(self.nodes.pause_asked_for().min(LONGEST_PAUSE));
         let asked_at = self.nodes.timer.now();
         let witnesses = self.witnesses(player, self.nodes.brief_wait());
-        let witnesses = witnesses
+        let mut witnesses = witnesses
             .and_then(|witnesses| self.with_games(player, witnesses))
             .map_err(|error| match error {
                 // Only at the start, when nothing is at stake.
                 Error::Usage(_) if self.nodes.is_unmet() => error,
                 _ => Error::unavailable("network", error),
             })?;
+        // Without a quorum that runs, it is more likely that the chain has halted, and the rest lie.
+        let running = witnesses.iter().filter(|witness| !witness.surveyed.is_frozen).count();
+        witnesses
+            .retain(|witness| !witness.surveyed.is_frozen || running < self.nodes.quorum.needed);
         let mut view = self.outline(&witnesses)?;
         if self.nodes.is_single() {
             view.games.extend(
@@ -202,13 +206,13 @@ impl Arena for RemoteLedger {
         answer.map_or_else(|| Err(Error::busy()), |(_, answer)| answer.map_err(as_outage))
     }
 
-    /// A room that is gone, closed or too dear ends a bot's play, so that takes a quorum too.
+    /// A room that is gone or closed ends a bot's play, so that takes a quorum too.
     fn find_room(&self, room: RoomId) -> Result<RoomReport, Error> {
         let calls = self.nodes.for_all(&Call::get(&format!("/v1/rooms/{room}"), ()));
         let answers = self.nodes.ask::<RoomReport>(&calls, self.nodes.brief_wait());
         let answers = Vec::from_iter(answers.iter().map(|(_, answer)| answer));
         match self.nodes.quorum.best(&answers, |room| (room.terms, room.closed)) {
-            (Ok(_), false) => {
+            (Ok(report), false) if report.closed => {
                 Err(Error::unavailable("pending", format!("too few nodes agree on room {room}")))
             }
             verdict => heeded(verdict),

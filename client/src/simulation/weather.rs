@@ -88,6 +88,12 @@ impl Weather {
         weather
     }
 
+    /// So many nodes, all near and well.
+    pub(super) fn perfect(nodes: usize) -> Self {
+        let latencies = vec![Duration::from_millis(2); nodes];
+        Self { nodes, latencies, ..Self::calm(0, &mut dice(0, 0)) }
+    }
+
     fn calm(seed: u64, dice: &mut Dice) -> Self {
         let nodes = *[1, 1, 2, 4, 4, 4, 7].choose(dice).unwrap();
         let timeout = Duration::from_secs(*[10, 10, 20, 60].choose(dice).unwrap());

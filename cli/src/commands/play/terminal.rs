@@ -17,9 +17,10 @@ use crate::{Result, computer, present, signals};
 /// Plays until the game ends or the player leaves. An offer is withdrawn even after a failure.
 pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy) -> Result {
     let (sender, me, rival) = (Arc::new(session.sender()?), key.address(), computer::key(key));
-    let keyboard = Keyboard { me, clock_runs: sender.ledger.status()?.clock != Clock::Manual };
+    // If a read fails here the player still sits down, since a stake may depend on it.
+    let is_manual = sender.ledger.status().is_ok_and(|status| status.clock == Clock::Manual);
+    let keyboard = Keyboard { me, clock_runs: !is_manual };
     let mut player = Player::new(sender.clone(), key.clone(), keyboard).only(id);
-    // If this read fails the player still sits down, since a stake may depend on it.
     if let Some(game) =
         sender.ledger.game_summary(id).ok().filter(|game| game.invited == Some(rival.address()))
     {
@@ -29,13 +30,17 @@ pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy)
         player = player
             .with_partner(Player::new(sender.clone(), rival, Strategist::new(strategy)).only(id));
     }
-    let mut narrator = Narrator { session, me, has_begun: false, awaited: None };
-    player.run(signals::stopped, |notice| narrator.tell(notice))?;
+    let mut narrator =
+        Narrator { session, me, has_begun: false, is_unfinished: false, awaited: None };
+    let played = player.run(signals::stopped, |notice| narrator.tell(notice));
 
-    let report = sender.ledger.game(id)?;
     let resume = session.command(&format!("play {id} --as {}", session.names().of(&me)));
     let why =
         format!("the game is not over, and a missed deadline forfeits it. To resume: {resume}");
+    if played.is_err() && narrator.is_unfinished {
+        output::warn(&why);
+    }
+    let report = played.and_then(|_| sender.ledger.game(id))?;
     let unfinished = report.summary.outcome.is_none().then(|| Problem::new("unfinished", why));
     let balance = sender.ledger.account(me)?.balance;
     Ok(Report::new(report).line(format!("You have {balance}.")).failing(unfinished))
@@ -45,6 +50,7 @@ struct Narrator<'a> {
     session: &'a Session,
     me: Address,
     has_begun: bool,
+    is_unfinished: bool,
     /// What the player was last told to wait for.
     awaited: Option<(PhaseName, u16)>,
 }
@@ -53,6 +59,7 @@ impl Narrator<'_> {
     fn tell(&mut self, notice: Notice<'_>) {
         match notice {
             Notice::Story(report) => self.tell_story(report),
+            Notice::Unfinished(_) => self.is_unfinished = true,
             other => present::warn_of(other),
         }
     }
