@@ -184,12 +184,14 @@ fn the_example_bot_plays_on_a_node() {
     let home = Home::new();
     let node = Server::node(&home);
     home.write("bob.txt", home.ok("key export bob"));
-    let mut cargo = home.program(env!("CARGO"));
-    cargo
-        .current_dir(repository("examples/bot"))
-        .args(["run", "--quiet", "--", &node.url])
-        .arg(home.path("bob.txt"));
-    let _bot = Server::quiet(cargo.stdout(Stdio::null()));
+    let cargo = |verb: &str| {
+        let mut cargo = home.program(env!("CARGO"));
+        cargo.current_dir(repository("examples/bot")).args([verb, "--quiet"]);
+        cargo
+    };
+    assert!(cargo("build").status().unwrap().success());
+    let _bot =
+        Server::quiet(cargo("run").arg(&node.url).arg(home.path("bob.txt")).stdout(Stdio::null()));
     // It opens with rock, and then copies: a loss for it, a draw and another loss.
     home.ok("create 1RPS --wins 2 --as alice");
     assert!(

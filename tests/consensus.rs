@@ -223,7 +223,9 @@ fn a_player_who_lists_four_validators_plays_on_when_the_first_is_killed() {
     let list = string(&serde_json::from_str::<Value>(&net.devnet.url).unwrap()["nodes"]);
     let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &list));
     alice.ok("create 1RPS --wins 3");
-    let _bot = Server::quiet(&mut bob.command("bot --max-stake 1RPS --strategy constant"));
+    let _bot = Server::quiet(
+        bob.command("bot --max-stake 1RPS --strategy constant").stdout(Stdio::null()),
+    );
     let mut play = alice.program("sh");
     let mut play = Server::quiet(play.args(["-c", "yes paper | rps play 1"]).stdout(Stdio::null()));
     eventually("a round is played", || alice.json("show 1")["round"] != 1);
