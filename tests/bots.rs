@@ -186,7 +186,7 @@ fn the_example_bot_plays_on_a_node() {
     home.write("bob.txt", home.ok("key export bob"));
     let cargo = |verb: &str| {
         let mut cargo = home.program(env!("CARGO"));
-        cargo.current_dir(repository("examples/bot")).args([verb, "--quiet"]);
+        cargo.current_dir(repository("client")).args([verb, "--quiet", "--example", "copycat"]);
         cargo
     };
     assert!(cargo("build").status().unwrap().success());
