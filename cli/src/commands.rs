@@ -142,7 +142,7 @@ pub(crate) enum Command {
     /// Follow events as they happen
     #[command(after_help = "Example:\n  rps watch --game 1")]
     Watch(watch::Watch),
-    /// Decode, submit and show up transactions
+    /// Decode, submit and look up transactions
     #[command(
         subcommand,
         after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
