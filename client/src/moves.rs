@@ -95,6 +95,7 @@ pub fn reveal(
 
 /// A live game of `player` as enough nodes show it, for a reveal to be judged by; or `None` if
 /// they have no such game. With several nodes this waits, and first calls `waiting` if it must.
+#[doc(hidden)]
 pub fn confirmed(
     arena: &dyn Arena,
     player: Address,

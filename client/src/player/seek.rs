@@ -31,11 +31,6 @@ impl Seek {
         Self { max_stake, room: None, max_timeout_ms: 3_600_000, at_once: 1, games: None }
     }
 
-    /// The games of one room, for as long as its terms keep within this stake.
-    pub fn room(room: RoomId, max_stake: Amount) -> Self {
-        Self { room: Some(room), ..Self::offers(max_stake) }
-    }
-
     fn accepts(&self, terms: &Terms) -> bool {
         terms.stake().is_some_and(|stake| stake <= self.max_stake)
             && terms.commit_timeout_ms.max(terms.reveal_timeout_ms) <= self.max_timeout_ms
