@@ -8,15 +8,16 @@ mod following;
 mod leaving;
 mod planning;
 mod seek;
+mod sending;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rps_contract::{Action, Address, Context, GameId, Hash, Move, RefusalCode};
+use rps_contract::{Action, Address, GameId, Hash, Move, RefusalCode};
 use rps_simulator::Key;
 
-use crate::reports::{Gain, GameReport, GameSummary, TxReport};
+use crate::reports::{Gain, GameReport, GameSummary};
 use crate::timer::{self, Timer};
 use crate::{Arena, Code, Error, View};
 pub use chooser::{Chooser, Round, Strategist, Turn};
@@ -25,8 +26,6 @@ use planning::Due;
 use seek::Lobby;
 pub use seek::Seek;
 
-/// The most that a node takes in one request.
-const MAX_BATCH: usize = 1_000;
 const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
 /// After a seat could not be taken, for so long no other is tried in front of a move.
 const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);
@@ -293,72 +292,5 @@ impl<'a> Player<'a> {
             _ => return Err(why),
         }
         Ok(())
-    }
-
-    /// Returns whether anything landed.
-    ///
-    /// Entering a room twice would open two games. So an entry takes the very next nonce, where a
-    /// second try either meets the first or sees its game, and it goes before the moves.
-    fn send(
-        &mut self,
-        view: &View,
-        seen_at: Duration,
-        due: &[Due],
-        seats: &[Action],
-    ) -> Result<bool, Error> {
-        let (entries, joins): (Vec<_>, Vec<_>) =
-            seats.iter().partition(|seat| matches!(seat, Action::EnterRoom { .. }));
-        let moves = due.iter().map(|due| (Some(due.game), &due.action));
-        let unseated = |action| (None, action);
-        let batch = Vec::from_iter(
-            entries
-                .into_iter()
-                .map(unseated)
-                .chain(moves)
-                .chain(joins.into_iter().map(unseated))
-                .take(MAX_BATCH),
-        );
-        let results =
-            self.submit(view, seen_at, batch.iter().map(|(_, action)| (*action).clone()))?;
-        let (mut landed, mut failure) = (false, Ok(()));
-        for ((game, _), result) in batch.into_iter().zip(results) {
-            landed |= result.is_ok();
-            let followed = game
-                .or(result.as_ref().ok().and_then(TxReport::game))
-                .map(|id| self.followed.entry(id).or_default());
-            match (result, followed) {
-                (Ok(_), followed) => followed.into_iter().for_each(|game| game.refusals = 0),
-                (Err(why), None) => failure = failure.and(self.note_unseated(why)),
-                (Err(why @ Error::Refused(_)), Some(game)) => {
-                    game.refusals += u32::from(why.refusal() != Some(RefusalCode::BadNonce))
-                }
-                (Err(why), Some(_)) => failure = failure.and(Err(why)),
-            }
-        }
-        // A transaction that a node has yet to decide on is no outage.
-        failure
-            .or_else(
-                |why| if landed || why.typed_code() == Code::Pending { Ok(()) } else { Err(why) },
-            )
-            .map(|()| landed)
-    }
-
-    fn submit(
-        &self,
-        view: &View,
-        seen_at: Duration,
-        actions: impl Iterator<Item = Action>,
-    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
-        // A person may have thought for longer than a transaction lasts.
-        let thought_ms = self.timer.since(seen_at).as_secs().saturating_mul(1_000);
-        let context =
-            Context { chain_id: view.chain_id, now_ms: view.time_ms.saturating_add(thought_ms) };
-        let signed = (0..).zip(actions).map(|(place, action)| {
-            self.key.authorize(&context, view.account.nonce.saturating_add(place), action)
-        });
-        match &Vec::from_iter(signed)[..] {
-            [] => Ok(Vec::new()),
-            batch => self.arena.submit_all(batch),
-        }
     }
 }

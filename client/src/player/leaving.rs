@@ -2,7 +2,8 @@
 
 use rps_contract::Action;
 
-use super::{MAX_BATCH, Notice, Player, Tell};
+use super::sending::MAX_BATCH;
+use super::{Notice, Player, Tell};
 use crate::Error;
 use crate::reports::{GameSummary, TxReport};
 
