@@ -51,9 +51,14 @@
 mod block;
 mod genesis;
 mod key;
+#[cfg(feature = "tournaments")]
+#[doc(hidden)]
+pub mod league;
 pub mod log;
 mod overlay;
 mod pending;
+#[cfg(feature = "tournaments")]
+mod planned;
 #[cfg(feature = "proofs")]
 pub mod proof;
 pub mod scenario;

@@ -1,10 +1,13 @@
 //! The built-in ways to play, and to misbehave.
 
+mod iocaine;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rps_contract::{Hash, Move, beats};
 
 use crate::values::{ValueError, error};
+use iocaine::Iocaine;
 
 /// How a simulated player behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, serde::Serialize)]
@@ -26,6 +29,8 @@ pub enum Strategy {
     Withholds,
     /// Sends the opponent's commitment, and then the opponent's reveal, as its own.
     Copies,
+    /// Follows whichever of many predictors has lately been right, and second-guesses them.
+    Iocaine,
 }
 
 impl Strategy {
@@ -38,6 +43,7 @@ impl Strategy {
         Self::NeverCommits,
         Self::Withholds,
         Self::Copies,
+        Self::Iocaine,
     ];
 
     /// Whether it commits and reveals as the rules intend.
@@ -66,16 +72,28 @@ pub struct Bot {
     seen: [u32; 5],
     seen_after: [[u32; 5]; 5],
     last: Option<Move>,
+    /// Boxed, since a tournament holds millions of bots that have none.
+    iocaine: Option<Box<Iocaine>>,
 }
 
 impl Bot {
     /// A bot that has seen nothing. Whoever knows the seed can foresee its moves.
     pub fn new(strategy: Strategy, seed: Hash) -> Self {
-        Self { strategy, seed, choices: 0, seen: [0; 5], seen_after: [[0; 5]; 5], last: None }
+        let iocaine = (strategy == Strategy::Iocaine).then(Box::default);
+        Self {
+            strategy,
+            seed,
+            choices: 0,
+            seen: [0; 5],
+            seen_after: [[0; 5]; 5],
+            last: None,
+            iocaine,
+        }
     }
 
     /// Learns the opponent's move in the round just played.
     pub fn observe(&mut self, theirs: Move) {
+        self.iocaine.iter_mut().for_each(|iocaine| iocaine.observe(theirs));
         let after_last = self.last.replace(theirs).map(|last| &mut self.seen_after[last as usize]);
         for counts in after_last.into_iter().chain([&mut self.seen]) {
             counts[theirs as usize] = counts[theirs as usize].saturating_add(1);
@@ -100,6 +118,7 @@ impl Bot {
         let mut dice = ChaCha8Rng::from_seed(self.seed.0);
         self.choices += 1;
         dice.set_stream(self.choices);
-        candidates[dice.random_range(0..candidates.len())]
+        let choice = candidates[dice.random_range(0..candidates.len())];
+        self.iocaine.as_mut().map_or(choice, |iocaine| iocaine.choose(moves.len(), choice))
     }
 }

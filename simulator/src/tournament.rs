@@ -16,15 +16,24 @@
 mod planner;
 mod standings;
 
-use rayon::prelude::*;
-use rps_contract::{Amount, Context, Terms};
+use rps_contract::{Amount, Terms};
 
-use crate::verify::BATCH_SIZE;
-use crate::{Block, Genesis, Head, PendingBlock, SimulatorError, State, Strategy, Verified};
-use planner::{PlannedBlock, Planner};
+use crate::planned::{Chain, TURNS_AT_ONCE};
+use crate::{Block, Genesis, Head, SimulatorError, Strategy};
+use planner::Planner;
 pub use standings::{Standing, Tally};
 
 const MAX_GAMES: u64 = 10_000_000;
+/// Fixed, whatever strategies are added, so that a seed goes on giving the same log.
+const DEFAULT_STRATEGIES: [Strategy; 7] = [
+    Strategy::Random,
+    Strategy::Constant,
+    Strategy::Frequency,
+    Strategy::Markov,
+    Strategy::NeverCommits,
+    Strategy::Withholds,
+    Strategy::Copies,
+];
 
 /// Who plays what.
 #[derive(Clone, Debug)]
@@ -36,7 +45,7 @@ pub struct TournamentOptions {
     pub players: Option<usize>,
     /// Decides the pairings, the pauses and the moves.
     pub seed: u64,
-    /// Dealt out to the players in turn. By default, all of them.
+    /// Dealt out to the players in turn. By default, all but [`Strategy::Iocaine`].
     pub strategies: Vec<Strategy>,
     /// The terms of every game. By default one round for 1 RPS, with a bond of 0.25 RPS.
     pub terms: Terms,
@@ -46,7 +55,7 @@ impl TournamentOptions {
     /// So many games, with every default.
     pub fn new(games: u64) -> Self {
         let terms = Terms { bond: Amount(25_000_000), ..Terms::new(Amount::coins(1)) };
-        Self { games, players: None, seed: 0, strategies: Strategy::ALL.to_vec(), terms }
+        Self { games, players: None, seed: 0, strategies: DEFAULT_STRATEGIES.into(), terms }
     }
 }
 
@@ -64,10 +73,9 @@ pub enum TournamentError {
 
 /// A tournament under way.
 pub struct Tournament {
-    /// Runs ahead without signatures, so that many blocks can be signed and checked at once.
+    /// Runs ahead of the chain, on a state of its own.
     planner: Planner,
-    head: Head,
-    state: State,
+    chain: Chain,
 }
 
 impl Tournament {
@@ -86,42 +94,19 @@ impl Tournament {
             return Err(TournamentError::OutOfRange(limit));
         }
         let planner = Planner::new(options, players)?;
-        Ok(Self { head: planner.genesis.head(), state: State::new(&planner.genesis), planner })
+        Ok(Self { chain: Chain::new(&planner.genesis), planner })
     }
 
     /// Plays on, and returns some thousands of transactions in blocks. None is the end.
     pub fn next_blocks(&mut self) -> Result<Vec<Block>, TournamentError> {
         let (mut planned, mut count) = (Vec::new(), 0);
-        while count < 2 * BATCH_SIZE
+        while count < TURNS_AT_ONCE
             && let Some(block) = self.planner.next_block()?
         {
             count += block.turns.len();
             planned.push(block);
         }
-        let mut verdicts = Verified::all(self.sign(&planned)).into_iter();
-        let sealed = planned.iter().map(|block| {
-            let mut pending = PendingBlock::new(self.head, block.time_ms)?;
-            for verdict in verdicts.by_ref().take(block.turns.len()) {
-                pending.push(&self.state, verdict?)?;
-            }
-            let sealed = pending.seal();
-            self.state.commit(&sealed.writes);
-            self.head = sealed.head;
-            Ok(sealed.block)
-        });
-        Ok(sealed.collect::<Result<_, SimulatorError>>()?)
-    }
-
-    fn sign(&self, planned: &[PlannedBlock]) -> Vec<rps_contract::SignedTransaction> {
-        let (chain_id, keys) = (self.head.chain_id, &self.planner.keys);
-        let signed = planned.par_iter().flat_map(|block| {
-            let context = Context { chain_id, now_ms: block.time_ms };
-            let turns = block.turns.par_iter();
-            turns.map(move |turn| {
-                keys[turn.player].authorize(&context, turn.nonce, turn.action.clone())
-            })
-        });
-        signed.collect()
+        Ok(self.chain.append(&self.planner.keys, &planned)?)
     }
 
     /// The ledger's genesis.
@@ -131,7 +116,7 @@ impl Tournament {
 
     /// The head after the blocks returned so far.
     pub fn head(&self) -> Head {
-        self.head
+        self.chain.head
     }
 
     /// How many games have ended.

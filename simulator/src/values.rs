@@ -65,6 +65,13 @@ pub fn number<T: FromStr>(text: &str) -> Result<T, ValueError> {
     digits.parse().map_err(|_| error("the number is out of range"))
 }
 
+/// The number of a game, room or block, also as it is printed: `7`, `#7` or `Game 7:`.
+pub fn id(text: &str, noun: &str) -> Result<u64, ValueError> {
+    let text = bare(text);
+    let digits = text.strip_prefix(noun).unwrap_or(&text).trim_start_matches([' ', '#']);
+    number(digits.trim_end_matches([':', ',', '.']))
+}
+
 /// A move by name, number or first letter. `s` is scissors.
 pub fn gesture(text: &str) -> Result<Move, ValueError> {
     match bare(text).as_str() {

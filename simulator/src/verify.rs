@@ -1,5 +1,7 @@
 //! Checking signatures by SIMD-0376, whose verdict is the same alone and in any batch.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use rps_contract::{Address, Hash, PublicKey, Refusal, Signature, SignedTransaction};
 use solana_ed25519::ed_sigs::{self, VerificationKeyBytes, batch};
@@ -20,7 +22,7 @@ impl Verified {
     /// Checks one transaction.
     pub fn new(signed: SignedTransaction) -> Result<Self, Refusal> {
         let valid = item(&signed).verify_single().is_ok();
-        Self::judge(signed, valid)
+        Self::judge(signed, valid, PublicKey::address)
     }
 
     /// Checks many, in batches over all threads. The verdicts are in the same order.
@@ -40,15 +42,25 @@ impl Verified {
         signed: Vec<SignedTransaction>,
     ) -> impl Iterator<Item = Result<Self, Refusal>> {
         let verdicts = verdicts(signed.iter().map(item).collect());
-        signed.into_iter().zip(verdicts).map(|(signed, valid)| Self::judge(signed, valid))
+        // An address is a hash, and a batch has few senders for its size.
+        let mut addresses = HashMap::new();
+        signed.into_iter().zip(verdicts).map(move |(signed, valid)| {
+            Self::judge(signed, valid, |key| {
+                *addresses.entry(key.0).or_insert_with(|| key.address())
+            })
+        })
     }
 
-    fn judge(signed: SignedTransaction, valid: bool) -> Result<Self, Refusal> {
+    fn judge(
+        signed: SignedTransaction,
+        valid: bool,
+        address_of: impl FnOnce(&PublicKey) -> Address,
+    ) -> Result<Self, Refusal> {
         signed.transaction.check_form()?;
         if !valid {
             return Err(Refusal::BadSignature);
         }
-        Ok(Self { hash: signed.hash(), sender: signed.transaction.public_key.address(), signed })
+        Ok(Self { hash: signed.hash(), sender: address_of(&signed.transaction.public_key), signed })
     }
 
     /// The transaction.

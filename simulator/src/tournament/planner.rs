@@ -11,26 +11,15 @@ use rps_contract::{
 };
 
 use super::TournamentOptions;
-use super::standings::Standings;
+use super::standings::{Ending, Standings};
 use crate::key::FIXED_HINT;
 use crate::overlay::Overlay;
+use crate::planned::{PlannedBlock, Turn};
 use crate::{Block, Bot, Genesis, GenesisError, Key, SimulatorError, State, Strategy, winnings};
 
 const BLOCK_MS: u64 = 1_000;
 /// A table acts every one to three blocks, so nobody who means to play misses a 10 s timeout.
 const MAX_PAUSE_BLOCKS: u64 = 3;
-
-pub(super) struct PlannedBlock {
-    pub(super) time_ms: u64,
-    pub(super) turns: Vec<Turn>,
-}
-
-/// An action that the contract accepts.
-pub(super) struct Turn {
-    pub(super) player: usize,
-    pub(super) nonce: u64,
-    pub(super) action: Action,
-}
 
 /// A game under way.
 struct LiveGame {
@@ -39,6 +28,8 @@ struct LiveGame {
     /// What each seat has committed to in this round. A copier learns it from the reveal.
     secrets: [Option<(Move, Salt)>; 2],
     gains: [i128; 2],
+    /// When anyone last moved in it.
+    moved_ms: u64,
 }
 
 pub(super) struct Planner {
@@ -117,8 +108,13 @@ impl Planner {
         }
         self.started += 1;
         let players = [host, (host + self.offset) % count];
-        let mut table =
-            LiveGame { game: GameId(self.started), players, secrets: [None, None], gains: [0; 2] };
+        let mut table = LiveGame {
+            game: GameId(self.started),
+            players,
+            secrets: [None, None],
+            gains: [0; 2],
+            moved_ms: 0,
+        };
         let opponent = Some(self.keys[players[1]].address());
         self.send(
             &mut table,
@@ -133,6 +129,7 @@ impl Planner {
     fn attend(&mut self, mut table: LiveGame) -> Result<(), SimulatorError> {
         let first = if self.dice.random() { Seat::One } else { Seat::Two };
         let game = *self.state.game(table.game).ok_or(SimulatorError::Corrupt)?;
+        let silence_ms = self.block.time_ms - table.moved_ms;
         let deadline_ms = game.phase.deadline_ms().unwrap_or(u64::MAX);
         if self.block.time_ms > deadline_ms {
             let claim = Action::ClaimTimeout { game: table.game };
@@ -145,8 +142,9 @@ impl Planner {
         }
         let strategies = table.players.map(|player| self.strategy(player));
         match self.state.game(table.game).filter(|game| game.phase.outcome().is_some()) {
-            Some(ended) => {
-                self.standings.record(ended, strategies, table.gains, self.block.time_ms)
+            Some(game) => {
+                let ending = Ending { game, strategies, gains: table.gains, silence_ms };
+                self.standings.record(&ending, self.block.time_ms);
             }
             None => self.pause(table),
         }
@@ -226,6 +224,7 @@ impl Planner {
         let events = overlay.act(&self.state, &context, &sender, &action)?;
         self.block.turns.push(Turn { player, nonce: self.state.account(&sender).nonce, action });
         self.state.commit(&overlay.into_writes());
+        table.moved_ms = self.block.time_ms;
 
         if events.iter().any(|event| matches!(event, Event::GameEnded { .. })) {
             let gain =
@@ -250,7 +249,7 @@ impl Planner {
         let [player, opponent] = [seat, seat.other()].map(|seat| seat.pick(table.players));
         let strategy = self.strategy(player);
         // A strategy that learns nothing needs only one bot, whoever it meets.
-        let learns = matches!(strategy, Strategy::Frequency | Strategy::Markov);
+        let learns = matches!(strategy, Strategy::Frequency | Strategy::Markov | Strategy::Iocaine);
         let pair = [player, if learns { opponent } else { player }];
         self.bots.entry(pair).or_insert_with(|| Bot::new(strategy, Hash(self.dice.random())))
     }

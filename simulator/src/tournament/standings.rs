@@ -1,6 +1,6 @@
 //! How each strategy has done.
 
-use rps_contract::{Game, Phase, Seat};
+use rps_contract::{Game, Outcome, Phase, Seat};
 
 use crate::Strategy;
 
@@ -19,6 +19,13 @@ pub struct Standing {
     pub against: Vec<Tally>,
     /// Its net result over time, as pairs of milliseconds and base units.
     pub history: Vec<(u64, i128)>,
+    /// The part of `net` that is forfeited bonds. No strategy looks at the bond, so the rest is
+    /// what it would have made without one.
+    pub bonds: i128,
+    /// The games in which it went silent on a player who plays fair.
+    pub stalled_games: u64,
+    /// How long those players' stakes lay locked, in all, from their last move to their payout.
+    pub stalled_ms: u64,
 }
 
 /// Games between two strategies. A forfeit is a win or a loss, and an abandoned game a draw.
@@ -31,6 +38,26 @@ pub struct Tally {
     pub losses: u64,
     /// Pots that nobody took.
     pub draws: u64,
+}
+
+impl Tally {
+    /// Counts a game that `winner` took, for whoever sat in `seat`.
+    pub(crate) fn count(&mut self, seat: Seat, winner: Option<Seat>) {
+        match winner {
+            None => self.draws += 1,
+            Some(winner) if winner == seat => self.wins += 1,
+            Some(_) => self.losses += 1,
+        }
+    }
+}
+
+/// A finished game, with the strategy and the gain of each seat.
+pub(super) struct Ending<'a> {
+    pub(super) game: &'a Game,
+    pub(super) strategies: [Strategy; 2],
+    pub(super) gains: [i128; 2],
+    /// How long nobody had moved before it ended.
+    pub(super) silence_ms: u64,
 }
 
 pub(super) struct Standings {
@@ -53,29 +80,31 @@ impl Standings {
             net: 0,
             against: against.clone(),
             history: vec![(0, 0)],
+            bonds: 0,
+            stalled_games: 0,
+            stalled_ms: 0,
         };
         Self { rows: distinct.into_iter().map(row).collect(), finished: 0, games }
     }
 
-    /// Counts a finished game, in which each seat had this strategy and this gain.
-    pub(super) fn record(
-        &mut self,
-        game: &Game,
-        strategies: [Strategy; 2],
-        gains: [i128; 2],
-        now_ms: u64,
-    ) {
-        let Phase::Complete { winner, .. } = game.phase else { return };
+    pub(super) fn record(&mut self, ending: &Ending<'_>, now_ms: u64) {
+        let &Ending { game, strategies, gains, silence_ms } = ending;
+        let Phase::Complete { winner, outcome, .. } = game.phase else { return };
         let places = strategies
             .map(|wanted| self.rows.iter().position(|row| row.strategy == wanted).unwrap_or(0));
         for seat in Seat::BOTH {
             let row = &mut self.rows[seat.pick(places)];
             row.net += seat.pick(gains);
-            let tally = &mut row.against[seat.other().pick(places)];
-            match winner {
-                None => tally.draws += 1,
-                Some(winner) if winner == seat => tally.wins += 1,
-                Some(_) => tally.losses += 1,
+            row.against[seat.other().pick(places)].count(seat, winner);
+        }
+        if let (Outcome::Forfeit, Some(winner)) = (outcome, winner) {
+            let bond = i128::from(game.terms.bond.0);
+            self.rows[winner.pick(places)].bonds += bond;
+            let silent = &mut self.rows[winner.other().pick(places)];
+            silent.bonds -= bond;
+            if winner.pick(strategies).plays_fair() {
+                silent.stalled_games += 1;
+                silent.stalled_ms += silence_ms;
             }
         }
         self.finished += 1;

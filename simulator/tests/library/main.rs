@@ -1,6 +1,7 @@
 //! The simulator through its public interface. Property tests are seeded, so a run is repeatable.
 #![cfg(test)]
 
+mod leagues;
 mod ledger;
 mod logs;
 mod proof;

@@ -32,6 +32,15 @@ fn withholding_a_losing_reveal_costs_the_bond_on_top() {
     let (wins, losses) = (i128::from(fair.against[1].wins), i128::from(fair.against[1].losses));
     assert!(wins > 0 && losses > 0);
     assert_eq!(fair.net, wins * (BET + BOND) - losses * BET);
+    assert_eq!((fair.bonds, fair.stalled_games), (wins * BOND, 0));
+}
+
+#[test]
+fn each_withheld_reveal_locks_the_winners_stake_for_about_the_timeout() {
+    let cheat = duel(90, [Strategy::Withholds, Strategy::Random]);
+    assert_eq!(cheat.stalled_games, cheat.against[1].losses);
+    // Five minutes from the second commitment, a few seconds before the reveal; then a block.
+    assert!((295_000..=301_000).contains(&(cheat.stalled_ms / cheat.stalled_games)));
 }
 
 #[test]
