@@ -63,7 +63,7 @@ pub struct DryRunRequest {
 #[serde(deny_unknown_fields)]
 pub struct FaucetRequest {
     pub address: Address,
-    /// At most 100 RPS, which is the default.
+    /// At most the node's `faucet_amount`, which is the default.
     pub amount: Option<Amount>,
     /// Random bytes. A call that repeats a recent one's gets the same receipt, and no more coins.
     pub request_id: Option<Hash>,

@@ -9,7 +9,12 @@ use rps_contract::{
     Address, Amount, Commitment, Event, Outcome, PhaseName, Reason, Score, Seat, Terms,
 };
 
-use crate::reports::GameSummary;
+use crate::reports::{EventRecord, GameSummary};
+
+mod text;
+
+#[doc(hidden)]
+pub use text::{is_active, isolated, printable, printable_json};
 
 /// What to call each account. One with no name goes by the ends of its address.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +41,12 @@ impl Names {
     #[doc(hidden)]
     pub fn find(&self, name: &str) -> Option<Address> {
         self.0.iter().find(|(_, known)| *known == name).map(|(address, _)| *address)
+    }
+
+    /// Every account that has a name.
+    #[doc(hidden)]
+    pub fn all(&self) -> impl Iterator<Item = (Address, &str)> {
+        self.0.iter().map(|(address, name)| (*address, name.as_str()))
     }
 
     /// One sentence that says what happened.
@@ -87,7 +98,7 @@ impl Names {
                 _ => format!("{} gets {amount}: {}.", name(to), why_paid(*reason)),
             },
             Event::RoomCreated { room, owner, name: title, .. } => {
-                format!("{} opened room {room}, {title:?}.", name(owner))
+                format!("{} opened room {room}, \"{}\".", name(owner), printable(title))
             }
             Event::RoomUpdated { room, terms: new } => {
                 format!("Room {room} has new terms: {}.", terms(new))
@@ -107,6 +118,26 @@ impl Names {
             None if game.is_overdue() => "time is up, and anyone may claim".into(),
             None => format!("{}{within}", self.turn(game)),
         }
+    }
+
+    /// What led to an ending that no move caused, if `record` is one in this story.
+    #[doc(hidden)]
+    pub fn why_it_ended(&self, story: &[EventRecord], record: &EventRecord) -> Option<String> {
+        let Event::GameEnded { .. } = record.event else { return None };
+        let deadline = story.iter().rev().find_map(|earlier| match earlier.event {
+            Event::GameCreated { deadline_ms, .. } => Some(("join", deadline_ms?)),
+            Event::RoundStarted { deadline_ms, .. } => Some(("commit", deadline_ms)),
+            Event::RevealStarted { deadline_ms, .. } => Some(("reveal", deadline_ms)),
+            _ => None,
+        });
+        let sender = self.of(&record.sender);
+        Some(match deadline.filter(|&(_, deadline_ms)| deadline_ms < record.time_ms) {
+            Some((step, deadline_ms)) => {
+                let when = duration(deadline_ms.saturating_sub(story.first()?.time_ms));
+                format!("The time to {step} ran out at +{when}, and {sender} ended the game.")
+            }
+            None => format!("{sender} withdrew the offer."),
+        })
     }
 
     /// Who must do what next.

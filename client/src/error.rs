@@ -6,6 +6,9 @@ use rps_contract::{ExecuteError, Refusal, RefusalCode};
 use rps_simulator::log::LogError;
 use serde::{Deserialize, Serialize};
 
+/// A failure that leaves a transaction in doubt keeps the code of its cause, and says this.
+pub(crate) const IN_DOUBT: &str = "It is in doubt, and may yet land";
+
 /// The codes that a program may want to tell apart, in a form that the compiler checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -32,6 +35,10 @@ pub enum Code {
     LedgerExists,
     /// A file cannot be read.
     Unreadable,
+    /// Another process serves the ledger.
+    BeingServed,
+    /// The home holds no ledger.
+    NoLedger,
     /// Any other. A later release may give it a variant of its own.
     #[strum(disabled)]
     Other,
@@ -52,12 +59,16 @@ pub struct Problem {
     /// For a wrong log, the transaction at fault in that block, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transaction: Option<usize>,
+    /// For `rate_limited`, how many seconds until the same request is allowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after_s: Option<u64>,
 }
 
 impl Problem {
     /// A problem that is about no particular block.
     pub fn new(code: &str, message: impl fmt::Display) -> Self {
-        Self { code: code.into(), message: message.to_string(), height: None, transaction: None }
+        let (code, message) = (code.into(), message.to_string());
+        Self { code, message, height: None, transaction: None, retry_after_s: None }
     }
 
     /// The code, as a value to match on.
@@ -123,6 +134,12 @@ impl Error {
     #[doc(hidden)]
     pub fn is_transient(&self) -> bool {
         matches!(self.typed_code(), Code::Network | Code::Busy | Code::Pending | Code::RateLimited)
+    }
+
+    /// Whether the transaction that this is about may have landed all the same.
+    #[doc(hidden)]
+    pub fn is_in_doubt(&self) -> bool {
+        self.typed_code() == Code::InDoubt || self.problem().message.contains(IN_DOUBT)
     }
 
     #[doc(hidden)]

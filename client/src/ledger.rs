@@ -2,14 +2,16 @@
 
 use std::io::Write;
 
-use rps_contract::{Action, Address, Amount, GameId, Hash, PhaseName, RoomId, SignedTransaction};
+use rps_contract::{
+    Action, Address, Amount, GameId, Hash, Outcome, PhaseName, RoomId, SignedTransaction,
+};
 use rps_simulator::Key;
 use rps_simulator::log::{Format, ReplayOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
-    GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
+    GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 use crate::{Arena, Error};
 
@@ -49,6 +51,8 @@ pub trait Ledger: Sealed + Arena {
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error>;
     /// The events of whole blocks from `height` on, for about a thousand transactions at most.
     fn events(&self, height: u64) -> Result<EventList, Error>;
+    /// The accounts, transactions and blocks whose address or hash starts with these 3 to 32 bytes.
+    fn starting_with(&self, start: &[u8]) -> Result<Matches, Error>;
 
     /// What `action` would do. It is not signed, and nothing is kept.
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error>;
@@ -103,12 +107,14 @@ impl Paging {
 }
 
 /// Which games to list. All that is stated must hold.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[non_exhaustive]
 pub struct GameFilter {
     /// In this phase.
     pub phase: Option<PhaseName>,
+    /// That ended in this way.
+    pub outcome: Option<Outcome>,
     /// With this account in either seat.
     pub player: Option<Address>,
     /// Opened by this room.
@@ -122,6 +128,12 @@ impl GameFilter {
     /// The unfinished games of one player.
     pub fn live_games_of(player: Address) -> Self {
         Self { player: Some(player), live: true, ..Self::default() }
+    }
+
+    /// Whether the game has the outcome that is asked for, if any is.
+    #[doc(hidden)]
+    pub fn admits_outcome(&self, game: &GameSummary) -> bool {
+        self.outcome.is_none_or(|wanted| game.outcome == Some(wanted))
     }
 
     /// The games in one phase.

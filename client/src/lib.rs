@@ -66,6 +66,7 @@ pub mod moves;
 mod player;
 mod remote;
 pub mod reports;
+mod shortened;
 #[cfg(test)]
 mod simulation;
 mod timer;
@@ -83,6 +84,8 @@ pub use remote::RemoteLedger;
 pub use remote::takes_effect_once;
 pub use rps_contract as contract;
 pub use rps_simulator::{Key, Simulator, Strategy};
+#[doc(hidden)]
+pub use shortened::Shortened;
 
 /// How long an offer stands if it is made for a person who is waiting. It must end, or someone
 /// could join it and win by forfeit once they have gone.

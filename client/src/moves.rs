@@ -84,12 +84,23 @@ pub fn reveal(
 ) -> Result<Action, Error> {
     game.check_turn(key.address(), PhaseName::Reveal)?;
     let id = game.game;
-    let (gesture, salt) = given.or_else(|| opening(key, chain_id, game)).ok_or_else(|| match commitment_of(key, game) {
+    let opening = given.or_else(|| opening(key, chain_id, game)).ok_or_else(|| match commitment_of(key, game) {
         Some(Commitment::Portable { .. }) => Error::usage("needs_salt", format!("this commitment is portable: give its move and salt, as in `rps reveal {id} MOVE SALT`")),
         _ => Refusal::CommitmentMismatch.into(),
     })?;
-    let action = Action::RevealMove { game: id, gesture: gesture.into(), salt };
-    game.check(chain_id, key.address(), &action)?;
+    reveal_given(key.address(), chain_id, game, opening)
+}
+
+/// The same with no key, for a move and salt that the player has kept.
+#[doc(hidden)]
+pub fn reveal_given(
+    player: Address,
+    chain_id: Hash,
+    game: &GameSummary,
+    (gesture, salt): (Move, Salt),
+) -> Result<Action, Error> {
+    let action = Action::RevealMove { game: game.game, gesture: gesture.into(), salt };
+    game.check(chain_id, player, &action)?;
     Ok(action)
 }
 

@@ -92,6 +92,7 @@ pub struct Player<'a> {
     timer: Arc<dyn Timer>,
     seek: Option<Seek>,
     only: Option<GameId>,
+    stops_when_idle: bool,
     partner: Option<Box<Self>>,
     chain_id: Option<Hash>,
     /// The height last seen.
@@ -117,6 +118,7 @@ impl<'a> Player<'a> {
             timer: timer::real(),
             seek: None,
             only: None,
+            stops_when_idle: false,
             partner: None,
             chain_id: None,
             height: 0,
@@ -140,6 +142,13 @@ impl<'a> Player<'a> {
     #[must_use]
     pub fn only(self, game: GameId) -> Self {
         Self { only: Some(game), followed: [(game, Followed::default())].into(), ..self }
+    }
+
+    /// Is done whenever its key is in no game, and can be told to play again.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn until_idle(self) -> Self {
+        Self { stops_when_idle: true, ..self }
     }
 
     /// Has a practice partner take a step before each of its own.
@@ -256,6 +265,7 @@ impl<'a> Player<'a> {
     fn is_done(&mut self) -> bool {
         match self.only {
             Some(_) => self.followed.is_empty(),
+            None if self.stops_when_idle => self.last_seen.is_empty(),
             None => self.seek.is_some() && self.games_under_way() == 0 && !self.is_seeking(),
         }
     }

@@ -1,6 +1,7 @@
 //! A ledger behind one node or several. Keys stay in this process.
 
 mod address;
+mod audit;
 mod http;
 mod nodes;
 mod quorum;
@@ -19,10 +20,10 @@ use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
 use crate::bodies::{Advance, DryRunRequest, FaucetRequest};
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
-    GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
+    GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 use crate::timer::{self, Timer};
-use crate::{Error, GameFilter, Ledger, Paging, Problem, Sealed, random_bytes};
+use crate::{Error, GameFilter, Ledger, Paging, Sealed, random_bytes};
 use http::Http;
 use nodes::Nodes;
 use quorum::Doubts;
@@ -39,6 +40,7 @@ const MAX_NODES: usize = 16;
 pub struct RemoteLedger {
     nodes: Nodes,
     doubts: Mutex<Doubts>,
+    on_receipt: Box<dyn Fn(&TxReport) + Send + Sync>,
 }
 
 impl RemoteLedger {
@@ -63,7 +65,11 @@ impl RemoteLedger {
     }
 
     pub(crate) fn over(wire: Arc<dyn Wire>, timer: Arc<dyn Timer>) -> Self {
-        Self { nodes: Nodes::new(wire, timer), doubts: Mutex::default() }
+        Self {
+            nodes: Nodes::new(wire, timer),
+            doubts: Mutex::default(),
+            on_receipt: Box::new(|_| ()),
+        }
     }
 
     /// Calls `notice` with the cause whenever a transaction first has to be sent again.
@@ -81,9 +87,22 @@ impl RemoteLedger {
         self
     }
 
+    /// Calls `notice` with each receipt that a send gets.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_receipt(self, notice: impl Fn(&TxReport) + Send + Sync + 'static) -> Self {
+        Self { on_receipt: Box::new(notice), ..self }
+    }
+
     /// The node's log, which the caller must verify.
     fn replay(&self, options: ReplayOptions) -> Result<Replay<impl Read + use<>>, Error> {
         Ok(Replay::new(self.nodes.download("/v1/log")?, options)?)
+    }
+
+    /// Sends to one node until it answers. Another would not know that this is a repeat.
+    fn write<T: serde::de::DeserializeOwned>(&self, call: &Call, check: &str) -> Result<T, Error> {
+        let node = self.nodes.elected(nodes::FIRST_WAIT)?;
+        self.insist(check, |wait| self.nodes.ask_one(node, call, wait))
     }
 
     fn get<T: serde::de::DeserializeOwned>(
@@ -128,7 +147,10 @@ impl Ledger for RemoteLedger {
     }
 
     fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error> {
-        self.get("/v1/games", GameQuery { filter: *filter, paging })
+        let mut list: GameList = self.get("/v1/games", GameQuery { filter: *filter, paging })?;
+        // An older node ignores the outcome.
+        list.games.retain(|game| filter.admits_outcome(game));
+        Ok(list)
     }
 
     fn room(&self, id: RoomId) -> Result<RoomReport, Error> {
@@ -167,6 +189,10 @@ impl Ledger for RemoteLedger {
         self.get("/v1/events", [("from", height)])
     }
 
+    fn starting_with(&self, start: &[u8]) -> Result<Matches, Error> {
+        self.get(&format!("/v1/search/{}", const_hex::encode(start)), ())
+    }
+
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error> {
         action.check_form()?;
         self.nodes
@@ -190,14 +216,13 @@ impl Ledger for RemoteLedger {
             amount: Some(amount),
             request_id: Some(Hash(random_bytes()?)),
         };
-        self.nodes
-            .write(&Call::post("/v1/faucet", &request))
-            .map_err(|why| send::in_doubt(why, "check the balance"))
+        self.write(&Call::post("/v1/faucet", &request), "check the balance")
+            .inspect(&self.on_receipt)
     }
 
     fn advance_time(&self, by_ms: u64) -> Result<Status, Error> {
         let advance = Advance { to_ms: self.status()?.time_ms.saturating_add(by_ms) };
-        self.nodes.write(&Call::post("/v1/time", &advance))
+        self.write(&Call::post("/v1/time", &advance), "run `rps status`")
     }
 
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {
@@ -209,43 +234,6 @@ impl Ledger for RemoteLedger {
     }
 
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {
-        let claimed = self.status()?;
-        let mut replay = self.replay(options)?;
-        let mut at_claim = (replay.genesis().head(), Amount::ZERO);
-        let audit = Audit::of(&mut replay, |sealed| {
-            progress(sealed.receipts.len() as u64);
-            if sealed.head.height <= claimed.height {
-                at_claim.0 = sealed.head;
-                if let Some(rps_contract::Write::Totals(totals)) = sealed.writes.last() {
-                    at_claim.1 = totals.escrow;
-                }
-            }
-            Ok(())
-        })?;
-        let (head, escrow) = at_claim;
-        let replayed = (
-            head.chain_id,
-            head.height,
-            head.hash,
-            head.state_hash,
-            replay.genesis().supply(),
-            escrow,
-        );
-        let told = (
-            claimed.chain_id,
-            claimed.height,
-            claimed.head,
-            claimed.state_hash,
-            claimed.supply,
-            claimed.escrow,
-        );
-        if replayed != told && options.to_height.is_none_or(|height| height >= claimed.height) {
-            let why = format!(
-                "the node's status at height {} does not follow from the log that it serves",
-                claimed.height
-            );
-            return Err(Error::Wrong(Problem::new("state_mismatch", why)));
-        }
-        audit.reaching(options.to_height)
+        self.audit_each(options, |sealed| progress(sealed.receipts.len() as u64))
     }
 }

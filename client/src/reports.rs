@@ -3,6 +3,7 @@
 mod build;
 mod gain;
 mod rules;
+mod signed_head;
 
 use rps_contract::{
     Action, Address, Amount, Commitment, Event, GameId, Hash, Outcome, PhaseName, RoomId, Score,
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::Clock;
 pub use gain::Gain;
 pub(crate) use rules::Progress;
+pub use signed_head::SignedHead;
 
 /// The head, the time and the totals of a ledger.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +43,12 @@ pub struct Status {
     pub transactions: u64,
     /// The account that `fund` pays from.
     pub faucet: Option<Address>,
+    /// The most that a node's faucet gives in one call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faucet_amount: Option<Amount>,
+    /// Why a node could not land a transaction now, in words. What else it says may be stale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<String>,
 }
 
 /// An account.
@@ -343,4 +351,17 @@ pub struct Leaderboard {
     pub leaderboard: Vec<Standing>,
     /// The cursor of the next page, if there is one.
     pub next: Option<u64>,
+}
+
+/// What starts with some bytes: at most 16 of each kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Matches {
+    /// Addresses of accounts that the ledger knows.
+    pub accounts: Vec<Address>,
+    /// Hashes of transactions.
+    pub transactions: Vec<Hash>,
+    /// Hashes of blocks.
+    pub blocks: Vec<Hash>,
 }

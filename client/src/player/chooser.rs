@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use rps_contract::{Address, Hash, Move};
+use rps_contract::{Address, GameId, Hash, Move};
 use rps_simulator::{Bot, Strategy};
 
 use crate::random_bytes;
@@ -53,6 +53,9 @@ pub trait Chooser {
 
     /// Hears each move that an opponent shows, the last of a game included.
     fn observe(&mut self, _opponent: Address, _theirs: Move) {}
+
+    /// Hears that a game is over, so that whatever was kept for it can go.
+    fn forget(&mut self, _game: GameId) {}
 
     /// Whether to take new games. Once this is false, the player finishes those that it has.
     fn wants_games(&mut self) -> bool {

@@ -94,6 +94,7 @@ impl Player<'_> {
                     let payments = self.followed.remove(&id).unwrap_or_default().payments;
                     let gain = Gain(winnings(&payments, me, &summary.terms));
                     self.record.add(me, &summary, gain);
+                    self.chooser.forget(id);
                     any_ended = true;
                     tell(Notice::Ended(&summary, gain));
                 }

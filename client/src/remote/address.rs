@@ -113,6 +113,11 @@ fn is_exempt(host: &str, list: &str) -> bool {
         || list.to_lowercase().split([',', ' ']).filter(|entry| !entry.is_empty()).any(listed)
 }
 
+/// The variable to set for a private authority: `CURL_CA_BUNDLE` overrules the others.
+pub(super) fn authority_variable() -> &'static str {
+    variable(&["CURL_CA_BUNDLE"]).map_or("SSL_CERT_FILE", |(name, _)| name)
+}
+
 /// The authorities in `CURL_CA_BUNDLE`, `SSL_CERT_FILE` or `SSL_CERT_DIR`, or else the system's,
 /// or on a system with none, Mozilla's.
 pub(super) fn authorities() -> Result<RootCerts, Error> {

@@ -8,7 +8,7 @@ use ureq::http::{Response, header};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, RequestBuilder};
 
-use super::address::{NodeAddress, authorities};
+use super::address::{NodeAddress, authorities, authority_variable};
 use super::wire::{Call, Download, GRACE, Reply, Silence, Wire};
 use crate::Error;
 
@@ -111,7 +111,8 @@ fn silence(error: ureq::Error) -> Silence {
     match error.to_string() {
         _ if matches!(error, ureq::Error::Timeout(_)) => Silence::TimedOut,
         why if why.contains("UnknownIssuer") => {
-            Silence::Failed(format!("{why}; SSL_CERT_FILE can name its authority's certificate"))
+            let variable = authority_variable();
+            Silence::Failed(format!("{why}; {variable} can name its authority's certificate"))
         }
         why => Silence::Failed(why),
     }

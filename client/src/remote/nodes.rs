@@ -87,6 +87,10 @@ impl Nodes {
         }
     }
 
+    pub(super) fn name(&self, node: usize) -> &str {
+        &self.names[node]
+    }
+
     pub(super) fn is_single(&self) -> bool {
         self.names.len() == 1
     }
@@ -219,11 +223,11 @@ impl Nodes {
     pub(super) fn read<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
         self.persist(false, |wait| {
             let elected = self.elected(wait)?;
-            let mut answer = self.hear(elected, self.wire.call(elected, call, wait));
+            let mut answer = self.ask_one(elected, call, wait);
             for (node, call) in self.for_all(call).into_iter().filter(|(node, _)| *node != elected)
             {
                 if matches!(answer, Err(Error::Unavailable(_))) {
-                    answer = self.hear(node, self.wire.call(node, &call, wait));
+                    answer = self.ask_one(node, &call, wait);
                     lock(&self.state).elected = Some(node);
                 }
             }
@@ -231,10 +235,13 @@ impl Nodes {
         })
     }
 
-    /// Sends to one node until it answers. Another would not know that this is a repeat.
-    pub(super) fn write<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
-        let node = self.elected(FIRST_WAIT)?;
-        self.persist(true, |wait| self.hear(node, self.wire.call(node, call, wait)))
+    pub(super) fn ask_one<T: DeserializeOwned>(
+        &self,
+        node: usize,
+        call: &Call,
+        wait: Duration,
+    ) -> Result<T, Error> {
+        self.hear(node, self.wire.call(node, call, wait))
     }
 
     pub(super) fn download(&self, path: &str) -> Result<impl Read + use<>, Error> {

@@ -1,5 +1,6 @@
 //! Sending, so that neither a lost reply nor a lying node can make an action take effect twice.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
@@ -13,6 +14,7 @@ use super::quorum::Verdict;
 use super::reply::of_one;
 use super::wire::Call;
 use crate::bodies::{Batch, BatchResult, BatchResults, Submission};
+use crate::error::IN_DOUBT;
 use crate::reports::TxReport;
 use crate::{Code, Error, Ledger, View, lock, random_bytes};
 
@@ -45,21 +47,27 @@ pub fn takes_effect_once(action: &Action) -> bool {
     )
 }
 
-/// Says so if a failure leaves it unknown whether something landed.
-pub(super) fn in_doubt(error: Error, check: &str) -> Error {
-    match error {
-        Error::Unavailable(_) => warn(error, check),
-        _ => error,
-    }
-}
-
 fn warn(error: Error, check: &str) -> Error {
-    error.reworded(|cause| {
-        format!("{cause}. It is in doubt, and may yet land: before you repeat it, {check}")
-    })
+    error.reworded(|cause| format!("{cause}. {IN_DOUBT}: before you repeat it, {check}"))
 }
 
 impl RemoteLedger {
+    /// Repeats `attempt` until its result is known, and says so if it may have landed unseen.
+    pub(super) fn insist<T>(
+        &self,
+        check: &str,
+        attempt: impl Fn(Duration) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let may_have_landed = Cell::new(!self.nodes.is_single());
+        let note = |why: &Error| {
+            may_have_landed.set(may_have_landed.get() || why.typed_code() != Code::RateLimited)
+        };
+        self.nodes.persist(true, |wait| attempt(wait).inspect_err(note)).map_err(|why| match why {
+            Error::Unavailable(_) if may_have_landed.get() => warn(why, check),
+            why => why,
+        })
+    }
+
     /// Sends transactions to every node, once, and gives a verdict on each.
     pub(super) fn broadcast(
         &self,
@@ -86,11 +94,10 @@ impl RemoteLedger {
         });
         let verdicts: Vec<_> = verdicts.collect();
         let landed = verdicts.iter().filter_map(|(result, _)| result.as_ref().ok());
-        landed
-            .map(|receipt| receipt.height)
-            .max()
-            .into_iter()
-            .for_each(|height| self.nodes.await_height_next(height));
+        if let Some(latest) = landed.max_by_key(|receipt| receipt.height) {
+            self.nodes.await_height_next(latest.height);
+            (self.on_receipt)(latest);
+        }
         verdicts
     }
 
@@ -105,11 +112,11 @@ impl RemoteLedger {
             }
             verdict => verdict.map_or_else(|| Err(Error::busy()), |(result, _)| result),
         };
-        match self.nodes.persist(true, attempt) {
+        match self.insist(&check, attempt) {
             Err(why) if why.typed_code() == Code::NotANode => {
-                self.transaction(signed.hash()).map_err(|_| warn(why, &check))
+                self.transaction(signed.hash()).map_err(|_| why)
             }
-            result => result.map_err(|why| in_doubt(why, &check)),
+            result => result,
         }
     }
 

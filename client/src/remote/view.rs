@@ -10,12 +10,14 @@ use super::quorum::Verdict;
 use super::wire::Call;
 use super::{GameQuery, RemoteLedger};
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
-use crate::{Arena, Error, GameFilter, Paging, View, lock};
+use crate::{Arena, Code, Error, GameFilter, Paging, View, lock};
 
 /// A million live games on one key, or a node that makes them up.
 const MAX_PAGES: usize = 1_000;
 /// A player cannot wait long on a node's say-so, since a deadline may be 10 s away.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// A node that has no room for long requests still takes so many transactions in one.
+const SHORT_BATCH: usize = 32;
 
 /// What one node says of a player.
 pub(super) struct Witness {
@@ -223,6 +225,17 @@ impl Arena for RemoteLedger {
         &self,
         batch: &[SignedTransaction],
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
-        Ok(self.broadcast(batch, FIRST_WAIT).into_iter().map(heeded).collect())
+        let send = |batch| self.broadcast(batch, FIRST_WAIT).into_iter().map(heeded);
+        let mut results: Vec<_> = send(batch).collect();
+        let is_busy = |result: &Result<_, Error>| {
+            result.as_ref().is_err_and(|why| why.typed_code() == Code::Busy)
+        };
+        if batch.len() > SHORT_BATCH && results.iter().all(is_busy) {
+            let pieces = batch.chunks(SHORT_BATCH).flat_map(send);
+            for (place, result) in pieces.enumerate().take_while(|(_, result)| result.is_ok()) {
+                results[place] = result;
+            }
+        }
+        Ok(results)
     }
 }

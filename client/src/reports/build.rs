@@ -44,6 +44,15 @@ constructors! {
 }
 
 impl Status {
+    /// What to ask the faucet for, unless told otherwise.
+    #[doc(hidden)]
+    pub fn grant(&self) -> Amount {
+        self.faucet_amount.unwrap_or(Self::USUAL_GRANT)
+    }
+
+    #[doc(hidden)]
+    pub const USUAL_GRANT: Amount = Amount::coins(100);
+
     #[doc(hidden)]
     pub fn new(
         end: &Audit,
@@ -67,6 +76,8 @@ impl Status {
             games,
             transactions,
             faucet,
+            faucet_amount: None,
+            trouble: None,
         }
     }
 }

@@ -38,7 +38,8 @@ impl Nodes {
         drop(state);
         let surveyed = self.note_clocks(self.keep_to_one_chain(statuses?)?);
         let height = self.quorum.vouched(surveyed.iter().map(|node| node.status.height));
-        let fresh = surveyed.iter().find(|node| node.status.height >= height && !node.is_frozen);
+        let fresh = surveyed.iter().filter(|node| node.status.height >= height && !node.is_frozen);
+        let fresh = fresh.min_by_key(|node| node.status.trouble.is_some());
         lock(&self.state).elected = fresh.or(surveyed.first()).map(|node| node.node);
         Ok(surveyed)
     }
@@ -88,7 +89,8 @@ impl Nodes {
     }
 
     fn note_clocks(&self, statuses: Vec<(usize, Status)>) -> Vec<Surveyed> {
-        let latest_ms = statuses.iter().map(|(_, status)| status.time_ms).max().unwrap_or(0);
+        // While validators rest, every clock stands, and one liar must not make the rest look late.
+        let latest_ms = self.quorum.vouched(statuses.iter().map(|(_, status)| status.time_ms));
         let (now, mut state) = (self.timer.now(), lock(&self.state));
         let surveyed = |(node, status): (usize, Status)| {
             let seen = &mut state.health[node].time_seen;

@@ -1,0 +1,56 @@
+//! Reading an address or a hash back from its short form.
+
+use rps_contract::{Address, Hash};
+use rps_simulator::values;
+
+use crate::describe::Names;
+use crate::{Error, Ledger};
+
+/// The two ends of 32 bytes, as in `0x2804db…2981`.
+#[derive(Clone, Debug)]
+pub struct Shortened {
+    start: Vec<u8>,
+    end: Vec<u8>,
+}
+
+impl Shortened {
+    /// `None` unless it is hex on both sides of `…` or `...`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().trim_end_matches([':', ',', '.']);
+        let (start, end) = text.split_once('…').or(text.split_once("..."))?;
+        let (start, end) = (values::bytes(start).ok()?, values::bytes(end).ok()?);
+        ((3..=32).contains(&start.len()) && end.len() >= 2).then_some(Self { start, end })
+    }
+
+    /// The bytes before the gap.
+    pub fn start(&self) -> &[u8] {
+        &self.start
+    }
+
+    /// The one account that has a name, or else that the ledger knows, with these ends.
+    pub fn account(&self, ledger: &dyn Ledger, names: &Names) -> Result<Option<Address>, Error> {
+        let named = self.only(names.all().map(|(address, _)| address.0))?;
+        let found = match named {
+            None => self.only(
+                ledger.starting_with(&self.start)?.accounts.iter().map(|address| address.0),
+            )?,
+            named => named,
+        };
+        Ok(found.map(Address))
+    }
+
+    /// The one transaction or block with these ends.
+    pub fn hash(&self, ledger: &dyn Ledger) -> Result<Option<Hash>, Error> {
+        let found = ledger.starting_with(&self.start)?;
+        Ok(self.only(found.transactions.iter().chain(&found.blocks).map(|hash| hash.0))?.map(Hash))
+    }
+
+    fn only(&self, candidates: impl Iterator<Item = [u8; 32]>) -> Result<Option<[u8; 32]>, Error> {
+        let mut fitting =
+            candidates.filter(|bytes| bytes.starts_with(&self.start) && bytes.ends_with(&self.end));
+        match (fitting.next(), fitting.next()) {
+            (found, None) => Ok(found),
+            _ => Err(Error::usage("ambiguous", "more than one has those ends: write it in full")),
+        }
+    }
+}
