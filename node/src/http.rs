@@ -1,14 +1,15 @@
 //! What the node's routes and the page share: connections, and errors as replies.
 
 pub(crate) mod connections;
+pub(crate) mod places;
 
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use rps_client::Code;
 use rps_client::bodies::ErrorBody;
 
-use crate::Error;
+use crate::{Error, Problem};
 
 /// An error on its way to a client.
 pub(crate) struct Failure(pub(crate) Error);
@@ -34,13 +35,16 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let (status, body) =
-            (status_of(&self.0), Json(ErrorBody { error: self.0.problem().clone() }));
-        if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
-            return (status, [(header::RETRY_AFTER, "1")], body).into_response();
-        }
-        (status, body).into_response()
+        problem_reply(status_of(&self.0), self.0.problem().clone())
     }
+}
+
+/// The problem is also an extension of the reply, so that it can be counted.
+pub(crate) fn problem_reply(status: StatusCode, problem: Problem) -> Response {
+    let is_for_now =
+        matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+    let pause = is_for_now.then(|| [(header::RETRY_AFTER, problem.retry_after_s.unwrap_or(1))]);
+    (status, pause, Extension(problem.clone()), Json(ErrorBody { error: problem })).into_response()
 }
 
 pub(crate) type Reply<T> = Result<Json<T>, Failure>;

@@ -26,17 +26,30 @@ mod server;
 mod writing;
 
 pub use local::LocalLedger;
+#[doc(hidden)]
+pub use local::Question;
+#[doc(hidden)]
+pub use page::Guests;
 pub use page::{Page, Player};
 pub use replica::{ValidatorSite, configure_validators};
 pub use rps_client::{
     Clock, Error, GameFilter, Ledger, Paging, Problem, RemoteLedger, describe as words, reports,
 };
 use rps_client::{lock, random_bytes};
-pub use server::Node;
+#[doc(hidden)]
+pub use server::Timekeeper;
+pub use server::{Limits, Node, Rate};
 
 /// Runs work that waits on the disk, the network or the processor, off the threads that serve.
 async fn blocking<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     tokio::task::spawn_blocking(job).await.map_err(Error::storage)?
+}
+
+/// Finishes `work` even if the client hangs up, so that it holds its place until it is done.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Error>> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::spawn(work).await.map_err(|_| Error::busy())?
 }

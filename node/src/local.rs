@@ -8,12 +8,15 @@ mod files;
 mod index;
 mod lists;
 mod lookups;
+mod node_key;
+mod question;
 mod record;
+mod serving;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -28,11 +31,12 @@ use rusqlite::TransactionBehavior;
 
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
-    GameSummary, History, Leaderboard, RoomList, RoomReport, Status, TxReport,
+    GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 use crate::writing::{merge, sift};
 use crate::{Clock, Error, GameFilter, Ledger, Paging};
 pub(crate) use database::Database;
+pub use question::Question;
 pub(crate) use record::Order;
 
 /// A ledger in a folder, or a verified log held in a temporary database.
@@ -44,6 +48,7 @@ pub struct LocalLedger {
     unwritable: Option<Error>,
     /// The time, inside the node that serves this ledger. The database hears it once a second.
     served_ms: Arc<AtomicU64>,
+    writing: Mutex<Option<serving::Writing>>,
 }
 
 impl LocalLedger {
@@ -61,6 +66,7 @@ impl LocalLedger {
             connections: Pool::from(connections),
             unwritable: None,
             served_ms: Arc::default(),
+            writing: Mutex::default(),
         }
     }
 
@@ -86,7 +92,7 @@ impl LocalLedger {
         job: impl FnOnce(&Database, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.unwritable.clone().map_or(Ok(()), Err)?;
-        self.connection()?.transact(TransactionBehavior::Immediate, |db| job(db, self.now_ms(db)?))
+        self.write_on(&*self.connection()?, |db| job(db, self.now_ms(db)?))
     }
 
     fn record_one(&self, order: Order) -> Result<TxReport, Error> {
@@ -200,6 +206,10 @@ impl Ledger for LocalLedger {
 
     fn events(&self, height: u64) -> Result<EventList, Error> {
         self.read(|db, _| db.events(height))
+    }
+
+    fn starting_with(&self, start: &[u8]) -> Result<Matches, Error> {
+        self.read(|db, _| db.starting_with(start))
     }
 
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error> {

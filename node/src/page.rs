@@ -1,30 +1,43 @@
-//! The page: rendered on the server, for a node's visitors, for a log, and for a player.
+//! The page: rendered on the server, for a node's visitors, for a log, for a player and their guests.
 
 mod board;
+mod chart;
+mod door;
+mod errands;
 mod forms;
+mod frame;
 mod game;
 mod guard;
+mod lookout;
+mod search;
 mod site;
 mod views;
+mod wish;
 
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 
 use axum::http::{HeaderValue, header};
 use axum::response::Redirect;
-use axum::routing::{get, post};
-use axum::{Router, middleware};
+use axum::routing::get;
+use axum::{Extension, Router, middleware};
 use rps_contract::{Action, Address, GameId, Move, Terms};
 use rps_simulator::Strategy;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::http::connections;
+use crate::http::places::Places;
 use crate::reports::{GameSummary, TxReport};
 use crate::words::Names;
 use crate::{Error, Ledger, random_bytes};
+use door::Door;
+pub use door::Guests;
+use errands::Seat;
 use guard::Guard;
-use site::Site;
+use lookout::Lookout;
+use site::{Audience, Site, Visitor};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -41,6 +54,10 @@ pub trait Player: Send + Sync {
     fn hidden_move(&self, game: &GameSummary) -> Option<Move>;
     /// Starts a game against a built-in strategy.
     fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
+    /// The strategy that the computer plays in one of their games, if it is known.
+    fn strategy_in(&self, _game: GameId) -> Option<Strategy> {
+        None
+    }
 }
 
 /// The page on this machine. It can spend, so it is on loopback and behind a token.
@@ -48,6 +65,8 @@ pub struct Page {
     listener: TcpListener,
     router: Router,
     url: String,
+    site: Arc<Site>,
+    guests: Option<(TcpListener, Router)>,
 }
 
 impl Page {
@@ -65,37 +84,44 @@ impl Page {
         }
         // The token is in the path, because a cookie would also go to every other port of this host.
         let token = const_hex::encode(random_bytes::<16>()?);
-        let seats = (1..)
-            .zip(&players)
-            .map(|(place, player)| (format!("/{token}/{place}"), player.address()));
-        let seats: Vec<(String, Address)> = seats.collect();
-        let site = |base: &str, player| Site {
-            ledger: Arc::clone(&ledger),
-            names: names.clone(),
-            base: base.into(),
-            player,
-            seats: seats.clone(),
-        };
-        let mut sites: Vec<Site> =
-            seats.iter().zip(players).map(|((base, _), player)| site(base, Some(player))).collect();
-        if sites.is_empty() {
-            sites.push(site(&format!("/{token}/log"), None));
+        let base = |place: &dyn std::fmt::Display| format!("/{token}/{place}");
+        let seats =
+            (1..).zip(players).map(|(place, player)| (base(&place), Some(Seat::new(player))));
+        let mut seats = Vec::from_iter(seats);
+        let switches = seats
+            .iter()
+            .filter_map(|(base, seat)| Some((base.clone(), seat.as_ref()?.player.address())));
+        let switches: Arc<[_]> = switches.collect();
+        if seats.is_empty() {
+            seats.push((base(&"log"), None));
         }
 
-        let entrance = format!("{}/", sites[0].base);
-        let router = Router::new().route(&format!("/{token}"), get(Redirect::to(&entrance)));
-        let router = sites
-            .into_iter()
-            .fold(router, |router, site| router.nest(&format!("{}/", site.base), routes(site)));
-        let router = router.layer(middleware::from_fn_with_state(
-            Arc::new(Guard::new(token, address)),
-            guard::check,
-        ));
-        Ok(Self {
-            listener,
-            router: with_safe_headers(router),
-            url: format!("http://{address}{entrance}"),
-        })
+        let site = Arc::new(Site::new(Arc::clone(&ledger), &names, Some(Lookout::start(ledger)?)));
+        let entrance = format!("{}/", seats[0].0);
+        let router = [format!("/{token}"), format!("/{token}/")]
+            .iter()
+            .fold(Router::new(), |router, path| router.route(path, get(Redirect::to(&entrance))));
+        let router = seats.into_iter().fold(router, |router, (base, seat)| {
+            let audience = Audience::Host { base: base.clone(), switches: Arc::clone(&switches) };
+            let pages =
+                views::routes(&site).merge(assets()).layer(Extension(Visitor { audience, seat }));
+            let with_slash = format!("{base}/");
+            router.route(&base, get(Redirect::to(&with_slash))).nest(&with_slash, pages)
+        });
+        let guard =
+            middleware::from_fn_with_state(Arc::new(Guard::new(token, address)), guard::check);
+        let (router, url) =
+            (with_safe_headers(router.layer(guard)), format!("http://{address}{entrance}"));
+        Ok(Self { listener, router, url, site, guests: None })
+    }
+
+    /// Also serves whoever opens `link`, which leads to `listener` and ends in `/SECRET/`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_guests(self, listener: TcpListener, link: &str, guests: Arc<dyn Guests>) -> Self {
+        let router =
+            Door::router(&self.site, link, guests, views::routes(&self.site).merge(assets()));
+        Self { guests: Some((listener, with_safe_headers(router))), ..self }
     }
 
     /// Where to open it, with its token.
@@ -105,31 +131,43 @@ impl Page {
 
     /// Serves until `stop` is set.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
-        connections::serve(self.listener, self.router, connections::raised(stop))
+        let has_ended = AtomicBool::new(false);
+        let serve = |listener, router| {
+            let until = async {
+                tokio::select! {
+                    () = connections::raised(stop) => {}
+                    () = connections::raised(&has_ended) => {}
+                }
+            };
+            let served = connections::serve(listener, router, &Places::new(), until);
+            has_ended.store(true, Ordering::Relaxed);
+            served
+        };
+        thread::scope(|scope| {
+            let guests =
+                self.guests.map(|(listener, router)| scope.spawn(|| serve(listener, router)));
+            let served = serve(self.listener, self.router);
+            guests.into_iter().flat_map(|thread| thread.join()).fold(served, Result::and)
+        })
     }
 }
 
-/// The page that a node shows to anyone. It holds no key, and has no way to act.
-pub(crate) fn explorer(ledger: Arc<dyn Ledger>) -> Router {
-    with_safe_headers(routes(Site {
-        ledger,
-        names: Names::default(),
-        base: String::new(),
-        player: None,
-        seats: Vec::new(),
-    }))
+/// The page that a node shows to anyone. It holds no key, and has no way to act. `limit` wraps
+/// all of it that reads the ledger.
+pub(crate) fn explorer(ledger: Arc<dyn Ledger>, limit: impl FnOnce(Router) -> Router) -> Router {
+    let site = Arc::new(Site::new(ledger, &Names::default(), None));
+    with_safe_headers(assets().fallback_service(limit(views::routes(&site))))
 }
 
-fn routes(site: Site) -> Router {
+fn assets() -> Router {
     let asset =
         |kind: &'static str, text: &'static str| get(([(header::CONTENT_TYPE, kind)], text));
-    let router = views::routes()
+    Router::new()
         .route("/style.css", asset("text/css", include_str!("../assets/style.css")))
         .route("/live.js", asset("text/javascript", include_str!("../assets/live.js")))
-        .route("/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")));
-    let router =
-        if site.player.is_some() { router.route("/act", post(forms::act)) } else { router };
-    router.with_state(Arc::new(site))
+        .route("/morph.js", asset("text/javascript", include_str!("../assets/morph.js")))
+        .route("/comforts.js", asset("text/javascript", include_str!("../assets/comforts.js")))
+        .route("/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")))
 }
 
 fn with_safe_headers(router: Router) -> Router {

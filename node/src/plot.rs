@@ -1,8 +1,12 @@
-//! Balances as a line plot.
+//! Balances as a line plot, and a league as a cross-table.
+
+mod cross_table;
 
 use plotters::prelude::*;
 
 use crate::Error;
+#[doc(hidden)]
+pub use cross_table::cross_table;
 
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),

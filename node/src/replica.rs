@@ -1,11 +1,15 @@
 //! A node under CometBFT: the engine orders transactions, and this replica runs them.
 
+mod abci;
 mod application;
 mod engine;
+mod lookout;
+mod mempool;
 mod setup;
 mod waiting;
 mod watchlist;
 
+use std::net::TcpListener;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::thread;
@@ -21,18 +25,21 @@ use crate::writing::{Pulse, only};
 use crate::{Clock, Error, Ledger, LocalLedger, blocking};
 use application::Application;
 use engine::Engine;
+use lookout::Lookout;
 use setup::ValidatorHome;
 pub use setup::{ValidatorSite, configure_validators};
 use waiting::Wait;
-use watchlist::pending;
 
 /// Less than a request's timeout, so that the client hears why it must send again.
 const PATIENCE: Duration = Duration::from_secs(25);
+/// How often a transaction is looked at while no block comes.
+const POLL: Duration = Duration::from_millis(300);
 const FAUCET_ATTEMPTS: usize = 5;
 
 pub(crate) struct Replica {
     application: Application,
     engine: Engine,
+    lookout: Lookout,
     pulse: watch::Receiver<Pulse>,
     /// Held while a call on the faucet takes a nonce and reaches the engine.
     paying: tokio::sync::Mutex<()>,
@@ -67,59 +74,46 @@ impl Replica {
         home: &ValidatorHome,
         pulse: watch::Sender<Pulse>,
     ) -> Result<Self, Error> {
-        let (listening, engine) = (pulse.subscribe(), Engine::new(&home.rpc));
-        let application = Application::new(ledger.reopen(2)?, pulse)?;
-        let server =
-            tendermint_abci::ServerBuilder::default().bind(&home.abci, application.clone());
-        let server = server.map_err(|why| {
-            Error::unavailable(
-                "network",
-                format!("cannot listen for the engine on {}: {why}", home.abci),
-            )
+        let (listening, engine) = (pulse.subscribe(), Engine::new(&home.rpc, home.calls_at_once));
+        let application = Application::new(ledger, home.may_rest, pulse)?;
+        let listener = TcpListener::bind(&home.abci).map_err(|why| {
+            let why = format!("cannot listen for the engine on {}: {why}", home.abci);
+            Error::unavailable("network", why)
         })?;
-        let reporter = application.clone();
+        let served = application.clone();
         thread::Builder::new().name("abci".into()).spawn(move || {
-            server.listen().map_err(|why| reporter.fail(Error::unavailable("network", why)))
+            abci::serve(&listener, &served)
+                .map_err(|why| served.fail(Error::unavailable("network", why)))
         })?;
-        Ok(Self { application, engine, pulse: listening, paying: Default::default() })
+        let lookout = Lookout::start(application.clone(), engine.clone(), home.peers.clone())?;
+        Ok(Self { application, engine, lookout, pulse: listening, paying: Default::default() })
+    }
+
+    /// Why a transaction could not land now.
+    pub(crate) fn trouble(&self) -> Option<String> {
+        self.application.write_trouble().or_else(|| self.lookout.trouble())
     }
 
     /// Hands transactions to the engine, block after block, until each is committed or refused.
-    pub(crate) async fn submit(&self, transactions: Vec<Verified>) -> Vec<Result<TxReport, Error>> {
-        self.follow(
-            transactions
-                .into_iter()
-                .map(|verified| Wait::new(verified, &self.application))
-                .collect(),
-        )
-        .await
+    pub(crate) async fn submit(
+        &self,
+        transactions: Vec<Verified>,
+    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
+        self.follow(Wait::new(transactions, &self.application, &self.lookout)).await
     }
 
-    async fn follow(&self, mut waits: Vec<Wait>) -> Vec<Result<TxReport, Error>> {
+    async fn follow(&self, mut wait: Wait) -> Result<Vec<Result<TxReport, Error>>, Error> {
         let (start, mut pulse) = (Instant::now(), self.pulse.clone());
-        while start.elapsed() < PATIENCE && waits.iter().any(|wait| wait.result.is_none()) {
-            let (application, engine) = (self.application.clone(), self.engine.clone());
+        loop {
+            let engine = self.engine.clone();
+            let answered;
             pulse.mark_unchanged();
-            let Ok(polled) = blocking(move || {
-                waits
-                    .iter_mut()
-                    .filter(|wait| wait.result.is_none())
-                    .for_each(|wait| wait.poll(&application, &engine));
-                Ok(waits)
-            })
-            .await
-            else {
-                return Vec::new();
-            };
-            waits = polled;
-            if waits.iter().any(|wait| wait.result.is_none()) {
-                let _ = timeout(Duration::from_secs(2), pulse.changed()).await;
+            (answered, wait) = blocking(move || Ok((wait.poll(&engine)?, wait))).await?;
+            if wait.is_over() || !answered || start.elapsed() >= PATIENCE {
+                return Ok(wait.into_results());
             }
+            let _ = timeout(POLL, pulse.changed()).await;
         }
-        waits
-            .into_iter()
-            .map(|mut wait| wait.result.take().unwrap_or_else(|| Err(pending())))
-            .collect()
     }
 
     /// Signs with this validator's faucet, and sends. Calls at the same time take consecutive
@@ -133,20 +127,21 @@ impl Replica {
         for _ in 0..FAUCET_ATTEMPTS {
             let (application, engine) = (self.application.clone(), self.engine.clone());
             let (key, action, paying) = (key.clone(), action.clone(), self.paying.lock().await);
+            let lookout = self.lookout.clone();
             let payment = blocking(move || {
                 if let Some(receipt) = application.earlier_payment(request)? {
                     return Ok(ControlFlow::Break(receipt));
                 }
                 let verified = application.sign_payment(&key, action, request)?;
-                engine.broadcast_and_check(verified.signed());
-                Ok(ControlFlow::Continue(Wait::new(verified, &application)))
+                let mut wait = Wait::new(vec![verified], &application, &lookout);
+                wait.poll(&engine).map(|_| ControlFlow::Continue(wait))
             });
             let wait = match payment.await? {
                 ControlFlow::Break(receipt) => return Ok(receipt),
                 ControlFlow::Continue(wait) => wait,
             };
             drop(paying);
-            match only(self.follow(vec![wait]).await) {
+            match only(self.follow(wait).await?) {
                 Err(why)
                     if matches!(
                         why.refusal(),

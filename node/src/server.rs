@@ -1,93 +1,94 @@
 //! A ledger served over HTTP.
 
 mod admission;
+mod allowances;
+mod archive;
+mod bodies;
+mod caller;
 mod faucet;
+mod intake;
+mod lanes;
+mod limits;
+mod metrics;
+mod origins;
 mod reads;
 mod routes;
 mod sequencer;
+mod share;
 mod streams;
+mod timekeeper;
+mod upkeep;
+mod writer;
 mod writes;
 
 use std::fs::File;
-use std::net::TcpListener;
+use std::net::{IpAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-use rps_contract::{Action, Hash, SignedTransaction};
-use rps_simulator::{Key, Verified};
+use rps_simulator::Key;
 use tokio::sync::watch;
 
 use crate::http::connections;
-use crate::local::Order;
+use crate::http::places::Places;
 use crate::replica::Replica;
-use crate::reports::TxReport;
-use crate::writing::{Pulse, merge, only, sift};
-use crate::{Error, Ledger, LocalLedger, blocking};
+use crate::reports::Status;
+use crate::writing::Pulse;
+use crate::{Error, Ledger, LocalLedger};
 use admission::Admission;
+use allowances::Allowances;
+use archive::Archive;
 use faucet::Faucet;
+use lanes::Lanes;
+pub use limits::{Limits, Rate};
+use metrics::Metrics;
 use sequencer::Sequencer;
+use share::Share;
+pub use timekeeper::Timekeeper;
+use writer::Writer;
 
-const READ_CONNECTIONS: usize = 8;
+const MAX_STREAMS: usize = 200;
+const MAX_DOWNLOADS: usize = 4;
+/// For the long bodies of all requests together.
+const MAX_BODY_BYTES: usize = 8 << 20;
 
 /// A node that is listening, and ready to run.
 pub struct Node {
     listener: TcpListener,
-    shared: Arc<Shared>,
+    ledger: LocalLedger,
+    writer: Writer,
+    pulse: watch::Receiver<Pulse>,
+    limits: Limits,
+    key: Key,
     _lock: File,
 }
 
 /// What every request can reach.
 struct Shared {
-    ledger: Arc<LocalLedger>,
+    key: Key,
     writer: Writer,
     pulse: watch::Receiver<Pulse>,
+    lanes: Lanes,
+    archive: Archive,
     admission: Admission,
-    faucet: Faucet,
-}
-
-/// Who makes the blocks.
-enum Writer {
-    Alone(Sequencer),
-    Validator(Replica),
-}
-
-impl Writer {
-    async fn submit(&self, transactions: Vec<Verified>) -> Vec<Result<TxReport, Error>> {
-        match self {
-            Self::Alone(sequencer) => {
-                sequencer.record(transactions.into_iter().map(Order::Signed).collect()).await
-            }
-            Self::Validator(replica) => replica.submit(transactions).await,
-        }
-    }
-
-    /// Signs with the faucet's key, and sends. A repeat of `request` pays nothing more.
-    async fn pay(&self, key: &Key, action: Action, request: Hash) -> Result<TxReport, Error> {
-        match self {
-            Self::Alone(sequencer) => {
-                let order =
-                    Order::Unsigned { key: Box::new(key.clone()), action, request: Some(request) };
-                only(sequencer.record(vec![order]).await)
-            }
-            Self::Validator(replica) => replica.pay(key, action, request).await,
-        }
-    }
-
-    fn sequencer(&self) -> Option<&Sequencer> {
-        match self {
-            Self::Alone(sequencer) => Some(sequencer),
-            Self::Validator(_) => None,
-        }
-    }
+    allowances: Allowances,
+    faucet: Result<Faucet, Error>,
+    trusted_proxies: Vec<IpAddr>,
+    allowed_origins: Vec<String>,
+    places: Arc<Places>,
+    body_bytes: Share,
+    streams: Share,
+    downloads: Share,
+    metrics: Metrics,
 }
 
 impl Node {
     /// Serves the ledger in `home` as its only operator, and makes one there if there is none.
     pub fn alone(home: &Path, listener: TcpListener) -> Result<Self, Error> {
-        let ledger = LocalLedger::open_or_create(home)?;
-        Self::new(&ledger, listener, |pulse| {
-            Sequencer::start(ledger.reopen(1)?, pulse).map(Writer::Alone)
+        Self::new(LocalLedger::open_or_create(home)?, listener, |ledger, pulse| {
+            Sequencer::start(ledger, pulse).map(Writer::Alone)
         })
     }
 
@@ -95,80 +96,94 @@ impl Node {
     /// The ABCI listener cannot be closed, so it lasts as long as the process.
     pub fn validator(dir: &Path, listener: TcpListener) -> Result<Self, Error> {
         let (ledger, home) = Replica::open(dir)?;
-        Self::new(&ledger, listener, |pulse| {
-            Replica::start(&ledger, &home, pulse).map(Writer::Validator)
+        Self::new(ledger, listener, |ledger, pulse| {
+            Replica::start(ledger, &home, pulse).map(Writer::Validator)
         })
     }
 
     fn new(
-        ledger: &LocalLedger,
+        ledger: LocalLedger,
         listener: TcpListener,
-        start_writer: impl FnOnce(watch::Sender<Pulse>) -> Result<Writer, Error>,
+        start_writer: impl FnOnce(&LocalLedger, watch::Sender<Pulse>) -> Result<Writer, Error>,
     ) -> Result<Self, Error> {
-        let lock = ledger.lock_for_node()?;
+        let (lock, key) = (ledger.lock_for_node()?, ledger.node_key()?);
         let (sender, pulse) =
             watch::channel(Pulse { height: ledger.status()?.height, failure: None });
-        let shared = Shared {
-            writer: start_writer(sender)?,
-            faucet: Faucet::new(ledger.faucet()),
-            ledger: Arc::new(ledger.reopen(READ_CONNECTIONS)?),
-            pulse,
-            admission: Admission::new(),
-        };
-        Ok(Self { listener, shared: Arc::new(shared), _lock: lock })
+        let writer = start_writer(&ledger, sender)?;
+        Ok(Self { listener, ledger, writer, pulse, limits: Limits::default(), key, _lock: lock })
+    }
+
+    /// The same node, with other limits than the default ones.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Serves until `stop` is set, then finishes the requests under way. A disk that fails stops
     /// it too, since a clock that ran on while nothing could be written would forfeit games.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
-        let (mut pulse, sequencer) = (self.shared.pulse.clone(), self.shared.writer.sequencer());
-        tracing::info!(address = %self.listener.local_addr()?, height = pulse.borrow().height, "serving");
+        let shared =
+            Arc::new(Shared::new(&self.ledger, self.key, self.writer, self.pulse, self.limits)?);
+        let (mut pulse, sequencer) = (shared.pulse.clone(), shared.writer.sequencer());
+        tracing::info!(address = %self.listener.local_addr()?, height = pulse.borrow().height, key = %shared.key.public_key(), "serving");
         let until = async {
             tokio::select! {
                 () = connections::raised(stop) => {}
+                () = upkeep::keep_up(&shared, self.ledger) => {}
                 _ = pulse.wait_for(|pulse| pulse.failure.is_some()) => {}
             }
             // From here on nobody new can connect, so no deadline may pass.
             sequencer.into_iter().for_each(Sequencer::stop_clock);
         };
-        connections::serve(self.listener, routes::router(&self.shared), until)?;
+        connections::serve(self.listener, routes::router(&shared), &shared.places, until)?;
         sequencer.into_iter().for_each(Sequencer::stop);
-        self.shared.pulse.borrow().failure.clone().map_or(Ok(()), Err)
+        shared.pulse.borrow().failure.clone().map_or(Ok(()), Err)
     }
 }
 
 impl Shared {
-    async fn read<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&LocalLedger) -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, Error> {
-        let ledger = Arc::clone(&self.ledger);
-        blocking(move || job(&ledger)).await
+    fn new(
+        ledger: &LocalLedger,
+        key: Key,
+        writer: Writer,
+        pulse: watch::Receiver<Pulse>,
+        limits: Limits,
+    ) -> Result<Self, Error> {
+        let places = Places::new();
+        Ok(Self {
+            key,
+            writer,
+            pulse,
+            lanes: Lanes::new(ledger)?,
+            archive: Archive::new(),
+            admission: Admission::new(),
+            allowances: Allowances::new(&limits),
+            faucet: Faucet::of(ledger, &limits),
+            trusted_proxies: limits.trusted_proxies,
+            allowed_origins: limits.allowed_origins,
+            body_bytes: Share::new("request_bytes", MAX_BODY_BYTES),
+            streams: Share::new("event_streams", MAX_STREAMS.min(places.count / 4)),
+            downloads: Share::new("log_downloads", MAX_DOWNLOADS),
+            places,
+            metrics: Metrics::new(),
+        })
+    }
+
+    fn shares(&self) -> impl Iterator<Item = &Share> {
+        let others = [&self.body_bytes, &self.streams, &self.downloads];
+        self.admission.shares().into_iter().chain(self.lanes.shares()).chain(others)
+    }
+
+    async fn status(&self) -> Result<Status, Error> {
+        let mut status = self.lanes.quick.read(Ledger::status).await?;
+        status.faucet_amount = self.faucet.as_ref().ok().map(|faucet| faucet.amount);
+        status.trouble = self.writer.trouble();
+        Ok(status)
     }
 
     /// Returns once there is a block above `height`, or after `patience`.
-    async fn wait_above(&self, height: u64, patience: std::time::Duration) {
-        let _ = tokio::time::timeout(
-            patience,
-            self.pulse.clone().wait_for(|pulse| pulse.height > height),
-        )
-        .await;
-    }
-
-    /// Admits, checks and records transactions, and gives each one's result in the same order.
-    async fn submit(
-        &self,
-        decoded: Vec<Result<SignedTransaction, Error>>,
-    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
-        let mut tickets = Vec::new();
-        let admit = |signed: Result<SignedTransaction, Error>| {
-            let signed = signed?;
-            tickets.push(self.admission.transaction(&signed.transaction.action)?);
-            Ok(signed)
-        };
-        let (admitted, after_admission) = sift(decoded.into_iter().map(admit));
-        let verdicts = blocking(move || Ok(Verified::all(admitted))).await?;
-        let (verified, after_checks) = sift(verdicts.into_iter().map(|verdict| Ok(verdict?)));
-        Ok(merge(after_admission, merge(after_checks, self.writer.submit(verified).await)))
+    async fn wait_above(&self, height: u64, patience: Duration) {
+        let mut pulse = self.pulse.clone();
+        let _ = tokio::time::timeout(patience, pulse.wait_for(|pulse| pulse.height > height)).await;
     }
 }

@@ -1,24 +1,30 @@
 //! Accepting connections, with limits on how many and how slow.
 
-use std::net::TcpListener;
+use std::convert::Infallible;
+use std::net::{IpAddr, TcpListener};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::HttpBody;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::Response;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
-use tower_http::add_extension::AddExtension;
 
+use super::places::{Place, Places};
 use crate::Error;
 
-/// Below the 1,024 open files that many systems allow a process.
-const MAX_CONNECTIONS: usize = 900;
+/// A caller who finds the system's queue full is made to wait a second or more.
+#[cfg(unix)]
+const MAX_UNACCEPTED: i32 = 4_096;
 /// For a request's head to arrive, which is also how long an idle connection is kept.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// For a client to take any more of a reply.
@@ -39,15 +45,18 @@ pub(crate) async fn raised(flag: &AtomicBool) {
 pub(crate) fn serve(
     listener: TcpListener,
     router: Router,
+    places: &Arc<Places>,
     until: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     listener.set_nonblocking(true)?;
+    #[cfg(unix)]
+    rustix::net::listen(&listener, MAX_UNACCEPTED).map_err(std::io::Error::from)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let (listener, graceful) =
             (tokio::net::TcpListener::from_std(listener)?, GracefulShutdown::new());
         tokio::select! {
-            () = accept(listener, router, &graceful) => {}
+            () = accept(listener, router, places, &graceful) => {}
             () = until => {}
         }
         tracing::info!("stopping");
@@ -58,11 +67,15 @@ pub(crate) fn serve(
     served
 }
 
-async fn accept(listener: tokio::net::TcpListener, router: Router, graceful: &GracefulShutdown) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+async fn accept(
+    listener: tokio::net::TcpListener,
+    router: Router,
+    places: &Arc<Places>,
+    graceful: &GracefulShutdown,
+) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
-    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+    loop {
         let Ok((socket, peer)) =
             listener.accept().await.inspect_err(|why| tracing::warn!(%why, "cannot accept"))
         else {
@@ -73,14 +86,35 @@ async fn accept(listener: tokio::net::TcpListener, router: Router, graceful: &Gr
         let _ = socket.set_nodelay(true);
         let mut socket = TimeoutStream::new(socket);
         socket.set_write_timeout(Some(WRITE_TIMEOUT));
-        let service = TowerToHyperService::new(AddExtension::new(router.clone(), peer.ip()));
+        let (place, router) = (Arc::new(places.take().await), router.clone());
+        let closing = Arc::clone(&place.closing);
+        let service = service_fn(move |request| {
+            answer(router.clone(), Arc::clone(&place), peer.ip(), request)
+        });
         let connection =
             graceful.watch(http.serve_connection(TokioIo::new(Box::pin(socket)), service));
         tokio::spawn(async move {
-            if let Err(why) = connection.await {
-                tracing::debug!(%why, "a connection ended badly");
+            tokio::select! {
+                ended = connection => if let Err(why) = ended {
+                    tracing::debug!(%why, "a connection ended badly");
+                },
+                () = closing.notified() => {}
             }
-            drop(place);
         });
     }
+}
+
+async fn answer(
+    router: Router,
+    place: Arc<Place>,
+    peer: IpAddr,
+    mut request: Request<Incoming>,
+) -> Result<Response, Infallible> {
+    place.note_request();
+    request.extensions_mut().insert(peer);
+    let mut response = TowerToHyperService::new(router).call(request).await?;
+    if place.ends_with_reply(response.size_hint().exact().is_none()) {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    Ok(response)
 }

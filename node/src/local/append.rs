@@ -1,7 +1,7 @@
 //! Keeping a genesis, and each block with the state that it leaves.
 
 use rps_contract::{Account, Address, Event, Totals, Write};
-use rps_simulator::{Genesis, SealedBlock};
+use rps_simulator::{Block, Genesis, SealedBlock};
 
 use super::Database;
 use super::database::{Borsh, Decimal};
@@ -29,25 +29,41 @@ impl Database {
 
     /// Adds the block that follows the head. The caller's transaction makes it atomic.
     pub(crate) fn append(&self, sealed: &SealedBlock) -> Result<(), Error> {
-        let header = &sealed.block.header;
-        self.execute(
-            "INSERT INTO blocks VALUES (?, ?, ?, ?)",
-            (header.height, header.time_ms, sealed.block.hash.0, Borsh(header)),
-        )?;
+        self.put_block(&sealed.block)?;
         let mut indexer = Indexer::new(self, &sealed.writes);
-        for (signed, receipt) in sealed.block.transactions.iter().zip(&sealed.receipts) {
-            let game = receipt.events.iter().find_map(Event::game).map(|game| game.0);
-            self.execute(
-                "INSERT INTO transactions (height, hash, game, signed, events) VALUES (?, ?, ?, ?, ?)",
-                (header.height, receipt.tx.0, game, Borsh(signed), Borsh(&receipt.events)),
-            )?;
+        for (place, (signed, receipt)) in
+            sealed.block.transactions.iter().zip(&sealed.receipts).enumerate()
+        {
+            self.put_transaction(None, sealed, place)?;
             indexer.add(self.0.last_insert_rowid(), signed.transaction.nonce, receipt)?;
         }
         sealed.writes.iter().try_for_each(|write| self.put(write))?;
         self.execute("UPDATE tip SET head = ?", [Borsh(sealed.head)])
     }
 
-    fn put(&self, write: &Write) -> Result<(), Error> {
+    pub(super) fn put_block(&self, Block { header, hash, .. }: &Block) -> Result<(), Error> {
+        self.execute(
+            "INSERT INTO blocks VALUES (?, ?, ?, ?)",
+            (header.height, header.time_ms, hash.0, Borsh(header)),
+        )
+    }
+
+    /// With no `id`, it gets the next.
+    pub(super) fn put_transaction(
+        &self,
+        id: Option<u64>,
+        sealed: &SealedBlock,
+        place: usize,
+    ) -> Result<(), Error> {
+        let (signed, receipt) = (&sealed.block.transactions[place], &sealed.receipts[place]);
+        let game = receipt.events.iter().find_map(Event::game).map(|game| game.0);
+        self.execute(
+            "INSERT INTO transactions VALUES (?, ?, ?, ?, ?, ?)",
+            (id, sealed.head.height, receipt.tx.0, game, Borsh(signed), Borsh(&receipt.events)),
+        )
+    }
+
+    pub(super) fn put(&self, write: &Write) -> Result<(), Error> {
         match write {
             Write::Account(address, account) => self.put_account(address, account),
             Write::Game(id, game) => self.execute(

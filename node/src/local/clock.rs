@@ -107,8 +107,8 @@ impl LocalLedger {
     pub(crate) fn publish_time(&self) -> Result<(), Error> {
         let db = self.connection()?;
         db.run("PRAGMA synchronous = NORMAL")?;
-        let published =
-            db.set_clock(Clock::Served, integer(self.served_ms.load(Ordering::Relaxed)));
+        let now_ms = integer(self.served_ms.load(Ordering::Relaxed));
+        let published = self.write_on(&db, |db| db.set_clock(Clock::Served, now_ms));
         db.run("PRAGMA synchronous = FULL").and(published)
     }
 }

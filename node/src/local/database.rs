@@ -230,7 +230,13 @@ pub(super) trait OrStorage<T> {
 impl<T> OrStorage<T> for rusqlite::Result<T> {
     fn or_storage(self) -> Result<T, Error> {
         self.map_err(|why| {
-            Error::storage(format!("the ledger's database failed: {why}; check the disk's free space and the home's permissions"))
+            let fix = match why.sqlite_error_code() {
+                Some(rusqlite::ErrorCode::DatabaseBusy) => {
+                    "another process holds its write lock: resume or end any suspended `rps` command"
+                }
+                _ => "check the disk's free space and the home's permissions",
+            };
+            Error::storage(format!("the ledger's database failed: {why}; {fix}"))
         })
     }
 }

@@ -3,7 +3,6 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use rps_client::Code;
 use rps_contract::{Address, Amount, Hash};
@@ -12,16 +11,16 @@ use rps_simulator::{Genesis, Key};
 use rusqlite::TransactionBehavior;
 
 use super::{Clock, Database, LocalLedger};
-use crate::reports::Audit;
+use crate::reports::{Audit, Status};
 use crate::{Error, random_bytes};
 
-const DATABASE: &str = "ledger.db";
+pub(super) const DATABASE: &str = "ledger.db";
 /// Locked for as long as a node serves the ledger.
 const NODE_LOCK: &str = "node.lock";
 
 impl LocalLedger {
     /// What each founder starts with, and what the faucet gives unless told.
-    pub const GRANT: Amount = Amount::coins(100);
+    pub const GRANT: Amount = Status::USUAL_GRANT;
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
 
@@ -72,7 +71,28 @@ impl LocalLedger {
 
     /// Verifies a log, and restores it into a home that has no ledger, at its last block's time.
     pub fn import(home: &Path, log: impl Read, clock: Clock) -> Result<Self, Error> {
-        Self::build(home, |db| db.restore(log, ReplayOptions::default(), clock, &|_| ()).map(drop))
+        Self::import_with(home, log, clock, ReplayOptions::default())
+    }
+
+    /// The same, as far as `options` say.
+    pub fn import_with(
+        home: &Path,
+        log: impl Read,
+        clock: Clock,
+        options: ReplayOptions,
+    ) -> Result<Self, Error> {
+        Self::build(home, |db| db.restore(log, options, clock, &|_| ()).map(drop))
+    }
+
+    /// Copies this ledger as it stands, with its clock, its faucet and its node's key, into a home that has none.
+    /// Others may go on writing meanwhile.
+    pub fn backup(&self, home: &Path) -> Result<Self, Error> {
+        Self::publish(home, |draft| {
+            let name = draft.as_os_str().as_encoded_bytes();
+            self.connection()?.execute("VACUUM INTO CAST(? AS TEXT)", [name])?;
+            self.copy_node_key(home)?;
+            Database::open(draft)
+        })
     }
 
     /// Verifies a log, and holds it as a ledger that can only be read.
@@ -100,25 +120,15 @@ impl LocalLedger {
         })
     }
 
-    /// The same ledger and clock, on so many connections of its own.
-    pub(crate) fn reopen(&self, connections: usize) -> Result<Self, Error> {
-        let path = self.home.clone().unwrap_or_default().join(DATABASE);
-        let connections =
-            (0..connections).map(|_| Database::open(&path)).collect::<Result<_, _>>()?;
-        Ok(Self {
-            served_ms: Arc::clone(&self.served_ms),
-            ..Self::new(self.home.clone(), connections)
-        })
-    }
-
     /// Marks the ledger as served until the file is dropped, or the process dies.
     pub(crate) fn lock_for_node(&self) -> Result<File, Error> {
         let lock = File::create(self.home.clone().unwrap_or_default().join(NODE_LOCK))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
-            Err(TryLockError::WouldBlock) => {
-                Err(Error::usage("being_served", "a node is already serving this ledger"))
-            }
+            Err(TryLockError::WouldBlock) => Err(Error::usage(
+                "being_served",
+                "a node, or `rps ui --guests`, is already serving this ledger",
+            )),
             Err(TryLockError::Error(why)) => Err(why.into()),
         }
     }
@@ -126,6 +136,17 @@ impl LocalLedger {
     fn build(
         home: &Path,
         fill: impl FnOnce(&Database) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        Self::publish(home, |draft| {
+            let db = Database::scratch(draft)?;
+            db.transact(TransactionBehavior::Deferred, fill).map(|()| db)
+        })
+    }
+
+    /// Has `make` write a database to an empty file, which then becomes the ledger of `home`.
+    fn publish(
+        home: &Path,
+        make: impl FnOnce(&Path) -> Result<Database, Error>,
     ) -> Result<Self, Error> {
         let unwritable =
             |why: io::Error| Error::storage(format!("cannot write to {}: {why}", home.display()));
@@ -135,8 +156,7 @@ impl LocalLedger {
             .prefix(&Self::draft_prefix())
             .tempfile_in(home)
             .map_err(unwritable)?;
-        let db = Database::scratch(draft.path())?;
-        db.transact(TransactionBehavior::Deferred, fill)?;
+        let db = make(draft.path())?;
         db.run("PRAGMA journal_mode = WAL")?;
         drop(db);
         draft.as_file().sync_all()?;

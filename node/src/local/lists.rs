@@ -1,6 +1,6 @@
 //! Reading a page of things. Each query walks an index, and stops when its page is full.
 
-use rps_contract::{Address, GameId, PhaseName, RoomId};
+use rps_contract::{Address, GameId, Hash, PhaseName, RoomId};
 use rusqlite::Row;
 
 use super::Database;
@@ -8,7 +8,7 @@ use super::database::{Borsh, Decimal, integer};
 use super::lookups::{RECEIPTS, receipt};
 use crate::reports::{
     BlockList, BlockSummary, EventList, Gain, GameList, GameSummary, History, HistoryEntry,
-    Leaderboard, RoomList, Standing, TxReport,
+    Leaderboard, Matches, RoomList, Standing, TxReport,
 };
 use crate::{Error, GameFilter, Paging};
 
@@ -33,9 +33,10 @@ impl Database {
         paging: Paging,
         now_ms: u64,
     ) -> Result<GameList, Error> {
-        let live = filter.live || filter.phase.is_some_and(|phase| phase != PhaseName::Complete);
+        let phase = filter.phase.or(filter.outcome.map(|_| PhaseName::Complete));
+        let live = filter.live || phase.is_some_and(|phase| phase != PhaseName::Complete);
         // The narrowest index leads, and the other conditions are checked row by row.
-        let (source, key) = match (filter.player, filter.room, filter.phase) {
+        let (source, key) = match (filter.player, filter.room, phase) {
             (Some(_), ..) if live => {
                 ("live_seats CROSS JOIN games ON id = game WHERE address = ?3 AND", "game")
             }
@@ -56,14 +57,19 @@ impl Database {
         let (from, asked) = bounds(paging)?;
         let (player, room) =
             (filter.player.map(|player| player.0), filter.room.map(|room| integer(room.0)));
-        let rows = self.rows(
-            &sql,
-            (from, asked, player, filter.phase.map(|phase| phase.to_string()), room, live),
-            |row| {
+        let (phase, mut rows, mut from) =
+            (phase.map(|phase| phase.to_string()), Vec::new(), Some(from));
+        // No column holds the outcome, so a page of one outcome may take many reads.
+        let at_once = if filter.outcome.is_some() { 1_000 } else { asked };
+        while let Some(newest) = from.filter(|_| rows.len() < asked as usize) {
+            let read = self.rows(&sql, (newest, at_once, player, &phase, room, live), |row| {
                 let (id, Borsh(game)) = (row.get(0)?, row.get(1)?);
                 Ok((id, GameSummary::new(GameId(id), &game, now_ms)))
-            },
-        )?;
+            })?;
+            from = read.get(at_once as usize - 1).map(|&(oldest, _)| integer(oldest) - 1);
+            rows.extend(read.into_iter().filter(|(_, game)| filter.admits_outcome(game)));
+        }
+        rows.truncate(asked as usize);
         let (games, next) = cut(rows, asked);
         Ok(GameList::new(games, next))
     }
@@ -116,6 +122,24 @@ impl Database {
         };
         let (leaderboard, next) = cut(self.rows(sql, (asked, integer(skipped)), standing)?, asked);
         Ok(Leaderboard::new(leaderboard, next))
+    }
+
+    pub(super) fn starting_with(&self, start: &[u8]) -> Result<Matches, Error> {
+        if !(3..=32).contains(&start.len()) {
+            return Err(Error::usage("bad_request", "give the first 6 to 64 hex digits"));
+        }
+        let end = [start, &[0xff; 32]].concat();
+        let find = |column: &str, table: &str| {
+            let sql =
+                format!("SELECT {column} FROM {table} WHERE {column} BETWEEN ? AND ? LIMIT 16");
+            self.rows(&sql, (start, &end), |row| row.get(0).map(Hash))
+        };
+        let mut found = Matches::default();
+        found.accounts =
+            find("address", "accounts")?.into_iter().map(|hash| Address(hash.0)).collect();
+        (found.transactions, found.blocks) =
+            (find("hash", "transactions")?, find("hash", "blocks")?);
+        Ok(found)
     }
 
     pub(super) fn events(&self, from: u64) -> Result<EventList, Error> {

@@ -15,6 +15,10 @@ use crate::reports::{
 pub(super) const RECEIPTS: &str = "SELECT transactions.hash, height, time_ms, signed, events \
      FROM transactions JOIN blocks USING (height)";
 
+/// Ids rise with height, so a game's index can skip all that came before a height.
+const OF_GAME_SINCE: &str = "game = ? AND id >= \
+     (SELECT id FROM transactions WHERE height >= ? ORDER BY height, id LIMIT 1)";
+
 pub(super) fn receipt(row: &Row<'_>) -> rusqlite::Result<TxReport> {
     let (Borsh(signed), Borsh(events)) = (row.get(3)?, row.get(4)?);
     Ok(TxReport::new(row.get(1)?, row.get(2)?, signed, Hash(row.get(0)?), events))
@@ -38,16 +42,20 @@ impl Database {
         Ok(AccountReport::new(address, self.known_account(&address)?))
     }
 
-    pub(super) fn game_summary(&self, id: GameId, now_ms: u64) -> Result<GameSummary, Error> {
+    pub(crate) fn game_summary(&self, id: GameId, now_ms: u64) -> Result<GameSummary, Error> {
         Ok(GameSummary::new(id, &self.game(id)?.ok_or(Refusal::NoSuchGame { game: id })?, now_ms))
     }
 
-    /// Ids rise with height, so the game's index can skip all that came before `from`.
-    pub(super) fn story(&self, id: GameId, from: u64) -> Result<Vec<EventRecord>, Error> {
-        let first = "SELECT id FROM transactions WHERE height >= ? ORDER BY height, id LIMIT 1";
-        let sql = format!("{RECEIPTS} WHERE game = ? AND id >= ({first}) ORDER BY id");
+    pub(crate) fn story(&self, id: GameId, from: u64) -> Result<Vec<EventRecord>, Error> {
+        let sql = format!("{RECEIPTS} WHERE {OF_GAME_SINCE} ORDER BY id");
         let receipts = self.rows(&sql, [integer(id.0), integer(from)], receipt)?;
         Ok(receipts.into_iter().flat_map(TxReport::into_records).collect())
+    }
+
+    /// Whether that story has at most so many transactions.
+    pub(crate) fn story_fits(&self, id: GameId, from: u64, most: u32) -> Result<bool, Error> {
+        let sql = format!("SELECT 1 FROM transactions WHERE {OF_GAME_SINCE} LIMIT 1 OFFSET ?");
+        Ok(self.row(&sql, (integer(id.0), integer(from), most), |_| Ok(()))?.is_none())
     }
 
     pub(super) fn room_report(&self, id: RoomId, now_ms: u64) -> Result<RoomReport, Error> {
@@ -69,12 +77,18 @@ impl Database {
         })
     }
 
+    /// The hash of the last block that holds a transaction, or of the genesis.
+    pub(crate) fn last_filled_block(&self) -> Result<Hash, Error> {
+        let sql = "SELECT hash FROM blocks WHERE height = (SELECT max(height) FROM transactions)";
+        Ok(self.row(sql, [], |row| row.get(0).map(Hash))?.unwrap_or(self.head()?.chain_id))
+    }
+
     pub(super) fn header(&self, height: u64) -> Result<Header, Error> {
         self.value("SELECT header FROM blocks WHERE height = ?", [height])
             .map(|Borsh(header)| header)
     }
 
-    pub(super) fn height_of(&self, hash: Hash) -> Result<u64, Error> {
+    pub(crate) fn height_of(&self, hash: Hash) -> Result<u64, Error> {
         let height =
             self.row("SELECT height FROM blocks WHERE hash = ?", [hash.0], |row| row.get(0))?;
         let missing = || Error::missing("no_such_block", format!("no block has the hash {hash}"));

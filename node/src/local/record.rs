@@ -3,6 +3,7 @@
 use rps_contract::{Action, ExecuteError, Hash, Refusal};
 use rps_simulator::{Key, PendingBlock, Verified};
 
+use super::database::integer;
 use super::{Clock, Database, LocalLedger};
 use crate::Error;
 use crate::reports::TxReport;
@@ -138,10 +139,10 @@ impl Database {
     }
 
     /// Whether some deadline had not passed at the first time, and has at the second.
-    fn has_deadline_in(&self, from_ms: u64, to_ms: u64) -> Result<bool, Error> {
+    pub(crate) fn has_deadline_in(&self, from_ms: u64, to_ms: u64) -> Result<bool, Error> {
         self.value(
             "SELECT EXISTS (SELECT 1 FROM games WHERE deadline_ms >= ? AND deadline_ms < ?)",
-            [from_ms, to_ms],
+            [from_ms, to_ms].map(integer),
         )
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct Board {
     pub(super) escrow: Amount,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Round {
     pub(super) number: u16,
     pub(super) hands: [Side; 2],
@@ -113,11 +113,6 @@ impl Board {
             self.escrow = escrow.unwrap_or_default();
             self.flows.push(Flow { account, paid_out, amount, why });
         }
-    }
-
-    /// The hands of the round in play, or of the last one.
-    pub(super) fn hands(&self) -> [Side; 2] {
-        self.rounds.last().map(|round| round.hands).unwrap_or_default()
     }
 
     /// Whether the diagram lights `phase`.

@@ -1,38 +1,67 @@
-//! What every page has around it, and the helpers that templates call.
+//! Who is visiting, and making them a page whatever the ledger does.
 
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use askama::Template;
+use axum::extract::FromRequestParts;
+use axum::http::Uri;
+use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Response};
-use rps_contract::{Action, Address, Amount, Event, Move, Terms};
-use rps_simulator::Strategy;
+use rps_contract::Address;
 
-use super::Player;
+use super::errands::Seat;
+use super::forms::Rejected;
+use super::frame::Frame;
+use super::lookout::Lookout;
 use crate::http::status_of;
-use crate::reports::{GameSummary, Status, TxReport};
-use crate::words::{self, Names};
-use crate::{Clock, Error, Ledger, blocking};
+use crate::words::{Names, isolated};
+use crate::{Error, Ledger, blocking, lock};
 
-/// One way in: a node's explorer, a log, or one player's view.
+/// What all visitors share.
 pub(super) struct Site {
     pub(super) ledger: Arc<dyn Ledger>,
-    pub(super) names: Names,
-    /// What every link starts with.
-    pub(super) base: String,
-    pub(super) player: Option<Arc<dyn Player>>,
-    /// The base of each player that this process can play for.
-    pub(super) seats: Vec<(String, Address)>,
+    /// Each ready to stand in a sentence.
+    names: Mutex<Arc<Names>>,
+    /// A node's own page has none: it is up exactly when its ledger is.
+    pub(super) lookout: Option<Arc<Lookout>>,
+    pub(super) guest_link: OnceLock<String>,
+    /// Held while a rematch is arranged, since both players may ask at once.
+    pub(super) arranging: Mutex<()>,
 }
 
-/// A site at the moment that one page is made.
-pub(super) struct Frame<'a> {
-    pub(super) site: &'a Site,
-    pub(super) base: &'a str,
-    /// `None` only on the page that says why the ledger cannot be read.
-    pub(super) status: Option<Status>,
-    /// The player, and their balance.
-    pub(super) me: Option<(Address, Amount)>,
+#[derive(Clone, Default)]
+pub(super) enum Audience {
+    /// Of a node.
+    #[default]
+    Public,
+    /// Whoever runs `rps ui`, under this path, with the path of each key that they can switch to.
+    Host {
+        base: String,
+        switches: Arc<[(String, Address)]>,
+    },
+    Guest,
 }
+
+#[derive(Clone, Default)]
+pub(super) struct Visitor {
+    pub(super) audience: Audience,
+    pub(super) seat: Option<Arc<Seat>>,
+}
+
+/// One request.
+#[derive(Clone)]
+pub(super) struct Visit {
+    pub(super) site: Arc<Site>,
+    pub(super) visitor: Visitor,
+    /// Without whatever comes before the lobby's slash.
+    pub(super) uri: Uri,
+    /// The form that came with it, if that was not done.
+    pub(super) rejected: Option<Arc<Rejected>>,
+}
+
+pub(super) type View = fn(&Frame<'_>) -> Result<Response, Error>;
 
 #[derive(Template)]
 #[template(path = "error.html")]
@@ -46,132 +75,80 @@ pub(super) fn html(page: &impl Template) -> Result<Response, Error> {
 }
 
 impl Site {
-    /// Makes a page, or the page that says why not.
-    pub(super) async fn respond(
-        self: Arc<Self>,
-        make: impl FnOnce(&Frame<'_>) -> Result<Response, Error> + Send + 'static,
-    ) -> Response {
-        let page = blocking(move || {
-            let mut frame = Frame { site: &self, base: &self.base, status: None, me: None };
-            frame.fill().and_then(|()| make(&frame)).or_else(|error| {
-                Ok((status_of(&error), html(&ErrorPage { f: &frame, error: &error })?)
-                    .into_response())
-            })
-        });
-        page.await.unwrap_or_else(|error| (status_of(&error), error.to_string()).into_response())
+    pub(super) fn new(
+        ledger: Arc<dyn Ledger>,
+        names: &Names,
+        lookout: Option<Arc<Lookout>>,
+    ) -> Self {
+        let (known, guest_link, arranging) = Default::default();
+        let site = Self { ledger, names: known, lookout, guest_link, arranging };
+        site.introduce(names.all());
+        site
+    }
+
+    pub(super) fn names(&self) -> Arc<Names> {
+        Arc::clone(&lock(&self.names))
+    }
+
+    /// Neither the faucet nor anyone's computer answers an offer.
+    pub(super) fn takes_challenges(&self, address: &Address) -> bool {
+        !matches!(self.names().name(address), Some("computer" | "faucet"))
+    }
+
+    /// Names accounts that have no name yet.
+    pub(super) fn introduce<'a>(&self, more: impl Iterator<Item = (Address, &'a str)>) {
+        let mut names = lock(&self.names);
+        let known = names.all().map(|(address, name)| (address, name.to_owned()));
+        *names =
+            Arc::new(more.map(|(address, name)| (address, isolated(name))).chain(known).collect());
+    }
+
+    pub(super) fn outage(&self) -> Option<Error> {
+        self.lookout.as_ref()?.outage()
+    }
+
+    async fn await_outage(&self) {
+        while self.outage().is_none() {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
     }
 }
 
-impl Frame<'_> {
-    fn fill(&mut self) -> Result<(), Error> {
-        self.status = Some(self.ledger().status()?);
-        let account =
-            self.site.player.as_ref().map(|player| self.ledger().account(player.address()));
-        self.me = account.transpose()?.map(|account| (account.address, account.balance));
-        Ok(())
-    }
+impl FromRequestParts<Arc<Site>> for Visit {
+    type Rejection = Infallible;
 
-    pub(super) fn ledger(&self) -> &dyn Ledger {
-        &*self.site.ledger
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
+        let (visitor, rejected) =
+            (parts.extensions.get().cloned().unwrap_or_default(), parts.extensions.get().cloned());
+        Ok(Self { site: Arc::clone(site), visitor, uri: parts.uri.clone(), rejected })
     }
+}
 
-    pub(super) fn name(&self, address: &Address) -> String {
-        let is_faucet = self.status.as_ref().is_some_and(|status| status.faucet == Some(*address));
-        if is_faucet { "the faucet".into() } else { self.site.names.of(address) }
-    }
-
-    pub(super) fn is_me(&self, address: &Address) -> bool {
-        self.me.is_some_and(|(me, _)| me == *address)
-    }
-
-    /// One of eight colours, so that an account is easy to follow down a page.
-    pub(super) fn hue(&self, address: &Address) -> u8 {
-        address.0[0] % 8
-    }
-
-    pub(super) fn short(&self, value: &impl ToString) -> String {
-        words::shorten(value)
-    }
-
-    pub(super) fn tell(&self, event: &Event) -> String {
-        self.site.names.tell(event)
-    }
-
-    /// A transaction in one line.
-    pub(super) fn gist(&self, transaction: &TxReport) -> String {
-        let ending =
-            transaction.events.iter().find(|event| matches!(event, Event::GameEnded { .. }));
-        match (&transaction.action, ending.or(transaction.events.first())) {
-            (Action::Transfer { to, amount }, _) => {
-                format!("{amount} from {} to {}.", self.name(&transaction.sender), self.name(to))
-            }
-            (_, first) => first.map(|event| self.tell(event)).unwrap_or_default(),
+impl Visit {
+    /// What every link starts with. A proxy may put any path in front, so it is relative.
+    pub(super) fn base(&self) -> String {
+        match (&self.visitor.audience, self.uri.path().matches('/').count()) {
+            (Audience::Host { base, .. }, _) => base.clone(),
+            (_, ..=1) => ".".into(),
+            (_, slashes) => vec![".."; slashes - 1].join("/"),
         }
     }
 
-    /// Where a game stands, in a few words.
-    pub(super) fn state(&self, game: &GameSummary) -> String {
-        match (game.outcome, game.winner) {
-            (Some(rps_contract::Outcome::Forfeit), Some(winner)) => {
-                format!("{} by forfeit", self.name(&winner))
-            }
-            (Some(_), Some(winner)) => format!("{} won", self.name(&winner)),
-            (Some(outcome), None) => outcome.to_string(),
-            (None, _) if game.is_overdue() => "time is up".into(),
-            (None, _) if game.awaited().iter().any(|player| self.is_me(player)) => {
-                "your move".into()
-            }
-            (None, _) if game.player2.is_some() => format!("round {}", game.round),
-            (None, _) => self.site.names.turn(game),
-        }
+    /// Makes a page. If the ledger falls silent meanwhile, it is made again from memory.
+    pub(super) async fn respond(self, view: View) -> Response {
+        let render = |visit: Self| blocking(move || visit.render(view));
+        let page = tokio::select! {
+            biased;
+            () = self.site.await_outage() => render(self.clone()).await,
+            page = render(self.clone()) => page,
+        };
+        page.unwrap_or_else(|error| (status_of(&error), error.to_string()).into_response())
     }
 
-    pub(super) fn length(&self, terms: &Terms) -> String {
-        words::length(terms)
-    }
-
-    pub(super) fn duration(&self, ms: &u64) -> String {
-        words::duration(*ms)
-    }
-
-    pub(super) fn at_most(&self, terms: &Terms) -> String {
-        terms.stake().map_or("more than anyone holds".into(), |stake| stake.to_string())
-    }
-
-    /// The terms as a form carries them, so that what is signed is what was shown.
-    pub(super) fn seen(&self, terms: &Terms) -> String {
-        serde_json::to_string(terms).unwrap_or_default()
-    }
-
-    pub(super) fn now_ms(&self) -> u64 {
-        self.status.as_ref().map_or(0, |status| status.time_ms)
-    }
-
-    pub(super) fn clock_runs(&self) -> bool {
-        self.status
-            .as_ref()
-            .is_some_and(|status| !matches!(status.clock, Clock::Manual | Clock::Stopped))
-    }
-
-    pub(super) fn time_left(&self, deadline_ms: &u64) -> String {
-        words::duration(deadline_ms.saturating_sub(self.now_ms()) / 1_000 * 1_000)
-    }
-
-    /// Ledger time is not a date, so it is shown by its largest unit before now.
-    pub(super) fn ago(&self, time_ms: &u64) -> String {
-        let span = words::duration(self.now_ms().saturating_sub(*time_ms) / 1_000 * 1_000);
-        format!("{} ago", span.split(' ').next().unwrap_or_default())
-    }
-
-    pub(super) fn sign(&self, gesture: &Move) -> &'static str {
-        ["✊", "✋", "✌️", "🖖", "🦎"][*gesture as usize]
-    }
-
-    pub(super) fn gestures(&self, terms: &Terms) -> Vec<Move> {
-        Move::ALL.into_iter().take(terms.gestures as usize).collect()
-    }
-
-    pub(super) fn strategies(&self) -> Vec<Strategy> {
-        Strategy::ALL.iter().copied().filter(|strategy| strategy.plays_fair()).collect()
+    fn render(&self, view: View) -> Result<Response, Error> {
+        let mut frame = Frame::new(self);
+        frame.fill().and_then(|()| view(&frame)).or_else(|error| {
+            Ok((status_of(&error), html(&ErrorPage { f: &frame, error: &error })?).into_response())
+        })
     }
 }

@@ -3,53 +3,66 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::{Path, Query, State};
-use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::get;
-use axum::{Json, Router};
-use rps_contract::{Address, PhaseName, RoomId};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
+use axum::{Json, Router, middleware};
+use qrcode::QrCode;
+use qrcode::render::svg;
+use rps_contract::{Outcome, PhaseName, RoomId};
 use rps_simulator::values::{self, ValueError};
 use serde::Deserialize;
+use serde_json::json;
 
-use super::game::game;
-use super::site::{Frame, Site, html};
-use crate::http::Failure;
+use super::chart::Chart;
+use super::frame::Frame;
+use super::site::{Site, View, Visit, html};
+use super::{forms, game, search};
 use crate::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameSummary, History, Leaderboard, RoomList,
     RoomReport, TxReport,
 };
-use crate::{Error, GameFilter, Paging, blocking, plot};
+use crate::words::printable_json;
+use crate::{Error, GameFilter, Paging};
 
 const LOBBY_ROWS: u32 = 6;
+/// Enough for every offer of a class.
+const LOBBY_OFFERS: u32 = 40;
 const PLOTTED_TRANSACTIONS: u32 = 200;
 /// The most rounds, steps or transactions of one thing on a page.
 pub(super) const WINDOW: usize = 50;
 
-pub(super) type At = State<Arc<Site>>;
-
-pub(super) fn routes() -> Router<Arc<Site>> {
+pub(super) fn routes(site: &Arc<Site>) -> Router {
+    let shows = |view: View| get(move |visit: Visit| visit.respond(view));
+    let acts = |view: View| -> MethodRouter<Arc<Site>> {
+        let act = middleware::from_fn_with_state(Arc::clone(site), forms::act);
+        shows(view).post(move |visit: Visit| visit.respond(view)).route_layer(act)
+    };
     Router::new()
-        .route("/", get(lobby))
-        .route("/games", get(games))
-        .route("/games/{id}", get(game))
-        .route("/rooms", get(rooms))
-        .route("/rooms/{id}", get(room))
-        .route("/accounts/{address}", get(account))
-        .route("/leaderboard", get(leaderboard))
-        .route("/blocks", get(blocks))
-        .route("/blocks/{height}", get(block))
-        .route("/transactions/{tx}", get(transaction))
-        .route("/search", get(search))
+        .route("/", acts(lobby))
+        .route("/act", acts(lobby))
+        .route("/games", shows(games))
+        .route("/games/{id}", acts(game::game))
+        .route("/rooms", shows(rooms))
+        .route("/rooms/{id}", acts(room))
+        .route("/accounts/{address}", shows(account))
+        .route("/leaderboard", shows(leaderboard))
+        .route("/blocks", shows(blocks))
+        .route("/blocks/{height}", shows(block))
+        .route("/transactions/{tx}", shows(transaction))
+        .route("/search", shows(search::search))
+        .route("/invitation.svg", shows(invitation))
         .route("/pulse", get(pulse))
-        .fallback(|State(site): At| site.respond(|_| Err(not_found("there is no such page"))))
+        .fallback(|visit: Visit| visit.respond(|_| Err(not_found("there is no such page"))))
+        .with_state(Arc::clone(site))
 }
 
-fn not_found(why: impl std::fmt::Display) -> Error {
+pub(super) fn not_found(why: impl std::fmt::Display) -> Error {
     Error::missing("no_such_page", why)
 }
 
 pub(super) fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {
-    value.map_err(not_found)
+    value.map_err(|_| not_found("there is no such page"))
 }
 
 /// Declares a page's template, and the data that it shows beside the frame.
@@ -64,176 +77,162 @@ macro_rules! page {
     };
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Place {
     /// How many of a game's transactions to show, or which of a block's to start from.
     pub(super) step: Option<usize>,
+    game: Option<u64>,
 }
 
-page!(Lobby, "lobby.html", mine: Vec<GameSummary>, offers: GameList, live: Vec<GameSummary>, recent: GameList, rooms: RoomList);
+page!(Lobby, "lobby.html", offers: Vec<GameSummary>, live: Vec<GameSummary>, recent: GameList, rooms: RoomList);
 
-async fn lobby(State(site): At) -> Response {
-    site.respond(|f| {
-        let (ledger, few) = (f.ledger(), Paging::first(LOBBY_ROWS));
-        let in_phase = |phase| ledger.games(&GameFilter::in_phase(phase), few);
-        let mine =
-            f.me.map(|(me, _)| ledger.games(&GameFilter::live_games_of(me), Paging::default()));
-        let mut live =
-            [in_phase(PhaseName::Commit)?.games, in_phase(PhaseName::Reveal)?.games].concat();
-        live.sort_by_key(|game| std::cmp::Reverse(game.game));
-        live.truncate(LOBBY_ROWS as usize);
-        let (offers, recent) = (in_phase(PhaseName::Waiting)?, in_phase(PhaseName::Complete)?);
-        let mine = mine.transpose()?.map(|list| list.games).unwrap_or_default();
-        html(&Lobby { f, mine, offers, live, recent, rooms: ledger.rooms(few)? })
-    })
-    .await
+fn lobby(f: &Frame<'_>) -> Result<Response, Error> {
+    let (mut offers, mut live, recent, rooms) = f.recall("lobby".into(), |ledger| {
+        let newest =
+            |phase, count| ledger.games(&GameFilter::in_phase(phase), Paging::first(count));
+        let live = [
+            newest(PhaseName::Commit, LOBBY_ROWS)?.games,
+            newest(PhaseName::Reveal, LOBBY_ROWS)?.games,
+        ]
+        .concat();
+        let (offers, recent) =
+            (newest(PhaseName::Waiting, LOBBY_OFFERS)?, newest(PhaseName::Complete, LOBBY_ROWS)?);
+        Ok((offers.games, live, recent, ledger.rooms(Paging::first(LOBBY_ROWS))?))
+    })?;
+    offers.retain(|game| f.me.map_or(game.joinable, |(me, _)| game.is_open_to(me)));
+    live.sort_by_key(|game| std::cmp::Reverse(game.game));
+    live.truncate(LOBBY_ROWS as usize);
+    html(&Lobby { f, offers, live, recent, rooms })
 }
 
-page!(Games, "games.html", list: GameList, filter: GameFilter, query: String);
+impl Lobby<'_> {
+    /// The names that can be challenged.
+    fn rivals(&self) -> Vec<String> {
+        let others = self.f.names.all().filter(|(address, _)| {
+            !self.f.is_me(address) && self.f.visit.site.takes_challenges(address)
+        });
+        let mut names = Vec::from_iter(others.map(|(_, name)| name.to_owned()));
+        names.sort();
+        names
+    }
+}
 
-async fn games(
-    State(site): At,
-    Query(filter): Query<GameFilter>,
-    Query(paging): Query<Paging>,
-) -> Response {
-    site.respond(move |f| {
-        let query = serde_urlencoded::to_string(filter).unwrap_or_default();
-        html(&Games { f, list: f.ledger().games(&filter, paging)?, filter, query })
-    })
-    .await
+page!(Games, "games.html", list: GameList, filter: GameFilter);
+
+fn games(f: &Frame<'_>) -> Result<Response, Error> {
+    let filter = f.query();
+    html(&Games { f, list: f.read(|ledger| ledger.games(&filter, f.query()))?, filter })
+}
+
+fn query_of(filter: GameFilter) -> String {
+    let query = serde_urlencoded::to_string(filter).unwrap_or_default();
+    query.trim_end_matches("live=false").trim_end_matches('&').into()
+}
+
+impl Games<'_> {
+    /// A label, a query and whether it is the one shown. Each keeps the player and the room.
+    fn tabs(&self) -> Vec<(String, String, bool)> {
+        let tab = |label: String, phase, outcome, live| {
+            let mut filter = self.filter;
+            (filter.phase, filter.outcome, filter.live) = (phase, outcome, live);
+            (label, query_of(filter), filter == self.filter)
+        };
+        let phases = PhaseName::ALL.map(|phase| tab(phase.to_string(), Some(phase), None, false));
+        let outcomes =
+            Outcome::ALL.map(|outcome| tab(outcome.to_string(), None, Some(outcome), false));
+        [
+            &[tab("all".into(), None, None, false), tab("live".into(), None, None, true)][..],
+            &phases,
+            &outcomes,
+        ]
+        .concat()
+    }
+
+    fn query(&self) -> String {
+        query_of(self.filter)
+    }
 }
 
 page!(Rooms, "rooms.html", list: RoomList);
 
-async fn rooms(State(site): At, Query(paging): Query<Paging>) -> Response {
-    site.respond(move |f| html(&Rooms { f, list: f.ledger().rooms(paging)? })).await
+fn rooms(f: &Frame<'_>) -> Result<Response, Error> {
+    html(&Rooms { f, list: f.read(|ledger| ledger.rooms(f.query()))? })
 }
 
 page!(Room, "room.html", room: RoomReport, list: GameList);
 
-async fn room(State(site): At, Path(id): Path<String>) -> Response {
-    site.respond(move |f| {
-        let room = f.ledger().room(RoomId(parsed(values::number(&id))?))?;
-        let mut filter = GameFilter::default();
-        filter.room = Some(room.room);
-        let list = f.ledger().games(&filter, Paging::default())?;
-        html(&Room { f, room, list })
-    })
-    .await
+fn room(f: &Frame<'_>) -> Result<Response, Error> {
+    let (id, mut filter) = (RoomId(parsed(values::number(f.subject()))?), GameFilter::default());
+    filter.room = Some(id);
+    let (room, list) = f.recall(format!("room {id}"), |ledger| {
+        Ok((ledger.room(id)?, ledger.games(&filter, Paging::default())?))
+    })?;
+    html(&Room { f, room, list })
 }
 
-page!(Account, "account.html", account: AccountReport, list: History, plot: Option<String>);
+page!(Account, "account.html", account: AccountReport, list: History, chart: Option<Chart>);
 
-async fn account(
-    State(site): At,
-    Path(address): Path<String>,
-    Query(paging): Query<Paging>,
-) -> Response {
-    site.respond(move |f| {
-        let address = parsed(values::address(&address))?;
-        let plot = balance_plot(
-            &f.ledger().history(address, Paging::first(PLOTTED_TRANSACTIONS).at(paging.cursor))?,
-        )?;
-        html(&Account {
-            f,
-            account: f.ledger().account(address)?,
-            list: f.ledger().history(address, paging)?,
-            plot,
-        })
-    })
-    .await
-}
-
-fn balance_plot(list: &History) -> Result<Option<String>, Error> {
-    let Some(oldest) = list.history.last() else { return Ok(None) };
-    let start = i128::from(oldest.balance.0).saturating_sub(oldest.change.0);
-    let balances =
-        [start].into_iter().chain(list.history.iter().rev().map(|entry| entry.balance.0.into()));
-    let points = (0..).map(f64::from).zip(balances).collect();
-    let label = format!("its last {} transactions", list.history.len());
-    plot::amounts(&[("balance".into(), points)], &label, (760, 260)).map(Some)
+fn account(f: &Frame<'_>) -> Result<Response, Error> {
+    let (address, paging) = (parsed(values::address(f.subject()))?, f.query::<Paging>());
+    let plotted = Paging::first(PLOTTED_TRANSACTIONS).at(paging.cursor);
+    let (account, list, plotted) = f.read(|ledger| {
+        Ok((
+            ledger.account(address)?,
+            ledger.history(address, paging)?,
+            ledger.history(address, plotted)?,
+        ))
+    })?;
+    html(&Account { f, account, list, chart: Chart::of(&plotted) })
 }
 
 page!(Leaders, "leaderboard.html", list: Leaderboard);
 
-async fn leaderboard(State(site): At, Query(paging): Query<Paging>) -> Response {
-    site.respond(move |f| html(&Leaders { f, list: f.ledger().leaderboard(paging)? })).await
+fn leaderboard(f: &Frame<'_>) -> Result<Response, Error> {
+    html(&Leaders { f, list: f.read(|ledger| ledger.leaderboard(f.query()))? })
 }
 
 page!(Blocks, "blocks.html", list: BlockList);
 
-async fn blocks(State(site): At, Query(paging): Query<Paging>) -> Response {
-    site.respond(move |f| html(&Blocks { f, list: f.ledger().blocks(paging)? })).await
+fn blocks(f: &Frame<'_>) -> Result<Response, Error> {
+    html(&Blocks { f, list: f.read(|ledger| ledger.blocks(f.query()))? })
 }
 
 page!(Block, "block.html", block: &'a BlockReport, shown: &'a [TxReport], next: Option<usize>);
 
-async fn block(
-    State(site): At,
-    Path(height): Path<String>,
-    Query(place): Query<Place>,
-) -> Response {
-    site.respond(move |f| {
-        let block = f.ledger().block(parsed(values::number(&height))?)?;
-        let first = place.step.unwrap_or(0).min(block.transactions.len());
-        let end = (first + WINDOW).min(block.transactions.len());
-        let next = (end < block.transactions.len()).then_some(end);
-        html(&Block { f, block: &block, shown: &block.transactions[first..end], next })
-    })
-    .await
+fn block(f: &Frame<'_>) -> Result<Response, Error> {
+    let block = f.read(|ledger| ledger.block(parsed(values::number(f.subject()))?))?;
+    let first = f.query::<Place>().step.unwrap_or(0).min(block.transactions.len());
+    let end = (first + WINDOW).min(block.transactions.len());
+    let next = (end < block.transactions.len()).then_some(end);
+    html(&Block { f, block: &block, shown: &block.transactions[first..end], next })
 }
 
 page!(Transaction, "transaction.html", tx: TxReport, action: String);
 
-async fn transaction(State(site): At, Path(tx): Path<String>) -> Response {
-    site.respond(move |f| {
-        let tx = f.ledger().transaction(parsed(values::hash(&tx))?)?;
-        html(&Transaction {
-            f,
-            action: serde_json::to_string_pretty(&tx.action).unwrap_or_default(),
-            tx,
-        })
-    })
-    .await
+fn transaction(f: &Frame<'_>) -> Result<Response, Error> {
+    let tx = f.read(|ledger| ledger.transaction(parsed(values::hash(f.subject()))?))?;
+    let action = printable_json(&serde_json::to_string_pretty(&tx.action).unwrap_or_default());
+    html(&Transaction { f, action, tx })
 }
 
-#[derive(Deserialize)]
-struct Search {
-    #[serde(default)]
-    q: String,
+/// The guests' link as a QR code, or that of one game.
+fn invitation(f: &Frame<'_>) -> Result<Response, Error> {
+    let link = f.guest_link().ok_or_else(|| not_found("there is no link for guests here"))?;
+    let game = f.query::<Place>().game.map(|game| format!("games/{game}")).unwrap_or_default();
+    let code = QrCode::new(format!("{link}{game}")).map_err(not_found)?;
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], code.render::<svg::Color<'_>>().build())
+        .into_response())
 }
 
-async fn search(State(site): At, Query(search): Query<Search>) -> Response {
-    site.respond(move |f| {
-        Ok(Redirect::to(&format!("{}/{}", f.base, find(f, search.q.trim())?)).into_response())
-    })
-    .await
-}
-
-/// The page for a game's id, `room 2`, `block 5`, a name, an address or a hash.
-fn find(f: &Frame<'_>, text: &str) -> Result<String, Error> {
-    if let Some(address) = f.site.names.find(text) {
-        return Ok(format!("accounts/{address}"));
+/// What the page's script asks for, to learn whether anything has changed. It never waits.
+async fn pulse(visit: Visit) -> Json<serde_json::Value> {
+    let lookout = visit.site.lookout.as_ref();
+    let (status, age) = lookout.and_then(|lookout| lookout.status()).unzip();
+    let mut pulse = status.map_or(json!({}), |status| json!(status));
+    pulse["age_ms"] = json!(age.unwrap_or_default().as_millis() as u64);
+    pulse["news"] = json!(visit.visitor.seat.map_or(0, |seat| seat.news()));
+    if visit.site.outage().is_some() {
+        pulse["trouble"] = json!("the ledger is not answering");
     }
-    if let Ok(hash) = values::hash(text) {
-        return Ok(match (f.ledger().transaction(hash), f.ledger().find_block(hash)) {
-            (Ok(_), _) => format!("transactions/{hash}"),
-            (_, Ok(block)) => format!("blocks/{}", block.height),
-            _ if text.starts_with("0x") || f.ledger().account(Address(hash.0))?.known => {
-                format!("accounts/{}", Address(hash.0))
-            }
-            _ => return Err(not_found("no transaction, block or account has that hash")),
-        });
-    }
-    let text = text.to_lowercase();
-    let kind = ["room", "block"].into_iter().find(|kind| text.starts_with(kind)).unwrap_or("game");
-    let id = values::number::<u64>(text.trim_start_matches(kind).trim_start_matches([' ', '#']));
-    let advice =
-        "nothing matches: search for a game's number, `room 2`, `block 5`, an address or a hash";
-    id.map(|id| format!("{kind}s/{id}")).map_err(|_| not_found(advice))
-}
-
-/// What the page's script asks for, to learn whether anything has changed.
-async fn pulse(State(site): At) -> Result<impl IntoResponse, Failure> {
-    Ok(Json(blocking(move || site.ledger.status()).await?))
+    Json(pulse)
 }

@@ -2,17 +2,19 @@
 
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use rps_contract::{Action, Hash, Refusal, SignedTransaction};
-use rps_simulator::{Block, Key, PendingBlock, SealedBlock, Verified};
+use rps_simulator::{Block, Head, Key, PendingBlock, SealedBlock, Verified};
 use tendermint_proto::google::protobuf::Timestamp;
 use tendermint_proto::v0_38::abci::{
-    CheckTxType, ExecTxResult, RequestCheckTx, RequestFinalizeBlock, RequestInfo, RequestInitChain,
-    RequestPrepareProposal, ResponseCheckTx, ResponseCommit, ResponseFinalizeBlock, ResponseInfo,
-    ResponseInitChain, ResponsePrepareProposal,
+    ExecTxResult, RequestCheckTx, RequestFinalizeBlock, RequestInitChain, RequestPrepareProposal,
+    ResponseCheckTx, ResponseFinalizeBlock, ResponseInfo, ResponseInitChain,
+    ResponsePrepareProposal,
 };
 use tokio::sync::watch;
 
+use super::mempool::{Mempool, is_wake_up_call};
 use super::setup::AppState;
 use super::watchlist::{Watchlist, pending};
 use crate::local::Database;
@@ -22,13 +24,15 @@ use crate::{Clock, Error, LocalLedger, lock};
 
 /// After a halt the engine's time jumps, and would forfeit every live game.
 const MAX_STEP_MS: i64 = 3_000;
-/// The engine's mempool holds 5,000. The rest of it is kept for commits and reveals.
-const MAX_ORDINARY_WAITING: usize = 4_000;
+/// Well within the time that the others wait for a proposal.
+const LINGER: Duration = Duration::from_millis(800);
 /// The code for "try later". A refusal's is its place in `Refusal::CODES`, from 1.
 const BUSY_CODE: u32 = 1_000;
 /// The engine writes this into every block's header, so all validators must give the same.
 const APP_VERSION: u64 = 1;
 const CODESPACE: &str = "rps";
+/// One each for the mempool, for consensus and for waiting clients.
+const READ_CONNECTIONS: usize = 3;
 
 type Verdict = Result<(), Refusal>;
 
@@ -37,8 +41,10 @@ pub(super) struct Application(Arc<Inner>);
 
 struct Inner {
     ledger: LocalLedger,
-    /// What the mempool holds, on top of the last commit, so that consecutive nonces pass.
-    checking: Mutex<PendingBlock>,
+    writer: LocalLedger,
+    /// Whether the app hash stands still while no deadline lies ahead.
+    may_rest: bool,
+    mempool: Mutex<Mempool>,
     /// The decided block and the engine's time for it, between FinalizeBlock and Commit.
     decided: Mutex<Option<(SealedBlock, i64)>>,
     watchlist: Watchlist,
@@ -46,27 +52,56 @@ struct Inner {
 }
 
 impl Application {
-    pub(super) fn new(ledger: LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
-        let checking = Mutex::new(ledger.read(|db, _| next_block(db, None))?);
+    pub(super) fn new(
+        ledger: &LocalLedger,
+        may_rest: bool,
+        pulse: watch::Sender<Pulse>,
+    ) -> Result<Self, Error> {
         Ok(Self(Arc::new(Inner {
-            ledger,
-            checking,
+            ledger: ledger.reopen(READ_CONNECTIONS)?,
+            writer: ledger.reopen_to_write()?,
+            may_rest,
+            mempool: Mutex::new(Mempool::new(ledger.read(|db, _| next_block(db, None))?)),
             decided: Mutex::default(),
             watchlist: Watchlist::default(),
             pulse,
         })))
     }
 
-    pub(super) fn watchlist(&self) -> Watchlist {
-        self.0.watchlist.clone()
+    pub(super) fn ledger(&self) -> &LocalLedger {
+        &self.0.ledger
+    }
+
+    pub(super) fn watchlist(&self) -> &Watchlist {
+        &self.0.watchlist
+    }
+
+    pub(super) fn write_trouble(&self) -> Option<String> {
+        self.0.writer.write_trouble()
+    }
+
+    /// Whether the mempool holds anything.
+    pub(super) fn has_work(&self) -> bool {
+        self.backlog() > 0
+    }
+
+    /// How many transactions wait in the engine's mempool.
+    pub(super) fn backlog(&self) -> usize {
+        lock(&self.0.mempool).count()
+    }
+
+    pub(super) fn is_block_due(&self) -> bool {
+        self.has_work() || self.read(|db| self.is_awake(db, &db.head()?))
+    }
+
+    /// The engine's mempool is lost with the engine.
+    pub(super) fn forget_mempool(&self) {
+        let mut mempool = lock(&self.0.mempool);
+        mempool.start_again(self.read(|db| next_block(db, None)));
     }
 
     pub(super) fn height(&self) -> u64 {
         self.0.pulse.borrow().height
-    }
-
-    pub(super) fn receipt(&self, tx: Hash) -> Result<Option<TxReport>, Error> {
-        self.0.ledger.read(|db, _| db.receipt(tx))
     }
 
     /// The receipt of an earlier call on the faucet with this name. One that is still on its way is
@@ -75,9 +110,9 @@ impl Application {
         let Some(tx) = self.0.ledger.read(|db, _| db.faucet_call(request))? else {
             return Ok(None);
         };
-        let in_mempool = lock(&self.0.checking).receipts().iter().any(|receipt| receipt.tx == tx);
-        let is_on_its_way = in_mempool || self.0.watchlist.is_watched(tx);
-        match self.receipt(tx)? {
+        let in_mempool = lock(&self.0.mempool).holds(tx);
+        let is_on_its_way = in_mempool || self.0.watchlist.verified(tx).is_some();
+        match self.0.ledger.read(|db, _| db.receipt(tx))? {
             None if is_on_its_way => Err(pending()),
             receipt => Ok(receipt),
         }
@@ -91,11 +126,12 @@ impl Application {
         action: Action,
         request: Hash,
     ) -> Result<Verified, Error> {
-        let checking = lock(&self.0.checking);
-        let nonce = self.0.ledger.read(|db, _| checking.next_nonce(db, &key.address()))?;
-        let signed = key.sign_distinctly(key.draft(&checking.context(), nonce, action), &request.0);
-        drop(checking);
-        self.0.ledger.write(|db, _| db.remember_faucet_call(request, signed.hash()))?;
+        let mempool = lock(&self.0.mempool);
+        let nonce = self.0.ledger.read(|db, _| mempool.pending.next_nonce(db, &key.address()))?;
+        let draft = key.draft(&mempool.pending.context(), nonce, action);
+        drop(mempool);
+        let signed = key.sign_distinctly(draft, &request.0);
+        self.0.writer.write(|db, _| db.remember_faucet_call(request, signed.hash()))?;
         Ok(Verified::new(signed)?)
     }
 
@@ -118,22 +154,65 @@ impl Application {
     fn read<T>(&self, job: impl FnOnce(&Database) -> Result<T, Error>) -> T {
         self.or_stop(self.0.ledger.read(|db, _| job(db)))
     }
+
+    fn is_awake(&self, db: &Database, head: &Head) -> Result<bool, Error> {
+        Ok(!self.0.may_rest || db.has_deadline_in(head.time_ms, u64::MAX)?)
+    }
+
+    /// The app hash after `head`, which is the last block or an empty one that follows it.
+    ///
+    /// The engine makes blocks for as long as this changes. So it is the head's hash only while time
+    /// matters, and otherwise that of the last block which holds a transaction.
+    fn app_hash(&self, db: &Database, head: &Head) -> Result<Hash, Error> {
+        if self.is_awake(db, head)? { Ok(head.hash) } else { db.last_filled_block() }
+    }
+
+    /// Holds an empty block back, unless a transaction comes. It costs the engine 12 kB of disk, and
+    /// the engine has one pace for all blocks.
+    fn linger(&self) {
+        let start = Instant::now();
+        while start.elapsed() < LINGER && !self.has_work() {
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// Checks the signatures that have not been checked here before.
+    fn verify<'a>(&self, txs: impl Iterator<Item = &'a [u8]>) -> Vec<Result<Verified, Refusal>> {
+        // What cannot fit into our block is not worth a signature check.
+        let decoded = txs.enumerate().map(|(place, bytes)| match place < Block::MAX_TRANSACTIONS {
+            true => SignedTransaction::from_bytes(bytes).map(|signed| (signed.hash(), signed)),
+            false => Err(Refusal::Malformed { reason: "its block is full".into() }),
+        });
+        let (decoded, mut unchecked): (Vec<_>, _) = (decoded.collect(), Vec::new());
+        let mempool = lock(&self.0.mempool);
+        let mut recall = |(tx, signed)| {
+            let known = mempool.verified(tx).or_else(|| self.0.watchlist.verified(tx));
+            unchecked.extend(known.is_none().then_some(signed));
+            known
+        };
+        let known = Vec::from_iter(decoded.into_iter().map(|decoded| decoded.map(&mut recall)));
+        drop(mempool);
+        let mut verdicts = Verified::all(unchecked).into_iter();
+        let mut next = || verdicts.next().unwrap_or(Err(Refusal::BadSignature));
+        known.into_iter().map(|known| known?.map_or_else(&mut next, Ok)).collect()
+    }
 }
 
-impl tendermint_abci::Application for Application {
-    fn info(&self, _: RequestInfo) -> ResponseInfo {
+/// The engine's calls.
+impl Application {
+    pub(super) fn info(&self) -> ResponseInfo {
         let head = self.read(Database::head);
         ResponseInfo {
             data: "rps".into(),
             version: env!("CARGO_PKG_VERSION").into(),
             app_version: APP_VERSION,
             last_block_height: head.height as i64,
-            last_block_app_hash: head.hash.0.to_vec().into(),
+            last_block_app_hash: self.read(|db| self.app_hash(db, &head)).0.to_vec().into(),
         }
     }
 
     /// The ledger was made from the same file at start-up, so this only checks, and may repeat.
-    fn init_chain(&self, request: RequestInitChain) -> ResponseInitChain {
+    pub(super) fn init_chain(&self, request: &RequestInitChain) -> ResponseInitChain {
         let head = self.read(Database::head);
         let offered = serde_json::from_slice::<AppState>(&request.app_state_bytes).ok();
         let offered =
@@ -147,28 +226,45 @@ impl tendermint_abci::Application for Application {
         ResponseInitChain { app_hash: head.hash.0.to_vec().into(), ..Default::default() }
     }
 
-    fn check_tx(&self, request: RequestCheckTx) -> ResponseCheckTx {
-        let verified = SignedTransaction::from_bytes(&request.tx).and_then(Verified::new);
-        let tx = verified.as_ref().ok().map(Verified::hash);
-        let mut checking = lock(&self.0.checking);
-        let crowded = request.r#type() == CheckTxType::New
-            && checking.receipts().len() >= MAX_ORDINARY_WAITING;
-        let failure = match &verified {
-            Ok(verified) if crowded && !is_urgent(&verified.signed().transaction.action) => {
-                Some(Error::busy())
-            }
-            _ => self.read(|db| db.push(&mut checking, verified)).err().map(Error::from),
-        };
-        let (code, log, codespace) = code_of(failure.as_ref());
-        tx.into_iter().for_each(|tx| self.0.watchlist.note(tx, self.height(), failure.clone()));
-        ResponseCheckTx { code, log, codespace, ..Default::default() }
+    pub(super) fn check_all(&self, requests: &[RequestCheckTx]) -> Vec<ResponseCheckTx> {
+        if requests.is_empty() {
+            return Vec::new();
+        }
+        let verdicts = self.verify(requests.iter().map(|request| &request.tx[..]));
+        let mut mempool = lock(&self.0.mempool);
+        self.read(|db| {
+            let height = db.head()?.height;
+            let check = |(request, verdict): (&RequestCheckTx, Result<Verified, Refusal>)| {
+                let failure = match verdict {
+                    _ if is_wake_up_call(&request.tx, height) => None,
+                    Err(refusal) => Some(refusal.into()),
+                    Ok(verified) => {
+                        let (tx, failure) = (verified.hash(), mempool.check(db, verified)?);
+                        self.0.watchlist.note(tx, height, failure.clone());
+                        failure
+                    }
+                };
+                let (code, log, codespace) = code_of(failure.as_ref());
+                Ok(ResponseCheckTx { code, log, codespace, ..Default::default() })
+            };
+            requests.iter().zip(verdicts).map(check).collect()
+        })
     }
 
     /// Proposes only what would be accepted, commits and reveals first. One that needs an earlier
     /// transaction, for its nonce or its game, gets a second try in the mempool's order.
-    fn prepare_proposal(&self, request: RequestPrepareProposal) -> ResponsePrepareProposal {
-        let mut offered: Vec<Option<Verified>> =
-            verify(&request.txs).into_iter().map(Result::ok).collect();
+    pub(super) fn prepare_proposal(
+        &self,
+        request: &RequestPrepareProposal,
+    ) -> ResponsePrepareProposal {
+        if self.0.may_rest && request.txs.is_empty() {
+            self.linger();
+        }
+        let mut offered: Vec<Option<Verified>> = self
+            .verify(request.txs.iter().map(AsRef::as_ref))
+            .into_iter()
+            .map(Result::ok)
+            .collect();
         let (mut txs, mut room) = (Vec::new(), request.max_tx_bytes);
         self.read(|db| {
             let mut pending = next_block(db, request.time)?;
@@ -196,11 +292,11 @@ impl tendermint_abci::Application for Application {
 
     /// Runs the decided block, and keeps nothing yet. A faulty proposer can put anything in it,
     /// so each transaction is judged again, and a refused one gets its code and no place in ours.
-    fn finalize_block(&self, request: RequestFinalizeBlock) -> ResponseFinalizeBlock {
+    pub(super) fn finalize_block(&self, request: &RequestFinalizeBlock) -> ResponseFinalizeBlock {
+        let offered = self.verify(request.txs.iter().map(AsRef::as_ref));
         let (sealed, verdicts) = self.read(|db| {
             let mut pending = next_block(db, request.time)?;
-            let verdicts =
-                verify(&request.txs).into_iter().map(|verified| db.push(&mut pending, verified));
+            let verdicts = offered.into_iter().map(|verified| db.push(&mut pending, verified));
             let verdicts: Vec<Verdict> = verdicts.collect::<Result<_, _>>()?;
             let sealed = pending.seal();
             if i64::try_from(sealed.head.height) != Ok(request.height) {
@@ -215,22 +311,25 @@ impl tendermint_abci::Application for Application {
             let (code, log, codespace) = code_of(verdict.err().map(Error::from).as_ref());
             ExecTxResult { code, log, codespace, ..Default::default() }
         });
-        let app_hash = sealed.head.hash.0.to_vec().into();
+        let app_hash = match sealed.receipts.is_empty() {
+            true => self.read(|db| self.app_hash(db, &sealed.head)),
+            false => sealed.head.hash,
+        };
+        let app_hash = app_hash.0.to_vec().into();
         *lock(&self.0.decided) = Some((sealed, unix_ms(request.time)));
         ResponseFinalizeBlock { tx_results: tx_results.collect(), app_hash, ..Default::default() }
     }
 
-    fn commit(&self) -> ResponseCommit {
+    pub(super) fn commit(&self) {
         if let Some((sealed, engine_ms)) = lock(&self.0.decided).take() {
-            let mut checking = lock(&self.0.checking);
-            *checking = self.or_stop(self.0.ledger.write(|db, _| {
+            let mut mempool = lock(&self.0.mempool);
+            mempool.start_again(self.or_stop(self.0.writer.write(|db, _| {
                 db.append(&sealed)?;
                 db.set_clock(Clock::Consensus, engine_ms)?;
                 next_block(db, None)
-            }));
+            })));
             self.0.pulse.send_modify(|pulse| pulse.height = sealed.head.height);
         }
-        ResponseCommit::default()
     }
 }
 
@@ -247,20 +346,6 @@ fn unix_ms(time: Option<Timestamp>) -> i64 {
     time.map_or(0, |time| {
         time.seconds.saturating_mul(1_000).saturating_add(i64::from(time.nanos) / 1_000_000)
     })
-}
-
-fn verify(txs: &[impl AsRef<[u8]>]) -> Vec<Result<Verified, Refusal>> {
-    // What cannot fit into our block is not worth a signature check.
-    let decode = |(place, bytes): (usize, &_)| match place < Block::MAX_TRANSACTIONS {
-        true => SignedTransaction::from_bytes(AsRef::<[u8]>::as_ref(bytes)),
-        false => Err(Refusal::Malformed { reason: "its block is full".into() }),
-    };
-    let decoded: Vec<_> = txs.iter().enumerate().map(decode).collect();
-    let mut verdicts = Verified::all(decoded.iter().flatten().cloned().collect()).into_iter();
-    decoded
-        .into_iter()
-        .map(|decoded| decoded.and_then(|_| verdicts.next().unwrap_or(Err(Refusal::BadSignature))))
-        .collect()
 }
 
 fn code_of(failure: Option<&Error>) -> (u32, String, String) {

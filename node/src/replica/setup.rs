@@ -8,8 +8,9 @@ use rps_contract::{Address, Amount, Hash};
 use rps_simulator::{Genesis, Key};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toml_edit::{DocumentMut, value};
+use toml_edit::{DocumentMut, Item, value};
 
+use super::engine::MAX_CALLS;
 use crate::{Error, LocalLedger, random_bytes};
 
 const CONFIG: &str = "config/config.toml";
@@ -21,7 +22,8 @@ const LEDGER: &str = "data/rps";
 /// Room for a full block of ordinary transactions. The engine's default is five times this.
 const MAX_BLOCK_BYTES: &str = "4194304";
 
-const APP_STATE_VERSION: u32 = 1;
+/// Version 1 differs only in its app hash, which changes with every block.
+const APP_STATE_VERSION: u32 = 2;
 
 /// Our genesis, as the engine's `app_state` carries it.
 #[derive(Serialize, Deserialize)]
@@ -33,9 +35,9 @@ pub(super) struct AppState {
 
 impl AppState {
     pub(super) fn genesis(self) -> Result<Genesis, Error> {
-        if self.version != APP_STATE_VERSION {
+        if !(1..=APP_STATE_VERSION).contains(&self.version) {
             let why = format!(
-                "the genesis has format version {}, and this rps reads only version 1: upgrade rps",
+                "the genesis has format version {}, and this rps reads only versions 1 and 2: upgrade rps",
                 self.version
             );
             return Err(Error::usage("newer_version", why));
@@ -51,12 +53,17 @@ pub(crate) struct ValidatorHome {
     pub(super) ledger: PathBuf,
     pub(super) abci: String,
     pub(super) rpc: String,
+    /// How many calls the engine takes in one request.
+    pub(super) calls_at_once: usize,
+    /// The validators, each as `id@host:port`.
+    pub(super) peers: Vec<String>,
+    pub(super) may_rest: bool,
 }
 
 impl ValidatorHome {
     pub(super) fn read(dir: &Path) -> Result<Self, Error> {
         let config: DocumentMut = read(dir, CONFIG, str::parse)?;
-        let address = |item: Option<&toml_edit::Item>| {
+        let address = |item: Option<&Item>| {
             let address = item.and_then(|item| item.as_str()?.strip_prefix("tcp://"));
             address.map(str::to_owned).ok_or_else(|| {
                 unusable(dir, CONFIG, "proxy_app and rpc.laddr must start with tcp://")
@@ -65,12 +72,23 @@ impl ValidatorHome {
         let app_state =
             |text: &str| AppState::deserialize(&serde_json::from_str::<Value>(text)?["app_state"]);
         let faucet = dir.join(FAUCET_KEY).exists().then(|| read(dir, FAUCET_KEY, Key::from_text));
+        let app_state = read(dir, GENESIS, app_state)?;
+        let setting = |table, name| config.get(table).and_then(|table| table.get(name));
+        let peers = setting("p2p", "persistent_peers").and_then(Item::as_str).unwrap_or_default();
+        let peers = peers.split(',').map(str::trim).filter(|peer| !peer.is_empty());
+        let calls_at_once = setting("rpc", "max_request_batch_size").and_then(Item::as_integer);
         Ok(Self {
-            genesis: read(dir, GENESIS, app_state)?.genesis()?,
+            peers: peers.map(str::to_owned).collect(),
+            calls_at_once: match calls_at_once.unwrap_or(1) {
+                ..=0 => MAX_CALLS,
+                limit => MAX_CALLS.min(limit as usize),
+            },
+            may_rest: app_state.version > 1,
+            genesis: app_state.genesis()?,
             faucet: faucet.transpose()?,
             ledger: dir.join(LEDGER),
             abci: address(config.get("proxy_app"))?,
-            rpc: address(config.get("rpc").and_then(|rpc| rpc.get("laddr")))?,
+            rpc: address(setting("rpc", "laddr"))?,
         })
     }
 }
@@ -168,8 +186,15 @@ fn configured(site: &ValidatorSite, all: &[ValidatorSite]) -> Result<DocumentMut
     config["rpc"]["laddr"] = value(format!("tcp://{LOOPBACK}:{rpc}"));
     config["p2p"]["laddr"] = value(format!("tcp://{interface}:{p2p}"));
     config["p2p"]["persistent_peers"] = value(peers.join(","));
-    config["p2p"]["persistent_peers_max_dial_period"] = value("5s");
+    config["rpc"]["max_request_batch_size"] = value(MAX_CALLS as i64);
+    // The engine dials only its persistent peers, and this lets the node tell it when.
     config["p2p"]["pex"] = value(false);
+    config["rpc"]["unsafe"] = value(true);
+    config["p2p"]["flush_throttle_timeout"] = value("10ms");
+    config["consensus"]["create_empty_blocks"] = value(false);
+    config["consensus"]["timeout_propose"] = value("2s");
+    config["consensus"]["timeout_commit"] = value("300ms");
+    config["consensus"]["peer_gossip_sleep_duration"] = value("25ms");
     config["mempool"]["max_tx_bytes"] = value(rps_contract::SignedTransaction::MAX_BYTES as i64);
     // Our own database answers every lookup.
     config["tx_index"]["indexer"] = value("null");

@@ -2,32 +2,28 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rps_contract::Hash;
+use rps_simulator::Verified;
 
 use crate::Error;
-
-/// A refusal is final once it has been made again at a greater height, and this much later. Until
-/// then it may only mean that this validator is behind the one that the client last used.
-const SETTLING_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Default)]
 pub(super) struct Watchlist(Arc<Mutex<HashMap<Hash, Watch>>>);
 
-#[derive(Default)]
 struct Watch {
     clients: usize,
-    refused: Option<Refused>,
+    verified: Verified,
+    latest: Option<Check>,
 }
 
-/// An unbroken run of refusals.
+/// One verdict of the mempool.
 #[derive(Clone)]
-pub(super) struct Refused {
-    first_at: Instant,
-    first_height: u64,
-    pub(super) latest: Error,
-    pub(super) is_settled: bool,
+pub(super) struct Check {
+    pub(super) at: Instant,
+    pub(super) height: u64,
+    pub(super) refusal: Option<Error>,
 }
 
 impl Watchlist {
@@ -35,8 +31,9 @@ impl Watchlist {
         crate::lock(&self.0)
     }
 
-    pub(super) fn watch(&self, tx: Hash) {
-        self.entries().entry(tx).or_default().clients += 1;
+    pub(super) fn watch(&self, verified: &Verified) {
+        let new = || Watch { clients: 0, verified: verified.clone(), latest: None };
+        self.entries().entry(verified.hash()).or_insert_with(new).clients += 1;
     }
 
     pub(super) fn unwatch(&self, tx: Hash) {
@@ -47,23 +44,18 @@ impl Watchlist {
         }
     }
 
-    pub(super) fn is_watched(&self, tx: Hash) -> bool {
-        self.entries().contains_key(&tx)
+    pub(super) fn verified(&self, tx: Hash) -> Option<Verified> {
+        Some(self.entries().get(&tx)?.verified.clone())
     }
 
-    pub(super) fn refusal(&self, tx: Hash) -> Option<Refused> {
-        self.entries().get(&tx)?.refused.clone()
+    pub(super) fn latest(&self, tx: Hash) -> Option<Check> {
+        self.entries().get(&tx)?.latest.clone()
     }
 
     /// Notes a verdict that was reached at `height`, if anyone is waiting for it.
     pub(super) fn note(&self, tx: Hash, height: u64, refusal: Option<Error>) {
-        let mut entries = self.entries();
-        let Some(watch) = entries.get_mut(&tx) else { return };
-        let earlier = watch.refused.take().map(|refused| (refused.first_at, refused.first_height));
-        let (first_at, first_height) = earlier.unwrap_or((Instant::now(), height));
-        let is_settled = height > first_height && first_at.elapsed() >= SETTLING_TIME;
-        watch.refused =
-            refusal.map(|latest| Refused { first_at, first_height, latest, is_settled });
+        let check = Check { at: Instant::now(), height, refusal };
+        self.entries().entry(tx).and_modify(|watch| watch.latest = Some(check));
     }
 }
 

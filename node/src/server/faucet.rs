@@ -1,61 +1,49 @@
-//! Free coins, within a rate limit.
+//! Free coins, within the operator's limits.
 
-use std::net::IpAddr;
-use std::num::NonZeroU32;
-
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use rps_contract::{Action, Hash};
+use rps_client::bodies::FaucetRequest;
+use rps_contract::{Action, Amount, Hash};
 use rps_simulator::Key;
 
-use super::Shared;
+use super::caller::Caller;
+use super::{Limits, Shared};
 use crate::reports::TxReport;
 use crate::{Error, LocalLedger, random_bytes};
-use rps_client::bodies::FaucetRequest;
 
-/// A class of 30 behind one address can each call ten times at once, and then twice a minute.
-const BURST: NonZeroU32 = NonZeroU32::new(300).unwrap();
-/// Past this many addresses, those with their whole allowance back are forgotten.
-const MAX_CALLERS: usize = 10_000;
-
+#[derive(Clone)]
 pub(super) struct Faucet {
-    key: Result<Key, Error>,
-    limiter: DefaultKeyedRateLimiter<IpAddr>,
+    key: Key,
+    /// The most that it gives in one call.
+    pub(super) amount: Amount,
 }
 
 impl Faucet {
-    pub(super) fn new(key: Result<Key, Error>) -> Self {
-        Self {
-            key,
-            limiter: RateLimiter::keyed(Quota::per_second(NonZeroU32::MIN).allow_burst(BURST)),
-        }
-    }
-
-    fn check_rate(&self, caller: IpAddr) -> Result<(), Error> {
-        if self.limiter.len() > MAX_CALLERS {
-            self.limiter.retain_recent();
-        }
-        let why =
-            "the faucet gives each address 300 calls at once, then one a second: wait a moment";
-        self.limiter.check_key(&caller).map_err(|_| Error::unavailable("rate_limited", why))
+    /// The faucet, or why there is none.
+    pub(super) fn of(ledger: &LocalLedger, limits: &Limits) -> Result<Self, Error> {
+        let amount = limits.faucet_amount.ok_or_else(|| {
+            let why =
+                "this node's faucet is turned off: ask someone with coins for an `rps transfer`";
+            Error::usage("no_faucet", why)
+        })?;
+        Ok(Self { key: ledger.faucet()?, amount })
     }
 }
 
 impl Shared {
     pub(super) async fn fund(
         &self,
-        caller: IpAddr,
+        caller: Caller,
         request: FaucetRequest,
     ) -> Result<TxReport, Error> {
-        let (key, amount) =
-            (self.faucet.key.clone()?, request.amount.unwrap_or(LocalLedger::GRANT));
-        if amount > LocalLedger::GRANT {
-            let why = format!("a node's faucet gives at most {} a call", LocalLedger::GRANT);
+        let faucet = self.faucet.clone()?;
+        let amount = request.amount.unwrap_or(faucet.amount);
+        if amount > faucet.amount {
+            let why = format!("this node's faucet gives at most {} a call", faucet.amount);
             return Err(Error::usage("faucet_limit", why));
         }
         let action = Action::Transfer { to: request.address, amount };
-        let _ticket = self.admission.transaction(&action)?;
-        self.faucet.check_rate(caller)?;
+        let _pass = self.admission.ordinary(&action)?;
+        self.allowances.faucet.spend(&caller)?;
         let id = request.request_id.map_or_else(random_bytes, |id| Ok(id.0))?;
-        self.writer.pay(&key, action, Hash::of(&[&id, &request.address.0])).await
+        self.writer.pay(&faucet.key, action, Hash::of(&[&id, &request.address.0])).await
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
 use tower_http::timeout::TimeoutLayer;
@@ -13,30 +12,38 @@ use tower_http::trace::TraceLayer;
 use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{Shared, reads, streams, writes};
+use super::{Shared, bodies, lanes, metrics, origins, reads, streams, writes};
 use crate::Problem;
-use rps_client::bodies::ErrorBody;
+use crate::http::problem_reply;
 
-const MAX_BODY_BYTES: usize = 1 << 20;
+const MAX_CAUSE_BYTES: usize = 1 << 20;
 /// For a request's body to arrive and its reply to begin.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn router(shared: &Arc<Shared>) -> Router {
     let api = OpenApiRouter::with_openapi(OpenApi::new(Info::new("rps node", "1"), Paths::new()));
     let api = api.merge(reads::routes()).merge(writes::routes()).merge(streams::routes());
-    let (api, mut description) = api.split_for_parts();
+    let (api, mut description) = api.merge(metrics::routes()).split_for_parts();
     describe_errors(&mut description);
-    api.route("/openapi.json", get(Json(description.clone())))
+    let browse = middleware::from_fn_with_state(Arc::clone(shared), lanes::browse);
+    let page =
+        crate::page::explorer(shared.lanes.browsing.ledger.clone(), |pages| pages.layer(browse));
+    // Every open tab asks for the pulse, which is the status by another name.
+    api.route("/pulse", get(reads::status))
+        .route("/openapi.json", get(Json(description.clone())))
         .route("/v1/openapi.json", get(Json(description)))
         .route(
             "/v1/{*unknown}",
             any((StatusCode::NOT_FOUND, "there is no such route: /openapi.json lists them")),
         )
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(Arc::clone(shared), bodies::read_body))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIMEOUT))
         .layer(middleware::map_response(as_json_error))
+        .layer(middleware::from_fn_with_state(Arc::clone(shared), origins::guard_clock))
+        .layer(origins::cors(shared))
         .with_state(Arc::clone(shared))
-        .merge(crate::page::explorer(shared.ledger.clone()))
+        .fallback_service(page)
+        .layer(middleware::from_fn_with_state(Arc::clone(shared), metrics::observe))
         .layer(TraceLayer::new_for_http().on_failure(()))
 }
 
@@ -44,7 +51,7 @@ pub(super) fn router(shared: &Arc<Shared>) -> Router {
 fn describe_errors(description: &mut OpenApi) {
     let failure = ResponseBuilder::new()
         .description(
-            "400 or 413 bad request, 404 not found, 422 refused, 408, 429 or 503 try later",
+            "400, 405, 413 or 415 bad request, 404 not found, 422 refused, 408, 429 or 503 try later",
         )
         .content("application/json", Content::new(Some(Ref::from_schema_name("ErrorBody"))))
         .build();
@@ -61,7 +68,7 @@ fn describe_errors(description: &mut OpenApi) {
     }
 }
 
-/// Gives the framework's own refusals, such as a body that is too large, the usual JSON form.
+/// Gives the framework's own refusals, such as a body that is not JSON, the usual JSON form.
 async fn as_json_error(response: Response) -> Response {
     let is_json =
         response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
@@ -69,14 +76,12 @@ async fn as_json_error(response: Response) -> Response {
         return response;
     }
     let status = response.status();
-    let text = axum::body::to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
+    let text =
+        axum::body::to_bytes(response.into_body(), MAX_CAUSE_BYTES).await.unwrap_or_default();
     let cause: String = String::from_utf8_lossy(&text).chars().take(300).collect();
     let (status, error) = match status {
         StatusCode::REQUEST_TIMEOUT => {
             (status, Problem::new("pending", "the request took too long: send it again"))
-        }
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            (status, Problem::new("too_large", "a request's body is at most 1 MiB"))
         }
         StatusCode::METHOD_NOT_ALLOWED => {
             (status, Problem::new("bad_request", "this route takes another method"))
@@ -87,5 +92,5 @@ async fn as_json_error(response: Response) -> Response {
         }
         _ => (status, Problem::new("bad_request", cause)),
     };
-    (status, Json(ErrorBody { error })).into_response()
+    problem_reply(status, error)
 }

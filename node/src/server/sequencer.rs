@@ -1,7 +1,7 @@
 //! The thread that makes a lone node's blocks, and runs its clock.
 
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -31,16 +31,17 @@ enum Message {
 }
 
 pub(super) struct Sequencer {
+    ledger: Arc<LocalLedger>,
     messages: Sender<Message>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Sequencer {
-    pub(super) fn start(ledger: LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
+    pub(super) fn start(ledger: &LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
         let keeps_time = ledger.start_serving()? == Clock::Served;
-        let (messages, queue) = mpsc::channel();
+        let (ledger, (messages, queue)) = (Arc::new(ledger.reopen_to_write()?), mpsc::channel());
         let mut worker = Worker {
-            ledger,
+            ledger: Arc::clone(&ledger),
             keeps_time,
             counted: Instant::now(),
             published: Instant::now(),
@@ -51,7 +52,11 @@ impl Sequencer {
                 worker.pulse.send_modify(|pulse| pulse.failure = Some(failure));
             }
         })?;
-        Ok(Self { messages, thread: Mutex::new(Some(thread)) })
+        Ok(Self { ledger, messages, thread: Mutex::new(Some(thread)) })
+    }
+
+    pub(super) fn trouble(&self) -> Option<String> {
+        self.ledger.write_trouble()
     }
 
     /// Answers only once the block that holds the orders is synced.
@@ -70,13 +75,16 @@ impl Sequencer {
 
     pub(super) fn stop(&self) {
         let _ = self.messages.send(Message::Stop);
-        let thread = crate::lock(&self.thread).take();
-        thread.map(JoinHandle::join);
+        // One that is stuck has acknowledged nothing since, and is not waited for.
+        let Some(thread) = crate::lock(&self.thread).take() else { return };
+        while !thread.is_finished() && self.trouble().is_none() {
+            thread::sleep(Duration::from_millis(5));
+        }
     }
 }
 
 struct Worker {
-    ledger: LocalLedger,
+    ledger: Arc<LocalLedger>,
     keeps_time: bool,
     /// The instant up to which time has been counted.
     counted: Instant,

@@ -1,15 +1,15 @@
 //! The routes whose replies can be long: events, and the log.
 
+use std::convert::Infallible;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, header};
-use axum::response::IntoResponse;
 use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use rps_simulator::log::Format;
 use serde::Deserialize;
@@ -19,9 +19,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
-use crate::Ledger;
-use crate::http::{Failure, Reply};
+use crate::http::Failure;
 use crate::reports::{EventList, EventRecord};
+use crate::{Error, Ledger};
 
 type Node = State<Arc<Shared>>;
 
@@ -44,13 +44,14 @@ impl Start {
 
 /// The events of whole blocks from a height on, for about a thousand transactions at most.
 #[utoipa::path(get, path = "/v1/events", params(Start), responses((status = OK, body = EventList)))]
-async fn events(node: Node, Query(start): Query<Start>) -> Reply<EventList> {
+async fn events(node: Node, Query(start): Query<Start>) -> Result<Response, Failure> {
     let from = start.height(&node);
-    Ok(Json(node.read(move |ledger| ledger.events(from)).await?))
+    node.lanes.browsing.json(move |ledger| ledger.events(from)).await
 }
 
 /// Server-sent events, for as long as the client stays. The last event of each block has the
-/// block's height as its id, so `Last-Event-ID` resumes after that block.
+/// block's height as its id, so `Last-Event-ID` resumes after that block. A stream that is given
+/// no start opens with the id of the head.
 #[utoipa::path(get, path = "/v1/events/stream", params(Start),
     responses((status = OK, content_type = "text/event-stream", body = EventRecord)))]
 async fn event_stream(
@@ -61,22 +62,49 @@ async fn event_stream(
     let last_seen =
         headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse::<u64>().ok());
     let from = last_seen.map_or(start.height(&node), |height| height.saturating_add(1));
-    let ticket = node.admission.stream()?;
+    let ticket = node.streams.take(1)?;
+    let opening = (last_seen.or(start.from).is_none())
+        .then(|| sse::Event::default().id(from.saturating_sub(1).to_string()));
     let pages = stream::unfold((node, from, ticket), |(node, from, ticket)| async move {
-        node.wait_above(from.saturating_sub(1), Duration::from_secs(10)).await;
-        let page = node.read(move |ledger| ledger.events(from)).await.ok()?;
-        Some((stream::iter(messages(&page.events)), (node, page.next, ticket)))
+        loop {
+            node.wait_above(from.saturating_sub(1), Duration::from_secs(10)).await;
+            match page_of_messages(&node, from).await {
+                Ok((messages, next)) => {
+                    return Some((stream::iter(messages), (node, next, ticket)));
+                }
+                Err(why) if why.is_transient() => tokio::time::sleep(Duration::from_secs(1)).await,
+                Err(_) => return None,
+            }
+        }
     });
-    Ok(Sse::new(pages.flatten()).keep_alive(KeepAlive::default()))
+    let messages = stream::iter(opening).chain(pages.flatten()).map(Ok::<_, Infallible>);
+    Ok(Sse::new(messages).keep_alive(KeepAlive::default()))
 }
 
-fn messages(records: &[EventRecord]) -> Vec<Result<sse::Event, axum::Error>> {
-    let message = |(index, record): (usize, &EventRecord)| {
-        let message = sse::Event::default().json_data(record)?;
-        let ends_block = records.get(index + 1).is_none_or(|next| next.height != record.height);
-        Ok(if ends_block { message.id(record.height.to_string()) } else { message })
-    };
-    records.iter().enumerate().map(message).collect()
+/// The messages from a height on, which hold their share of memory until the last is taken, and
+/// the height that follows them.
+async fn page_of_messages(
+    node: &Shared,
+    from: u64,
+) -> Result<(impl Iterator<Item = sse::Event> + use<>, u64), Error> {
+    let lane = &node.lanes.streams;
+    let (texts, next) = lane
+        .read(move |ledger| {
+            let EventList { events, next, .. } = ledger.events(from)?;
+            let text = |record: &EventRecord| Ok((record.height, serde_json::to_string(record)?));
+            let texts: serde_json::Result<Vec<_>> = events.iter().map(text).collect();
+            Ok((texts.map_err(Error::storage)?, next))
+        })
+        .await?;
+    let ticket = lane.reply_bytes.take(texts.iter().map(|(_, json)| json.capacity()).sum())?;
+    let mut texts = texts.into_iter().peekable();
+    let messages = std::iter::from_fn(move || {
+        let (_held, (height, json)) = (&ticket, texts.next()?);
+        let ends_block = texts.peek().is_none_or(|(next, _)| *next != height);
+        let message = sse::Event::default().data(json);
+        Some(if ends_block { message.id(height.to_string()) } else { message })
+    });
+    Ok((messages, next))
 }
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -104,9 +132,9 @@ async fn log(node: Node, Query(query): Query<LogQuery>) -> Result<impl IntoRespo
         LogFormat::Binary => (Format::Binary, "application/octet-stream"),
         LogFormat::Jsonl => (Format::JsonLines, "application/jsonl"),
     };
-    let ticket = node.admission.download()?;
+    let ticket = node.downloads.take(1)?;
     // On a connection of its own, since it goes at the client's pace.
-    let ledger = node.read(|ledger| ledger.reopen(1)).await?;
+    let ledger = node.lanes.quick.read(|ledger| ledger.reopen(1)).await?;
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
         let mut pipe = Pipe(sender);

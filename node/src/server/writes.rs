@@ -1,18 +1,18 @@
 //! The routes that change the ledger, or try to. A reply of success means synced.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::State;
-use axum::{Extension, Json};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
+use super::caller::Caller;
 use crate::http::Reply;
 use crate::reports::{DryRun, Status, TxReport};
 use crate::writing::only;
-use crate::{Error, Ledger};
+use crate::{Error, Ledger, to_the_end};
 use rps_client::bodies::{
     Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Submission,
 };
@@ -30,39 +30,33 @@ pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(advance_time))
 }
 
-/// Finishes `work` even if the client hangs up, so that it holds its place until it is done.
-async fn to_the_end<T: Send + 'static>(
-    work: impl Future<Output = Result<T, Error>> + Send + 'static,
-) -> Result<T, Error> {
-    tokio::spawn(work).await.map_err(|_| Error::busy())?
-}
-
 /// Sends a signed transaction. One that is already on the ledger gets its receipt again.
 #[utoipa::path(post, path = "/v1/transactions", request_body = Submission,
     responses((status = OK, body = TxReport)))]
-async fn submit(node: Node, Json(body): Json<Submission>) -> Reply<TxReport> {
-    Ok(Json(to_the_end(async move { only(node.submit(vec![body.decode()]).await?) }).await?))
+async fn submit(
+    State(node): Node,
+    caller: Caller,
+    Json(body): Json<Submission>,
+) -> Reply<TxReport> {
+    Ok(Json(only(node.submit(caller, [body.decode()].into_iter()).await?)?))
 }
 
 /// Sends up to 1,000 signed transactions, which run in order. Each has its own result.
 #[utoipa::path(post, path = "/v1/transactions/batch", request_body = Batch,
     responses((status = OK, body = BatchResults)))]
-async fn submit_batch(node: Node, Json(body): Json<Batch>) -> Reply<BatchResults> {
+async fn submit_batch(node: Node, caller: Caller, Json(body): Json<Batch>) -> Reply<BatchResults> {
     if body.transactions.len() > MAX_BATCH {
         return Err(Error::usage("too_large", "a batch holds at most 1000 transactions").into());
     }
-    let decoded = body
-        .transactions
-        .into_iter()
-        .map(|transaction| Submission { transaction }.decode())
-        .collect();
-    let results =
-        to_the_end(async move { node.submit(decoded).await }).await?.into_iter().map(|result| {
-            match result {
-                Ok(receipt) => BatchResult::Accepted(Box::new(receipt)),
-                Err(why) => BatchResult::Failed(ErrorBody { error: why.problem().clone() }),
-            }
-        });
+    let decode = |transaction| Submission { transaction }.decode();
+    let results = Arc::clone(&node).submit(caller, body.transactions.into_iter().map(decode));
+    let results = results.await?.into_iter().map(|result| match result {
+        Ok(receipt) => BatchResult::Accepted(Box::new(receipt)),
+        Err(why) => {
+            node.metrics.count_refusal(why.problem());
+            BatchResult::Failed(ErrorBody { error: why.problem().clone() })
+        }
+    });
     Ok(Json(BatchResults { results: results.collect() }))
 }
 
@@ -70,17 +64,13 @@ async fn submit_batch(node: Node, Json(body): Json<Batch>) -> Reply<BatchResults
 #[utoipa::path(post, path = "/v1/dry-run", request_body = DryRunRequest,
     responses((status = OK, body = DryRun)))]
 async fn dry_run(node: Node, Json(body): Json<DryRunRequest>) -> Reply<DryRun> {
-    Ok(Json(node.read(move |ledger| ledger.dry_run(body.sender, &body.action)).await?))
+    Ok(Json(node.lanes.quick.read(move |ledger| ledger.dry_run(body.sender, &body.action)).await?))
 }
 
-/// Pays at most 100 RPS from the faucet.
+/// Pays from the faucet, at most the `faucet_amount` of the status.
 #[utoipa::path(post, path = "/v1/faucet", request_body = FaucetRequest,
     responses((status = OK, body = TxReport)))]
-async fn faucet(
-    node: Node,
-    Extension(caller): Extension<IpAddr>,
-    Json(body): Json<FaucetRequest>,
-) -> Reply<TxReport> {
+async fn faucet(node: Node, caller: Caller, Json(body): Json<FaucetRequest>) -> Reply<TxReport> {
     Ok(Json(to_the_end(async move { node.fund(caller, body).await }).await?))
 }
 
@@ -88,5 +78,6 @@ async fn faucet(
 #[utoipa::path(post, path = "/v1/time", request_body = Advance,
     responses((status = OK, body = Status)))]
 async fn advance_time(node: Node, Json(body): Json<Advance>) -> Reply<Status> {
-    Ok(Json(node.read(move |ledger| ledger.advance_manual_clock(body.to_ms)).await?))
+    // It may have to wait for the write lock, which no quick read may do.
+    Ok(Json(node.lanes.browsing.read(move |ledger| ledger.advance_manual_clock(body.to_ms)).await?))
 }

@@ -1,6 +1,5 @@
 use rps_contract::{Amount, Context, GameId, Move, Terms};
 use rps_simulator::{Genesis, Simulator};
-use tendermint_abci::Application as _;
 
 use super::*;
 
@@ -15,6 +14,10 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
+        Self::of(true)
+    }
+
+    fn of(may_rest: bool) -> Self {
         let (alice, bob, home) =
             (Key::named("alice"), Key::named("bob"), tempfile::tempdir().unwrap());
         let genesis =
@@ -22,7 +25,7 @@ impl Bench {
                 .unwrap();
         let ledger =
             LocalLedger::from_genesis(home.path(), &genesis, Clock::Consensus, None).unwrap();
-        let app = Application::new(ledger, watch::Sender::default()).unwrap();
+        let app = Application::new(&ledger, may_rest, watch::Sender::default()).unwrap();
         Self { app, twin: Simulator::from_genesis(genesis), alice, bob, home }
     }
 
@@ -42,7 +45,7 @@ impl Bench {
     fn finalize(&self, seconds: i64, txs: &[Vec<u8>]) -> ResponseFinalizeBlock {
         let (height, time) = (self.app.height() as i64 + 1, Some(Timestamp { seconds, nanos: 0 }));
         let txs = txs.iter().cloned().map(Into::into).collect();
-        self.app.finalize_block(RequestFinalizeBlock { txs, height, time, ..Default::default() })
+        self.app.finalize_block(&RequestFinalizeBlock { txs, height, time, ..Default::default() })
     }
 
     fn decide(&self, seconds: i64, txs: &[Vec<u8>]) {
@@ -51,12 +54,12 @@ impl Bench {
     }
 
     fn check(&self, tx: Vec<u8>) -> u32 {
-        self.app.check_tx(RequestCheckTx { tx: tx.into(), r#type: 0 }).code
+        self.app.check_all(&[RequestCheckTx { tx: tx.into(), r#type: 0 }])[0].code
     }
 
     fn propose(&self, txs: &[Vec<u8>], max_tx_bytes: i64) -> Vec<Vec<u8>> {
         let txs = txs.iter().cloned().map(Into::into).collect();
-        let proposal = self.app.prepare_proposal(RequestPrepareProposal {
+        let proposal = self.app.prepare_proposal(&RequestPrepareProposal {
             txs,
             max_tx_bytes,
             ..Default::default()
@@ -90,20 +93,24 @@ fn a_refused_transaction_in_a_decided_block_gets_a_stable_code_and_no_place_in_o
 fn nothing_is_kept_before_commit_and_info_tells_what_is() {
     let bench = Bench::new();
     let decided = bench.finalize(100, &[bench.payment(0, 5)]);
-    assert_eq!(bench.app.info(RequestInfo::default()).last_block_height, 0);
+    assert_eq!(bench.app.info().last_block_height, 0);
     assert_eq!(bench.finalize(100, &[bench.payment(0, 5)]), decided);
     bench.app.commit();
-    let restarted =
-        Application::new(LocalLedger::open(bench.home.path()).unwrap(), watch::Sender::default())
-            .unwrap();
-    let info = restarted.info(RequestInfo::default());
+    let restarted = Application::new(
+        &LocalLedger::open(bench.home.path()).unwrap(),
+        true,
+        watch::Sender::default(),
+    )
+    .unwrap();
+    let info = restarted.info();
     assert_eq!((info.last_block_height, info.last_block_app_hash), (1, decided.app_hash));
 }
 
 #[test]
 fn checking_takes_consecutive_nonces_and_starts_again_at_each_commit() {
     let bench = Bench::new();
-    assert_eq!([0, 1, 1].map(|nonce| bench.check(bench.payment(nonce, 1))), [0, 0, 5]);
+    let offers = [(0, 1), (1, 1), (1, 1), (1, 2)];
+    assert_eq!(offers.map(|(nonce, units)| bench.check(bench.payment(nonce, units))), [0, 0, 0, 5]);
     bench.decide(100, &[bench.payment(0, 1)]);
     assert_eq!([2, 1].map(|nonce| bench.check(bench.payment(nonce, 1))), [5, 0]);
 }
@@ -166,5 +173,52 @@ fn a_storage_failure_stops_the_node_and_is_never_answered() {
         assert!(!commit.is_finished());
         thread::yield_now();
     }
-    assert_eq!(bench.app.info(RequestInfo::default()).last_block_height, 0);
+    assert_eq!(bench.app.info().last_block_height, 0);
+}
+
+#[test]
+fn the_app_hash_stands_still_exactly_while_no_deadline_lies_ahead() {
+    let (bench, mut terms) = (Bench::new(), Terms::new(Amount(1)));
+    terms.join_timeout_ms = Some(10_000);
+    let offer = bench.sign(&bench.alice, 1, Action::CreateGame { terms, opponent: None });
+    let mut last = bench.app.info().last_block_app_hash;
+    let mut changes = |seconds, txs: &[Vec<u8>]| {
+        let hash = bench.finalize(seconds, txs).app_hash;
+        bench.app.commit();
+        assert_eq!(bench.app.info().last_block_app_hash, hash);
+        std::mem::replace(&mut last, hash.clone()) != hash
+    };
+    assert!(!changes(0, &[]) && changes(1, &[bench.payment(0, 5)]) && !changes(2, &[]));
+    assert!(!changes(3, &[bench.payment(7, 5)]) && changes(4, &[offer]));
+    // The offer can be joined at 14 s, and the block of 15 s is the first in which it has ended.
+    let later = [7, 10, 13, 14, 15, 16, 17].map(|seconds| changes(seconds, &[]));
+    assert_eq!(later, [true, true, true, true, true, false, false]);
+    assert!(!bench.app.is_block_due());
+}
+
+#[test]
+fn the_app_hash_of_a_first_version_network_is_always_its_head() {
+    let bench = Bench::of(false);
+    for seconds in 0..3 {
+        let hash = bench.finalize(seconds, &[]).app_hash;
+        bench.app.commit();
+        assert_eq!(hash, bench.app.read(Database::head).hash.0[..]);
+    }
+    assert!(bench.app.is_block_due());
+}
+
+#[test]
+fn a_wake_up_call_lasts_until_its_height_is_past_and_is_never_proposed() {
+    let (bench, call) = (Bench::new(), crate::replica::mempool::wake_up_call);
+    bench.decide(100, &[]);
+    assert_eq!([0, 1, 2, 3].map(|height| bench.check(call(height))), [1, 0, 0, 1]);
+    assert!(bench.propose(&[call(1)], 1 << 20).is_empty() && !bench.app.has_work());
+}
+
+#[test]
+fn what_a_lost_engine_held_no_longer_counts() {
+    let bench = Bench::new();
+    assert_eq!([1, 2].map(|units| bench.check(bench.payment(0, units))), [0, 5]);
+    bench.app.forget_mempool();
+    assert_eq!(bench.check(bench.payment(0, 2)), 0);
 }

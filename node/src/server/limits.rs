@@ -1,0 +1,123 @@
+//! What an operator can set.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::str::FromStr;
+use std::time::Duration;
+
+use governor::Quota;
+use rps_contract::Amount;
+use rps_simulator::values;
+
+use crate::{Error, LocalLedger, words};
+
+const MINUTE_MS: u64 = 60_000;
+const HOUR_MS: u64 = 60 * MINUTE_MS;
+const DAY_MS: u64 = 24 * HOUR_MS;
+
+/// What a node gives away and lets people store. A caller is an IPv4 address, or an IPv6 /64.
+///
+/// They apply only at admission, and never to a commit, reveal, claim or cancel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most that the faucet gives in one call, or `None` to turn it off.
+    pub faucet_amount: Option<Amount>,
+    /// Calls on the faucet by one caller.
+    pub faucet_rate: Rate,
+    /// Rooms that one key makes.
+    pub rooms_per_key: Rate,
+    /// Rooms that one caller makes.
+    pub rooms_per_caller: Rate,
+    /// Other transactions of one key.
+    pub transactions_per_key: Rate,
+    /// Other transactions of one caller.
+    pub transactions_per_caller: Rate,
+    /// The proxies whose `X-Forwarded-For` names the caller.
+    pub trusted_proxies: Vec<IpAddr>,
+    /// The origins, such as `https://example.org`, whose pages may call the node. With none, or
+    /// with `*`, any may; but only one that is named may move a manual clock.
+    pub allowed_origins: Vec<String>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let rate = |count, period_ms| Rate { count, period_ms };
+        Self {
+            faucet_amount: Some(LocalLedger::GRANT),
+            // A class of 30 behind one address can each call ten times at once.
+            faucet_rate: rate(300, 5 * MINUTE_MS),
+            rooms_per_key: rate(100, DAY_MS),
+            rooms_per_caller: rate(500, DAY_MS),
+            transactions_per_key: rate(250_000, HOUR_MS),
+            transactions_per_caller: rate(1_000_000, HOUR_MS),
+            trusted_proxies: Vec::new(),
+            allowed_origins: Vec::new(),
+        }
+    }
+}
+
+/// So many at once, which come back evenly over a period. It is written like `300/5m`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rate {
+    count: u32,
+    period_ms: u64,
+}
+
+impl Rate {
+    pub(crate) fn quota(self) -> Quota {
+        let count = NonZeroU32::new(self.count).unwrap_or(NonZeroU32::MIN);
+        let each = Duration::from_millis(self.period_ms) / count.get();
+        Quota::with_period(each).unwrap_or(Quota::per_second(count)).allow_burst(count)
+    }
+
+    pub(crate) fn in_words(self) -> String {
+        format!("{} in {}", self.count, words::duration(self.period_ms))
+    }
+}
+
+impl FromStr for Rate {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let rate = text.split_once('/').and_then(|(count, period)| {
+            let count = values::number(count.trim()).ok()?;
+            Some(Self { count, period_ms: values::duration_ms(period.trim()).ok()? })
+        });
+        let fits = |rate: &Self| {
+            (1..=1_000_000_000).contains(&rate.count)
+                && (1_000..=365 * DAY_MS).contains(&rate.period_ms)
+        };
+        let why = "a rate is a count from 1 to a billion and a period from 1s to 365d, like 300/5m";
+        rate.filter(fits).ok_or_else(|| Error::usage("bad_usage", why))
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.count, words::duration(self.period_ms).replace(' ', ""))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_is_read_as_it_is_written_and_gives_its_count_back_over_its_period() {
+        for text in ["300/5m", "100/1day", "1/1s", "7/1h30m", "1000000000/1s"] {
+            assert_eq!(text.parse::<Rate>().unwrap().to_string(), text);
+        }
+        let quota = "300 / 5m".parse::<Rate>().unwrap().quota();
+        assert_eq!(
+            (quota.burst_size().get(), quota.replenish_interval().as_millis()),
+            (300, 1_000)
+        );
+        for text in
+            ["", "300", "0/1s", "-1/1s", "5/0s", "5/366d", "5/m", "1000000001/1s", "1/1s/1s"]
+        {
+            assert_eq!(text.parse::<Rate>().unwrap_err().code(), "bad_usage", "{text}");
+        }
+    }
+}
