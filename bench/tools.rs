@@ -1,5 +1,7 @@
 //! The parts of the benchmark that must be as quick as what they measure. `run.py` calls them.
 
+mod crowd;
+
 use std::error::Error;
 use std::fs::File;
 use std::hint::black_box;
@@ -33,10 +35,14 @@ enum Tool {
     DistinctKeys { count: usize, out: PathBuf },
     /// Prints the secret of a simulated player
     Secret { name: String },
-    /// Sends signed transfers to a node in batches
-    Batches { url: String, count: usize },
+    /// Sends signed transfers to a node in batches of this size
+    Batches { url: String, count: usize, size: usize },
     /// Has a simulated player offer so many games for one unit, with these timeouts
     Offers { url: String, name: String, count: u64, timeout_s: u64 },
+    /// Plays game 1 of a new node, through 1,000 drawn rounds
+    LongMatch { url: String },
+    /// Has so many spectators or spammers press on a node
+    Crowd { url: String, kind: crowd::Kind, members: u32, seconds: u64 },
     /// Has 100 players play through a node at once, a transaction at a time
     Players { url: String, games_each: usize },
 }
@@ -46,10 +52,12 @@ fn main() -> Result<()> {
         Tool::Floor { count } => floor(count),
         Tool::DistinctKeys { count, out } => distinct_keys(count, File::create(out)?),
         Tool::Secret { name } => Ok(json!(*Key::named(&name).to_text())),
-        Tool::Batches { url, count } => batches(&url, count),
+        Tool::Batches { url, count, size } => batches(&url, count, size),
         Tool::Offers { url, name, count, timeout_s } => {
             offers(&url, &Key::named(&name), count, timeout_s)
         }
+        Tool::LongMatch { url } => long_match(&url),
+        Tool::Crowd { url, kind, members, seconds } => crowd::gather(&url, kind, members, seconds),
         Tool::Players { url, games_each } => players(&url, games_each),
     };
     println!("{}", figures?);
@@ -129,13 +137,13 @@ fn funded(url: &str, label: &str) -> Result<(Vec<Key>, Context)> {
     Ok((keys, Context { chain_id: status.chain_id, now_ms: status.time_ms + 3_600_000 }))
 }
 
-fn batches(url: &str, count: usize) -> Result<Value> {
+fn batches(url: &str, count: usize, size: usize) -> Result<Value> {
     let (keys, context) = funded(url, "batch")?;
     let bodies = keys.par_chunks(PLAYERS / CONNECTIONS).map(|keys| {
         let hex = (0..count / CONNECTIONS)
             .map(|index| const_hex::encode(transfer(keys, &context, index).to_bytes()));
         hex.collect::<Vec<_>>()
-            .chunks(BATCH)
+            .chunks(size)
             .map(|batch| json!({ "transactions": batch }).to_string())
             .collect()
     });
@@ -169,6 +177,30 @@ fn offers(url: &str, key: &Key, count: u64, timeout_s: u64) -> Result<Value> {
         batch.last().map(|last| node.submit(last)).transpose()?;
     }
     Ok(json!(count))
+}
+
+fn long_match(url: &str) -> Result<Value> {
+    let ((keys, context), node) = (funded(url, "long")?, RemoteLedger::new(url)?);
+    let (game, mut terms, hint) = (GameId(1), Terms::new(Amount(1)), Hint([0; 16]));
+    (terms.rounds, terms.wins) = (1_000, 1_000);
+    let mut batch = vec![
+        keys[0].authorize(&context, 0, Action::CreateGame { terms, opponent: None }),
+        keys[1].authorize(&context, 0, Action::JoinGame { game, terms }),
+    ];
+    for round in 1..=1_000 {
+        let (id, nonce) =
+            (RoundId { chain_id: context.chain_id, game, round }, 2 * u64::from(round));
+        batch.extend(keys[..2].iter().map(|key| {
+            let commitment = key.commit(&id, Move::Rock, hint);
+            key.authorize(&context, nonce - 1, Action::CommitMove { game, round, commitment })
+        }));
+        batch.extend(keys[..2].iter().map(|key| {
+            let (gesture, salt) = (Move::Rock.into(), id.salt(key.secret(), &hint));
+            key.authorize(&context, nonce, Action::RevealMove { game, gesture, salt })
+        }));
+    }
+    batch.chunks(BATCH).try_for_each(|batch| node.submit_all(batch).map(drop))?;
+    Ok(json!(node.game_summary(game)?.outcome.ok_or("the match is not over")?))
 }
 
 fn players(url: &str, games_each: usize) -> Result<Value> {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use rps_client::Paging;
 use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Terms};
 use rps_simulator::values::{self, StatedTerms, ValueError};
 
@@ -14,7 +13,7 @@ pub(crate) struct Globals {
     /// Where keys and the local ledger are [env: RPS_HOME]
     #[arg(long, global = true, value_name = "DIR", value_parser = path())]
     pub(crate) home: Option<PathBuf>,
-    /// Who signs; not needed where there is one key [env: RPS_ACCOUNT]
+    /// Who acts; not needed where there is one key [env: RPS_ACCOUNT]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub(crate) signer: Option<String>,
     /// Use a node instead of the local ledger; or several of one chain, with commas [env: RPS_NODE]
@@ -23,7 +22,7 @@ pub(crate) struct Globals {
     /// Answer from a log, once it is verified
     #[arg(long, global = true, value_name = "FILE", conflicts_with = "node", value_parser = path())]
     pub(crate) log: Option<PathBuf>,
-    /// With --log or replay: stop after this block
+    /// Read the log only as far as this block
     #[arg(long, global = true, value_name = "H", value_parser = values::number::<u64>)]
     pub(crate) to_height: Option<u64>,
     /// Show what a transaction would do, and keep nothing
@@ -32,10 +31,13 @@ pub(crate) struct Globals {
     /// Print a transaction as hex, and send nothing
     #[arg(long, global = true)]
     pub(crate) sign_only: bool,
-    /// With --sign-only: the nonce, instead of the signer's next
+    /// Print a transaction as a request that `rps tx sign` signs elsewhere
+    #[arg(long, global = true)]
+    pub(crate) unsigned: bool,
+    /// With --sign-only or --unsigned: the nonce, instead of the signer's next
     #[arg(long, global = true, value_name = "N", value_parser = values::number::<u64>)]
     pub(crate) nonce: Option<u64>,
-    /// With --sign-only: how long it stays valid [default: 60s]
+    /// With --sign-only or --unsigned: how long it stays valid [default: 60s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = values::duration_ms)]
     pub(crate) expires: Option<u64>,
     /// Answer yes to any question
@@ -64,11 +66,11 @@ pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
 }
 
 pub(crate) fn game_id(text: &str) -> Result<GameId, ValueError> {
-    values::number(text).map(GameId)
+    values::id(text, "game").map(GameId)
 }
 
 pub(crate) fn room_id(text: &str) -> Result<RoomId, ValueError> {
-    values::number(text).map(RoomId)
+    values::id(text, "room").map(RoomId)
 }
 
 #[derive(Args)]
@@ -136,21 +138,5 @@ pub(crate) struct Offer {
 impl Offer {
     pub(crate) fn terms(&self) -> Terms {
         self.terms.stated().with_bet(self.bet)
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct PageArgs {
-    /// The most rows, 1 to 1000
-    #[arg(long, value_name = "N", default_value = "20", value_parser = values::number::<u32>)]
-    limit: u32,
-    /// Go on from the `next` of the page before
-    #[arg(long, value_name = "NEXT", value_parser = values::number::<u64>)]
-    cursor: Option<u64>,
-}
-
-impl PageArgs {
-    pub(crate) fn paging(&self) -> Paging {
-        Paging::first(self.limit).at(self.cursor)
     }
 }

@@ -1,11 +1,16 @@
-//! Every command, and which of the global options each one takes.
+//! Every command.
 
+mod access;
+mod backup;
 mod bot;
 mod demo;
 mod devnet;
+mod evidence;
 mod fuzz;
+mod help;
 mod home;
 mod key;
+mod league;
 mod lists;
 mod logs;
 mod money;
@@ -23,12 +28,14 @@ mod ui;
 mod view;
 mod watch;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use rps_node::Question;
 
+use crate::Result;
 use crate::args::Globals;
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, usage};
+use access::Access;
 
 const FIRST_GAME: &str = "\
 A first game:
@@ -54,7 +61,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Watch a win, a draw, a cancel, both forfeits and a failed cheat
+    /// Watch a win, a draw, a cancel, both forfeits, a failed cheat and one that works
     #[command(after_help = "Example:\n  rps demo")]
     Demo,
     /// Play a whole game at a prompt; a drawn round is played again unless --rounds is given
@@ -62,13 +69,15 @@ pub(crate) enum Command {
         after_help = "Examples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
     )]
     Play(play::Play),
-    /// Watch and play in a browser
-    #[command(after_help = "Examples:\n  rps ui\n  rps ui --log game.jsonl")]
+    /// Watch and play in a browser, also with friends who have only a link
+    #[command(
+        after_help = "Examples:\n  rps ui\n  rps ui --guests 0.0.0.0:7171\n  rps ui --log game.jsonl"
+    )]
     Ui(ui::Ui),
     /// Make a ledger, and a key with 100 RPS for each name
     #[command(after_help = "Example:\n  rps init alice bob")]
     Init(home::Init),
-    /// Make, import, export and list keys
+    /// Make, lock, import, export, list and remove keys
     #[command(subcommand, after_help = "Example:\n  rps key new carol")]
     Key(key::Command),
     /// Get play money from the faucet
@@ -131,7 +140,9 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  rps block 1")]
     Block(show::Block),
     /// List games, the newest first
-    #[command(after_help = "Example:\n  rps games --phase waiting")]
+    #[command(
+        after_help = "Examples:\n  rps games --phase waiting\n  rps games --outcome forfeit --all --csv --log season.log"
+    )]
     Games(lists::Games),
     /// List what happened to an account
     #[command(after_help = "Example:\n  rps history alice --limit 5")]
@@ -142,7 +153,7 @@ pub(crate) enum Command {
     /// Follow events as they happen
     #[command(after_help = "Example:\n  rps watch --game 1")]
     Watch(watch::Watch),
-    /// Decode, submit and look up transactions
+    /// Sign, decode, submit and look up transactions
     #[command(
         subcommand,
         after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
@@ -160,9 +171,17 @@ pub(crate) enum Command {
     /// Find where two logs part
     #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
     Diff(logs::Diff),
+    /// Hold a node to the history that it has signed
+    #[command(subcommand, after_help = "Example:\n  rps evidence list")]
+    Evidence(evidence::Command),
     /// Run scenarios on a fresh ledger in memory
     #[command(after_help = "Example:\n  rps run win.rps --out win.jsonl")]
     Run(scenarios::Run),
+    /// Rank bots by playing every pair, with a log that anyone can verify
+    #[command(
+        after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league bots/*.py iocaine --repeat 3 --out league.log --plot league.svg\n  rps league old=\"node v1.js\" new=\"node v2.js\""
+    )]
+    League(league::LeagueOptions),
     /// Set strategies and cheats against each other
     #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
     Simulate(simulate::Simulate),
@@ -177,6 +196,9 @@ pub(crate) enum Command {
     /// Serve this home's ledger over HTTP
     #[command(after_help = "Example:\n  rps node --listen 127.0.0.1:7070")]
     Node(serve::Serve),
+    /// Copy this home, keys and faucet included, also while its node runs
+    #[command(after_help = "Example:\n  rps backup backups/monday")]
+    Backup(backup::Backup),
     /// Run validators under CometBFT on this machine
     #[command(after_help = "Example:\n  rps devnet net --validators 4")]
     Devnet(devnet::Devnet),
@@ -188,20 +210,24 @@ pub(crate) enum Command {
     },
 }
 
-/// What a command does with the ledger in use.
-#[derive(Clone, Copy, PartialEq)]
-enum Access {
-    Nothing,
-    Reads,
-    Replays,
-    /// Sends exactly one transaction.
-    Transacts,
-    Writes,
+impl Cli {
+    /// The command line, and what its command may do.
+    pub(crate) fn read() -> std::result::Result<(Self, Access), clap::Error> {
+        let matches = Self::command()
+            .try_get_matches()
+            .map_err(|error| help::reworded(Self::command(), error))?;
+        let names = std::iter::successors(matches.subcommand(), |(_, inner)| inner.subcommand());
+        let access = Access::of(&Vec::from_iter(names.map(|(name, _)| name)));
+        Ok((Self::from_arg_matches(&matches)?, access))
+    }
 }
 
 impl Command {
-    pub(crate) fn run(self, session: &Session) -> Result {
-        self.access().check(&session.options)?;
+    pub(crate) fn run(self, access: Access, session: &Session) -> Result {
+        access.check(&session.options)?;
+        if access == Access::Transacts {
+            session.ask(Question::Games { by_player: false });
+        }
         match self {
             Self::Demo => demo::run(session),
             Self::Play(command) => command.run(session),
@@ -234,76 +260,17 @@ impl Command {
             Self::Replay(command) => command.run(session),
             Self::Import(command) => command.run(session),
             Self::Diff(command) => command.run(session),
+            Self::Evidence(command) => command.run(session),
             Self::Run(command) => command.run(session),
+            Self::League(command) => command.run(session),
             Self::Simulate(command) => command.run(session),
             Self::Fuzz(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Node(command) => command.run(session),
+            Self::Backup(command) => command.run(session),
             Self::Devnet(command) => command.run(session),
             Self::Completions { shell } => Ok(completions(shell)),
         }
-    }
-
-    fn access(&self) -> Access {
-        match self {
-            Self::Room(room::Command::List(_)) => Access::Reads,
-            Self::Tx(tx::Command::Show { .. } | tx::Command::Decode { .. }) => Access::Reads,
-            Self::Ui(_)
-            | Self::Balance(_)
-            | Self::Show(_)
-            | Self::View(_)
-            | Self::Status
-            | Self::Block(_)
-            | Self::Games(_)
-            | Self::History(_)
-            | Self::Leaderboard(_)
-            | Self::Watch(_)
-            | Self::Export(_) => Access::Reads,
-            Self::Replay(_) => Access::Replays,
-            Self::Fund(_)
-            | Self::Transfer(_)
-            | Self::Create(_)
-            | Self::Join(_)
-            | Self::Commit(_)
-            | Self::Reveal(_)
-            | Self::Claim(_)
-            | Self::Cancel(_)
-            | Self::Room(_)
-            | Self::Tx(_) => Access::Transacts,
-            Self::Play(_) | Self::Time(_) | Self::Bot(_) => Access::Writes,
-            _ => Access::Nothing,
-        }
-    }
-}
-
-impl Access {
-    /// Refuses an option that would be ignored: `init --dry-run` must not make a ledger.
-    fn check(self, options: &Globals) -> Result<()> {
-        let (reads, transacts) =
-            (matches!(self, Self::Reads | Self::Replays), self == Self::Transacts);
-        let objections = [
-            (
-                options.log.is_some() && !reads,
-                "--log is for commands that only read: `rps import` restores a log as a ledger",
-            ),
-            (
-                options.to_height.is_some() && options.log.is_none() && self != Self::Replays,
-                "--to-height needs --log FILE",
-            ),
-            (
-                (options.dry_run || options.sign_only) && !transacts,
-                "--dry-run and --sign-only are for commands that send one transaction",
-            ),
-            (options.dry_run && options.sign_only, "choose one of --dry-run and --sign-only"),
-            (
-                (options.nonce.is_some() || options.expires.is_some()) && !options.sign_only,
-                "--nonce and --expires need --sign-only",
-            ),
-        ];
-        objections
-            .into_iter()
-            .find(|(applies, _)| *applies)
-            .map_or(Ok(()), |(_, why)| Err(usage("bad_usage", why)))
     }
 }
 

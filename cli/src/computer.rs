@@ -1,11 +1,12 @@
 //! The practice partner in `rps play` and on the page.
 
+use rps_client::Error;
+use rps_client::reports::TxReport;
 use rps_contract::{Action, Amount, GameId, Terms};
-use rps_node::LocalLedger;
-use rps_simulator::Key;
+use rps_simulator::{Key, Strategy};
 
-use crate::Result;
-use crate::sender::Sender;
+use crate::sender::{Sender, game_of};
+use crate::{Result, usage};
 
 /// The key of the computer that `owner` plays against. It is derived, so it needs no file and
 /// does not count among a home's keys.
@@ -13,16 +14,45 @@ pub(crate) fn key(owner: &Key) -> Key {
     owner.derive("computer")
 }
 
-/// Starts a game between `owner` and its computer, which the faucet pays for.
-pub(crate) fn practise(sender: &Sender, owner: &Key, terms: Terms) -> Result<GameId> {
-    let (ledger, computer) = (&sender.ledger, key(owner));
-    let offer = Action::CreateGame { terms, opponent: Some(computer.address()) };
+pub(crate) const USUAL_STRATEGY: Strategy = Strategy::Markov;
+/// The most calls on a node's faucet for one game.
+const MAX_FAUCET_CALLS: u64 = 20;
+
+/// Starts a game between `owner` and its computer. `send` sends the owner's offer.
+pub(crate) fn practise(
+    sender: &Sender,
+    owner: &Key,
+    terms: Terms,
+    send: impl FnOnce(Action) -> Result<TxReport>,
+) -> Result<GameId> {
+    let game = game_of(&send(offer(sender, owner, terms)?)?)?;
+    let joined = sender.send(&key(owner), Action::JoinGame { game, terms });
+    // The stake is down by now, so this must not read as if nothing had been sent.
+    let unjoined = |why: Error| {
+        Error::unavailable(
+            "not_joined",
+            format!("game {game} is offered, and the computer could not join it: {why}"),
+        )
+    };
+    joined.map(|_| game).map_err(|why| if why.is_transient() { unjoined(why) } else { why })
+}
+
+/// The offer to the computer, once the faucet has given that enough to take it.
+fn offer(sender: &Sender, owner: &Key, terms: Terms) -> Result<Action> {
+    let (ledger, computer) = (&sender.ledger, key(owner).address());
+    let offer = Action::CreateGame { terms, opponent: Some(computer) };
     ledger.dry_run(owner.address(), &offer)?;
-    let stake = terms.stake().unwrap_or(Amount(u64::MAX));
-    if ledger.account(computer.address())?.balance < stake {
-        ledger.fund(computer.address(), stake.max(LocalLedger::GRANT))?;
+    let (stake, held) =
+        (terms.stake().unwrap_or(Amount(u64::MAX)), ledger.account(computer)?.balance);
+    let (lacking, grant) = (stake.0.saturating_sub(held.0), ledger.status()?.grant());
+    let each = if sender.is_remote { grant } else { grant.max(Amount(lacking)) };
+    let calls = lacking.div_ceil(each.0.max(1));
+    if calls > MAX_FAUCET_CALLS {
+        let most = Amount(each.0.saturating_mul(MAX_FAUCET_CALLS));
+        return Err(usage(
+            "stake_too_high",
+            format!("on this node the computer plays for at most {most}: lower the bet"),
+        ));
     }
-    let game = sender.take_seat(owner, offer)?;
-    sender.send(&computer, Action::JoinGame { game, terms })?;
-    Ok(game)
+    (0..calls).try_for_each(|_| ledger.fund(computer, each).map(drop)).map(|()| offer)
 }

@@ -2,19 +2,18 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 use rps_node::LocalLedger;
-use rps_simulator::log::Format;
 
-use crate::{Result, output, signals, usage};
+use crate::{Result, signals, usage};
 
 /// Files that a slip of the hand must never replace with a log or a plot.
-const PRECIOUS_EXTENSIONS: [&str; 4] = ["db", "db-wal", "key", "rps"];
+const PRECIOUS_EXTENSIONS: [&str; 5] = ["db", "db-wal", "key", "py", "rps"];
 
 /// The input, and its length if it is an ordinary file.
-fn open(path: &Path) -> io::Result<(Box<dyn Read>, Option<u64>)> {
+pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, Option<u64>)> {
     if path == Path::new("-") {
         return Ok((Box::new(io::stdin()), None));
     }
@@ -26,14 +25,8 @@ fn open(path: &Path) -> io::Result<(Box<dyn Read>, Option<u64>)> {
     Ok((Box::new(file), metadata.is_file().then_some(metadata.len())))
 }
 
-fn unreadable(path: &Path, why: impl std::fmt::Display) -> Error {
+pub(crate) fn unreadable(path: &Path, why: impl std::fmt::Display) -> Error {
     usage("unreadable", format!("cannot read {}: {why}", path.display()))
-}
-
-/// Opens a log, with a progress bar that follows the reading.
-pub(crate) fn open_log(path: &Path) -> Result<impl Read + use<>> {
-    let (input, length) = open(path).map_err(|why| unreadable(path, why))?;
-    Ok(output::progress("verifying", length).wrap_read(input))
 }
 
 /// Reads a whole file, and at most one byte more than `limit`, so the caller can refuse it.
@@ -52,24 +45,22 @@ pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
     }
 }
 
-pub(crate) fn log_format(path: &Path) -> Format {
-    let is_jsonl =
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
-    if is_jsonl { Format::JsonLines } else { Format::Binary }
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// Writes a file that takes its name only once it is whole and synced.
-pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+/// The file that writing to `path` would replace, unless that must not or cannot be done.
+pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder =
-        target.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let precious = target
         .extension()
         .is_some_and(|extension| PRECIOUS_EXTENSIONS.iter().any(|kind| extension == *kind));
     let objection = match () {
-        () if precious && target.exists() => Some("it looks like a ledger, a key or a scenario"),
+        () if precious && target.exists() => {
+            Some("it looks like a ledger, a key, a program or a scenario")
+        }
         () if target.is_dir() => Some("it is a folder"),
-        () if !folder.is_dir() && !target.exists() => Some("its folder does not exist"),
+        () if !folder_of(&target).is_dir() && !target.exists() => Some("its folder does not exist"),
         () => None,
     };
     if let Some(why) = objection {
@@ -78,6 +69,13 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
             format!("will not write {}, as {why}: choose another name", path.display()),
         ));
     }
+    Ok(target)
+}
+
+/// Writes a file that takes its name only once it is whole and synced.
+pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let target = check_target(path)?;
+    let folder = folder_of(&target);
     let written = || {
         // A device or a pipe cannot be replaced, and must not be.
         if target.exists() && !target.is_file() {
@@ -97,6 +95,14 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
         Code::Storage => error.reworded(|why| format!("cannot write {}: {why}", path.display())),
         _ => error,
     })
+}
+
+/// Whether there is nothing at `path`, or only an empty folder.
+pub(crate) fn is_vacant(path: &Path) -> bool {
+    match fs::read_dir(path) {
+        Ok(mut entries) => entries.next().is_none(),
+        Err(why) => why.kind() == io::ErrorKind::NotFound,
+    }
 }
 
 pub(crate) fn make_folder(path: &Path) -> Result<()> {
@@ -119,4 +125,18 @@ pub(crate) fn keep(path: &Path, text: &str) -> Result<bool> {
 /// Makes a new name in `folder` last. Only Unix can open a folder, and only it needs to.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Writes a small file that only its owner can read, whole or not at all. Unless it `replaces`, a
+/// file that exists is an error.
+pub(crate) fn write_private(path: &Path, bytes: &[u8], replaces: bool) -> io::Result<()> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder)?;
+    // A temporary file starts with mode 0600.
+    signals::remove_drafts_on_exit(folder)?;
+    let mut draft = tempfile::NamedTempFile::with_prefix_in(LocalLedger::draft_prefix(), folder)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    if replaces { draft.persist(path) } else { draft.persist_noclobber(path) }?;
+    sync_folder(folder)
 }

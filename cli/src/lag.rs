@@ -8,7 +8,8 @@ use crate::session::Session;
 use crate::{Result, output};
 
 /// Reads something that another command has just made true. A validator may be a block behind the
-/// one that took that command, so there a refusal stands only once the next block has come.
+/// one that took that command, so there a refusal stands only once the next block has come, or the
+/// validator has had time to notice that it is behind, and has not.
 pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T>) -> Result<T> {
     let first = read();
     if !matches!(first, Err(Error::Refused(_))) {
@@ -19,10 +20,14 @@ pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T
         return first;
     }
     // Each call waits a second at most, and with a validator down a block can take five.
-    for _ in 0..10 {
-        if ledger.status_after(status.height)?.height > status.height {
+    for seconds in 1..=10 {
+        let later = ledger.status_after(status.height)?;
+        if later.height > status.height {
             // One that was further behind takes the rest of its blocks in a burst.
             std::thread::sleep(std::time::Duration::from_millis(500));
+            break;
+        }
+        if seconds >= 2 && later.trouble.is_none() {
             break;
         }
     }

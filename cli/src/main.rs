@@ -3,21 +3,27 @@
 mod args;
 mod commands;
 mod computer;
+mod evidence;
 mod files;
 mod keys;
 mod lag;
+mod launch;
+mod listing;
+mod log_files;
+mod orphans;
 mod output;
 mod present;
 mod program;
 mod prompt;
+mod request;
 mod sender;
 mod session;
 mod signals;
+mod stored;
 mod transact;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use rps_client::{Error, Problem, random_bytes};
 
 use output::Output;
@@ -31,12 +37,14 @@ fn usage(code: &str, message: impl std::fmt::Display) -> Error {
 }
 
 fn main() -> ExitCode {
-    let cli = match commands::Cli::try_parse() {
-        Ok(cli) => cli,
+    let (cli, access) = match commands::Cli::read() {
+        Ok(read) => read,
         Err(error) => {
             return Output::new(std::env::args_os().any(|arg| arg == "--json")).unparsed(&error);
         }
     };
     let output = Output::new(cli.globals.json);
-    output.finish(Session::new(cli.globals, output).and_then(|session| cli.command.run(&session)))
+    output.finish(
+        Session::new(cli.globals, output).and_then(|session| cli.command.run(access, &session)),
+    )
 }

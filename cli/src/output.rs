@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rps_client::describe::{printable, printable_json};
 use rps_client::{Error, Problem};
 use serde::Serialize;
 use serde_json::Value;
@@ -75,7 +76,7 @@ impl Output {
         let mut out = io::stdout().lock();
         let written = match self.json {
             true if report.json.is_null() => Ok(()),
-            true => writeln!(out, "{}", printable_json(&report.json)),
+            true => writeln!(out, "{}", printable_json(&report.json.to_string())),
             false => report.lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))),
         };
         written.and_then(|()| out.flush()).map_err(write_failure)?;
@@ -83,13 +84,27 @@ impl Output {
         Ok(())
     }
 
+    /// Prints part of a result that is ready to be shown as it is.
+    pub(crate) fn print(self, text: &str) -> Result<()> {
+        let mut out = io::stdout().lock();
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(write_failure)
+    }
+
     /// Tells people what is happening. Under `--json` it must stay out of the one document.
     pub(crate) fn narrate(self, line: &str) -> Result<()> {
         if self.json {
-            aside(Style::new(), "", line);
+            remark(line);
             return Ok(());
         }
         self.show(&Report::default().line(line))
+    }
+
+    /// Shows block characters as white on black, whatever the terminal's own colours.
+    pub(crate) fn picture(self, rows: &str) {
+        let style = AnsiColor::BrightWhite.on(AnsiColor::Black);
+        for row in rows.lines().filter(|_| !self.json) {
+            let _ = writeln!(anstream::stdout(), "{style}{row}{style:#}");
+        }
     }
 
     pub(crate) fn hint(self, hint: &str) {
@@ -166,6 +181,11 @@ pub(crate) fn write_failure(error: io::Error) -> Error {
     }
 }
 
+/// A line for people that is no part of the result, also under `--json`.
+pub(crate) fn remark(line: &str) {
+    aside(Style::new(), "", line);
+}
+
 pub(crate) fn warn(warning: &str) {
     aside(AnsiColor::Yellow.on_default().bold(), "warning: ", warning);
 }
@@ -173,23 +193,6 @@ pub(crate) fn warn(warning: &str) {
 fn aside(style: Style, label: &str, text: &str) {
     // With standard error closed there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{style}{}{style:#}{}", printable(label), printable(text));
-}
-
-/// Whether a terminal would obey `c`, or reorder the text around it, instead of showing it.
-fn is_active(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if is_active(c) { c.escape_unicode().to_string() } else { c.into() })
-        .collect()
-}
-
-fn printable_json(json: &Value) -> String {
-    let escaped = |c| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    json.to_string().chars().map(escaped).collect()
 }
 
 /// A key that was pasted in the wrong place must not come back in the error.

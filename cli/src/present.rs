@@ -109,17 +109,13 @@ pub(crate) fn table(
 }
 
 /// Labels with their values beside them.
-pub(crate) fn facts<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
-    table(&[], facts.map(|(label, value)| vec![label.into(), value]), "")
+pub(crate) fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Vec<String> {
+    table(&[], facts.into_iter().map(|(label, value)| vec![label.into(), value]), "")
 }
 
 /// A count with its noun: `1 block`, `2 blocks`.
 pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-pub(crate) fn next_page(next: Option<u64>) -> Option<String> {
-    next.map(|cursor| format!("There is more: add --cursor {cursor}"))
 }
 
 /// What every kind of player must be warned of.

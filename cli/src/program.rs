@@ -1,6 +1,6 @@
 //! Someone else's program, which answers each line that it reads with a line of its own.
 
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -9,7 +9,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
-use crate::signals;
+use crate::{orphans, signals};
 
 /// How soon a wait for the program notices Ctrl-C.
 const POLL: Duration = Duration::from_millis(50);
@@ -35,9 +35,18 @@ pub(crate) struct Program {
     line: Vec<u8>,
     max_line_bytes: usize,
     runtime: Runtime,
+    /// For its last line, less any time that this process was suspended.
+    pub(crate) waited: Duration,
 }
 
 struct Process(Child);
+
+/// Puts the program in a process group of its own, so that whatever it starts ends with it.
+pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command
+}
 
 impl Program {
     pub(crate) fn start(command: &mut Command, max_line_bytes: usize) -> io::Result<Self> {
@@ -59,6 +68,7 @@ impl Program {
             line: Vec::new(),
             max_line_bytes,
             runtime,
+            waited: Duration::ZERO,
         })
     }
 
@@ -73,16 +83,19 @@ impl Program {
 
     /// Its next line, without the ending. One that comes too late is heard the next time.
     pub(crate) fn hear(&mut self, patience: Duration) -> Result<String, NoAnswer> {
-        let Self { output, line, max_line_bytes, runtime, .. } = self;
-        let (start, mut output) =
-            (Instant::now(), output.take((*max_line_bytes + 1 - line.len()) as u64));
+        let Self { output, line, max_line_bytes, runtime, waited, .. } = self;
+        let mut output = output.take((*max_line_bytes + 1 - line.len()) as u64);
+        *waited = Duration::ZERO;
         runtime.block_on(async {
             loop {
-                let left = patience.saturating_sub(start.elapsed());
-                match timeout(left.clamp(POLL / 10, POLL), output.read_until(b'\n', line)).await {
+                let (start, poll) =
+                    (Instant::now(), patience.saturating_sub(*waited).clamp(POLL / 10, POLL));
+                let read = timeout(poll, output.read_until(b'\n', line)).await;
+                *waited += start.elapsed().min(2 * POLL);
+                match read {
                     _ if signals::stopped() => return Err(NoAnswer::Interrupted),
                     Ok(_) => return Ok(()),
-                    Err(_) if left <= POLL => return Err(NoAnswer::TimedOut),
+                    Err(_) if *waited >= patience => return Err(NoAnswer::TimedOut),
                     Err(_) => {}
                 }
             }
@@ -94,6 +107,16 @@ impl Program {
             length if length > *max_line_bytes => Err(NoAnswer::TooLong(answer)),
             _ => Ok(answer),
         }
+    }
+
+    /// How much it has printed that nobody has asked for yet, up to 8 KiB.
+    pub(crate) fn bytes_ahead(&self) -> usize {
+        self.output.buffer().len()
+    }
+
+    /// Its standard error, if that was piped.
+    pub(crate) fn take_errors(&mut self) -> Option<ChildStderr> {
+        self.process.0.stderr.take()
     }
 
     /// How it ended, if it does within `patience`.
@@ -119,5 +142,6 @@ impl Drop for Process {
         signals::end_now(self.0.id());
         let _ = self.0.kill();
         let _ = self.0.wait();
+        orphans::reap_group(self.0.id());
     }
 }

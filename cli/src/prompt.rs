@@ -8,10 +8,15 @@ use crossterm::terminal::{self, Clear, ClearType};
 
 use crate::{Result, signals};
 
-const MAX_LINE_BYTES: usize = 256;
+pub(crate) const MAX_LINE_BYTES: usize = 1_024;
 
 pub(crate) fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Whether a hidden question can be asked, which does not need standard input.
+pub(crate) fn has_terminal() -> bool {
+    can_ask() || (io::stderr().is_terminal() && std::fs::File::open("/dev/tty").is_ok())
 }
 
 /// The next line of standard input, or `None` at its end.

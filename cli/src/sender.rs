@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_millis(2);
 pub(crate) struct Sender {
     pub(crate) ledger: Arc<dyn Ledger>,
     folder: PathBuf,
-    is_remote: bool,
+    pub(crate) is_remote: bool,
 }
 
 impl Sender {
@@ -48,17 +48,6 @@ impl Sender {
         let receipt = self.ledger.send(key, action)?;
         self.note(turn, &receipt);
         Ok(receipt)
-    }
-
-    /// Sends a create, join or enter, and returns the game that it led to.
-    pub(crate) fn take_seat(&self, key: &Key, action: Action) -> Result<GameId> {
-        let receipt = self.send(key, action)?;
-        receipt.game().ok_or_else(|| {
-            Error::unavailable(
-                "not_a_node",
-                "the node's receipt names no game: see `rps games --live` before you repeat it",
-            )
-        })
     }
 
     /// The key's file, locked if that can be had in time. Going without is safe: at worst a
@@ -94,6 +83,12 @@ impl Sender {
         }
         Ok(())
     }
+}
+
+/// The game that a create, join or enter led to.
+pub(crate) fn game_of(receipt: &TxReport) -> Result<GameId> {
+    let why = "the node's receipt names no game: see `rps games --live` before you repeat it";
+    receipt.game().ok_or_else(|| Error::unavailable("not_a_node", why))
 }
 
 /// The nonce that the key last used, if that was so lately that a validator may not know.

@@ -1,5 +1,7 @@
 //! What a command works with: a home, its keys, and whichever ledger the options choose.
 
+mod accounts;
+
 use std::cell::OnceCell;
 use std::env;
 use std::path::PathBuf;
@@ -7,16 +9,15 @@ use std::sync::Arc;
 
 use rps_client::describe::Names;
 use rps_client::{Ledger, RemoteLedger};
-use rps_contract::Address;
-use rps_node::LocalLedger;
+use rps_node::{LocalLedger, Question};
 use rps_simulator::log::ReplayOptions;
-use rps_simulator::{Key, values};
 
 use crate::args::{self, Globals};
+use crate::evidence::Witness;
 use crate::keys::Keys;
 use crate::output::{self, Output};
 use crate::sender::Sender;
-use crate::{Result, computer, files, usage};
+use crate::{Result, files, log_files, usage};
 
 pub(crate) struct Session {
     pub(crate) options: Globals,
@@ -25,6 +26,9 @@ pub(crate) struct Session {
     pub(crate) keys: Keys,
     ledger: OnceCell<Arc<dyn Ledger>>,
     names: OnceCell<Names>,
+    question: OnceCell<Question>,
+    /// Dropping it waits for the signed head of the last receipt.
+    witness: OnceCell<Witness>,
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -58,6 +62,8 @@ impl Session {
             output,
             ledger: OnceCell::new(),
             names: OnceCell::new(),
+            question: OnceCell::new(),
+            witness: OnceCell::new(),
         })
     }
 
@@ -89,87 +95,43 @@ impl Session {
         options
     }
 
+    /// Says all that will be asked of the ledger, so that a log need be indexed no further.
+    pub(crate) fn ask(&self, question: Question) {
+        self.question.get_or_init(|| question);
+    }
+
+    pub(crate) fn remote(&self) -> Result<RemoteLedger> {
+        let ledger = RemoteLedger::of_nodes(self.nodes())?;
+        Ok(ledger
+            .on_retry(|why| output::warn(&format!("sending again, for up to 2 minutes: {why}")))
+            .on_drop(|why| output::warn(&format!("going on without it: {why}")))
+            .on_receipt(
+                self.witness.get_or_init(|| Witness::new(&self.home, self.nodes())).listener(),
+            ))
+    }
+
+    /// Makes this the ledger in use, if none has been opened yet.
+    pub(crate) fn adopt(&self, ledger: Arc<dyn Ledger>) {
+        self.ledger.get_or_init(|| ledger);
+    }
+
     pub(crate) fn ledger(&self) -> Result<&Arc<dyn Ledger>> {
         if let Some(ledger) = self.ledger.get() {
             return Ok(ledger);
         }
         let ledger: Arc<dyn Ledger> = match &self.options.log {
-            Some(log) => Arc::new(
-                LocalLedger::from_log(files::open_log(log)?, self.replay_options())
-                    .map_err(files::about(log))?,
-            ),
-            _ if self.is_remote() => Arc::new(
-                RemoteLedger::of_nodes(self.nodes())?
-                    .on_retry(|why| {
-                        output::warn(&format!("sending again, for up to 2 minutes: {why}"))
-                    })
-                    .on_drop(|why| output::warn(&format!("going on without it: {why}"))),
-            ),
+            Some(path) => {
+                let (log, options) = (log_files::open(path)?, self.replay_options());
+                let ledger = match self.question.get() {
+                    Some(question) => LocalLedger::answering(question, log, options),
+                    None => LocalLedger::from_log(log, options),
+                };
+                Arc::new(ledger.map_err(files::about(path))?)
+            }
+            _ if self.is_remote() => Arc::new(self.remote()?),
             _ => Arc::new(LocalLedger::open(&self.home)?),
         };
         Ok(self.ledger.get_or_init(|| ledger))
-    }
-
-    /// The names of this home's keys, of the computer that each can play, and of the faucet.
-    pub(crate) fn names(&self) -> &Names {
-        self.names.get_or_init(|| {
-            let both = |(name, key): (String, Key)| {
-                [(computer::key(&key).address(), "computer".into()), (key.address(), name)]
-            };
-            let faucet = self.ledger.get().and_then(|ledger| ledger.status().ok()?.faucet);
-            let faucet = faucet.map(|address| (address, "faucet".into()));
-            faucet.into_iter().chain(self.keys.readable().into_iter().flat_map(both)).collect()
-        })
-    }
-
-    /// The name or address given for who signs.
-    pub(crate) fn chosen_signer(&self) -> Option<String> {
-        self.options.signer.clone().or_else(|| variable("RPS_ACCOUNT"))
-    }
-
-    pub(crate) fn signer(&self) -> Result<Key> {
-        // A home with no ledger is told that, before anything about its keys.
-        self.ledger()?;
-        let Some(chosen) = self.chosen_signer() else {
-            return match &self.keys.names()?[..] {
-                [only] => self.keys.get(only),
-                [] => {
-                    Err(usage("no_key", "this home has no key: make one with `rps key new NAME`"))
-                }
-                several => Err(usage(
-                    "which_key",
-                    format!("say who with --as NAME: this home has {}", several.join(", ")),
-                )),
-            };
-        };
-        let Ok(address) = values::address(&chosen) else { return self.keys.get(&chosen) };
-        let mut keys = self.keys.readable().into_iter().map(|(_, key)| key);
-        keys.find(|key| key.address() == address)
-            .ok_or_else(|| usage("no_such_key", "no key in this home has that address"))
-    }
-
-    /// A key's name or an address. With neither, the signer.
-    pub(crate) fn account(&self, text: Option<&str>) -> Result<Address> {
-        let Some(text) = text else { return Ok(self.signer()?.address()) };
-        self.ledger()?;
-        let looks_like_address = !self.keys.has(text)
-            && (text.len() > 32 || text.starts_with("0x") || text.contains(':'));
-        match values::address(text) {
-            Ok(address) => Ok(address),
-            Err(_) if text.contains('…') => Err(usage(
-                "bad_address",
-                "that address is shortened: `rps show GAME` has its players' in full",
-            )),
-            Err(why) if looks_like_address => {
-                Err(usage("bad_address", format!("bad address: {why}")))
-            }
-            Err(_) => Ok(self.keys.get(text)?.address()),
-        }
-    }
-
-    /// The name of the key for `address`, if this home has it.
-    pub(crate) fn key_name(&self, address: &Address) -> Option<String> {
-        Some(self.names().of(address)).filter(|name| self.keys.has(name))
     }
 
     /// The command for an opponent: on their own machine if there is a node, and else in this home.

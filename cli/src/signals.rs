@@ -9,12 +9,14 @@ use std::{fs, io, thread};
 
 use rps_client::lock;
 use rps_node::LocalLedger;
+#[cfg(unix)]
+use rustix::process::{Pid, Signal};
 use signal_hook::{consts, flag, low_level};
 
-use crate::Result;
+use crate::{Result, orphans};
 
 #[cfg(unix)]
-const SIGNALS: [c_int; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+const SIGNALS: [c_int; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];
 #[cfg(not(unix))]
 const SIGNALS: [c_int; 2] = [consts::SIGINT, consts::SIGTERM];
 const POLL: Duration = Duration::from_millis(20);
@@ -68,7 +70,7 @@ pub(crate) fn end_on_exit(child: u32) {
 }
 
 pub(crate) fn end_now(child: u32) {
-    lock(&WATCH).children.extract_if(.., |known| *known == child).for_each(kill);
+    lock(&WATCH).children.extract_if(.., |known| *known == child).for_each(kill_group);
 }
 
 fn start_watching() -> io::Result<()> {
@@ -103,7 +105,12 @@ fn ignored_signals() -> u64 {
 
 fn exit(signal: c_int) {
     let (watch, prefix) = (lock(&WATCH), LocalLedger::draft_prefix());
-    watch.children.iter().copied().for_each(kill);
+    for &child in &watch.children {
+        kill_group(child);
+        #[cfg(unix)]
+        pid(child).map(|child| rustix::process::kill_process(child, Signal::KILL));
+    }
+    orphans::end_all();
     let files = watch.draft_folders.iter().flat_map(fs::read_dir).flatten().flatten();
     for draft in files.filter(|file| file.file_name().to_string_lossy().starts_with(&prefix)) {
         let _ = fs::remove_file(draft.path());
@@ -111,10 +118,13 @@ fn exit(signal: c_int) {
     let _ = low_level::emulate_default_handler(signal);
 }
 
-/// Kills the process group that a child leads. One that leads none gets our signals itself.
-fn kill(child: u32) {
+/// Kills the process group that a child leads, if it leads one.
+fn kill_group(child: u32) {
     #[cfg(unix)]
-    if let Some(child) = rustix::process::Pid::from_raw(child.cast_signed()) {
-        let _ = rustix::process::kill_process_group(child, rustix::process::Signal::KILL);
-    }
+    pid(child).map(|child| rustix::process::kill_process_group(child, Signal::KILL));
+}
+
+#[cfg(unix)]
+fn pid(child: u32) -> Option<Pid> {
+    Pid::from_raw(child.cast_signed())
 }

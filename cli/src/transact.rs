@@ -1,52 +1,62 @@
 //! Sending one action, or trying it, or only signing it, as the options ask.
 
-use rps_client::reports::{DryRun, TxReport};
+use rps_client::reports::{DryRun, GameReport, TxReport};
 use rps_client::{Error, Problem, describe};
-use rps_contract::{Action, Amount, GameId, Terms, Transaction};
+use rps_contract::{Action, Address, Amount, GameId, Terms};
 use rps_simulator::Key;
 use serde_json::json;
 
 use crate::output::Report;
+use crate::request::Request;
 use crate::session::Session;
 use crate::{Result, present, prompt, usage};
 
 impl Session {
     /// Whether transactions are really sent.
     pub(crate) fn sends(&self) -> bool {
-        !self.options.dry_run && !self.options.sign_only
+        !self.options.dry_run && !self.options.sign_only && !self.options.unsigned
     }
 
     /// Sends `action`, and adds its receipt to what `then` reports of the ledger afterwards.
     pub(crate) fn transact(
         &self,
-        key: &Key,
+        sender: Address,
         action: Action,
         then: impl FnOnce(&TxReport, Report) -> Result,
     ) -> Result {
-        if self.options.sign_only {
-            return self.sign_only(key, action);
+        if self.options.sign_only || self.options.unsigned {
+            return self.hand_over(sender, action);
         }
         let (ledger, advised) =
-            (self.ledger()?, |error| self.advised(error, key, game_of(&action)));
+            (self.ledger()?, |error| self.advised(error, sender, game_of(&action)));
         if self.options.dry_run {
-            return Ok(
-                self.dry_run_report(&ledger.dry_run(key.address(), &action).map_err(advised)?)
-            );
+            return Ok(self.dry_run_report(&ledger.dry_run(sender, &action).map_err(advised)?));
         }
-        self.landed(&self.sender()?.send(key, action.clone()).map_err(advised)?, then)
+        self.landed(
+            &self.sender()?.send(&self.key(sender)?, action.clone()).map_err(advised)?,
+            then,
+        )
     }
 
     /// Sends an action on a game, and reports as `show` does.
-    pub(crate) fn transact_on_game(&self, key: &Key, action: Action) -> Result {
-        self.transact(key, action, |receipt, report| self.and_its_game(receipt, report))
+    pub(crate) fn transact_on_game(&self, sender: Address, action: Action) -> Result {
+        self.transact(sender, action, |receipt, report| self.and_its_game(receipt, report))
     }
 
     fn and_its_game(&self, receipt: &TxReport, report: Report) -> Result {
         let Some(id) = receipt.game() else { return Ok(report) };
-        let game = self.ledger()?.game(id)?;
+        let game = self.game_to_report(id)?;
         let standing =
             game.summary.outcome.is_none().then(|| present::standing(self.names(), &game.summary));
         Ok(report.lines(standing).hints(present::next_steps(self, &game.summary)).with(game))
+    }
+
+    /// Only JSON shows the story here, and a crowded node may refuse a long one.
+    pub(crate) fn game_to_report(&self, id: GameId) -> Result<GameReport> {
+        match self.options.json {
+            true => self.ledger()?.game(id),
+            false => Ok(GameReport::new(self.ledger()?.game_summary(id)?, Vec::new())),
+        }
     }
 
     pub(crate) fn landed(
@@ -84,46 +94,46 @@ impl Session {
             }))
     }
 
-    fn sign_only(&self, key: &Key, action: Action) -> Result {
+    /// Prints a transaction that is not sent: signed, or as a request to sign it elsewhere.
+    fn hand_over(&self, sender: Address, action: Action) -> Result {
+        // The minute that it lasts must not be spent on typing a passphrase.
+        let key = self.options.sign_only.then(|| self.key(sender)).transpose()?;
         let (ledger, options) = (self.ledger()?, &self.options);
-        let status = ledger.status()?;
+        let (status, lifetime_ms) = (ledger.status()?, options.expires.unwrap_or(Key::EXPIRY_MS));
         let nonce = options
             .nonce
-            .map_or_else(|| ledger.account(key.address()).map(|account| account.nonce), Ok)?;
-        let lifetime_ms = options.expires.unwrap_or(Key::EXPIRY_MS);
-        let expires_ms = status.time_ms.saturating_add(lifetime_ms);
-        let transaction = Transaction {
+            .map_or_else(|| ledger.account(sender).map(|account| account.nonce), Ok)?;
+        let request = Request {
             chain_id: status.chain_id,
-            public_key: key.public_key(),
+            sender,
             nonce,
-            expires_ms,
+            time_ms: status.time_ms,
+            expires_ms: status.time_ms.saturating_add(lifetime_ms),
             action,
         };
-        transaction.check_form()?;
-        let signed = key.sign(transaction);
-        let hex = const_hex::encode(signed.to_bytes());
-        let hint = format!(
-            "Signed, and not sent. Within {}: {}",
-            describe::duration(lifetime_ms),
-            self.command("tx submit HEX")
-        );
-        Ok(Report::new(json!({ "transaction": hex, "tx": signed.hash(), "nonce": nonce, "expires_ms": expires_ms })).line(hex).hints([hint]))
+        let (within, submit) = (describe::duration(lifetime_ms), self.command("tx submit HEX"));
+        match key {
+            Some(key) => Ok(request
+                .signed_by(&key)?
+                .hints([format!("Signed, and not sent. Within {within}: {submit}")])),
+            None => {
+                let more = if options.expires.is_none() { "; --expires gives longer" } else { "" };
+                Ok(request.unsigned()?.hints([format!("Not signed. Where the key is: rps tx sign FILE. Then, within {within} of now{more}: {submit}")]))
+            }
+        }
     }
 
     /// Adds the fix to a refusal that has one.
-    pub(crate) fn advised(&self, error: Error, key: &Key, game: Option<GameId>) -> Error {
+    pub(crate) fn advised(&self, error: Error, sender: Address, game: Option<GameId>) -> Error {
         use rps_contract::RefusalCode::*;
         let Some(code) = error.refusal() else { return error };
         let advice = match code {
             InsufficientFunds => format!(
                 "get more with `{}`",
-                self.command(&format!("fund {}", self.names().of(&key.address())))
+                self.command(&format!("fund {}", self.names().of(&sender)))
             ),
             SelfPlay | NotAPlayer | NotCreator | NotOwner | NotInvited => {
-                format!(
-                    "it was sent as {}: choose another key with --as",
-                    self.names().of(&key.address())
-                )
+                format!("it was sent as {}: choose another key with --as", self.names().of(&sender))
             }
             DuplicateCommitment => "commit again with a new salt".into(),
             CommitmentMismatch => {

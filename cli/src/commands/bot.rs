@@ -1,6 +1,7 @@
 //! `bot`: a player that finds its own games.
 
 mod chooser;
+mod talk;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use chooser::ProgramChooser;
 /// The strategies that misbehave would only lose a real stake.
 pub(super) fn fair_strategy(text: &str) -> std::result::Result<Strategy, &'static str> {
     let strategy = text.parse::<Strategy>().ok().filter(|strategy| strategy.plays_fair());
-    strategy.ok_or("write random, constant, frequency or markov")
+    strategy.ok_or("write random, constant, frequency, markov or iocaine")
 }
 
 #[derive(Args)]
@@ -32,7 +33,7 @@ pub(crate) struct BotOptions {
     /// Keep entering this room, instead of taking open offers
     #[arg(long, value_parser = room_id)]
     room: Option<RoomId>,
-    /// random, constant, frequency or markov
+    /// random, constant, frequency, markov or iocaine
     #[arg(long, default_value = "random", value_parser = fair_strategy, conflicts_with = "program")]
     strategy: Strategy,
     /// Stop after this many games [default: when stopped]
@@ -47,7 +48,7 @@ pub(crate) struct BotOptions {
     /// How long the program may take to answer
     #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = values::duration_ms)]
     move_timeout: u64,
-    /// A program that reads the opponent's last move (or `none`) and prints its own, a line each
+    /// A program that reads the opponent's last move (or `none`) and prints its own, a line each; or a Kaggle agent's file
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }
@@ -58,16 +59,11 @@ impl BotOptions {
         // A node that is not there at the start is more likely mistyped than restarting.
         sender.ledger.status()?;
         let (name, breakdown) = (session.names().of(&key.address()), OnceCell::new());
-        let player = match self.program.split_first() {
-            Some((program, arguments)) => {
-                let patience = Duration::from_millis(self.move_timeout);
-                Player::new(
-                    sender,
-                    key,
-                    ProgramChooser::start(program, arguments, patience, &breakdown)?,
-                )
-            }
-            None => Player::new(sender, key, Strategist::new(self.strategy)),
+        let player = if self.program.is_empty() {
+            Player::new(sender, key, Strategist::new(self.strategy))
+        } else {
+            let patience = Duration::from_millis(self.move_timeout);
+            Player::new(sender, key, ProgramChooser::start(&self.program, patience, &breakdown)?)
         };
         signals::listen()?;
         session.output.mind_the_units(self.max_stake);

@@ -1,10 +1,12 @@
-//! `demo`: six short games on a ledger that is thrown away.
+//! `demo`: short games on a ledger that is thrown away.
 
 use std::time::Duration;
 
 use rps_client::describe::Names;
 use rps_client::reports::Audit;
-use rps_contract::{Action, Amount, Event, GameId, Move, Terms};
+use rps_contract::{
+    Action, Amount, Commitment, Event, GameId, Move, Salt, Terms, beats, compute_hash,
+};
 use rps_simulator::log::{Format, Replay, ReplayOptions};
 use rps_simulator::{Key, Receipt, Simulator, SimulatorError};
 use serde_json::json;
@@ -12,7 +14,7 @@ use serde_json::json;
 use super::logs::extent;
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, present, usage};
+use crate::{Result, present};
 
 const PLAIN: Terms = Terms::new(Amount::coins(1));
 const BONDED: Terms = Terms { bond: Amount(50_000_000), ..PLAIN };
@@ -38,7 +40,7 @@ const SCENES: [(&str, Scene); 6] = [
 
 pub(super) fn run(_: &Session) -> Result {
     let [alice, bob] = ["alice", "bob"].map(Key::named);
-    let stage = Stage::perform(&alice, &bob).map_err(|why| usage(why.code(), why))?;
+    let (stage, encore) = (Stage::perform(&alice, &bob)?, encore(&alice, &bob)?);
     let mut log = Vec::new();
     stage.ledger.export(&mut log, Format::Binary)?;
     let audit = Audit::of(&mut Replay::new(&log[..], ReplayOptions::default())?, |_| Ok(()))?;
@@ -54,6 +56,7 @@ pub(super) fn run(_: &Session) -> Result {
         .lines(stage.lines)
         .line(format!("\n{balances}\nReplayed the log's {} from genesis: every signature, rule and hash holds.", extent(&audit)))
         .line(format!("Head {}", audit.head))
+        .lines(encore)
         .hints(["\nNext: `rps play` against the computer, or `rps ui` in a browser.".into()]))
 }
 
@@ -97,6 +100,32 @@ fn copycat(stage: &mut Stage, alice: &Key, bob: &Key) -> Played {
     stage.time_out(alice, game)
 }
 
+/// Why a commitment has a salt. It has a ledger of its own, since scripts know the log of the six.
+fn encore(alice: &Key, bob: &Key) -> Played<Vec<String>> {
+    let title = "\nAnd a cheat that works, on a fresh ledger. Alice hashes her move with no salt.";
+    let (mut stage, no_salt) = (Stage::new(alice, bob, title)?, Salt(Vec::new()));
+    let (game, secret) = (stage.seat(alice, bob, PLAIN)?, Move::Scissors);
+    let commitment = Commitment::Portable { digest: compute_hash(secret, &no_salt) };
+    stage.act(|ledger| ledger.send(alice, Action::CommitMove { game, round: 1, commitment }))?;
+    stage.say(&format!("Anyone can read it: {:.16}…", commitment.digest().to_string()));
+
+    let moves = [Move::Rock, Move::Paper, Move::Scissors];
+    let hers = moves.into_iter().find(|&guess| {
+        let digest = compute_hash(guess, &no_salt);
+        let verdict = if digest == commitment.digest() { "That is hers." } else { "No." };
+        stage.say(&format!("bob hashes {guess}, and gets {:.16}… {verdict}", digest.to_string()));
+        digest == commitment.digest()
+    });
+    let winning = moves.into_iter().find(|&mine| hers.is_some_and(|hers| beats(mine, hers)));
+    stage.act(|ledger| ledger.commit(bob, game, winning.ok_or(SimulatorError::Corrupt)?))?;
+    stage.act(|ledger| {
+        ledger.send(alice, Action::RevealMove { game, gesture: secret.into(), salt: no_salt })
+    })?;
+    stage.act(|ledger| ledger.reveal(bob, game))?;
+    stage.say("Three tries always do. So `rps commit` adds a salt of 32 bytes, and refuses a digest with none.");
+    Ok(stage.lines)
+}
+
 struct Stage {
     ledger: Simulator,
     names: Names,
@@ -104,13 +133,17 @@ struct Stage {
 }
 
 impl Stage {
-    fn perform(alice: &Key, bob: &Key) -> Played<Self> {
+    fn new(alice: &Key, bob: &Key, opening: &str) -> Played<Self> {
         let ledger = Simulator::new([alice, bob].map(|key| (key, Amount::coins(100))))?;
         let names = [(alice.address(), "alice".into()), (bob.address(), "bob".into())]
             .into_iter()
             .collect();
-        let lines = vec!["alice and bob have 100 RPS each, on a ledger that is thrown away. Every step is signed.".into()];
-        let mut stage = Self { ledger, names, lines };
+        Ok(Self { ledger, names, lines: vec![opening.into()] })
+    }
+
+    fn perform(alice: &Key, bob: &Key) -> Played<Self> {
+        let opening = "alice and bob have 100 RPS each, on a ledger that is thrown away. Every step is signed.";
+        let mut stage = Self::new(alice, bob, opening)?;
         for (number, (title, scene)) in (1..).zip(SCENES) {
             stage.lines.push(format!("\n{number}. {title}"));
             scene(&mut stage, alice, bob)?;

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::Args;
+use rps_client::reports::Status;
 use rps_client::{Error, Ledger, Problem, RemoteLedger};
 use serde_json::json;
 
@@ -49,7 +50,7 @@ impl Devnet {
             engine.args(["start", "--home"]).arg(&validator.dir);
             processes.push(Process::start(engine, &validator.dir.join("engine.log"))?);
         }
-        await_blocks(&validators, &mut processes)?;
+        await_all(&validators, &mut processes)?;
         if !signals::stopped() {
             session.output.show(&ready(&validators, &processes))?;
         }
@@ -63,23 +64,20 @@ impl Devnet {
     }
 }
 
-/// Waits until every validator has committed a block beyond the one that it started with.
-fn await_blocks(validators: &[Validator], processes: &mut Vec<Process>) -> Result<()> {
+/// Waits until a transaction could land through every validator.
+fn await_all(validators: &[Validator], processes: &mut Vec<Process>) -> Result<()> {
     let failed = |why: String| Error::Unavailable(Problem::new("devnet_failed", why));
     let start = Instant::now();
     for validator in validators {
-        let (node, mut first) = (RemoteLedger::new(&validator.url())?, None);
-        while !signals::stopped()
-            && !node
-                .status()
-                .is_ok_and(|status| status.height > *first.get_or_insert(status.height))
-        {
+        let node = RemoteLedger::new(&validator.url())?;
+        let is_ready = |status: Status| status.height > 0 && status.trouble.is_none();
+        while !signals::stopped() && !node.status().is_ok_and(is_ready) {
             if let Some(death) = reap(processes).pop() {
                 return Err(failed(death));
             }
             if start.elapsed() > START_TIMEOUT {
                 return Err(failed(format!(
-                    "no block came within 2 minutes: see the logs in {}",
+                    "a validator was not ready within 2 minutes: see the logs in {}",
                     validator.dir.display()
                 )));
             }
@@ -133,13 +131,16 @@ impl Process {
     fn start(mut command: Command, log: &Path) -> Result<Self> {
         let file = File::options().create(true).append(true).open(log)?;
         let child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
-        Ok(Self { child: child.map_err(|why| cannot_run(&why))?, log: log.into() })
+        let child = child.map_err(|why| cannot_run(&why))?;
+        signals::end_on_exit(child.id());
+        Ok(Self { child, log: log.into() })
     }
 }
 
 /// Both programs sync before they answer, so neither needs a gentler end.
 impl Drop for Process {
     fn drop(&mut self) {
+        signals::end_now(self.child.id());
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

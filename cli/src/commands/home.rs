@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, keys, present, signals, usage};
+use crate::{Result, files, keys, log_files, present, signals, usage};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ClockChoice {
@@ -62,7 +62,7 @@ impl Init {
                 return Err(usage("bad_usage", format!("{name} is named twice")));
             }
         }
-        let founders = self.names.iter().map(|name| Ok(session.keys.get_or_make(name)?.address()));
+        let founders = self.names.iter().map(|name| session.keys.make_if_absent(name));
         let founders: Vec<_> = founders.collect::<Result<_>>()?;
         let status = LocalLedger::create(&session.home, clock, &founders)?.status()?;
 
@@ -98,7 +98,12 @@ impl Import {
     pub(super) fn run(self, session: &Session) -> Result {
         let clock = self.ledger.clock(session)?;
         signals::remove_drafts_on_exit(&session.home)?;
-        let ledger = LocalLedger::import(&session.home, files::open_log(&self.file)?, clock);
+        let ledger = LocalLedger::import_with(
+            &session.home,
+            log_files::open(&self.file)?,
+            clock,
+            session.replay_options(),
+        );
         let status = ledger.map_err(files::about(&self.file))?.status()?;
         let restored = format!(
             "Verified and restored {} into {}.",

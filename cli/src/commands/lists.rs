@@ -3,23 +3,33 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rps_client::GameFilter;
-use rps_contract::{PhaseName, RoomId, Seat};
+use rps_client::reports::{GameSummary, HistoryEntry, Standing};
+use rps_contract::{Outcome, PhaseName, RoomId, Seat};
+use rps_node::Question;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use crate::args::{PageArgs, room_id};
-use crate::output::Report;
+use crate::args::room_id;
+use crate::listing::{Columns, ListArgs, Listing};
 use crate::session::Session;
 use crate::{Result, present};
 
-fn phase() -> impl TypedValueParser<Value = PhaseName> {
-    let names = PossibleValuesParser::new(["waiting", "commit", "reveal", "complete"]);
-    names.try_map(|name| serde_json::from_value::<PhaseName>(name.to_lowercase().into()))
+/// One of these names, in any case.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names)
+        .try_map(|name| serde_json::from_value::<T>(name.to_lowercase().into()))
 }
 
 #[derive(Args)]
 pub(crate) struct Games {
     /// Only games in this phase
-    #[arg(long, value_parser = phase(), ignore_case = true)]
+    #[arg(long, value_parser = one_of::<PhaseName>(&["waiting", "commit", "reveal", "complete"]), ignore_case = true)]
     phase: Option<PhaseName>,
+    /// Only games that ended in this way
+    #[arg(long, value_parser = one_of::<Outcome>(&["won", "draw", "forfeit", "abandoned", "cancelled"]), ignore_case = true)]
+    outcome: Option<Outcome>,
     /// Only games that are not complete
     #[arg(long)]
     live: bool,
@@ -30,17 +40,18 @@ pub(crate) struct Games {
     #[arg(long, value_parser = room_id)]
     room: Option<RoomId>,
     #[command(flatten)]
-    page: PageArgs,
+    list: ListArgs,
 }
 
 impl Games {
     pub(super) fn run(self, session: &Session) -> Result {
+        session.ask(Question::Games { by_player: self.player.is_some() });
         let mut filter = GameFilter::default();
         (filter.phase, filter.live, filter.room) = (self.phase, self.live, self.room);
+        filter.outcome = self.outcome;
         filter.player = self.player.map(|name| session.account(Some(&name))).transpose()?;
-        let list = session.ledger()?.games(&filter, self.page.paging())?;
-        let names = session.names();
-        let rows = list.games.iter().map(|game| {
+        let (ledger, names) = (session.ledger()?, session.names());
+        let row = |game: &GameSummary| {
             let [one, two] = Seat::BOTH
                 .map(|seat| game.player(seat).map(|player| names.of(&player)).unwrap_or_default());
             vec![
@@ -52,13 +63,21 @@ impl Games {
                 game.score.to_string(),
                 names.standing(game),
             ]
-        });
-        let table = present::table(
-            &["Game", "Phase", "Player 1", "Player 2", "Bet", "Score", "Standing"],
-            rows,
-            "No game matches.",
-        );
-        Ok(Report::new(&list).lines(table).hints(present::next_page(list.next)))
+        };
+        let listing = Listing {
+            about: json!({}),
+            name: "games",
+            columns: Columns::of(
+                "game phase pot winner outcome round score deadline_ms terms player1 player2 invited room \
+                 joinable committed revealed commitments time_ms",
+            ),
+            header: &["Game", "Phase", "Player 1", "Player 2", "Bet", "Score", "Standing"],
+            row: &row,
+            if_empty: "No game matches.",
+        };
+        listing.show(session.output, self.list, |paging| {
+            ledger.games(&filter, paging).map(|list| (list.games, list.next))
+        })
     }
 }
 
@@ -67,14 +86,14 @@ pub(crate) struct History {
     /// A key's name or an address [default: the signer]
     account: Option<String>,
     #[command(flatten)]
-    page: PageArgs,
+    list: ListArgs,
 }
 
 impl History {
     pub(super) fn run(self, session: &Session) -> Result {
-        let address = session.account(self.account.as_deref())?;
-        let list = session.ledger()?.history(address, self.page.paging())?;
-        let rows = list.history.iter().map(|entry| {
+        session.ask(Question::History(session.might_mean(self.account.as_deref())));
+        let (address, ledger) = (session.account(self.account.as_deref())?, session.ledger()?);
+        let row = |entry: &HistoryEntry| {
             let (receipt, change) =
                 (&entry.transaction, Some(entry.change).filter(|change| change.0 != 0));
             let [game, change] =
@@ -87,40 +106,52 @@ impl History {
                 entry.balance.to_string(),
                 present::paragraph(session.names(), &receipt.events),
             ]
-        });
-        let table = present::table(
-            &["Block", "Game", "Change", "Balance", "What happened"],
-            rows,
-            "Nothing has happened to this account.",
-        );
-        Ok(Report::new(serde_json::json!({ "address": address }))
-            .with(&list)
-            .lines(table)
-            .hints(present::next_page(list.next)))
+        };
+        let listing = Listing {
+            about: json!({ "address": address }),
+            name: "history",
+            columns: Columns::of(
+                "tx height time_ms sender nonce change balance action.type action.to action.amount action.game \
+                 action.round action.move action.salt action.commitment action.opponent action.room action.name \
+                 action.terms events",
+            ),
+            header: &["Block", "Game", "Change", "Balance", "What happened"],
+            row: &row,
+            if_empty: "Nothing has happened to this account.",
+        };
+        listing.show(session.output, self.list, |paging| {
+            ledger.history(address, paging).map(|list| (list.history, list.next))
+        })
     }
 }
 
 #[derive(Args)]
 pub(crate) struct Leaderboard {
     #[command(flatten)]
-    page: PageArgs,
+    list: ListArgs,
 }
 
 impl Leaderboard {
     pub(super) fn run(self, session: &Session) -> Result {
-        let list = session.ledger()?.leaderboard(self.page.paging())?;
-        let rows = list.leaderboard.iter().map(|row| {
+        session.ask(Question::Leaderboard);
+        let ledger = session.ledger()?;
+        let row = |row: &Standing| {
             let [rank, wins, losses, draws] =
                 [row.rank, row.wins, row.losses, row.draws].map(|count| count.to_string());
             let player =
                 session.names().name(&row.address).map_or(row.address.to_string(), str::to_owned);
             vec![rank, player, wins, losses, draws, row.net.to_string()]
-        });
-        let table = present::table(
-            &["Rank", "Player", "Won", "Lost", "Drawn", "Net"],
-            rows,
-            "No game has finished yet.",
-        );
-        Ok(Report::new(&list).lines(table).hints(present::next_page(list.next)))
+        };
+        let listing = Listing {
+            about: json!({}),
+            name: "leaderboard",
+            columns: Columns::of("rank address wins losses draws net"),
+            header: &["Rank", "Player", "Won", "Lost", "Drawn", "Net"],
+            row: &row,
+            if_empty: "No game has finished yet.",
+        };
+        listing.show(session.output, self.list, |paging| {
+            ledger.leaderboard(paging).map(|list| (list.leaderboard, list.next))
+        })
     }
 }

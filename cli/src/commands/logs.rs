@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, present, prompt, usage};
+use crate::{Result, files, log_files, present, prompt, usage};
 
 pub(super) fn extent(audit: &Audit) -> String {
     format!(
@@ -26,7 +26,7 @@ pub(super) fn extent(audit: &Audit) -> String {
 
 #[derive(Args)]
 pub(crate) struct Export {
-    /// JSON Lines if the name ends in .jsonl, else binary; - is JSON Lines on standard output
+    /// JSON Lines if the name ends in .jsonl, else binary, and packed if .gz follows; - is JSON Lines on standard output
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
 }
@@ -49,8 +49,8 @@ impl Export {
         if asks && !prompt::confirm(&format!("{} exists. Replace it?", self.file.display()))? {
             return Err(usage("declined", "nothing was written"));
         }
-        let format = files::log_format(&self.file);
-        let end = files::write(&self.file, |out| ledger.export(out, format))?;
+        let (end, format) =
+            log_files::write(&self.file, |out, format| Ok((ledger.export(out, format)?, format)))?;
         let wrote = format!("Wrote {} to {}.", extent(&end), self.file.display());
         let hint = (format == Format::Binary)
             .then(|| "It is binary. A name that ends in .jsonl gets text.".into());
@@ -106,7 +106,11 @@ impl Replay {
                 let bar = output::progress("auditing", Some(ledger.status()?.transactions));
                 let also =
                     if options.to_height.is_none() { " The ledger agrees with them." } else { "" };
-                (ledger.audit(options, &|count| bar.inc(count))?, also)
+                let progress = |count| bar.inc(count);
+                match session.is_remote() {
+                    true => (super::evidence::audit(session, options, &progress)?, also),
+                    false => (ledger.audit(options, &progress)?, also),
+                }
             }
         };
         let surprise = self.expect_head.filter(|&expected| expected != audit.head);
@@ -126,7 +130,7 @@ impl Replay {
 }
 
 fn verify(path: &Path, options: ReplayOptions) -> Result<Audit> {
-    Audit::of(&mut log::Replay::new(files::open_log(path)?, options)?, |_| Ok(()))?
+    Audit::of(&mut log::Replay::new(log_files::open(path)?, options)?, |_| Ok(()))?
         .reaching(options.to_height)
 }
 
@@ -139,7 +143,7 @@ pub(crate) struct Diff {
 
 impl Diff {
     pub(super) fn run(self, _: &Session) -> Result {
-        let found = log::diff(files::open_log(&self.logs[0])?, files::open_log(&self.logs[1])?);
+        let found = log::diff(log_files::open(&self.logs[0])?, log_files::open(&self.logs[1])?);
         let Some(found) =
             found.map_err(|(side, why)| files::about(&self.logs[side])(why.into()))?
         else {

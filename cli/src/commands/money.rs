@@ -2,7 +2,7 @@
 
 use clap::Args;
 use rps_contract::{Action, Address, Amount};
-use rps_node::LocalLedger;
+use rps_node::{LocalLedger, Question};
 use rps_simulator::values;
 use serde_json::json;
 
@@ -21,9 +21,9 @@ fn with_balance(session: &Session, address: Address, report: Report) -> Result {
 pub(crate) struct Fund {
     /// A key's name or an address [default: the signer]
     account: Option<String>,
-    /// How much; a node gives at most 100 RPS a call
-    #[arg(default_value = "100RPS", value_parser = values::amount, allow_negative_numbers = true)]
-    amount: Amount,
+    /// How much [default: 100RPS, or the most that the node gives in one call]
+    #[arg(value_parser = values::amount, allow_negative_numbers = true)]
+    amount: Option<Amount>,
 }
 
 impl Fund {
@@ -38,25 +38,27 @@ impl Fund {
                 format!("the account comes first: `rps fund NAME {amount}`"),
             ));
         }
-        session.output.mind_the_units(self.amount);
-        let (to, amount) = (session.account(self.account.as_deref())?, self.amount);
+        self.amount.into_iter().for_each(|amount| session.output.mind_the_units(amount));
+        let (to, status) = (session.account(self.account.as_deref())?, ledger.status()?);
+        let amount = self.amount.unwrap_or(status.grant());
         if session.sends() {
             let receipt = ledger.fund(to, amount)?;
             return session.landed(&receipt, |_, report| with_balance(session, to, report));
         }
         let action = Action::Transfer { to, amount };
-        match (session.is_remote(), ledger.status()?.faucet) {
-            (false, _) => session.transact(
-                &LocalLedger::open(&session.home)?.faucet()?,
-                action,
-                |_, report| Ok(report),
-            ),
-            (true, Some(faucet)) if session.options.dry_run => {
+        match (session.is_remote(), status.faucet) {
+            (_, Some(faucet)) if session.options.dry_run => {
                 Ok(session.dry_run_report(&ledger.dry_run(faucet, &action)?))
             }
-            (true, _) => {
-                Err(usage("no_faucet", "only the node can sign for its faucet, if it has one"))
+            (false, _) if session.options.log.is_none() && !session.options.unsigned => {
+                let faucet = LocalLedger::open(&session.home)?.faucet()?;
+                session.keys.lend(&faucet);
+                session.transact(faucet.address(), action, |_, report| Ok(report))
             }
+            _ => Err(usage(
+                "no_faucet",
+                "only a ledger's own home or node can sign for its faucet, if it has one",
+            )),
         }
     }
 }
@@ -72,7 +74,7 @@ pub(crate) struct Transfer {
 
 impl Transfer {
     pub(super) fn run(self, session: &Session) -> Result {
-        let (ledger, key) = (session.ledger()?, session.signer()?);
+        let (ledger, sender) = (session.ledger()?, session.actor()?);
         let to = session.account(Some(&self.account))?;
         session.output.mind_the_units(self.amount);
         let vouched =
@@ -86,8 +88,8 @@ impl Transfer {
                 ));
             }
         }
-        session.transact(&key, Action::Transfer { to, amount: self.amount }, |_, report| {
-            with_balance(session, key.address(), report)
+        session.transact(sender, Action::Transfer { to, amount: self.amount }, |_, report| {
+            with_balance(session, sender, report)
         })
     }
 }
@@ -100,6 +102,7 @@ pub(crate) struct Balance {
 
 impl Balance {
     pub(super) fn run(self, session: &Session) -> Result {
+        session.ask(Question::State);
         with_balance(session, session.account(self.account.as_deref())?, Report::new(json!({})))
     }
 }

@@ -6,7 +6,7 @@ use rps_contract::{
     Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
     compute_text_hash,
 };
-use rps_simulator::values;
+use rps_simulator::{Key, values};
 use serde_json::json;
 
 use crate::args::game_id;
@@ -84,24 +84,27 @@ impl Commit {
             Some("-") => Some(Choice::parse(&prompt::read_line()?.unwrap_or_default())?),
             text => text.map(Choice::parse).transpose()?,
         };
-        let (ledger, key) = (&**session.ledger()?, session.signer()?);
+        let (ledger, sender) = (&**session.ledger()?, session.actor()?);
         // Nobody is asked for a move in a game where they have none. Other refusals are the ledger's.
         let game = once_caught_up(ledger, || {
             let game = ledger.game_summary(self.game)?;
-            match game.check_turn(key.address(), PhaseName::Commit) {
+            match game.check_turn(sender, PhaseName::Commit) {
                 Err(why @ (Refusal::NotAPlayer { .. } | Refusal::WrongPhase { .. })) => {
                     Err(why.into())
                 }
                 _ => Ok(game),
             }
         });
-        let game = game.map_err(|error| session.advised(error, &key, Some(self.game)))?;
+        let game = game.map_err(|error| session.advised(error, sender, Some(self.game)))?;
         let action = match given.map_or_else(Choice::ask, Ok)? {
-            Choice::Move(gesture) => {
-                moves::commit(&key, ledger.status()?.chain_id, &game, gesture)?
-            }
+            Choice::Move(gesture) => moves::commit(
+                &key_for_a_bound_move(session, sender)?,
+                ledger.status()?.chain_id,
+                &game,
+                gesture,
+            )?,
             Choice::Digest(digest) => {
-                check_is_secret(ledger, key.address(), digest)?;
+                check_is_secret(ledger, sender, digest)?;
                 Action::CommitMove {
                     game: game.game,
                     round: game.round,
@@ -109,8 +112,16 @@ impl Commit {
                 }
             }
         };
-        session.transact_on_game(&key, action)
+        session.transact_on_game(sender, action)
     }
+}
+
+fn key_for_a_bound_move(session: &Session, sender: Address) -> Result<Key> {
+    if session.has_key(sender) {
+        return session.key(sender);
+    }
+    let why = "without the key, only portable values work: a digest from `rps hash` to commit, and its MOVE SALT to reveal";
+    Err(usage("needs_key", why))
 }
 
 /// Refuses a digest that anyone could open by trying each move.
@@ -167,19 +178,21 @@ impl Reveal {
                 return Err(usage("bad_usage", why));
             }
         };
-        let (ledger, key) = (&**session.ledger()?, session.signer()?);
+        let (ledger, sender) = (&**session.ledger()?, session.actor()?);
         let chain_id = ledger.status()?.chain_id;
         let reveal = once_caught_up(ledger, || {
-            moves::reveal(
-                &key,
-                chain_id,
-                &game_to_reveal_in(session, key.address(), self.game)?,
-                given.clone(),
-            )
+            let game = game_to_reveal_in(session, sender, self.game)?;
+            game.check_turn(sender, PhaseName::Reveal)?;
+            match given.clone() {
+                Some(opening) => moves::reveal_given(sender, chain_id, &game, opening),
+                None => {
+                    moves::reveal(&key_for_a_bound_move(session, sender)?, chain_id, &game, None)
+                }
+            }
         });
         session.transact_on_game(
-            &key,
-            reveal.map_err(|error| session.advised(error, &key, Some(self.game)))?,
+            sender,
+            reveal.map_err(|error| session.advised(error, sender, Some(self.game)))?,
         )
     }
 }

@@ -2,8 +2,8 @@
 
 use clap::Args;
 use rps_client::{Error, GameFilter, Paging, Problem};
-use rps_contract::{Action, Amount, GameId, PhaseName};
-use rps_simulator::{Key, values};
+use rps_contract::{Action, Address, Amount, GameId, PhaseName};
+use rps_simulator::values;
 
 use crate::args::{Offer, game_id};
 use crate::lag::once_caught_up;
@@ -27,7 +27,7 @@ impl Create {
         let opponent = self.opponent.map(|name| session.account(Some(&name))).transpose()?;
         let terms = self.offer.terms();
         let report =
-            session.transact_on_game(&session.signer()?, Action::CreateGame { terms, opponent })?;
+            session.transact_on_game(session.actor()?, Action::CreateGame { terms, opponent })?;
         session.output.mind_the_units(terms.bet);
         if terms.join_timeout_ms.is_none() {
             output::warn(ENDLESS_OFFER);
@@ -48,15 +48,15 @@ pub(crate) struct Join {
 
 impl Join {
     pub(super) fn run(self, session: &Session) -> Result {
-        let key = session.signer()?;
-        session.transact_on_game(&key, joining(session, &key, self.game, self.max_stake)?)
+        let sender = session.actor()?;
+        session.transact_on_game(sender, joining(session, sender, self.game, self.max_stake)?)
     }
 }
 
 /// The action that joins a game on the terms that the user has seen and agreed to.
 pub(super) fn joining(
     session: &Session,
-    key: &Key,
+    sender: Address,
     id: GameId,
     max_stake: Option<Amount>,
 ) -> Result<Action> {
@@ -65,9 +65,7 @@ pub(super) fn joining(
     let join = Action::JoinGame { game: id, terms: game.terms };
     // An offer that cannot be taken gets its reason, and no question.
     if !game.joinable && session.sends() {
-        ledger
-            .dry_run(key.address(), &join)
-            .map_err(|error| session.advised(error, key, Some(id)))?;
+        ledger.dry_run(sender, &join).map_err(|error| session.advised(error, sender, Some(id)))?;
     }
     session.agree_to(&format!("game {id}"), &game.terms, max_stake)?;
     Ok(join)
@@ -82,16 +80,16 @@ pub(crate) struct Cancel {
 
 impl Cancel {
     pub(super) fn run(self, session: &Session) -> Result {
-        let key = session.signer()?;
-        let game = self.game.map_or_else(|| only_offer(session, &key), Ok)?;
-        session.transact_on_game(&key, Action::CancelGame { game })
+        let sender = session.actor()?;
+        let game = self.game.map_or_else(|| only_offer(session, sender), Ok)?;
+        session.transact_on_game(sender, Action::CancelGame { game })
     }
 }
 
-fn only_offer(session: &Session, key: &Key) -> Result<GameId> {
+fn only_offer(session: &Session, sender: Address) -> Result<GameId> {
     let mut filter = GameFilter::in_phase(PhaseName::Waiting);
-    filter.player = Some(key.address());
-    let name = session.names().of(&key.address());
+    filter.player = Some(sender);
+    let name = session.names().of(&sender);
     match &session.ledger()?.games(&filter, Paging::default())?.games[..] {
         [only] => Ok(only.game),
         [] => Err(Error::Refused(Problem::new(
@@ -117,6 +115,6 @@ pub(crate) struct Claim {
 
 impl Claim {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.transact_on_game(&session.signer()?, Action::ClaimTimeout { game: self.game })
+        session.transact_on_game(session.actor()?, Action::ClaimTimeout { game: self.game })
     }
 }

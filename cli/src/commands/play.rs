@@ -11,6 +11,7 @@ use rps_simulator::{Key, Strategy, values};
 
 use super::{bot, offers, room};
 use crate::args::{TermsArgs, game_id, room_id};
+use crate::sender::game_of;
 use crate::session::Session;
 use crate::{Result, computer, output, signals};
 
@@ -25,7 +26,7 @@ pub(crate) struct Play {
     /// Offer it to this account alone
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
-    /// Play the computer: random, constant, frequency or markov [default where nobody else could join]
+    /// Play the computer: random, constant, frequency, markov or iocaine [default where nobody else could join]
     #[arg(long, value_name = "STRATEGY", value_parser = bot::fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room
@@ -43,16 +44,16 @@ pub(super) fn welcome(session: &Session) -> Result<Key> {
     if !session.is_remote() {
         LocalLedger::open_or_create(&session.home)?;
     }
-    session.ledger()?.status()?;
+    let grant = session.ledger()?.status()?.grant();
     if session.keys.names()?.is_empty() {
         let name = session.chosen_signer().unwrap_or("player".into());
-        session.keys.get_or_make(&name)?;
+        session.keys.make_if_absent(&name)?;
         session.output.hint(&format!("Made a key named {name}, in {}.", session.home.display()));
     }
     let (ledger, key) = (session.ledger()?, session.signer()?);
     if !ledger.account(key.address())?.known {
-        ledger.fund(key.address(), LocalLedger::GRANT)?;
-        session.output.hint(&format!("The faucet gave you {} of play money.", LocalLedger::GRANT));
+        ledger.fund(key.address(), grant)?;
+        session.output.hint(&format!("The faucet gave you {grant} of play money."));
     }
     Ok(key)
 }
@@ -69,11 +70,13 @@ impl Play {
         signals::listen()?;
         let id = match start {
             Start::Resume(id) => Ok(id),
-            Start::Practise(terms) => computer::practise(&sender, &key, terms),
-            Start::Send(action) => sender.take_seat(&key, action),
+            Start::Practise(terms) => {
+                computer::practise(&sender, &key, terms, |offer| sender.send(&key, offer))
+            }
+            Start::Send(action) => sender.send(&key, action).and_then(|receipt| game_of(&receipt)),
         };
-        let id = id.map_err(|why| session.advised(why, &key, self.game))?;
-        terminal::play(session, &key, id, self.against.unwrap_or(Strategy::Markov))
+        let id = id.map_err(|why| session.advised(why, key.address(), self.game))?;
+        terminal::play(session, &key, id, self.against.unwrap_or(computer::USUAL_STRATEGY))
     }
 
     fn start(&self, session: &Session, key: &Key) -> Result<Start> {
@@ -85,7 +88,7 @@ impl Play {
             return if seated {
                 Ok(Start::Resume(id))
             } else {
-                offers::joining(session, key, id, self.max_stake).map(Start::Send)
+                offers::joining(session, key.address(), id, self.max_stake).map(Start::Send)
             };
         }
         let opponent =

@@ -2,15 +2,18 @@
 
 use clap::Subcommand;
 use rps_client::describe;
+use rps_client::reports::RoomReport;
 use rps_contract::{Action, Amount, Event, RoomId};
+use rps_node::Question;
 use rps_simulator::values;
 
 use super::offers::ENDLESS_OFFER;
-use crate::args::{Offer, PageArgs, room_id};
+use crate::Result;
+use crate::args::{Offer, room_id};
 use crate::lag::once_caught_up;
-use crate::output::{self, Report};
+use crate::listing::{Columns, ListArgs, Listing};
+use crate::output;
 use crate::session::Session;
-use crate::{Result, present};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -42,7 +45,7 @@ pub(crate) enum Command {
     },
     /// List open rooms, the newest first
     #[command(after_help = "Example:\n  rps room list")]
-    List(PageArgs),
+    List(ListArgs),
     /// Join the game that waits in a room, or open one there
     #[command(after_help = "Example:\n  rps room enter 1 --max-stake 2RPS --as alice")]
     Enter {
@@ -65,9 +68,9 @@ impl Command {
                 change(session, Action::UpdateRoom { room, terms: offer.terms() })
             }
             Self::Close { room } => change(session, Action::CloseRoom { room }),
-            Self::List(page) => list(session, &page),
+            Self::List(args) => list(session, args),
             Self::Enter { room, max_stake } => {
-                session.transact_on_game(&session.signer()?, entering(session, room, max_stake)?)
+                session.transact_on_game(session.actor()?, entering(session, room, max_stake)?)
             }
         }
     }
@@ -88,7 +91,7 @@ pub(super) fn entering(session: &Session, id: RoomId, max_stake: Option<Amount>)
 }
 
 fn change(session: &Session, action: Action) -> Result {
-    session.transact(&session.signer()?, action, |receipt, report| {
+    session.transact(session.actor()?, action, |receipt, report| {
         let Some(
             &(Event::RoomCreated { room, .. }
             | Event::RoomUpdated { room, .. }
@@ -106,19 +109,28 @@ fn change(session: &Session, action: Action) -> Result {
     })
 }
 
-fn list(session: &Session, page: &PageArgs) -> Result {
-    let list = session.ledger()?.rooms(page.paging())?;
-    let rows = list.rooms.iter().map(|room| {
+fn list(session: &Session, args: ListArgs) -> Result {
+    session.ask(Question::State);
+    let ledger = session.ledger()?;
+    let row = |room: &RoomReport| {
         let waiting = room.waiting_game.map_or(String::new(), |game| format!("game {game}"));
         vec![
             room.room.to_string(),
-            format!("{:?}", room.name),
+            format!("\"{}\"", describe::printable(&room.name)),
             session.names().of(&room.owner),
             waiting,
             describe::terms(&room.terms),
         ]
-    });
-    let table =
-        present::table(&["Room", "Name", "Owner", "Waiting", "Terms"], rows, "No room is open.");
-    Ok(Report::new(&list).lines(table).hints(present::next_page(list.next)))
+    };
+    let listing = Listing {
+        about: serde_json::json!({}),
+        name: "rooms",
+        columns: Columns::of("room name owner terms closed waiting_game"),
+        header: &["Room", "Name", "Owner", "Waiting", "Terms"],
+        row: &row,
+        if_empty: "No room is open.",
+    };
+    listing.show(session.output, args, |paging| {
+        ledger.rooms(paging).map(|list| (list.rooms, list.next))
+    })
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, present, usage};
+use crate::{Result, files, log_files, present, usage};
 
 #[derive(Args)]
 pub(crate) struct Run {
@@ -35,7 +35,7 @@ impl Run {
         for file in &self.files {
             let (ledger, failure) = run_one(file)?;
             if let Some(out) = &self.out {
-                files::write(out, |writer| Ok(ledger.export(writer, files::log_format(out))?))?;
+                log_files::write(out, |writer, format| Ok(ledger.export(writer, format)?))?;
             }
             let (head, (line, message)) = (ledger.head(), failure.unzip());
             let file = file.display().to_string();

@@ -1,10 +1,9 @@
 //! `show`, `status` and `block`.
 
 use clap::Args;
-use rps_client::describe::Names;
-use rps_client::reports::{EventRecord, GameReport};
 use rps_client::{Clock, describe};
-use rps_contract::{Event, GameId, Seat};
+use rps_contract::{GameId, Seat};
+use rps_node::Question;
 use rps_simulator::values;
 
 use crate::args::game_id;
@@ -21,6 +20,7 @@ pub(crate) struct Show {
 
 impl Show {
     pub(super) fn run(self, session: &Session) -> Result {
+        session.ask(Question::Game(self.game));
         let report = session.ledger()?.game(self.game)?;
         let (game, names) = (&report.summary, session.names());
         let player = |seat| {
@@ -36,7 +36,7 @@ impl Show {
         let story = report.story.chunk_by(|a, b| a.tx == b.tx).flat_map(|records| {
             let (first, mut sentences) =
                 (&records[0], present::events(names, records.iter().map(|record| &record.event)));
-            sentences.splice(0..0, why_it_ended(&report, first, start_ms, names));
+            sentences.splice(0..0, names.why_it_ended(&report.story, first));
             let when = [
                 first.height.to_string(),
                 format!("+{}", describe::duration(first.time_ms.saturating_sub(start_ms))),
@@ -54,36 +54,13 @@ impl Show {
     }
 }
 
-/// What led to an ending that no move caused.
-fn why_it_ended(
-    report: &GameReport,
-    record: &EventRecord,
-    start_ms: u64,
-    names: &Names,
-) -> Option<String> {
-    let Event::GameEnded { .. } = record.event else { return None };
-    let deadline = report.story.iter().rev().find_map(|earlier| match earlier.event {
-        Event::GameCreated { deadline_ms, .. } => Some(("join", deadline_ms?)),
-        Event::RoundStarted { deadline_ms, .. } => Some(("commit", deadline_ms)),
-        Event::RevealStarted { deadline_ms, .. } => Some(("reveal", deadline_ms)),
-        _ => None,
-    });
-    let sender = names.of(&record.sender);
-    Some(match deadline.filter(|&(_, deadline_ms)| deadline_ms < record.time_ms) {
-        Some((step, deadline_ms)) => {
-            let when = describe::duration(deadline_ms.saturating_sub(start_ms));
-            format!("The time to {step} ran out at +{when}, and {sender} ended the game.")
-        }
-        None => format!("{sender} withdrew the offer."),
-    })
-}
-
 pub(super) fn status(session: &Session) -> Result {
+    session.ask(Question::State);
     let status = session.ledger()?.status()?;
     let motion = match status.clock {
         Clock::System => "it follows the wall clock",
         Clock::Manual => "it moves only by `rps time advance`",
-        Clock::Served => "it follows the wall clock, but only while a node serves this ledger",
+        Clock::Served => "it follows the wall clock, but only while a node or `ui --guests` runs",
         Clock::Consensus => "the validators move it, by at most 3s a block",
         _ => "this is a log",
     };
@@ -104,18 +81,20 @@ pub(super) fn status(session: &Session) -> Result {
         ("Clock", format!("{}: {motion}", status.clock)),
         ("Supply", format!("{}, of which {} is in escrow", status.supply, status.escrow)),
     ];
-    Ok(Report::new(status).lines(present::facts(facts)))
+    let trouble = status.trouble.clone().map(|why| ("Trouble", why));
+    Ok(Report::new(status).lines(present::facts(facts.into_iter().chain(trouble))))
 }
 
 #[derive(Args)]
 pub(crate) struct Block {
     /// Which block; 0 is the genesis
-    #[arg(value_parser = values::number::<u64>)]
+    #[arg(value_parser = |text: &str| values::id(text, "block"))]
     height: u64,
 }
 
 impl Block {
     pub(super) fn run(self, session: &Session) -> Result {
+        session.ask(Question::Block(self.height));
         let block = session.ledger()?.block(self.height)?;
         let facts = [
             (

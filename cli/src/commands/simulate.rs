@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use rps_client::Error;
 use rps_client::reports::Gain;
+use rps_client::{Error, describe};
 use rps_contract::Amount;
 use rps_node::plot;
 use rps_simulator::log::{Format, LogWriter};
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::args::TermsArgs;
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, present, usage};
+use crate::{Result, files, log_files, present, usage};
 
 #[derive(Args)]
 pub(crate) struct Simulate {
@@ -29,7 +29,7 @@ pub(crate) struct Simulate {
     /// The same seed gives the same bytes
     #[arg(long, value_name = "N", default_value = "0", value_parser = values::number::<u64>)]
     seed: u64,
-    /// Any of random, constant, frequency, markov, never-commits, withholds, copies [default: all]
+    /// Any of random, constant, frequency, markov, iocaine, never-commits, withholds, copies [default: all but iocaine]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     strategies: Vec<Strategy>,
     /// Write the log
@@ -64,7 +64,7 @@ impl Simulate {
         let mut tournament = Tournament::new(&options).map_err(unplayable)?;
         let transactions = match &self.out {
             Some(path) => {
-                files::write(path, |out| self.play(&mut tournament, out, files::log_format(path)))?
+                log_files::write(path, |out, format| self.play(&mut tournament, out, format))?
             }
             None => self.play(&mut tournament, &mut io::sink(), Format::Binary)?,
         };
@@ -85,7 +85,8 @@ impl Simulate {
                 "Head {}\n\nGames won-lost-drawn by each row against each column:\n",
                 head.hash
             ))
-            .lines(cross_table(standings)))
+            .lines(cross_table(standings))
+            .lines(stalling(standings, options.terms.bond)))
     }
 
     /// Plays to the end, and returns how many transactions that took.
@@ -117,7 +118,10 @@ fn results(standings: &[Standing]) -> Vec<Value> {
             .iter()
             .zip(&row.against)
             .map(|(other, tally)| (other.strategy.to_string(), json!(tally)));
-        json!({ "strategy": row.strategy, "net": Gain(row.net), "against": against.collect::<serde_json::Map<_, _>>() })
+        json!({
+            "strategy": row.strategy, "net": Gain(row.net), "against": against.collect::<serde_json::Map<_, _>>(),
+            "net_without_bond": Gain(row.net - row.bonds), "stalled_games": row.stalled_games, "stalled_ms": row.stalled_ms,
+        })
     };
     standings.iter().map(result).collect()
 }
@@ -138,6 +142,31 @@ fn cross_table(standings: &[Standing]) -> Vec<String> {
             .collect()
     });
     present::table(&header, rows, "")
+}
+
+/// What going silent costs those who play fair, and what the bond does about it.
+fn stalling(standings: &[Standing], bond: Amount) -> Vec<String> {
+    let stalls = standings.iter().filter(|row| row.stalled_games > 0).map(|row| {
+        let [in_all, each] = [row.stalled_ms, row.stalled_ms / row.stalled_games]
+            .map(|ms| describe::duration(ms / 1_000 * 1_000));
+        let games = present::count(row.stalled_games, "game");
+        format!("{} went silent on fair players in {games}, and locked their stakes for {in_all}: {each} a game.", row.strategy)
+    });
+    let stalls = Vec::from_iter(stalls);
+    if stalls.is_empty() {
+        return stalls;
+    }
+    let mut lines = [vec![String::new()], stalls].concat();
+    if bond == Amount::ZERO {
+        lines.push("With no bond, silence costs no more than losing, and the wait goes unpaid: try --bond.".into());
+        return lines;
+    }
+    lines.push(format!("\nWhoever goes silent pays the bond of {bond} to whoever waits:\n"));
+    let rows = standings.iter().map(|row| {
+        let gains = [row.net - row.bonds, row.bonds, row.net].map(|gain| Gain(gain).to_string());
+        [&[row.strategy.to_string()][..], &gains].concat()
+    });
+    [lines, present::table(&["", "With no bond", "Bonds", "Net"], rows, "")].concat()
 }
 
 fn drawn(standings: &[Standing]) -> Result<String> {

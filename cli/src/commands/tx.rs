@@ -1,15 +1,19 @@
 //! `tx`.
 
+use std::path::{Path, PathBuf};
+
 use clap::Subcommand;
-use rps_client::{Error, describe};
+use rps_client::{Error, Shortened, describe};
 use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
+use rps_node::Question;
 use rps_simulator::{Verified, values};
 use serde_json::json;
 
 use crate::lag::{game_to_reveal_in, once_caught_up};
-use crate::output::Report;
+use crate::output::{self, Report};
+use crate::request::Request;
 use crate::session::Session;
-use crate::{Result, files, present, usage};
+use crate::{Result, files, present, prompt, stored, usage};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -18,6 +22,13 @@ pub(crate) enum Command {
     Decode {
         /// Its bytes, or - for standard input
         hex: String,
+    },
+    /// Show a request from --unsigned in words, and sign it; this needs only the key
+    #[command(after_help = "Example:\n  rps tx sign request.json > signed.txt")]
+    Sign {
+        /// The file that holds it, or - for standard input
+        #[arg(value_parser = crate::args::path())]
+        file: PathBuf,
     },
     /// Send a signed transaction; one that has landed already gives its receipt again
     #[command(after_help = "Example:\n  rps tx submit - < signed.txt")]
@@ -28,9 +39,8 @@ pub(crate) enum Command {
     /// Show an accepted transaction
     #[command(after_help = "Example:\n  rps tx show $(rps fund alice --json | jq -r .tx)")]
     Show {
-        /// Its hash
-        #[arg(value_parser = values::hash)]
-        hash: Hash,
+        /// Its hash, whole or as it is shortened
+        hash: String,
     },
 }
 
@@ -38,8 +48,9 @@ impl Command {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::Decode { hex } => decode(session, &bytes(&hex)?),
+            Self::Sign { file } => sign(session, &stored::read(&file)?),
             Self::Submit { hex } => submit(session, &SignedTransaction::from_bytes(&bytes(&hex)?)?),
-            Self::Show { hash } => show(session, hash),
+            Self::Show { hash } => show(session, whole_hash(session, &hash)?),
         }
     }
 }
@@ -49,7 +60,16 @@ fn bytes(hex: &str) -> Result<Vec<u8>> {
         .then(|| files::read(hex.as_ref(), 16 * SignedTransaction::MAX_BYTES))
         .transpose()?;
     let text = piped.as_deref().map_or(hex.into(), |bytes| encoding_rs::UTF_8.decode(bytes).0);
-    values::bytes(&text).map_err(|why| usage("bad_usage", format!("bad transaction: {why}")))
+    values::bytes(&text).map_err(|why| {
+        let why = match () {
+            () if text.trim_start().starts_with('{') => {
+                "that is JSON: give the hex that `rps tx sign FILE` prints without --json".into()
+            }
+            () if Path::new(hex).is_file() => "that is a file: write `- < FILE` to read it".into(),
+            () => why.to_string(),
+        };
+        usage("bad_usage", format!("bad transaction: {why}"))
+    })
 }
 
 fn decode(session: &Session, bytes: &[u8]) -> Result {
@@ -72,12 +92,35 @@ fn decode(session: &Session, bytes: &[u8]) -> Result {
     Ok(Report::new(json).lines(present::facts(facts)))
 }
 
+fn sign(session: &Session, request: &Request) -> Result {
+    if !session.has_key(request.sender) {
+        let why = format!("this is for {} to sign: run it where that key is", request.sender);
+        return Err(usage("no_such_key", why));
+    }
+    if let Some(chosen) = &session.options.signer
+        && values::address(chosen)
+            .or_else(|_| session.keys.file(chosen).map(|key| key.address()))?
+            != request.sender
+    {
+        let why =
+            format!("this is for {} to sign: leave out --as", session.names().of(&request.sender));
+        return Err(usage("bad_usage", why));
+    }
+    request.in_words(session).iter().for_each(|line| output::remark(line));
+    if !session.options.yes && prompt::can_ask() && !prompt::confirm("Sign it?")? {
+        return Err(usage("declined", "nothing was signed"));
+    }
+    Ok(request
+        .signed_by(&session.key(request.sender)?)?
+        .hints(["Where the ledger is: rps tx submit HEX".into()]))
+}
+
 fn submit(session: &Session, signed: &SignedTransaction) -> Result {
     let ledger = session.ledger()?;
-    if session.options.sign_only {
+    if session.options.sign_only || session.options.unsigned {
         return Err(usage(
             "bad_usage",
-            "this transaction is signed already: leave out --sign-only",
+            "this transaction is signed already: leave out --sign-only and --unsigned",
         ));
     }
     if session.options.dry_run {
@@ -113,6 +156,19 @@ fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<
     once_caught_up(&**ledger, || {
         Ok(game_to_reveal_in(session, sender, *game)?.check(ours, sender, action)?)
     })
+}
+
+fn whole_hash(session: &Session, text: &str) -> Result<Hash> {
+    let Some(short) = Shortened::parse(text) else {
+        let hash =
+            values::hash(text).map_err(|why| usage("bad_usage", format!("bad hash: {why}")))?;
+        session.ask(Question::Transaction(hash.0.into()));
+        return Ok(hash);
+    };
+    session.ask(Question::Transaction(short.start().into()));
+    let missing =
+        || Error::missing("no_such_tx", "no transaction on the ledger has a hash with those ends");
+    short.hash(&**session.ledger()?)?.ok_or_else(missing)
 }
 
 fn show(session: &Session, hash: Hash) -> Result {

@@ -1,64 +1,100 @@
 //! `ui`: the page, with this home's keys behind it.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
-use std::thread;
-use std::time::Duration;
+mod guests;
+mod link;
+mod nickname;
+mod notes;
+mod user;
+
+use std::sync::Arc;
 
 use clap::Args;
-use rps_client::reports::{GameSummary, TxReport};
-use rps_client::{Chooser, Notice, Player, Strategist, Turn, lock, moves};
-use rps_contract::{Action, Address, Event, GameId, Move, Terms};
-use rps_node::Page;
-use rps_simulator::{Key, Strategy};
+use qrcode::QrCode;
+use qrcode::render::unicode::Dense1x2;
+use rps_client::Code;
+use rps_node::{LocalLedger, Page, Timekeeper};
+use rps_simulator::Key;
 use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::{play, serve};
-use crate::output::{self, Output, Report};
-use crate::sender::Sender;
+use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, computer, present, signals};
+use crate::{Result, signals, usage};
+pub(super) use guests::FOLDER as GUESTS_FOLDER;
+use guests::Roll;
+use user::{Role, Service, User};
 
 #[derive(Args)]
 pub(crate) struct Ui {
     /// Where to listen, on loopback; port 0 takes any free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
     listen: String,
+    /// Also let friends play from a link; 0.0.0.0:7171 lets in other machines
+    #[arg(long, value_name = "ADDR")]
+    guests: Option<String>,
+    /// Where guests reach that address, if a proxy or a router is in between
+    #[arg(long, value_name = "URL", requires = "guests", value_parser = link::public_url)]
+    public_url: Option<String>,
 }
 
 impl Ui {
     pub(super) fn run(self, session: &Session) -> Result {
-        let listener = serve::listen(&self.listen)?;
-        let (keys, sender) = (keys(session)?, Arc::new(session.sender()?));
-        let users = Vec::from_iter(
-            keys.into_iter().map(|key| Arc::new(User::new(Arc::clone(&sender), key))),
-        );
-        let players =
-            users.iter().map(|user| Arc::clone(user) as Arc<dyn rps_node::Player>).collect();
-        let page =
-            Page::new(listener, Arc::clone(session.ledger()?), session.names().clone(), players)?;
+        if self.guests.is_some() && session.options.log.is_some() {
+            return Err(usage(
+                "bad_usage",
+                "guests play, and a log can only be read: leave out --guests or --log",
+            ));
+        }
+        let listener = serve::listen(&self.listen, "--listen")?;
+        let door =
+            self.guests.as_deref().map(|address| serve::listen(address, "--guests")).transpose()?;
+        let lock = door.as_ref().map(|_| Roll::claim(&session.home)).transpose()?;
+        let timekeeper = if door.is_some() { keep_time(session)? } else { None };
+        let (keys, service) = (keys(session)?, Service::new(session)?);
         let stop = signals::listen()?;
         serve::start_logging(LevelFilter::WARN);
-        let hint = match users.is_empty() {
-            true => "Open that address in a browser. Ctrl-C stops.",
-            false => {
-                "Open that address in a browser, and keep it to yourself: it can spend. Ctrl-C stops."
-            }
-        };
-        session.output.show(
-            &Report::new(json!({ "url": page.url() })).line(page.url()).hints([hint.into()]),
-        )?;
-        let output = session.output;
-        thread::scope(|scope| {
-            let playing = Vec::from_iter(
-                users.iter().map(|user| scope.spawn(move || user.play_until_stopped(output))),
-            );
-            let served = page.run(stop);
-            signals::stop();
-            playing.into_iter().flat_map(|thread| thread.join()).fold(served, Result::and)
-        })?;
-        Ok(Report::default())
+
+        let hosts = keys.into_iter().map(|key| User::start(&service, key, Role::Host));
+        let hosts = hosts.collect::<Result<Vec<_>>>()?;
+        let players =
+            hosts.iter().map(|user| Arc::clone(user) as Arc<dyn rps_node::Player>).collect();
+        let mut page =
+            Page::new(listener, Arc::clone(session.ledger()?), session.names().clone(), players)?;
+        let mut link = None;
+        if let Some(door) = door {
+            let role = Role::Guest { keeps_offers: timekeeper.is_some() };
+            let roll = Arc::new(Roll::open(session, &service, role)?);
+            let link = link.insert(link::of(&session.home, &door, self.public_url)?);
+            page = page.with_guests(door, link, roll);
+        }
+        let served = announce(session, &page, link.as_deref(), hosts.is_empty())
+            .and_then(|()| page.run(stop));
+        signals::stop();
+        // From here on nobody can move, so no deadline may pass.
+        drop(timekeeper);
+        let left = service.dismiss();
+        drop(lock);
+        served.and(left).map(|()| Report::default())
+    }
+}
+
+/// Makes a local ledger's clock run only while this process does.
+fn keep_time(session: &Session) -> Result<Option<Timekeeper>> {
+    let on_its_own = "the ledger's clock runs on while this command does not, and guests then forfeit their games";
+    if session.is_remote() {
+        output::warn(on_its_own);
+        return Ok(None);
+    }
+    let ledger = Arc::new(LocalLedger::open_or_create(&session.home)?);
+    let timekeeper = Timekeeper::start(&ledger);
+    session.adopt(ledger);
+    match timekeeper {
+        Err(why) if why.typed_code() == Code::BeingServed => {
+            output::warn(&format!("a node serves this home, so {on_its_own}"));
+            Ok(None)
+        }
+        started => started.map(Some),
     }
 }
 
@@ -71,107 +107,26 @@ fn keys(session: &Session) -> Result<Vec<Key>> {
         return Ok(vec![play::welcome(session)?]);
     }
     session.ledger()?.status()?;
-    Ok(session.keys.readable().into_iter().map(|(_, key)| key).collect())
+    session.keys.readable().iter().map(|(name, _)| session.keys.get(name)).collect()
 }
 
-/// One key that plays through the page.
-struct User {
-    sender: Arc<Sender>,
-    key: Key,
-    /// The computer's.
-    strategist: Mutex<(Strategy, Strategist)>,
-    /// The offers made through the page, which must not outlive it.
-    offers: Mutex<BTreeSet<GameId>>,
-}
-
-/// A user's moves come from the page, so the player that looks after their games makes none.
-struct OnThePage;
-
-impl Chooser for OnThePage {
-    fn choose(&mut self, _: &Turn<'_>) -> Option<Move> {
-        None
-    }
-
-    fn choose_at_once(&mut self, _: &Turn<'_>) -> Option<Move> {
-        None
-    }
-}
-
-struct ComputerOf<'a>(&'a User);
-
-impl Chooser for ComputerOf<'_> {
-    fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        lock(&self.0.strategist).1.choose(turn)
-    }
-
-    fn observe(&mut self, opponent: Address, theirs: Move) {
-        lock(&self.0.strategist).1.observe(opponent, theirs);
-    }
-}
-
-impl User {
-    fn new(sender: Arc<Sender>, key: Key) -> Self {
-        let strategist = Mutex::new((Strategy::Random, Strategist::new(Strategy::Random)));
-        Self { sender, key, strategist, offers: Mutex::default() }
-    }
-
-    /// Reveals and claims for the user, and plays for the computer, whether or not a tab is open.
-    fn play_until_stopped(&self, output: Output) -> Result<()> {
-        let partner = Player::new(self.sender.clone(), computer::key(&self.key), ComputerOf(self));
-        let mut player =
-            Player::new(self.sender.clone(), self.key.clone(), OnThePage).with_partner(partner);
-        // The page is still up, so even a failure of the disk is tried again.
-        while let Err(why) = player.play(signals::stopped, present::warn_of) {
-            present::warn_of(Notice::Outage(&why));
-            thread::sleep(Duration::from_secs(1));
+fn announce(session: &Session, page: &Page, link: Option<&str>, only_shows: bool) -> Result<()> {
+    let hint = match (link, only_shows) {
+        (Some(_), _) => {
+            "The first address is yours: keep it to yourself, as it can spend. Send friends the second, or let them scan the code. Ctrl-C stops."
         }
-        player.leave(
-            |offer| lock(&self.offers).contains(&offer.game),
-            |notice| match notice {
-                Notice::Withdrew(game) => output.hint(&format!("Withdrew the offer of game {game}, which nobody had joined.")),
-                Notice::Unfinished(game) => output::warn(&format!(
-                    "game {} is not over, and a missed deadline forfeits it: `rps ui` or `rps play` resumes it",
-                    game.game
-                )),
-                other => present::warn_of(other),
-            },
-        )
+        (_, true) => "Open that address in a browser. Ctrl-C stops.",
+        _ => "Open that address in a browser, and keep it to yourself: it can spend. Ctrl-C stops.",
+    };
+    let report = Report::new(json!({ "url": page.url() }))
+        .with(link.map(|link| json!({ "guest_url": link })));
+    session.output.show(&report.line(page.url()).lines(link.map(str::to_owned)))?;
+    if let Some(code) = link.and_then(|link| QrCode::new(link).ok()) {
+        // The blocks are drawn in white, so they stand for the light modules.
+        session.output.picture(
+            &code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build(),
+        );
     }
-}
-
-impl rps_node::Player for User {
-    fn address(&self) -> Address {
-        self.key.address()
-    }
-
-    fn send(&self, action: Action) -> Result<TxReport> {
-        let receipt = self.sender.send(&self.key, action)?;
-        if let Some(&Event::GameCreated { game, .. }) = receipt.events.first() {
-            lock(&self.offers).insert(game);
-        }
-        Ok(receipt)
-    }
-
-    fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport> {
-        let ledger = &self.sender.ledger;
-        // The round that the player saw, so that a stale page cannot move in a later one.
-        let mut seen = ledger.game_summary(game)?;
-        seen.round = round;
-        self.send(moves::commit(&self.key, ledger.status()?.chain_id, &seen, gesture)?)
-    }
-
-    fn hidden_move(&self, game: &GameSummary) -> Option<Move> {
-        let has_one = game.seat_of(self.address())?.pick(game.commitments).is_some();
-        let chain_id = has_one.then(|| self.sender.ledger.status().ok())??.chain_id;
-        moves::opening(&self.key, chain_id, game).map(|(gesture, _)| gesture)
-    }
-
-    fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
-        let mut strategist = lock(&self.strategist);
-        if strategist.0 != strategy {
-            *strategist = (strategy, Strategist::new(strategy));
-        }
-        drop(strategist);
-        computer::practise(&self.sender, &self.key, terms)
-    }
+    session.output.hint(hint);
+    Ok(())
 }

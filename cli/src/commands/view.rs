@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use rps_contract::compute_hash;
+use rps_node::Question;
 use rps_simulator::values;
 use serde_json::{Value, json};
 
@@ -43,6 +44,7 @@ impl View {
             [id] => {
                 let id =
                     game_id(id).map_err(|why| usage("bad_usage", format!("bad game: {why}")))?;
+                session.ask(Question::Game(id));
                 session.ledger()?.game_summary(id)
             }
             _ => Err(usage("bad_usage", "this view takes one argument, a game's id")),

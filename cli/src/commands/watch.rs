@@ -7,6 +7,7 @@ use clap::Args;
 use rps_client::reports::EventRecord;
 use rps_client::{Clock, Code, Error, Notice};
 use rps_contract::{Event, GameId};
+use rps_node::Question;
 use rps_simulator::values;
 
 use crate::args::game_id;
@@ -26,6 +27,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(super) fn run(mut self, session: &Session) -> Result {
+        self.game.into_iter().for_each(|game| session.ask(Question::Game(game)));
         let ledger = session.ledger()?;
         let status = ledger.status()?;
         let is_log = status.clock == Clock::Stopped;

@@ -1,120 +1,99 @@
-//! Choosing a bot's moves by any program, which answers the opponent's last move with its own.
+//! Choosing a bot's moves by any program: one process for all games, or an agent's for each.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_client::{Chooser, Turn, describe};
-use rps_contract::{Address, Move};
+use rps_client::{Chooser, Turn};
+use rps_contract::{Address, GameId, Move};
 
-use crate::args::playable;
-use crate::program::{NoAnswer, Program};
+use super::talk::{Failure, Talk};
+use crate::launch::{Launch, line_for};
 use crate::{Result, output, signals, usage};
 
-const MAX_LINE_BYTES: usize = 256;
 /// Long enough for an interpreter to find that its script is missing.
 const TIME_TO_FAIL: Duration = Duration::from_millis(300);
-/// A program that had all but this much of a game's timeout has only itself to blame.
-const UNUSABLE_PART_OF_A_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub(super) struct ProgramChooser<'a> {
-    /// `None` once it has been given up.
-    program: Option<Program>,
+    launch: Launch,
     patience: Duration,
+    /// The process that was started first. An agent's goes to its first game.
+    first: Option<Talk>,
+    agents: HashMap<GameId, Talk>,
     last_moves: HashMap<Address, Move>,
-    /// When a question was asked whose answer could not be waited for.
-    unanswered_since: Option<Instant>,
     has_been_hurried: bool,
-    /// Why it was given up. Random moves then play on for it, so that no stake is forfeited.
+    /// Random moves then play on for it, so that no stake is forfeited.
+    is_given_up: bool,
     breakdown: &'a OnceCell<String>,
-}
-
-/// Why the program gave no move.
-enum Failure {
-    /// The bot had too little time to give it.
-    Hurried,
-    Broken(String),
 }
 
 impl<'a> ProgramChooser<'a> {
     pub(super) fn start(
-        name: &str,
-        arguments: &[String],
+        words: &[String],
         patience: Duration,
         breakdown: &'a OnceCell<String>,
     ) -> Result<Self> {
-        let program = Program::start(Command::new(name).args(arguments), MAX_LINE_BYTES);
-        let program =
-            program.map_err(|why| usage("bad_program", format!("cannot start {name}: {why}")))?;
+        let launch = Launch::of_command(words)?;
+        let first = Talk::start(&launch, patience).map_err(|why| {
+            usage(
+                "bad_program",
+                format!("cannot start {}: {why}", launch.command().get_program().display()),
+            )
+        })?;
         thread::sleep(TIME_TO_FAIL);
-        let (last_moves, unanswered_since, has_been_hurried) = Default::default();
+        let (agents, last_moves, has_been_hurried, is_given_up) = Default::default();
         Ok(Self {
-            program: Some(program),
+            launch,
             patience,
+            first: Some(first),
+            agents,
             last_moves,
-            unanswered_since,
             has_been_hurried,
+            is_given_up,
             breakdown,
         })
     }
 
     fn ask(&mut self, turn: &Turn<'_>) -> std::result::Result<Move, Failure> {
         let until = Instant::now() + turn.time_to_think;
-        if let Some(asked) = self.unanswered_since {
-            self.hear(asked, until, false)?;
+        if self.launch.is_agent && !self.is_given_up {
+            return self.ask_agent(turn, until);
         }
-        let question = self.last_moves.get(&turn.opponent).map_or("none".into(), Move::to_string);
-        self.program.iter_mut().for_each(|program| program.say(&question));
-        let terms = &turn.game.terms;
-        let timeout = Duration::from_millis(terms.commit_timeout_ms.min(terms.reveal_timeout_ms));
-        let (asked, had_its_due) =
-            (Instant::now(), Instant::now() + timeout <= until + UNUSABLE_PART_OF_A_TIMEOUT);
-        let answer = self.hear(asked, until, had_its_due)?;
-        playable(&answer, terms.gestures).ok_or_else(|| {
-            Failure::Broken(format!(
-                "the program answered {:?}, which is not a move of this game",
-                answer.trim()
-            ))
-        })
+        let question = line_for(self.last_moves.get(&turn.opponent).copied());
+        self.first.as_mut().ok_or(Failure::Hurried)?.ask(&question, &turn.game.terms, until)
     }
 
-    /// The answer to the question that was `asked`, if it comes before `until`.
-    fn hear(
-        &mut self,
-        asked: Instant,
-        until: Instant,
-        had_its_due: bool,
-    ) -> std::result::Result<String, Failure> {
-        let (allowed, program) =
-            (self.patience.min(until - asked), self.program.as_mut().ok_or(Failure::Hurried)?);
-        self.unanswered_since = None;
-        match program.hear(allowed.saturating_sub(asked.elapsed())) {
-            Ok(answer) | Err(NoAnswer::TooLong(answer)) => Ok(answer),
-            Err(NoAnswer::Ended | NoAnswer::Interrupted) => {
-                Err(Failure::Broken("the program ended without answering".into()))
+    /// An agent counts on seeing every step, so it is first taken through any that it missed.
+    fn ask_agent(&mut self, turn: &Turn<'_>, until: Instant) -> std::result::Result<Move, Failure> {
+        let (game, terms) = (turn.game.game, &turn.game.terms);
+        if turn.history.len() + 1 != usize::from(turn.game.round) {
+            return Err(Failure::Hurried);
+        }
+        let known = self.agents.remove(&game).filter(|talk| talk.asked <= turn.history.len());
+        let talk = known
+            .or_else(|| self.first.take())
+            .map_or_else(|| Talk::start(&self.launch, self.patience), Ok);
+        let talk =
+            talk.map_err(|why| Failure::Broken(format!("the agent cannot be started: {why}")))?;
+        let talk = self.agents.entry(game).or_insert(talk);
+        loop {
+            let last = talk.asked.checked_sub(1).and_then(|round| turn.history.get(round));
+            let question =
+                self.launch.question(terms, last.map(|round| [round.mine, round.theirs]));
+            let answer = talk.ask(&question, terms, until)?;
+            if talk.asked > turn.history.len() {
+                return Ok(answer);
             }
-            Err(NoAnswer::TimedOut) if allowed < self.patience && !had_its_due => {
-                self.unanswered_since = Some(asked);
-                Err(Failure::Hurried)
-            }
-            Err(NoAnswer::TimedOut) => {
-                let waited_ms = if allowed == self.patience {
-                    allowed.as_millis() as u64
-                } else {
-                    allowed.as_secs_f64().round() as u64 * 1_000
-                };
-                let waited = describe::duration(waited_ms);
-                Err(Failure::Broken(format!(
-                    "the program gave no answer within {waited}: does it flush its output after each line?"
-                )))
+            if Instant::now() > until {
+                return Err(Failure::Hurried);
             }
         }
     }
 
     fn give_up(&mut self, why: String) {
-        self.program = None;
+        (self.is_given_up, self.first) = (true, None);
+        self.agents.clear();
         // Ctrl-C reaches the program too, and that is no fault of its own.
         if !signals::stopped() {
             output::warn(&format!("{why}; no new game will be started"));
@@ -134,7 +113,7 @@ impl Chooser for ProgramChooser<'_> {
     }
 
     fn choose_at_once(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        if self.program.is_some() && !std::mem::replace(&mut self.has_been_hurried, true) {
+        if !self.is_given_up && !std::mem::replace(&mut self.has_been_hurried, true) {
             output::warn(&format!(
                 "game {} leaves no time to ask the program; any such move is made at random",
                 turn.game.game
@@ -147,13 +126,15 @@ impl Chooser for ProgramChooser<'_> {
         self.last_moves.insert(opponent, theirs);
     }
 
+    fn forget(&mut self, game: GameId) {
+        self.agents.remove(&game);
+    }
+
     /// Notices a program that has ended, before a stake depends on it.
     fn wants_games(&mut self) -> bool {
-        if let Some(status) =
-            self.program.as_mut().and_then(|program| program.status_within(Duration::ZERO))
-        {
+        if let Some(status) = self.first.as_mut().and_then(Talk::ending) {
             self.give_up(format!("the program ended without answering ({status})"));
         }
-        self.program.is_some()
+        !self.is_given_up
     }
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::cannot_run;
 use crate::output::Report;
-use crate::{Result, present, usage};
+use crate::{Result, files, present, usage};
 
 const MANIFEST: &str = "devnet.json";
 const VERSION: u32 = 1;
@@ -79,14 +79,26 @@ pub(super) fn open_or_make(dir: &Path, wanted: Option<u8>) -> Result<Vec<Validat
         .enumerate()
         .map(|(index, listen)| Validator { dir: folder(dir, index), listen })
         .collect();
-    // A data folder that was emptied needs the engine's blank signing state again.
-    for validator in validators
-        .iter()
-        .filter(|validator| !validator.dir.join("data/priv_validator_state.json").exists())
-    {
-        run(&["unsafe-reset-all".as_ref(), "--home".as_ref(), validator.dir.as_ref()])?;
-    }
+    validators.iter().try_for_each(|validator| check_signing_state(&validator.dir))?;
     Ok(validators)
+}
+
+/// A data folder that was emptied gets the engine's blank signing state again. In any other, that
+/// state is all that keeps the validator from signing twice at one height.
+fn check_signing_state(dir: &Path) -> Result<()> {
+    let (data, state) = (dir.join("data"), dir.join("data/priv_validator_state.json"));
+    if files::is_vacant(&data) {
+        return run(&["unsafe-reset-all".as_ref(), "--home".as_ref(), dir.as_ref()]).map(drop);
+    }
+    if state.exists() {
+        return Ok(());
+    }
+    let why = format!(
+        "{} is missing, and nothing was changed: put it back, or move {} away to have this validator fetch every block from the others",
+        state.display(),
+        data.display()
+    );
+    Err(usage("bad_validator", why))
 }
 
 pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
@@ -124,7 +136,7 @@ fn make(
     places: Vec<(String, Option<[u16; 3]>)>,
     manifest: Option<Manifest>,
 ) -> Result<()> {
-    if fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_some()) {
+    if !files::is_vacant(dir) {
         return Err(usage(
             "bad_path",
             format!("{} holds other files: choose a new or empty folder", dir.display()),

@@ -10,7 +10,7 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
-use crate::program::{NoAnswer, Program};
+use crate::program::{NoAnswer, Program, in_own_group};
 use crate::{Result, usage};
 
 const HELLO: &str = r#"{"type":"hello","version":1}"#;
@@ -82,10 +82,7 @@ impl<'de> Deserialize<'de> for Coins {
 impl Pipe {
     pub(super) fn start(name: &str, arguments: &[String], patience: Duration) -> Result<Self> {
         let mut command = Command::new(name);
-        // A group of its own, so that whatever it starts, such as a test chain, ends with it.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let program = Program::start(command.args(arguments), MAX_REPLY_BYTES).map_err(|why| {
+        let program = Program::start(in_own_group(command.args(arguments)), MAX_REPLY_BYTES).map_err(|why| {
             let fix = "name a program that can be run; a script needs its interpreter, as in `rps fuzz -- python3 adapter.py`";
             usage("bad_target", exchange(format_args!("cannot start {name}: {why}"), HELLO, None, fix))
         })?;

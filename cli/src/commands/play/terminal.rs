@@ -40,7 +40,7 @@ pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy)
     if played.is_err() && narrator.is_unfinished {
         output::warn(&why);
     }
-    let report = played.and_then(|_| sender.ledger.game(id))?;
+    let report = played.and_then(|_| session.game_to_report(id))?;
     let unfinished = report.summary.outcome.is_none().then(|| Problem::new("unfinished", why));
     let balance = sender.ledger.account(me)?.balance;
     Ok(Report::new(report).line(format!("You have {balance}.")).failing(unfinished))
