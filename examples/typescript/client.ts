@@ -1,5 +1,4 @@
-// A node's routes, as docs/hosting.md gives them. The types hold only the fields in use here.
-import { setTimeout as sleep } from "node:timers/promises";
+// A node's routes, as docs/http.md gives them. The types hold only the fields in use here.
 import { bytesToHex, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
 import { addressOf, seal, sign, txHash, unseal } from "./encoding.js";
 import type { Action, Context, Key, Move } from "./encoding.js";
@@ -8,7 +7,7 @@ interface Status { chain_id: string; time_ms: number }
 type Commitment = { scheme: "bound"; digest: string; hint: string } | { scheme: "portable" };
 export interface Receipt { tx: string; events: { type: string; game?: number }[] }
 export interface Summary {
-  round: number; score: [number, number]; outcome: string | null;
+  game: number; round: number; score: [number, number]; outcome: string | null;
   player1: string; player2: string | null; winner: string | null;
   commitments: [Commitment | null, Commitment | null];
 }
@@ -18,6 +17,8 @@ const TIMEOUT_MS = 30_000; // A validator may take 25 s to answer.
 const TRY_LATER = [408, 429, 502, 503, 504]; // 502 and 504 are a proxy losing the reply.
 
 const MOST_PAUSE_S = 60;
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The node's final answer, which sending again would not change. */
 export class Refusal extends Error {}
@@ -49,7 +50,7 @@ export class Client {
     const body = json && JSON.stringify(json);
     for (let attempt = 1; ; attempt++) {
       try {
-        return await requestOnce<T>(new URL(path, this.node), body);
+        return await requestOnce<T>(new URL(this.node.pathname.replace(/\/$/, "") + path, this.node), body);
       } catch (error) {
         if (error instanceof Refusal || attempt === ATTEMPTS) throw error;
         await sleep(Math.max(200 * attempt, error instanceof TryLater ? error.pauseMs : 0));

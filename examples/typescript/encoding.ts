@@ -55,8 +55,7 @@ function hash(domain: string, ...parts: Uint8Array[]): Uint8Array {
   return sha3_256(concatBytes(utf8ToBytes(domain), ...parts));
 }
 
-export function newKey(): Key {
-  const secret = randomBytes(32);
+export function newKey(secret: Uint8Array = randomBytes(32)): Key {
   const publicKey = ed25519.getPublicKey(secret);
   return { secret, publicKey, address: sha3_256(concatBytes(publicKey, Uint8Array.of(0))) };
 }
