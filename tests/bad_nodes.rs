@@ -164,13 +164,13 @@ fn a_private_authority_is_trusted_once_ssl_cert_file_names_it() {
     let server = Server::start(server);
     let line = format!("status --node https://{}", server.url.trim_start_matches("ACCEPT "));
     assert!(home.fails(&line, 3, "network").contains("SSL_CERT_FILE"));
-    let output = home
-        .command(&line)
-        .env_remove("CURL_CA_BUNDLE")
-        .env("SSL_CERT_FILE", "ca.pem")
-        .output()
-        .unwrap();
+    let output = home.command(&line).env("SSL_CERT_FILE", "ca.pem").output().unwrap();
     assert!(output.status.success(), "{}", text(&output.stderr));
+
+    let other = format!("{make} -subj /CN=other -keyout other.key -out other.pem 2>/dev/null");
+    let overruled = format!("{other}; CURL_CA_BUNDLE=other.pem SSL_CERT_FILE=ca.pem rps {line}");
+    let advice = text(&home.shell(&overruled).stderr);
+    assert!(advice.contains("CURL_CA_BUNDLE can name"), "{advice}");
 }
 
 #[test]

@@ -1,98 +1,14 @@
-//! Four real validators under CometBFT.
+//! Playing through four real validators under CometBFT.
 
 use std::process::{Child, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
+use rps_contract::{Action, Amount};
 use serde_json::Value;
 
 use crate::network::sealed_game;
 use crate::support::*;
-
-struct Net {
-    home: Home,
-    devnet: Server,
-    validators: Vec<Value>,
-    /// The processes of validators that were started again by hand.
-    restarted: Vec<(usize, Server, Child)>,
-}
-
-impl Net {
-    fn start() -> Self {
-        let home = Home::empty();
-        let (devnet, validators) = Self::launch(&home);
-        Self { home, devnet, validators, restarted: Vec::new() }
-    }
-
-    fn launch(home: &Home) -> (Server, Vec<Value>) {
-        let devnet = Server::start(home.command("devnet net --json"));
-        let validators =
-            serde_json::from_str::<Value>(&devnet.url).unwrap()["validators"].as_array().cloned();
-        let validators = validators.unwrap_or_else(|| panic!("{}", devnet.url));
-        (devnet, validators)
-    }
-
-    fn url(&self, index: usize) -> String {
-        string(&self.validators[index]["url"])
-    }
-
-    fn pids(&self, index: usize) -> [u64; 2] {
-        ["engine_pid", "node_pid"].map(|name| self.validators[index][name].as_u64().unwrap())
-    }
-
-    fn height(&self, index: usize) -> u64 {
-        get(&format!("{}/health", self.url(index))).1["height"].as_u64().unwrap()
-    }
-
-    fn kill(&mut self, index: usize) {
-        if let Some(place) = self.restarted.iter().position(|(known, ..)| *known == index) {
-            let (_, _node, mut engine) = self.restarted.remove(place);
-            engine.kill().unwrap();
-            engine.wait().unwrap();
-        } else {
-            for pid in self.pids(index) {
-                signal("KILL", pid);
-                eventually("it has gone", || !signal("0", pid));
-            }
-        }
-    }
-
-    fn restart(&mut self, index: usize) {
-        let listen = self.url(index).replace("http://", "");
-        let node = Server::start(
-            self.home.command(&format!("node --validator net/node{index} --listen {listen}")),
-        );
-        let mut engine = self.home.program("cometbft");
-        engine.args(["start", "--home", &format!("net/node{index}")]).stdout(Stdio::null());
-        self.restarted.push((index, node, engine.spawn().unwrap()));
-    }
-
-    fn await_step(&self, index: usize) {
-        let target = self.height(0) + 2;
-        eventually("it catches up", || self.height(index) >= target);
-    }
-
-    /// Exports each validator's log, and replays them all offline to one height.
-    fn assert_agreement(&self) {
-        let height = (0..4).map(|index| self.height(index)).min().unwrap();
-        let heads = [0, 1, 2, 3].map(|index| {
-            self.home.ok(&format!("export chain.log --node {}", self.url(index)));
-            self.home.json(&format!("replay chain.log --to-height {height}"))["head"].clone()
-        });
-        assert!(heads.iter().all(|head| *head == heads[0]), "{heads:?}");
-    }
-}
-
-impl Drop for Net {
-    fn drop(&mut self) {
-        while let Some(&(index, ..)) = self.restarted.last() {
-            self.kill(index);
-        }
-        if self.devnet.child.try_wait().unwrap().is_none() {
-            self.devnet.terminate();
-        }
-    }
-}
 
 #[test]
 #[ignore = "needs cometbft on the PATH"]
@@ -193,7 +109,7 @@ fn calls_at_once_all_land_and_a_stopped_devnet_starts_again() {
 #[ignore = "needs cometbft on the PATH"]
 fn a_client_that_moves_to_a_validator_that_is_behind_still_succeeds() {
     let net = Net::start();
-    let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &net.url(0)));
+    let [mut alice, mut bob] = ["alice", "bob"].map(|name| Home::guest(name, &net.url(0)));
     net.await_step(3);
     let [engine, _] = net.pids(3);
     signal("STOP", engine);
@@ -213,14 +129,17 @@ fn a_client_that_moves_to_a_validator_that_is_behind_still_succeeds() {
             && late.into_iter().all(|mut child| child.wait().unwrap().success())
     );
     net.await_step(3);
+    // The validator that gave the receipts may by now be a block ahead of the first.
+    [alice.node, bob.node] = [3, 3].map(|index| Some(net.url(index)));
     assert_eq!([alice.balance("alice"), bob.balance("bob")], [97 * COIN, 99 * COIN]);
+    net.assert_agreement();
 }
 
 #[test]
 #[ignore = "needs cometbft on the PATH"]
 fn a_player_who_lists_four_validators_plays_on_when_the_first_is_killed() {
     let mut net = Net::start();
-    let list = string(&serde_json::from_str::<Value>(&net.devnet.url).unwrap()["nodes"]);
+    let list = net.list();
     let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &list));
     alice.ok("create 1RPS --wins 3");
     let _bot = Server::quiet(
@@ -235,4 +154,18 @@ fn a_player_who_lists_four_validators_plays_on_when_the_first_is_killed() {
         (&alice.json("show 1")["outcome"], alice.balance("alice")),
         (&"won".into(), 101 * COIN)
     );
+}
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn each_of_a_thousand_transfers_gets_a_result_when_the_second_overdraws() {
+    let net = Net::start();
+    let alice = Home::guest("alice", &net.url(0));
+    let key = alice.key("alice");
+    let pay = |nonce| {
+        let amount = Amount::coins(if nonce == 1 { 500 } else { 1 });
+        (nonce, Action::Transfer { to: key.address(), amount })
+    };
+    let codes = post_batch(&net.url(0), &alice.sign(&key, (0..1_000).map(pay)));
+    assert_eq!(codes, [vec!["ok", "insufficient_funds"], vec!["bad_nonce"; 998]].concat());
 }

@@ -1,4 +1,4 @@
-//! What format version 1 stored must open, whole, for ever.
+//! What a release stored must open, whole, for ever.
 
 use std::fs;
 
@@ -89,6 +89,40 @@ fn both_logs_restore() {
 }
 
 #[test]
+fn a_locked_key_signs_a_request_and_a_proof_and_kept_heads_still_count() {
+    let home = golden_home().with_passphrase("correct horse");
+    let signed = home.json("tx sign request.json --home club");
+    assert_eq!(
+        home.json(&format!("tx submit {} --home club", string(&signed["transaction"])))["nonce"],
+        1
+    );
+    assert_eq!(home.json("evidence check proof.json")["height"], 6);
+    let kept = &home.json("evidence list --home club")["heads"][0];
+    assert_eq!((&kept["height"], &kept["contradicted"]), (&json!(6), &json!(true)));
+
+    let node = Server::start(home.command("node --listen 127.0.0.1:0 --home club"));
+    assert_eq!(
+        get(&format!("{}/v1/blocks/0/signature", node.url)).1["public_key"],
+        kept["public_key"]
+    );
+}
+
+#[test]
+fn a_guest_comes_back_to_their_game_with_the_same_link_and_cookie() {
+    let home = golden_home().with_passphrase("correct horse");
+    assert!(home.shell("rm -r home && mv club home").status.success());
+    let host = crate::guests::Host::start(&home, 0);
+    let (status, page) = host.page(home.read("cookie.txt").trim(), "games/1");
+    assert!(host.link.ends_with("/00112233445566778899aabbccddeeff/"));
+    assert!(
+        status == 200
+            && ["Ana", "plays iocaine", "Your move for round 1"]
+                .iter()
+                .all(|told| page.contains(told))
+    );
+}
+
+#[test]
 fn each_format_refuses_a_newer_version_by_name() {
     let home = golden_home();
     let mut binary = fs::read(home.path("ledger.log")).unwrap();
@@ -98,10 +132,14 @@ fn each_format_refuses_a_newer_version_by_name() {
         "ledger.jsonl",
         home.read("ledger.jsonl").replacen("\"version\":1", "\"version\":2", 1),
     );
-    home.write("home/keys/bob.key", "rps-key 2\nencrypted");
+    home.write("home/keys/bob.key", "rps-key 3\nsomething");
+    assert!(home.fails("key export bob", 2, "newer_version").contains("format version 3"));
+    home.write("home/evidence.json", r#"{"version": 2}"#);
     home.database().execute_batch("PRAGMA user_version = 2").unwrap();
     home.write("devnet.json", r#"{"version": 2}"#);
-    for line in ["replay ledger.log", "replay ledger.jsonl", "key export bob", "status", "devnet ."]
+    let others = ["evidence list", "evidence check devnet.json", "tx sign devnet.json"];
+    for line in
+        ["replay ledger.log", "replay ledger.jsonl", "status", "devnet ."].iter().chain(&others)
     {
         assert!(home.fails(line, 2, "newer_version").contains("format version 2"));
     }

@@ -2,24 +2,36 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod agents;
 mod auditing;
 mod bad_nodes;
 mod bots;
+mod browser;
 mod consensus;
+mod crowds;
 mod durability;
 mod errors;
+mod evidence;
 mod golden;
+mod guests;
+mod keys;
+mod league;
 mod manual;
 mod network;
+mod operating;
 mod other_clients;
 mod page;
 mod playing;
 mod promises;
+mod questions;
 mod routes;
+mod runbook;
 mod scenarios;
 mod several_nodes;
 mod snapshots;
 mod support;
+mod tables;
 mod targets;
 mod terminal;
+mod validators;
 mod vectors;

@@ -1,4 +1,4 @@
-//! A client in another language, and a real browser. `.ci/run` installs what they need.
+//! Clients in other languages. `.ci/run` installs what they need.
 
 use crate::support::*;
 
@@ -31,19 +31,22 @@ fn the_typescript_client_plays_a_match() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Node.js, and `npm ci` at the top of the repository"]
-fn two_players_finish_a_match_in_a_browser() {
-    let host = Home::new();
-    let node = Server::node(&host);
-    let [alice, bob] = ["alice", "bob"].map(|name| Home::guest(name, &node.url));
-    alice.ok("room create '<img src=x onerror=alert(1)><script>alert(2)</script>' 1RPS");
-    let [first, second] = [&alice, &bob].map(|home| Server::start(home.command("ui")));
-    npm(&host, ".", &["browser", "--", &node.url, &first.url, &second.url]);
-
-    // Alice wins the match for 2 RPS, and Bob the forfeit for 1 RPS and a bond of 0.5.
+#[ignore = "needs Python, with examples/python/requirements.txt"]
+fn the_python_client_plays_a_match_and_pays_once_through_lost_replies() {
+    let home = Home::empty();
+    let node = Server::node(&home);
+    let proxy = Proxy::new(node.address(), &[Fate::ReplyDropped, Fate::Answered]);
+    let output = home
+        .program("python3")
+        .arg(repository("examples/python/rps.py"))
+        .arg(&proxy.url)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    let game = home.json("show 1");
+    assert_eq!((&game["winner"], &game["score"]), (&game["player1"], &serde_json::json!([2, 1])));
     assert_eq!(
-        [host.json("show 1")["outcome"].clone(), host.json("show 2")["outcome"].clone()],
-        ["won", "forfeit"]
+        (home.balance(&string(&game["winner"])), &home.json("replay")["transactions"]),
+        (101 * COIN, &20.into())
     );
-    assert_eq!([alice.balance("alice"), bob.balance("bob")], [10_050_000_000, 9_950_000_000]);
 }

@@ -4,8 +4,11 @@ use crate::support::*;
 
 const HOSTILE: &str = "<script>alert(1)</script>\"'&";
 
-fn fetch(url: &str) -> (u16, String) {
-    let mut reply = http().get(url).call().unwrap();
+pub(crate) fn fetch(url: &str) -> (u16, String) {
+    read(http().get(url).call().unwrap())
+}
+
+pub(crate) fn read(mut reply: ureq::http::Response<ureq::Body>) -> (u16, String) {
     let policy = reply.headers().get("content-security-policy").unwrap().to_str().unwrap();
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
     let target = reply.headers().get("location").map(|target| target.to_str().unwrap().to_owned());
@@ -19,9 +22,33 @@ pub(crate) fn act(ui: &Server, origin: Option<&str>, form: &[(&str, &str)]) -> u
     request.send_form(form.iter().copied()).unwrap().status().as_u16()
 }
 
+/// Where a browser at `url` would go.
+fn resolve(url: &str, link: &str) -> String {
+    let mut parts = Vec::from_iter(url.split('?').next().unwrap().split('/'));
+    if link.starts_with(['?', '#']) {
+        return parts.join("/") + link;
+    }
+    parts.truncate(if link.starts_with('/') { 3 } else { parts.len() - 1 });
+    for part in link.trim_start_matches('/').split('/') {
+        match part {
+            "." => {}
+            ".." => drop(parts.pop()),
+            part => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Posts a form as the page at `path` would, and gives the status and the page or its redirect.
+fn submit(ui: &Server, path: &str, form: &str) -> (u16, String) {
+    let request = http()
+        .post(format!("{}{path}", ui.url))
+        .header("Origin", format!("http://{}", ui.address()));
+    read(request.content_type("application/x-www-form-urlencoded").send(form).unwrap())
+}
+
 /// Follows every link, and returns every page.
 fn crawl(server: &Server) -> Vec<String> {
-    let root = format!("http://{}", server.address());
     let (mut seen, mut pages) =
         (vec![format!("{}/", server.url.trim_end_matches('/'))], Vec::new());
     while let Some(url) = seen.get(pages.len()).cloned() {
@@ -32,12 +59,8 @@ fn crawl(server: &Server) -> Vec<String> {
             .skip(1)
             .map(|rest| rest.split('"').next().unwrap().replace("&amp;", "&"))
         {
-            assert!(link.starts_with(['/', '?', '#']), "{link} leaves the site");
-            let link = if link.starts_with('?') {
-                format!("{}{link}", url.split('?').next().unwrap())
-            } else {
-                format!("{root}{link}")
-            };
+            assert!(link.starts_with(['/', '?', '#', '.']), "{link} leaves the site");
+            let link = resolve(&url, &link);
             if !link.contains('#') && !seen.contains(&link) {
                 seen.push(link);
             }
@@ -105,14 +128,30 @@ fn one_box_finds_an_id_an_address_or_a_hash() {
         (&home.head(), "blocks/1"),
         (&tx, &format!("transactions/{tx}")),
         (&bob[2..], &format!("accounts/{bob}")),
+        ("Game+1:", "games/1"),
+        ("%231", "games/1"),
+        (&format!("{}%E2%80%A6{}", &bob[..8], &bob[62..]), &format!("accounts/{bob}")),
+        (&format!("{}...{}", &tx[..8], &tx[60..]), &format!("transactions/{tx}")),
+        (&format!("0x{tx}"), &format!("transactions/{tx}")),
     ];
     for (query, place) in places {
-        assert_eq!(find(query), (303, format!("/{place}")));
+        assert_eq!(find(query), (303, format!("./{place}")));
     }
     assert_eq!(
-        [find("%3Cb%3E").0, find(&"00".repeat(32)).0, fetch(&format!("{}/games/9", node.url)).0],
+        [
+            find("%3Cb%3E").0,
+            find(&format!("0x{:064}", 0)).0,
+            fetch(&format!("{}/games/9", node.url)).0
+        ],
         [404; 3]
     );
+    let short = format!("{}…{}", &bob[..8], &bob[62..]);
+    assert_eq!(
+        home.json(&format!("balance {short} --home elsewhere --node {}", node.url))["address"],
+        bob
+    );
+    assert_eq!(home.json(&format!("tx show {}…{}", &tx[..8], &tx[60..]))["tx"], tx);
+    assert_eq!(home.json("show 'Game 1:'")["game"], 1);
 }
 
 #[test]
@@ -162,4 +201,162 @@ fn a_newcomer_plays_the_computer_and_the_process_reveals_with_no_tab_open() {
     assert_eq!(act(&ui, Some(&own), &[&terms[..], &[("do", "offer")]].concat()), 303);
     assert!(ui.terminate().success());
     assert_eq!(home.json("show 2")["outcome"], "cancelled");
+}
+
+const NEW_GAME: &str = "bet=1&bond=&wins=2&gestures=3&timeout=5m";
+
+#[test]
+fn a_form_that_is_sent_again_stakes_once_even_after_a_restart() {
+    let home = Home::new();
+    home.ok("room create lounge 1RPS --as bob");
+    let terms = home.json("room list")["rooms"][0]["terms"].to_string();
+    let forms = [
+        format!("do=offer&{NEW_GAME}&height=1"),
+        format!("do=practise&strategy=constant&{NEW_GAME}&height=1"),
+        format!("do=enter&room=1&terms={terms}&height=1"),
+    ];
+    for _run in 0..2 {
+        let ui = Server::start(home.command("ui --as alice"));
+        for (game, form) in (1..).zip(&forms).flat_map(|each| [each; 2]) {
+            let mut reply = submit(&ui, "", form);
+            eventually("it has an answer", || {
+                reply.0 != 202 || {
+                    reply = submit(&ui, "", form);
+                    false
+                }
+            });
+            assert!(
+                reply.0 == 303 && reply.1.ends_with(&format!("/games/{game}")),
+                "{form}: {reply:?}"
+            );
+        }
+    }
+    assert_eq!(home.json("status")["games"], 3);
+}
+
+#[test]
+fn a_form_that_comes_too_late_gets_the_game_back_with_the_reason() {
+    let home = Home::new();
+    home.all(&[
+        "key new carol",
+        "fund carol",
+        "create 1RPS --rounds 3 --as bob",
+        "join 1 --as carol",
+    ]);
+    home.all(&["room create lounge 1RPS --as bob", "room enter 1 --as alice"]);
+    let ui = Server::start(home.command("ui --as alice"));
+    let [offered, of_room] =
+        [1, 2].map(|game| home.json(&format!("show {game}"))["terms"].to_string());
+    let (status, page) = submit(&ui, "games/1", &format!("do=join&game=1&terms={offered}"));
+    assert!(
+        status == 422
+            && page.contains("carol joined first, so you staked nothing")
+            && page.contains("class=\"duel")
+    );
+    let page = submit(&ui, "rooms/1", &format!("do=enter&room=1&terms={of_room}")).1;
+    assert!(page.contains("You are already waiting in this room.") && page.contains("See game 2"));
+    let page = submit(&ui, "", "do=offer&bet=1,000&bond=7&wins=3&gestures=3&timeout=1h").1;
+    assert!(
+        ["thousands or decimals", "value=\"1,000\"", "value=\"7\"", "\"1h\" selected"]
+            .iter()
+            .all(|kept| page.contains(kept))
+    );
+    assert_eq!(home.balance("alice"), 99 * COIN);
+}
+
+#[test]
+fn each_game_keeps_its_strategy_over_a_restart_and_the_computer_matches_any_bet_on_a_node() {
+    let host = Home::empty();
+    let node = Server::node(&host);
+    let home = Home::guest("alice", &node.url);
+    home.all(&["fund", "fund"]);
+    let mut ui = Server::start(home.command("ui"));
+    for (strategy, bet) in [("constant", 101), ("iocaine", 1)] {
+        let form =
+            format!("do=practise&strategy={strategy}&bet={bet}&bond=&wins=5&gestures=3&timeout=5m");
+        assert!(matches!(submit(&ui, "", &form).0, 202 | 303));
+        eventually("it has begun", || {
+            home.json("games")["games"][0]["terms"]["bet"] == (bet * COIN).to_string().as_str()
+                && home.json("games")["games"][0]["phase"] == "commit"
+        });
+    }
+    ui.kill();
+    let ui = Server::start(home.command("ui"));
+    assert!(fetch(&format!("{}games/2", ui.url)).1.contains("plays iocaine"));
+    for round in 1..=5 {
+        eventually("the round begins", || home.json("show 1")["round"] == round);
+        submit(&ui, "games/1", &format!("do=commit&game=1&round={round}&move=paper"));
+    }
+    eventually("it ends", || home.json("show 1")["outcome"] == "won");
+    assert_eq!(home.json("show 1")["score"], serde_json::json!([5, 0]));
+}
+
+#[test]
+fn an_offer_that_could_not_be_withdrawn_is_named_and_withdrawn_at_the_next_start() {
+    let host = Home::empty();
+    let mut node = Server::restartable_node(&host);
+    let home = Home::guest("alice", &node.url);
+    home.ok("create 2RPS");
+    let mut shell = home.program("sh");
+    shell.args(["-c", "exec rps ui 2>ui.log"]);
+    let mut ui = Server::start(shell);
+    submit(&ui, "", &format!("do=offer&{NEW_GAME}"));
+    eventually("it is offered", || home.json("status")["games"] == 2);
+    node.kill();
+    ui.terminate();
+    assert!(
+        ["the offer of game 2 may still stand", "never confirmed may still stand"]
+            .iter()
+            .any(|told| home.read("ui.log").contains(told))
+    );
+
+    node.restart(&host);
+    let _ui = Server::start(home.command("ui"));
+    eventually("it is withdrawn", || home.json("show 2")["outcome"] == "cancelled");
+    assert_eq!(home.json("show 1")["phase"], "waiting", "the page did not make this one");
+}
+
+#[test]
+fn a_name_is_shown_as_written_and_cannot_turn_the_text_around_it() {
+    let home = Home::new();
+    for (name, in_a_terminal, on_the_page) in [
+        ("Party ❤️ ✌️", "Party ❤️ ✌️", "Party ❤️ ✌️"),
+        ("हिन्दी น้ำ", "हिन्दी น้ำ", "हिन्दी น้ำ"),
+        ("می\u{200c}خواهم", "می\u{200c}خواهم", "\u{2068}می\u{200c}خواهم\u{2069}"),
+        ("a\u{202e}b", "a\\u{202e}b", "a\\u{202e}b"),
+    ] {
+        assert!(
+            home.ok(&format!("room create '{name}' 1 --as bob"))
+                .contains(&format!("\"{in_a_terminal}\"."))
+        );
+        let (ui, tx) = (
+            Server::start(home.command("ui --as bob")),
+            string(&home.json("history bob")["history"][0]["tx"]),
+        );
+        let page = fetch(&format!("{}transactions/{tx}", ui.url)).1;
+        assert!(page.contains(on_the_page) && !page.contains('\u{202e}'), "{name}");
+    }
+}
+
+#[test]
+fn lists_keep_their_filters_and_a_sloppy_address_still_gets_its_page() {
+    let home = Home::new();
+    home.won_game();
+    home.all(&[
+        "create 1 --as alice",
+        "join 2 --as bob",
+        "commit 2 rock --as bob",
+        "create 1 --join-timeout 10s --as bob",
+    ]);
+    home.all(&["time advance 1h", "claim 2 --as bob", "claim 3 --as alice"]);
+    let (ui, alice) = (Server::start(home.command("ui --as alice")), home.address("alice"));
+    let page = |path: &str| fetch(&format!("{}{path}", ui.url));
+    let forfeits = page(&format!("games?outcome=forfeit&player={alice}")).1;
+    assert!(forfeits.contains("games/2\"") && !forfeits.contains("games/1\""));
+    assert!(forfeits.contains(&format!("games?phase=waiting&#38;player={alice}")));
+    assert!(
+        page("games/3").1.contains("The time to join ran out at +10s, and alice ended the game.")
+    );
+    assert_eq!(page("games/1?step=x"), page("games/1"));
+    assert_eq!(resolve(&ui.url, &fetch(ui.url.trim_end_matches('/')).1), ui.url);
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::thread;
 
-use rps_contract::{Action, Amount, Context, Hash};
+use rps_contract::{Action, Amount};
 use rps_simulator::Key;
 use serde_json::{Value, json};
 
@@ -17,12 +17,8 @@ fn served() -> (Home, Server) {
 }
 
 fn payments(home: &Home, nonces: impl IntoIterator<Item = u64>) -> Vec<String> {
-    let key = Key::from_text(&home.ok("key export alice")).unwrap();
-    let chain_id: Hash = serde_json::from_value(home.json("status")["chain_id"].clone()).unwrap();
     let pay = Action::Transfer { to: Key::named("sink").address(), amount: Amount(1) };
-    let sign =
-        |nonce| key.authorize(&Context { chain_id, now_ms: 0 }, nonce, pay.clone()).to_bytes();
-    nonces.into_iter().map(|nonce| const_hex::encode(sign(nonce))).collect()
+    home.sign(&home.key("alice"), nonces.into_iter().map(|nonce| (nonce, pay.clone())))
 }
 
 #[test]
@@ -125,6 +121,17 @@ fn the_event_stream_resumes_from_a_height_and_then_follows() {
 }
 
 #[test]
+fn a_stream_with_no_start_opens_with_the_id_to_resume_from() {
+    let (home, node) = served();
+    home.sealed_game("");
+    // This waits until the node has seen the last of those blocks.
+    get(&format!("{}/v1/status?after=3", node.url));
+    let reply = http().get(format!("{}/v1/events/stream", node.url)).call().unwrap();
+    let first = BufReader::new(reply.into_body().into_reader()).lines().next();
+    assert_eq!(first.unwrap().unwrap(), "id: 4");
+}
+
+#[test]
 fn watch_follows_a_game_to_its_end() {
     let (mut home, node) = served();
     home.node = Some(node.url.clone());
@@ -159,46 +166,51 @@ fn streams_are_limited_and_a_silent_client_is_cut_off() {
 }
 
 #[test]
-fn under_a_flood_a_reveal_is_taken_and_the_rest_are_told_to_try_later() {
-    let (home, node) = served();
-    home.sealed_game("");
-    let reveal =
-        json!({ "transaction": home.json("reveal 1 --sign-only --as bob")["transaction"] });
-    // Without the flood, every copy of this would get its receipt.
-    let flood = json!({ "transactions": vec![payments(&home, [2]).remove(0); 1_000] });
-    let (batches, singles) =
-        (format!("{}/v1/transactions/batch", node.url), format!("{}/v1/transactions", node.url));
-    // While this holds the write lock, whatever is admitted has to wait.
-    let database = home.database();
-    database.execute_batch("BEGIN IMMEDIATE").unwrap();
-    thread::scope(|scope| {
-        let senders: Vec<_> = (0..8).map(|_| scope.spawn(|| post(&batches, &flood).1)).collect();
-        let transfer = json!({ "address": home.address("bob"), "amount": "0" });
-        // A call that is admitted instead would wait for the lock, so none is waited for here.
-        eventually("the node is full", || {
-            let (sender, answer) = std::sync::mpsc::channel();
-            let (url, body) = (format!("{}/v1/faucet", node.url), transfer.clone());
-            scope.spawn(move || sender.send(post(&url, &body).0));
-            answer.recv_timeout(std::time::Duration::from_secs(1)) == Ok(503)
-        });
-        let revealing = scope.spawn(|| post(&singles, &reveal).0);
-        thread::sleep(std::time::Duration::from_millis(300));
-        database.execute_batch("ROLLBACK").unwrap();
-        assert_eq!(revealing.join().unwrap(), 200);
-        let answers = senders.into_iter().map(|sender| sender.join().unwrap());
-        let results = answers.flat_map(|answer| field::<Vec<Value>>(&answer, "results"));
-        let (taken, refused): (Vec<_>, Vec<_>) =
-            results.partition(|result| result["tx"].is_string());
-        assert!(!taken.is_empty() && !refused.is_empty());
-        assert!(refused.iter().all(|result| result["error"]["code"] == "busy"), "{refused:?}");
-    });
-}
-
-#[test]
 fn a_node_whose_disk_fails_stops_and_acknowledges_nothing() {
     let (home, mut node) = served();
     home.database().execute_batch("DROP TABLE history").unwrap();
     let payment = json!({ "transaction": payments(&home, [0])[0] });
     assert_eq!(post(&format!("{}/v1/transactions", node.url), &payment).0, 503);
     assert_eq!((node.child.wait().unwrap().code(), home.balance("alice")), (Some(3), 100 * COIN));
+}
+
+#[test]
+fn other_sites_may_call_the_node_as_far_as_its_operator_lets_them_and_never_the_page() {
+    const CLUB: &str = "https://club.example";
+    let home = Home::new();
+    let allows = |url: String, origin: &str| {
+        let preflight = http()
+            .options(url)
+            .header("Origin", origin)
+            .header("Access-Control-Request-Method", "POST");
+        let reply =
+            preflight.header("Access-Control-Request-Headers", "content-type").call().unwrap();
+        reply.headers().get("access-control-allow-origin").is_some_and(|allowed| allowed == origin)
+    };
+    let paths =
+        ["/v1/transactions", "/v1/games/9", "/openapi.json", "/v1/time", "/metrics", "/games"];
+    for (options, origin, expected) in [
+        ("", CLUB, [true, true, true, false, false, false]),
+        ("--allow-origin '*'", CLUB, [true, true, true, false, false, false]),
+        ("--allow-origin https://Club.example:443/", CLUB, [true, true, true, true, false, false]),
+        ("--allow-origin https://club.example", "https://other.example", [false; 6]),
+    ] {
+        let node = Server::logged_node(&home, "", options);
+        assert_eq!(
+            paths.map(|path| allows(format!("{}{path}", node.url), origin)),
+            expected,
+            "{options}"
+        );
+        let missing =
+            http().get(format!("{}/v1/games/9", node.url)).header("Origin", origin).call().unwrap();
+        assert_eq!(missing.headers().contains_key("access-control-allow-origin"), expected[1]);
+        let jump = http()
+            .post(format!("{}/v1/time", node.url))
+            .header("Origin", origin)
+            .send_json(json!({ "to_ms": 1 }));
+        assert_eq!(jump.unwrap().status() == 200, expected[3]);
+    }
+    let ui = Server::start(home.command("ui --as alice"));
+    assert!(!allows(format!("{}pulse", ui.url), CLUB));
+    home.fails("node --allow-origin club.example", 2, "bad_usage");
 }

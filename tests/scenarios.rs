@@ -76,6 +76,9 @@ fn the_demo_shows_each_ending_and_touches_no_home() {
         home.json("demo")["outcomes"],
         json!(["won", "draw", "cancelled", "forfeit", "forfeit", "forfeit"])
     );
-    assert!(home.ok("demo").contains("Refused, commitment_mismatch"));
+    let told = home.ok("demo");
+    assert!(told.contains("Refused, commitment_mismatch"));
+    let guesses = Vec::from_iter(told.lines().filter(|line| line.contains("bob hashes")));
+    assert!(guesses.len() == 3 && guesses[2].ends_with("That is hers."), "{told}");
     assert!(!home.path("home").exists());
 }

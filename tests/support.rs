@@ -1,5 +1,6 @@
 //! Running the real binary in a home of its own.
 
+mod net;
 mod proxy;
 mod server;
 
@@ -9,11 +10,14 @@ use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
+use rps_contract::{Action, Context};
+use rps_simulator::Key;
 use serde_json::Value;
-use signal_hook::consts::{SIGHUP, SIGINT};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
 
+pub(crate) use net::Net;
 pub(crate) use proxy::{Fate, Proxy, Reply, Request};
-pub(crate) use server::{Server, get, http, post, signal};
+pub(crate) use server::{Server, get, http, lasting_port, post, post_batch, signal};
 
 pub(crate) const RPS: &str = env!("CARGO_BIN_EXE_rps");
 pub(crate) const COIN: u64 = 100_000_000;
@@ -55,7 +59,7 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 fn heed_signals() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        for signal in [SIGINT, SIGHUP] {
+        for signal in [SIGINT, SIGHUP, SIGQUIT] {
             signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
         }
     });
@@ -78,6 +82,12 @@ impl Home {
         let home = Self::empty();
         home.ok("init alice bob --clock manual");
         home
+    }
+
+    /// The same home, whose commands are given this passphrase.
+    pub(crate) fn with_passphrase(self, passphrase: &str) -> Self {
+        self.write("passphrase", passphrase);
+        self
     }
 
     /// One funded key, on someone else's node.
@@ -113,7 +123,10 @@ impl Home {
         command.current_dir(self.folder.path()).stdin(Stdio::null());
         command.env("PATH", env::join_paths(folders).unwrap()).env("RPS_HOME", self.path("home"));
         command.env("RPS_NODE", self.node.clone().unwrap_or_default()).env_remove("RPS_ACCOUNT");
+        let passphrase = Some(self.path("passphrase")).filter(|file| file.exists());
+        command.env("RPS_PASSPHRASE_FILE", passphrase.unwrap_or_default());
         command.env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
+        command.env_remove("CURL_CA_BUNDLE");
         command
     }
 
@@ -179,6 +192,23 @@ impl Home {
     #[track_caller]
     pub(crate) fn address(&self, name: &str) -> String {
         string(&self.json(&format!("key export {name}"))["address"])
+    }
+
+    pub(crate) fn key(&self, name: &str) -> Key {
+        Key::from_text(&self.ok(&format!("key export {name}"))).unwrap()
+    }
+
+    /// Each action at its nonce, signed for this home's ledger, as hex.
+    pub(crate) fn sign(
+        &self,
+        key: &Key,
+        actions: impl IntoIterator<Item = (u64, Action)>,
+    ) -> Vec<String> {
+        let status = self.json("status");
+        let context =
+            Context { chain_id: field(&status, "chain_id"), now_ms: field(&status, "time_ms") };
+        let sign = |(nonce, action)| key.authorize(&context, nonce, action).to_bytes();
+        actions.into_iter().map(sign).map(const_hex::encode).collect()
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use rexpect::session::{PtySession, spawn_command};
 
 use crate::support::*;
 
-fn terminal(home: &Home, line: &str) -> PtySession {
+pub(crate) fn terminal(home: &Home, line: &str) -> PtySession {
     let mut command = home.command(line);
     command.stdin(std::process::Stdio::inherit()).env("NO_COLOR", "1");
     spawn_command(command, Some(PATIENCE.as_millis() as u64)).unwrap()

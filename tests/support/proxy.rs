@@ -27,7 +27,7 @@ pub(crate) struct Request {
     pub(crate) path: String,
     pub(crate) body: String,
     head: String,
-    node: String,
+    pub(crate) node: String,
 }
 
 impl Request {
@@ -36,7 +36,8 @@ impl Request {
         while !head.ends_with("\r\n\r\n") {
             client.read_line(&mut head).ok().filter(|&read| read > 0)?;
         }
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+        let small = head.to_lowercase();
+        let length = small.lines().find_map(|line| line.strip_prefix("content-length: "));
         let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
         client.read_exact(&mut body).ok()?;
         let (is_post, path) = (head.starts_with("POST"), head.split(' ').nth(1)?.into());

@@ -35,14 +35,27 @@ impl Server {
         Self::start(home.command("node --listen 127.0.0.1:0"))
     }
 
+    /// A node with these options, which logs to `node.log`. `before` is run in its shell first.
+    #[track_caller]
+    pub(crate) fn logged_node(home: &Home, before: &str, options: &str) -> Self {
+        let line = format!("{before}\nexec rps node --listen 127.0.0.1:0 {options} 2>node.log");
+        let mut shell = home.program("sh");
+        shell.args(["-c", &line]);
+        Self::start(shell)
+    }
+
+    /// The sum of the node's metrics whose lines start with `name`.
+    pub(crate) fn metric(&self, name: &str) -> f64 {
+        let reply = http().get(format!("{}/metrics", self.url)).call().unwrap();
+        let text = reply.into_body().read_to_string().unwrap();
+        let lines = text.lines().filter_map(|line| line.strip_prefix(name));
+        let lines = lines.filter(|rest| rest.starts_with([' ', '{']));
+        lines.map(|rest| rest.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
     /// A node on a port that no other test's connection can take while it is down.
     pub(crate) fn restartable_node(home: &Home) -> Self {
-        let start = || {
-            let port = 10_000 + (getrandom::u32().unwrap() % 10_000) as u16;
-            std::net::TcpListener::bind(("127.0.0.1", port)).ok()?;
-            Some(Self::start(home.command(&format!("node --listen 127.0.0.1:{port}"))))
-        };
-        std::iter::repeat_with(start).take(100).flatten().next().unwrap()
+        Self::start(home.command(&format!("node --listen 127.0.0.1:{}", lasting_port())))
     }
 
     pub(crate) fn address(&self) -> &str {
@@ -71,6 +84,12 @@ impl Drop for Server {
     }
 }
 
+/// A free port below those that the system hands out.
+pub(crate) fn lasting_port() -> u16 {
+    let ports = std::iter::repeat_with(|| 10_000 + (getrandom::u32().unwrap() % 10_000) as u16);
+    ports.take(100).find(|&port| std::net::TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+}
+
 /// Sends a signal, and says whether the process was there.
 pub(crate) fn signal(name: &str, pid: u64) -> bool {
     Command::new("sh")
@@ -97,4 +116,13 @@ pub(crate) fn get(url: &str) -> (u16, Value) {
 
 pub(crate) fn post(url: &str, body: &Value) -> (u16, Value) {
     answer(http().post(url).send_json(body))
+}
+
+/// Posts a batch, and gives each transaction's error code, or `ok`.
+pub(crate) fn post_batch(url: &str, batch: &[String]) -> Vec<String> {
+    let body = serde_json::json!({ "transactions": batch });
+    let (status, reply) = post(&format!("{url}/v1/transactions/batch"), &body);
+    assert_eq!(status, 200, "{reply}");
+    let code = |result: &Value| result["error"]["code"].as_str().unwrap_or("ok").to_owned();
+    reply["results"].as_array().unwrap().iter().map(code).collect()
 }
