@@ -1,95 +1,35 @@
 """Runs rps, the floor and the peers in turn, and prints medians. See docs/performance.md."""
 
 import argparse
-import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median
-from typing import Any
 
 import peers
+from harness import (
+    RELEASE,
+    RPS,
+    TOOLS,
+    Round,
+    Run,
+    bot,
+    one_core,
+    report,
+    rps,
+    rps_with_memory,
+    run,
+    serving,
+)
+from hosting import crowds, idle, partition
+from league import league
+from soak import soak_devnet, soak_node
 
-RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
-RPS, TOOLS = str(RELEASE / "rps"), str(RELEASE / "examples" / "bench-tools")
 TARGETS = RELEASE.parent.parent / "examples" / "targets"
 GAMES = 30_000
 SEASON = ["--players", "1000", "--strategies", "random,frequency,markov", "--seed", "1"]
-
-Round = dict[str, float]
-
-
-@dataclass
-class Run:
-    seconds: float
-    megabytes: float
-    output: str
-
-    @property
-    def json(self) -> Any:
-        return json.loads(self.output)
-
-    @property
-    def rate(self) -> float:
-        return float(self.json["transactions"] / self.seconds)
-
-
-def run(*command: str, status: int = 0) -> Run:
-    """Times a whole process."""
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == status, done.stdout + done.stderr
-    return Run(time.perf_counter() - start, 0, done.stdout)
-
-
-def rps(*arguments: str, status: int = 0) -> Run:
-    return run(RPS, "--json", *arguments, status=status)
-
-
-def rps_with_memory(*arguments: str) -> Run:
-    """A child's peak starts from its parent's, so GNU time, which is small, is the parent."""
-    measured = run("/usr/bin/time", "-f", "%M", "-o", "peak", RPS, "--json", *arguments)
-    measured.megabytes = int(Path("peak").read_text()) * 1024 / 1e6
-    return measured
-
-
-@contextmanager
-def serving(*arguments: str) -> Iterator[Any]:
-    """Runs a server until the block ends, and gives its first line."""
-    command = [RPS, "--json", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            assert server.stdout
-            yield json.loads(server.stdout.readline())
-        finally:
-            server.terminate()
-
-
-@contextmanager
-def one_core() -> Iterator[None]:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
-def report(title: str, rounds: Sequence[Round], base: str | None = None) -> None:
-    """Each ratio is taken within a round, where both sides met the same machine."""
-    print(f"\n{title}" + (f", and as a ratio to {base}" if base else ""))
-    for name in rounds[0]:
-        values = [each[name] for each in rounds]
-        ratio = f"{median(each[name] / each[base] for each in rounds):7.2f}x" if base else ""
-        spread = f"({min(values):,.1f} to {max(values):,.1f})"
-        print(f"  {name:42}{median(values):12,.1f}{ratio}  {spread}", flush=True)
 
 
 def season(games: int, log: str) -> Run:
@@ -113,6 +53,23 @@ def replay(rounds: int, _: Path) -> None:
     report("Transactions a second", [measure() for _ in range(rounds)], "LiteSVM")
     with one_core():
         report("The same on one core", [measure() for _ in range(rounds)], "LiteSVM")
+
+
+def questions(rounds: int, _: Path) -> None:
+    season(GAMES, "season.log")
+    player = rps("show", "7", "--log", "season.log").json["player1"]
+    asked = ["status", "show 7", "block 99", "games --outcome forfeit", "leaderboard"]
+    asked += [f"{words} {player}" for words in ("balance", "history", "games --player")]
+    asked += [f"create 1 --dry-run --as {player}"]
+
+    def measure() -> Round:
+        times = {"replay": rps("replay", "season.log").seconds * 1e3}
+        for words in asked:
+            answer = rps(*words.split(), "--log", "season.log")
+            times[words.replace(player, "ACCOUNT")] = answer.seconds * 1e3
+        return times
+
+    report("Milliseconds for one question to a log", [measure() for _ in range(rounds)], "replay")
 
 
 def scale(rounds: int, _: Path) -> None:
@@ -186,7 +143,7 @@ def node(rounds: int, packages: Path) -> None:
     rates, waits = [], []
     for index in range(rounds):
         with serving("node", "--listen", "127.0.0.1:0", "--home", f"node{index}") as ready:
-            ours = run(TOOLS, "batches", ready["url"], "100000").json["rate"]
+            ours = run(TOOLS, "batches", ready["url"], "100000", "500").json["rate"]
             waits.append(run(TOOLS, "players", ready["url"], "40").json)
         rates.append({"Anvil": peers.anvil_batched(packages, 10_000), "node": ours})
     report("Batched transfers a second", rates, "Anvil")
@@ -198,7 +155,8 @@ def validators(rounds: int, _: Path) -> None:
     for index in range(rounds):
         with serving("devnet", f"net{index}") as ready:
             url = ready["validators"][0]["url"]
-            rates.append({"four validators": run(TOOLS, "batches", url, "20000").json["rate"]})
+            rate = run(TOOLS, "batches", url, "40000", "1000").json["rate"]
+            rates.append({"four validators": rate})
             waits.append(run(TOOLS, "players", url, "4").json)
     report("Batched transfers a second", rates)
     report("100 players through one of four validators", waits)
@@ -215,18 +173,8 @@ def host_of_offers(url: str, count: int, timeout_s: int) -> tuple[list[str], lis
     return [*shared, "--as", "host"], [*shared, "--as", "guest"]
 
 
-@contextmanager
-def bot(*options: str) -> Iterator[None]:
-    command = [RPS, "bot", "--max-stake", "1", *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as player:
-        try:
-            yield
-        finally:
-            player.terminate()
-
-
-def crowd(index: int) -> Round:
-    with serving("devnet", f"crowd{index}") as ready:
+def many_offers(index: int) -> Round:
+    with serving("devnet", f"offers{index}") as ready:
         host, guest = host_of_offers(ready["validators"][0]["url"], 50, 10)
         with bot(*host):
             played = rps("bot", "--max-stake", "1", "--at-once", "10", "--games", "50", *guest)
@@ -254,42 +202,24 @@ def backlog(rounds: int) -> list[Round]:
 
 def bots(rounds: int, _: Path) -> None:
     report("Milliseconds to move in one of 2,500 live games", backlog(4 * rounds), "newest")
-    report("50 games with 10 s timeouts, 10 at once", [crowd(index) for index in range(rounds)])
+    games = [many_offers(index) for index in range(rounds)]
+    report("50 games with 10 s timeouts, 10 at once", games)
 
 
-def idle(_: int, __: Path) -> None:
-    """Measures two stops five minutes apart, and scales the growth to a day."""
-
-    def after(seconds: int) -> Round:
-        with serving("devnet", "idle"):
-            time.sleep(seconds)
-        # Opening the replica folds its write-ahead log in.
-        sizes: Round = defaultdict(float)
-        sizes["blocks"] = rps("status", "--home", "idle/node0/data/rps").json["height"]
-        for file in filter(Path.is_file, Path("idle/node0/data").rglob("*")):
-            sizes[f"MB in {file.relative_to('idle/node0/data').parts[0]}"] += (
-                file.stat().st_size / 1e6
-            )
-        return sizes
-
-    first, second = after(5), after(300)
-    daily = {name: (second[name] - first[name]) * 86_400 / 300 for name in sorted(second)}
-    report("One validator's growth in a day of empty blocks", [daily])
-
-
-SECTIONS: dict[str, Callable[[int, Path], None]] = {
-    section.__name__: section
-    for section in (replay, scale, proofs, commands, node, validators, bots, idle)
-}
+Section = Callable[[int, Path], None]
+USUAL: list[Section] = [replay, questions, scale, proofs, commands, node, validators, bots]
+USUAL += [league, crowds, idle, partition]
+SECTIONS = {section.__name__: section for section in [*USUAL, soak_node, soak_devnet]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
+    names = f"any of {', '.join(SECTIONS)}; by default all but the soaks"
+    parser.add_argument("sections", nargs="*", help=names)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--peers", type=Path, default=RELEASE.parent / "peers")
     options = parser.parse_args()
-    chosen = [SECTIONS[name] for name in options.sections or SECTIONS]
+    chosen = [SECTIONS[name] for name in options.sections] or USUAL
     packages = options.peers.resolve()
     os.environ.update(RPS_NODE="", RPS_ACCOUNT="", NO_PROXY="127.0.0.1")
     # Beside the build and not in /tmp, which may be memory, where a sync costs nothing.

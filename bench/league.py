@@ -1,0 +1,62 @@
+"""The same Python agents in a league and in Kaggle's environment, and a league's memory."""
+
+import itertools
+import os
+import time
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+from harness import Round, one_core, report, rps, rps_with_memory
+
+AGENTS = {
+    "dice": "random.randrange(configuration.signs)",
+    "mirror": "observation.get('lastOpponentAction', 0)",
+    "counter": "(observation.get('lastOpponentAction', 0) + 1) % 3",
+    "cycle": "observation.step % 3",
+    "biased": "random.choice([0, 0, 1, 2])",
+    "moody": "observation.step // 50 % 3 if observation.reward > 0 else random.randrange(3)",
+}
+FILES = [f"{name}.py" for name in AGENTS]
+
+
+def kaggle_match(pair: tuple[str, str]) -> int:
+    environment = import_module("kaggle_environments").make("rps")
+    steps = environment.run(list(pair))
+    assert [agent.status for agent in steps[-1]] == ["DONE", "DONE"]
+    return len(steps) - 1
+
+
+def kaggle_rate() -> float:
+    """With a process on each core. Its import, which each inherits, is not timed."""
+    import_module("kaggle_environments")
+    start = time.perf_counter()
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        rounds = sum(pool.map(kaggle_match, itertools.combinations(FILES, 2)))
+    return rounds / (time.perf_counter() - start)
+
+
+def rates() -> Round:
+    ours = rps("league", *FILES, "--out", "league.log")
+    assert not ours.json["forfeits"]
+    return {"Kaggle": kaggle_rate(), "league": ours.json["rounds_played"] / ours.seconds}
+
+
+def league(rounds: int, _: Path) -> None:
+    for name, move in AGENTS.items():
+        agent = f"import random\ndef agent(observation, configuration):\n    return {move}\n"
+        Path(f"{name}.py").write_text(agent)
+    report("Rounds a second", [rates() for _ in range(rounds)], "Kaggle")
+    with one_core():
+        report("The same on one core", [rates() for _ in range(rounds)], "Kaggle")
+
+    bots = [f"bot{number}=random" for number in range(30)]
+    whole = rps_with_memory("league", *bots, "--out", "class.log")
+    few, many = (
+        rps_with_memory("league", *bots, "--rounds", "1", "--repeat", str(repeat))
+        for repeat in (50, 500)
+    )
+    more = many.json["matches"] - few.json["matches"]
+    figures = {"seconds": whole.seconds, "peak MB": whole.megabytes}
+    figures["bytes kept for each further match"] = (many.megabytes - few.megabytes) * 1e6 / more
+    report("Thirty built-in bots", [figures])
