@@ -39,7 +39,8 @@ pub(crate) struct Program {
     pub(crate) waited: Duration,
 }
 
-struct Process(Child);
+/// A child that ends when this is dropped, or when a signal ends the command.
+pub(crate) struct Process(pub(crate) Child);
 
 /// Puts the program in a process group of its own, so that whatever it starts ends with it.
 pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
@@ -51,8 +52,7 @@ pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
 impl Program {
     pub(crate) fn start(command: &mut Command, max_line_bytes: usize) -> io::Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
-        let mut process = Process(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
-        signals::end_on_exit(process.0.id());
+        let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let (input, output) = {
             let _context = runtime.enter();
             let output = process.0.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
@@ -134,6 +134,12 @@ impl Program {
     pub(crate) fn dismiss(mut self) {
         self.input = None;
         self.status_within(Duration::from_secs(1));
+    }
+}
+
+impl Process {
+    pub(crate) fn start(command: &mut Command) -> io::Result<Self> {
+        command.spawn().inspect(|child| signals::end_on_exit(child.id())).map(Self)
     }
 }
 

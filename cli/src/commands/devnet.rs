@@ -4,7 +4,7 @@ mod setup;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -14,6 +14,7 @@ use rps_client::{Error, Ledger, Problem, RemoteLedger};
 use serde_json::json;
 
 use crate::output::{self, Report};
+use crate::program::Process;
 use crate::session::Session;
 use crate::{Result, present, signals, usage};
 use setup::Validator;
@@ -45,10 +46,10 @@ impl Devnet {
         for validator in &validators {
             let mut node = Command::new(env::current_exe()?);
             node.args(["node", "--listen", &validator.listen, "--validator"]).arg(&validator.dir);
-            processes.push(Process::start(node, &validator.dir.join("node.log"))?);
+            processes.push(Server::start(node, &validator.dir.join("node.log"))?);
             let mut engine = setup::cometbft();
             engine.args(["start", "--home"]).arg(&validator.dir);
-            processes.push(Process::start(engine, &validator.dir.join("engine.log"))?);
+            processes.push(Server::start(engine, &validator.dir.join("engine.log"))?);
         }
         await_all(&validators, &mut processes)?;
         if !signals::stopped() {
@@ -65,7 +66,7 @@ impl Devnet {
 }
 
 /// Waits until a transaction could land through every validator.
-fn await_all(validators: &[Validator], processes: &mut Vec<Process>) -> Result<()> {
+fn await_all(validators: &[Validator], processes: &mut Vec<Server>) -> Result<()> {
     let failed = |why: String| Error::Unavailable(Problem::new("devnet_failed", why));
     let start = Instant::now();
     for validator in validators {
@@ -87,12 +88,12 @@ fn await_all(validators: &[Validator], processes: &mut Vec<Process>) -> Result<(
     Ok(())
 }
 
-fn ready(validators: &[Validator], processes: &[Process]) -> Report {
+fn ready(validators: &[Validator], processes: &[Server]) -> Report {
     let running = || {
         validators
             .iter()
             .zip(processes.chunks(2))
-            .map(|(validator, pair)| (validator, pair[0].child.id(), pair[1].child.id()))
+            .map(|(validator, pair)| (validator, pair[0].id(), pair[1].id()))
     };
     let entries = running().map(|(validator, node, engine)| json!({ "url": validator.url(), "node_pid": node, "engine_pid": engine, "dir": validator.dir.display().to_string() }));
     let rows = running().map(|(validator, node, engine)| {
@@ -111,38 +112,30 @@ fn ready(validators: &[Validator], processes: &[Process]) -> Report {
 }
 
 /// Takes out the processes that have ended, and says which.
-fn reap(processes: &mut Vec<Process>) -> Vec<String> {
+fn reap(processes: &mut Vec<Server>) -> Vec<String> {
     let ended = processes
-        .extract_if(.., |process| process.child.try_wait().is_ok_and(|status| status.is_some()));
+        .extract_if(.., |server| server.process.0.try_wait().is_ok_and(|status| status.is_some()));
     ended
-        .map(|process| {
-            format!("process {} has ended: see {}", process.child.id(), process.log.display())
-        })
+        .map(|process| format!("process {} has ended: see {}", process.id(), process.log.display()))
         .collect()
 }
 
-/// A child that ends when this does.
-struct Process {
-    child: Child,
+/// A node or its engine. Both sync before they answer, so neither needs a gentler end than a kill.
+struct Server {
+    process: Process,
     log: PathBuf,
 }
 
-impl Process {
+impl Server {
     fn start(mut command: Command, log: &Path) -> Result<Self> {
         let file = File::options().create(true).append(true).open(log)?;
-        let child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn();
-        let child = child.map_err(|why| cannot_run(&why))?;
-        signals::end_on_exit(child.id());
-        Ok(Self { child, log: log.into() })
+        command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+        let process = Process::start(&mut command).map_err(|why| cannot_run(&why))?;
+        Ok(Self { process, log: log.into() })
     }
-}
 
-/// Both programs sync before they answer, so neither needs a gentler end.
-impl Drop for Process {
-    fn drop(&mut self) {
-        signals::end_now(self.child.id());
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+    fn id(&self) -> u32 {
+        self.process.0.id()
     }
 }
 
