@@ -53,7 +53,7 @@ impl Wait {
     pub(super) fn poll(&mut self, engine: &Engine) -> Result<bool, Error> {
         self.find_receipts()?;
         let (start, refusals_stand) = (Instant::now(), self.refusals_stand());
-        let watchlist = self.application.watchlist().clone();
+        let watchlist = self.application.watchlist();
         // After a block the engine checks again all that it still holds, which takes it a moment.
         let height = std::mem::replace(&mut self.polled_at, self.application.height());
         let is_held = |verified: &Verified| {

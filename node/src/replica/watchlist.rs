@@ -1,7 +1,7 @@
 //! What the mempool has said of each transaction that a client waits for.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use rps_contract::Hash;
@@ -9,8 +9,8 @@ use rps_simulator::Verified;
 
 use crate::Error;
 
-#[derive(Clone, Default)]
-pub(super) struct Watchlist(Arc<Mutex<HashMap<Hash, Watch>>>);
+#[derive(Default)]
+pub(super) struct Watchlist(Mutex<HashMap<Hash, Watch>>);
 
 struct Watch {
     clients: usize,

@@ -1,7 +1,11 @@
-use rps_contract::{Amount, Context, GameId, Move, Terms};
+use rps_contract::{Amount, Context, GameId, Move, SignedTransaction, Terms};
 use rps_simulator::{Genesis, Simulator};
+use tendermint_proto::v0_38::abci::{
+    RequestCheckTx, RequestFinalizeBlock, RequestPrepareProposal, ResponseFinalizeBlock,
+};
 
 use super::*;
+use crate::Clock;
 
 /// An application, and a simulator on the same genesis that signs transactions for it.
 struct Bench {
