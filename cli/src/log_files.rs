@@ -42,7 +42,7 @@ impl<R: Read> Read for Unpacked<R> {
 }
 
 /// The format that a name asks for, and whether it asks for gzip.
-pub(crate) fn format_of(path: &Path) -> Result<(Format, bool)> {
+fn format_of(path: &Path) -> Result<(Format, bool)> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let inner = name.strip_suffix(".gz").unwrap_or(&name);
     let extension = inner.rsplit_once('.').map_or("", |(_, extension)| extension);

@@ -68,6 +68,7 @@ impl Terms {
     }
 
     /// Whether the match is over once `played` rounds have given this score.
+    #[doc(hidden)]
     pub fn is_decided(&self, Score([one, two]): Score, played: u16) -> bool {
         let left = self.rounds.saturating_sub(played.into());
         one.max(two) >= self.wins || left == 0 || one.abs_diff(two) > left

@@ -55,6 +55,7 @@ pub trait Player: Send + Sync {
     /// Starts a game against a built-in strategy.
     fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
     /// The strategy that the computer plays in one of their games, if it is known.
+    #[doc(hidden)]
     fn strategy_in(&self, _game: GameId) -> Option<Strategy> {
         None
     }

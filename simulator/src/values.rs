@@ -66,6 +66,7 @@ pub fn number<T: FromStr>(text: &str) -> Result<T, ValueError> {
 }
 
 /// The number of a game, room or block, also as it is printed: `7`, `#7` or `Game 7:`.
+#[doc(hidden)]
 pub fn id(text: &str, noun: &str) -> Result<u64, ValueError> {
     let text = bare(text);
     let digits = text.strip_prefix(noun).unwrap_or(&text).trim_start_matches([' ', '#']);

@@ -75,6 +75,7 @@ impl LocalLedger {
     }
 
     /// The same, as far as `options` say.
+    #[doc(hidden)]
     pub fn import_with(
         home: &Path,
         log: impl Read,
