@@ -55,6 +55,12 @@ fn a_mistake_and_a_refresh_keep_what_was_typed_and_the_focus() {
 
 #[test]
 #[ignore = "needs Chromium and Node.js"]
+fn a_remembered_bet_does_not_replace_one_typed_before_the_script_came() {
+    scenario("mishaps", "slowScript");
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
 fn two_guests_play_unseen_by_each_other_and_outlast_a_restart() {
     scenario("guests", "twoGuests");
 }

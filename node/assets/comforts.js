@@ -8,9 +8,19 @@ function fields() {
   return typed.filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement);
 }
 
+/**
+ * On a slow network, the form can be filled in before this script has come.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ * @returns {boolean}
+ */
+function isUntouched(field) {
+  const isAsDrawn = field instanceof HTMLInputElement ? field.value === field.defaultValue : field.selectedOptions[0]?.defaultSelected === true;
+  return isAsDrawn && field !== document.activeElement;
+}
+
 // A reload keeps what was typed. A browser that forbids storage only loses that.
 try {
-  for (const field of fields()) field.value = sessionStorage.getItem(field.name) ?? field.value;
+  for (const field of fields().filter(isUntouched)) field.value = sessionStorage.getItem(field.name) ?? field.value;
   remembered?.addEventListener("input", () => fields().forEach((field) => sessionStorage.setItem(field.name, field.value)));
 } catch (why) {
   console.info(why);

@@ -146,4 +146,22 @@ await run({
     const { bet, bond, wins } = rps("show 2").terms;
     assert.deepEqual([bet, bond, wins], ["200000000", "50000000", 3]);
   },
+
+  async slowScript() {
+    rps("init alice --clock manual");
+    const page = await open(await launch(), (await serve("ui")).url);
+    await page.getByLabel("Bet").fill("50");
+    await page.getByLabel("Bond").fill("7");
+
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    await page.route("**/comforts.js", (route) => held.then(() => route.continue()));
+    await page.reload({ waitUntil: "commit" });
+    await page.getByLabel("Bet").fill("3");
+    await page.getByLabel("Match").selectOption("3");
+    release();
+    await page.waitForLoadState();
+    const values = ["Bet", "Match", "Bond"].map((label) => page.getByLabel(label).inputValue());
+    assert.deepEqual(await Promise.all(values), ["3", "3", "7"]);
+  },
 });

@@ -15,6 +15,7 @@ async function byKeyboard(page, target) {
 
 async function offerAndJoin(alice, bob, game, bet, bond) {
   await Promise.all([alice, bob].map((page) => page.getByRole("link", { name: "Lobby" }).click()));
+  await alice.waitForLoadState();
   await alice.getByLabel("Bet").fill(bet);
   await alice.getByLabel("Bond").fill(bond);
   await button(alice, "Offer to anyone").click();
