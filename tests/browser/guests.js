@@ -100,7 +100,9 @@ await run({
     await page.setViewport(PHONE.viewport);
     const shows = (text) => eventually(text, () => page.content().then((html) => html.includes(text), () => false));
     const press = async (selector) => {
-      await eventually("buttons take clicks", () => page.evaluate(() => document.getAnimations().length === 0));
+      // Until the style has come, the guard against a double click has yet to start.
+      const isReady = () => document.readyState === "complete" && document.getAnimations().length === 0;
+      await eventually("buttons take clicks", () => page.evaluate(isReady));
       await page.click(selector);
     };
     await page.goto(ui.guest_url);
