@@ -22,7 +22,6 @@ mod operating;
 mod other_clients;
 mod page;
 mod playing;
-mod promises;
 mod questions;
 mod routes;
 mod runbook;

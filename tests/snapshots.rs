@@ -94,7 +94,7 @@ fn snapshot(name: &str, actual: &str) {
 
 /// Runs command lines, one after another, in a copy of the golden home. Each gives its JSON
 /// documents and its exit status. `HEX` stands for a signed transaction, and `HASH` for a past one.
-pub(crate) fn runner() -> impl Fn(&str) -> (Vec<Value>, i32) {
+fn runner() -> impl Fn(&str) -> (Vec<Value>, i32) {
     let home = golden_home();
     home.write("one.rps", "account alice 1");
     home.write("cut.jsonl", &home.read("ledger.jsonl")[..1_500]);

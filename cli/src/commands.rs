@@ -23,6 +23,8 @@ mod scenarios;
 mod serve;
 mod show;
 mod simulate;
+#[cfg(test)]
+mod tests;
 mod tx;
 mod ui;
 mod view;

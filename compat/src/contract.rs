@@ -1,5 +1,0 @@
-//! The API of `rps-contract`.
-
-mod games;
-mod transactions;
-mod values;

@@ -1,4 +1,0 @@
-//! The API of `rps-node`.
-
-mod ledgers;
-mod reports;
