@@ -1,5 +1,7 @@
 //! What a transaction can ask for.
 
+use alloc::string::String;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,8 @@
 //! Byte strings with a meaning. All are written as hex, and only an address has the `0x` prefix.
 
-use std::fmt;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,5 +1,8 @@
 //! Hiding a move, and opening it again.
 
+use alloc::format;
+use alloc::vec::Vec;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 

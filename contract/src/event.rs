@@ -1,5 +1,9 @@
 //! What an accepted transaction did. A game's events tell its whole story, and every payment.
 
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 

@@ -9,6 +9,8 @@ mod room;
 mod settle;
 mod timeout;
 
+use alloc::vec::Vec;
+
 use crate::{Action, Address, Event, Hash, Refusal, Store, Write};
 use draft::Draft;
 
@@ -23,7 +25,6 @@ pub struct Context {
 
 /// What an accepted action does, once the caller keeps it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Effects {
     /// The new value of each record that it touched, each at most once.
     pub writes: Vec<Write>,

@@ -4,6 +4,9 @@
 //! pure function, [`execute`], of state, time, sender and [`Action`]. It reads through a [`Store`]
 //! and returns [`Effects`] for the caller to keep or drop, so a [`Refusal`] cannot change anything.
 //!
+//! The crate is `no_std`, with `alloc`, so it has no files, network, clock, threads or randomness.
+//! Only the `openapi` feature brings in `std`.
+//!
 //! To play a game in a test, use the `rps-simulator` crate, which adds keys, blocks and a store.
 //!
 //! ```
@@ -14,6 +17,10 @@
 //! let rounds = [(Move::Rock, Move::Scissors), (Move::Paper, Move::Paper)];
 //! assert_eq!(play_match(rounds), (Score([1, 0]), Some(Seat::One)));
 //! ```
+
+#![cfg_attr(not(any(test, feature = "openapi")), no_std)]
+
+extern crate alloc;
 
 mod action;
 mod amount;

@@ -1,5 +1,8 @@
 //! Why the rules say no.
 
+use alloc::format;
+use alloc::string::{String, ToString};
+
 use crate::{Address, Amount, GameId, Hash, PhaseName, RoomId};
 
 /// The first rule that a transaction broke. A refused transaction changes nothing.

@@ -1,6 +1,7 @@
 //! What the players agree to.
 
-use std::ops::RangeInclusive;
+use alloc::string::ToString;
+use core::ops::RangeInclusive;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
@@ -68,7 +69,6 @@ impl Terms {
     }
 
     /// Whether the match is over once `played` rounds have given this score.
-    #[doc(hidden)]
     pub fn is_decided(&self, Score([one, two]): Score, played: u16) -> bool {
         let left = self.rounds.saturating_sub(played.into());
         one.max(two) >= self.wins || left == 0 || one.abs_diff(two) > left

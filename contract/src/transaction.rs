@@ -1,5 +1,9 @@
 //! The signed envelope around an action, and its bytes.
 
+use alloc::format;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::{Action, Context, Hash, PublicKey, Refusal, Salt, Signature};

@@ -6,7 +6,6 @@ use crate::{Address, Amount, Game, Phase, PhaseName, Seat};
 
 /// What [`Game::get_game_state`] returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct GameState {
     /// Where the game stands.
     pub phase: PhaseName,
@@ -18,7 +17,6 @@ pub struct GameState {
 
 /// What [`Game::get_game_players`] returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct GamePlayers {
     /// Who made the game.
     pub player1: Address,
@@ -28,7 +26,6 @@ pub struct GamePlayers {
 
 /// What [`Game::get_commitment_status`] returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct CommitmentStatus {
     /// Whether player one has committed.
     pub p1_committed: bool,
@@ -38,7 +35,6 @@ pub struct CommitmentStatus {
 
 /// What [`Game::get_reveal_status`] returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct RevealStatus {
     /// Whether player one has revealed.
     pub p1_revealed: bool,

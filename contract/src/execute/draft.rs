@@ -1,5 +1,8 @@
 //! The changes of one action while it runs, and the reads and checks that actions share.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 use super::{Context, Effects, ExecuteError, Step};
 use crate::{
     Account, Address, Event, Game, GameId, PhaseName, Refusal, Seat, Store, Totals, Write,

@@ -1,5 +1,7 @@
 //! Rooms: templates that pair whoever enters them.
 
+use alloc::borrow::ToOwned;
+
 use super::draft::{Draft, count, require};
 use super::{ExecuteError, Step};
 use crate::{Event, Host, Refusal, Room, RoomId, Store, Terms, Write};
