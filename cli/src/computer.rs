@@ -1,12 +1,12 @@
 //! The practice partner in `rps play` and on the page.
 
-use rps_client::Error;
 use rps_client::reports::TxReport;
+use rps_client::{Code, Error, ErrorKind};
 use rps_contract::{Action, Amount, GameId, Terms};
 use rps_simulator::{Key, Strategy};
 
+use crate::Result;
 use crate::sender::{Sender, game_of};
-use crate::{Result, usage};
 
 /// The key of the computer that `owner` plays against. It is derived, so it needs no file and
 /// does not count among a home's keys.
@@ -29,10 +29,9 @@ pub(crate) fn practise(
     let joined = sender.send(&key(owner), Action::JoinGame { game, terms });
     // The stake is down by now, so this must not read as if nothing had been sent.
     let unjoined = |why: Error| {
-        Error::unavailable(
-            "not_joined",
-            format!("game {game} is offered, and the computer could not join it: {why}"),
-        )
+        why.with_code(Code::NotJoined).reworded(|why| {
+            format!("game {game} is offered, and the computer could not join it: {why}")
+        })
     };
     joined.map(|_| game).map_err(|why| if why.is_transient() { unjoined(why) } else { why })
 }
@@ -49,10 +48,11 @@ fn offer(sender: &Sender, owner: &Key, terms: Terms) -> Result<Action> {
     let calls = lacking.div_ceil(each.0.max(1));
     if calls > MAX_FAUCET_CALLS {
         let most = Amount(each.0.saturating_mul(MAX_FAUCET_CALLS));
-        return Err(usage(
-            "stake_too_high",
+        return Err(Error::new(
+            Code::StakeTooHigh,
             format!("on this node the computer plays for at most {most}: lower the bet"),
-        ));
+        )
+        .with_kind(ErrorKind::Usage));
     }
     (0..calls).try_for_each(|_| ledger.fund(computer, each).map(drop)).map(|()| offer)
 }

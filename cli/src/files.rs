@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rps_client::{Code, Error};
 use rps_node::LocalLedger;
 
-use crate::{Result, signals, usage};
+use crate::{Result, signals};
 
 /// Files that a slip of the hand must never replace with a log or a plot.
 const PRECIOUS_EXTENSIONS: [&str; 5] = ["db", "db-wal", "key", "py", "rps"];
@@ -26,7 +26,7 @@ pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, Option<u64>)> {
 }
 
 pub(crate) fn unreadable(path: &Path, why: impl std::fmt::Display) -> Error {
-    usage("unreadable", format!("cannot read {}: {why}", path.display()))
+    Error::new(Code::Unreadable, format!("cannot read {}: {why}", path.display()))
 }
 
 /// Reads a whole file, and at most one byte more than `limit`, so the caller can refuse it.
@@ -64,8 +64,8 @@ pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
         () => None,
     };
     if let Some(why) = objection {
-        return Err(usage(
-            "bad_path",
+        return Err(Error::new(
+            Code::BadPath,
             format!("will not write {}, as {why}: choose another name", path.display()),
         ));
     }
@@ -107,8 +107,8 @@ pub(crate) fn is_vacant(path: &Path) -> bool {
 
 pub(crate) fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|why| {
-        usage(
-            "bad_path",
+        Error::new(
+            Code::BadPath,
             format!("cannot make the folder {}: {why}; choose another name", path.display()),
         )
     })

@@ -9,12 +9,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use age::secrecy::SecretString;
-use rps_client::Error;
-use rps_contract::Address;
+use rps_client::{Code, Error, ErrorKind};
+use rps_contract::{Address, RefusalCode};
 use rps_simulator::Key;
 use zeroize::Zeroizing;
 
-use crate::{Result, files, output, stored, usage};
+use crate::{Result, files, output, stored};
 pub(crate) use file::KeyFile;
 
 const MAX_NAME_CHARS: usize = 32;
@@ -35,10 +35,11 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     if fits && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
         return Ok(());
     }
-    Err(usage(
-        "bad_name",
+    Err(Error::new(
+        RefusalCode::BadName,
         "a key's name is 1 to 32 letters, digits, - or _, and starts with a letter or digit",
-    ))
+    )
+    .with_kind(ErrorKind::Usage))
 }
 
 pub(crate) fn random() -> Result<Key> {
@@ -92,8 +93,8 @@ impl Keys {
         if !self.has(name) {
             let known = Some(self.names()?.join(", ")).filter(|names| !names.is_empty());
             let known = known.map_or(String::new(), |names| format!("use one of {names}, or "));
-            return Err(usage(
-                "no_such_key",
+            return Err(Error::new(
+                Code::NoSuchKey,
                 format!("there is no key named {name}: {known}make it with `rps key new {name}`"),
             ));
         }
@@ -137,7 +138,8 @@ impl Keys {
         let open = |passphrase: &SecretString| {
             file.unlock(passphrase).map_err(files::about(&self.path(name)))
         };
-        let wrong = || usage("bad_passphrase", format!("that is not the passphrase of {name}"));
+        let wrong =
+            || Error::new(Code::BadPassphrase, format!("that is not the passphrase of {name}"));
         if let Some(passphrase) = self.passphrase_from_file()? {
             let remark = passphrase::remark_on(passphrase);
             return open(passphrase)?
@@ -197,7 +199,7 @@ impl Keys {
             return Ok(lock);
         }
         let why = format!("another command has changed {name}, so nothing was done: try again");
-        Err(usage("key_changed", why))
+        Err(Error::new(Code::KeyChanged, why))
     }
 
     /// A change that was killed outright leaves its draft, which may be in the clear.
@@ -242,8 +244,8 @@ impl Keys {
 }
 
 fn taken(name: &str) -> Error {
-    usage(
-        "key_exists",
+    Error::new(
+        Code::KeyExists,
         format!("a key named {name} exists, and is never overwritten: choose another name"),
     )
 }

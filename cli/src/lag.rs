@@ -12,7 +12,7 @@ use crate::{Result, output};
 /// validator has had time to notice that it is behind, and has not.
 pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T>) -> Result<T> {
     let first = read();
-    if !matches!(first, Err(Error::Refused(_))) {
+    if !first.as_ref().is_err_and(Error::is_refused) {
         return first;
     }
     let status = ledger.status()?;

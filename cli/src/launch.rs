@@ -5,10 +5,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use rps_client::{Code, Error};
 use rps_contract::{Move, Terms};
 
 use crate::program::Program;
-use crate::{Result, files, usage};
+use crate::{Result, files};
 
 pub(crate) const MAX_ANSWER_BYTES: usize = 256;
 /// Holds a number from which a bot may seed its randomness.
@@ -35,7 +36,7 @@ impl Launch {
         }
         Self::under(PYTHON.as_ref(), &file).ok_or_else(|| {
             let why = format!("{} needs {PYTHON}, which does not run here: install Python, or name it as in `python {0}`", file.display());
-            usage("no_python", why)
+            Error::new(Code::NoPython, why)
         })
     }
 

@@ -3,14 +3,14 @@
 mod cells;
 
 use clap::Args;
-use rps_client::Paging;
 use rps_client::describe::printable_json;
+use rps_client::{Code, Error, Paging};
 use rps_simulator::values;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::output::{Output, Report};
-use crate::{Result, present, usage};
+use crate::{Result, present};
 pub(crate) use cells::Columns;
 
 #[derive(Args, Clone, Copy)]
@@ -63,7 +63,7 @@ impl<T: Serialize> Listing<'_, T> {
     ) -> Result {
         let Form { all, csv } = args.form;
         if csv && output.json {
-            return Err(usage("bad_usage", "choose one of --csv and --json"));
+            return Err(Error::new(Code::BadUsage, "choose one of --csv and --json"));
         }
         let size =
             args.limit.map_or(if all { Paging::LARGEST } else { Paging::default() }, Paging::first);

@@ -6,10 +6,11 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error, ErrorKind};
+use rps_contract::RefusalCode;
 use rps_simulator::log::Format;
 
-use crate::{Result, files, output, usage};
+use crate::{Result, files, output};
 
 /// No log starts with this byte, which is gzip's first.
 const GZIP: u8 = 0x1f;
@@ -34,7 +35,8 @@ impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|why| match why.kind() {
             io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => io::Error::other(
-                Error::Wrong(Problem::new("malformed", format!("its gzip is damaged: {why}"))),
+                Error::new(RefusalCode::Malformed, format!("its gzip is damaged: {why}"))
+                    .with_kind(ErrorKind::Failed),
             ),
             _ => why,
         })
@@ -56,7 +58,7 @@ fn format_of(path: &Path) -> Result<(Format, bool)> {
         let why = format!(
             "a log cannot be written as .{extension}: end its name in .log, .jsonl, .log.gz or .jsonl.gz{table}"
         );
-        return Err(usage("bad_path", why));
+        return Err(Error::new(Code::BadPath, why));
     }
     Ok((if is_among("jsonl ndjson") { Format::JsonLines } else { Format::Binary }, inner != name))
 }

@@ -24,17 +24,12 @@ mod transact;
 
 use std::process::ExitCode;
 
-use rps_client::{Error, Problem, random_bytes};
+use rps_client::{Error, random_bytes};
 
 use output::Output;
 use session::Session;
 
 type Result<T = output::Report> = std::result::Result<T, Error>;
-
-/// A failure that is the user's to fix, with exit status 2.
-fn usage(code: &str, message: impl std::fmt::Display) -> Error {
-    Error::Usage(Problem::new(code, message))
-}
 
 fn main() -> ExitCode {
     let (cli, access) = match commands::Cli::read() {

@@ -6,14 +6,12 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rps_client::describe::{printable, printable_json};
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Result;
 
-/// The failure that ends a command quietly, because its reader has gone.
-const CLOSED_PIPE: &str = "closed_pipe";
 const KEY_PREFIX: &str = "ed25519-priv-";
 
 /// What a command has to show, for scripts and for people.
@@ -24,7 +22,7 @@ pub(crate) struct Report {
     lines: Vec<String>,
     hints: Vec<String>,
     /// A result that is worth showing whole, and still is not a success.
-    failure: Option<Problem>,
+    failure: Option<Error>,
 }
 
 impl Report {
@@ -56,7 +54,7 @@ impl Report {
         self
     }
 
-    pub(crate) fn failing(self, failure: Option<Problem>) -> Self {
+    pub(crate) fn failing(self, failure: Option<Error>) -> Self {
         Self { failure, ..self }
     }
 }
@@ -126,28 +124,25 @@ impl Output {
 
     /// Shows a command's result or its failure, and gives the exit status.
     pub(crate) fn finish(self, result: Result) -> ExitCode {
-        let (report, status) = match result {
-            Ok(report) => {
-                let status = u8::from(report.failure.is_some());
-                (report, status)
-            }
-            Err(error) if error.code() == CLOSED_PIPE => return ExitCode::SUCCESS,
-            Err(error) => {
-                let problem = error.clone().reworded(without_keys).problem().clone();
-                (Report::new(serde_json::json!({})).failing(Some(problem)), status_of(&error))
-            }
+        let mut report = match result {
+            Ok(report) => report,
+            Err(error) if error.typed_code() == Code::ClosedPipe => return ExitCode::SUCCESS,
+            Err(error) => Report::new(json!({})).failing(Some(error.reworded(without_keys))),
         };
-        let failure = report.failure.clone();
-        let report =
-            report.with(failure.as_ref().map(|problem| serde_json::json!({ "error": problem })));
-        let unshown = self.show(&report).err().filter(|error| error.code() != CLOSED_PIPE);
-        let told = failure
-            .filter(|_| !self.json)
-            .or(unshown.as_ref().map(|error| error.problem().clone()));
-        if let Some(Problem { code, message, .. }) = told {
-            aside(AnsiColor::Red.on_default().bold(), &format!("error[{code}]: "), &message);
+        let mut failure = report.failure.take();
+        if let Some(error) = &failure {
+            report = report.with(json!({ "error": error.problem() }));
         }
-        ExitCode::from(unshown.map_or(status, |error| status_of(&error)))
+        let write_error =
+            self.show(&report).err().filter(|error| error.typed_code() != Code::ClosedPipe);
+        // Under `--json` the failure is in the document already.
+        let to_print = failure.as_ref().filter(|_| !self.json).or(write_error.as_ref());
+        if let Some(error) = to_print {
+            let label = format!("error[{}]: ", error.code());
+            aside(AnsiColor::Red.on_default().bold(), &label, &error.to_string());
+        }
+        failure = write_error.or(failure);
+        ExitCode::from(failure.map_or(0, |error| error.kind().exit_status()))
     }
 
     /// Shows help, or why the arguments were not understood.
@@ -159,24 +154,16 @@ impl Output {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
         let message = error.render().to_string();
-        self.finish(Err(crate::usage(
-            "bad_usage",
+        self.finish(Err(Error::new(
+            Code::BadUsage,
             message.trim_start_matches("error: ").trim_end(),
         )))
     }
 }
 
-fn status_of(error: &Error) -> u8 {
-    match error {
-        Error::Refused(_) | Error::Wrong(_) => 1,
-        Error::Usage(_) => 2,
-        Error::Unavailable(_) => 3,
-    }
-}
-
 pub(crate) fn write_failure(error: io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::BrokenPipe => crate::usage(CLOSED_PIPE, "the reader has gone"),
+        io::ErrorKind::BrokenPipe => Error::new(Code::ClosedPipe, "the reader has gone"),
         _ => Error::from(error).reworded(|why| format!("cannot write to standard output: {why}")),
     }
 }

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rps_client::reports::{GameList, GameReport, RoomReport, TxReport};
-use rps_client::{Arena, Clock, Error, Ledger, Paging, View, takes_effect_once};
+use rps_client::{Arena, Clock, Code, Error, Ledger, Paging, View, takes_effect_once};
 use rps_contract::{Action, Address, GameId, RoomId, SignedTransaction};
 use rps_simulator::Key;
 
@@ -88,7 +88,7 @@ impl Sender {
 /// The game that a create, join or enter led to.
 pub(crate) fn game_of(receipt: &TxReport) -> Result<GameId> {
     let why = "the node's receipt names no game: see `rps games --live` before you repeat it";
-    receipt.game().ok_or_else(|| Error::unavailable("not_a_node", why))
+    receipt.game().ok_or_else(|| Error::new(Code::NotANode, why))
 }
 
 /// The nonce that the key last used, if that was so lately that a validator may not know.

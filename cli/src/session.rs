@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rps_client::describe::Names;
-use rps_client::{Ledger, RemoteLedger};
+use rps_client::{Code, Error, Ledger, RemoteLedger};
 use rps_node::{LocalLedger, Question};
 use rps_simulator::log::ReplayOptions;
 
@@ -17,7 +17,7 @@ use crate::evidence::Witness;
 use crate::keys::Keys;
 use crate::output::{self, Output};
 use crate::sender::Sender;
-use crate::{Result, files, log_files, usage};
+use crate::{Result, files, log_files};
 
 pub(crate) struct Session {
     pub(crate) options: Globals,
@@ -49,12 +49,15 @@ fn shown(urls: &[String]) -> String {
 impl Session {
     pub(crate) fn new(options: Globals, output: Output) -> Result<Self> {
         let from_env = env::var_os("RPS_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let from_env =
-            from_env.map(args::expand_home).transpose().map_err(|why| usage("no_home", why))?;
+        let from_env = from_env
+            .map(args::expand_home)
+            .transpose()
+            .map_err(|why| Error::new(Code::NoHome, why))?;
         let home =
             options.home.clone().or(from_env).or_else(|| Some(dirs::data_dir()?.join("rps")));
-        let home = home
-            .ok_or_else(|| usage("no_home", "this system has no data folder: give --home DIR"))?;
+        let home = home.ok_or_else(|| {
+            Error::new(Code::NoHome, "this system has no data folder: give --home DIR")
+        })?;
         Ok(Self {
             keys: Keys::new(&home),
             home,

@@ -3,12 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
-use rps_client::Error;
+use rps_client::{Code, Error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::{Result, files, usage};
+use crate::{Result, files};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -40,8 +40,8 @@ pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
     let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
     // The parser's own words could repeat a secret.
     let damaged = |why: serde_json::Error| {
-        usage(
-            "unreadable",
+        Error::new(
+            Code::Unreadable,
             format!(
                 "{} is not {} as rps wrote it: see line {}, column {}, or {}",
                 path.display(),
@@ -58,7 +58,7 @@ pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
             "it has format version {version}, and this rps reads only version {}: upgrade rps",
             T::VERSION
         );
-        return Err(files::about(path)(usage("newer_version", why)));
+        return Err(files::about(path)(Error::new(Code::NewerVersion, why)));
     }
     serde_json::from_str(&text).map(|file: Versioned<T>| file.content).map_err(damaged)
 }

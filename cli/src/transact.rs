@@ -1,7 +1,7 @@
 //! Sending one action, or trying it, or only signing it, as the options ask.
 
 use rps_client::reports::{DryRun, GameReport, TxReport};
-use rps_client::{Error, Problem, describe};
+use rps_client::{Code, Error, describe};
 use rps_contract::{Action, Address, Amount, GameId, Terms};
 use rps_simulator::Key;
 use serde_json::json;
@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::output::Report;
 use crate::request::Request;
 use crate::session::Session;
-use crate::{Result, present, prompt, usage};
+use crate::{Result, present, prompt};
 
 impl Session {
     /// Whether transactions are really sent.
@@ -55,7 +55,9 @@ impl Session {
     pub(crate) fn game_to_report(&self, id: GameId) -> Result<GameReport> {
         match self.options.json {
             true => self.ledger()?.game(id),
-            false => Ok(GameReport::new(self.ledger()?.game_summary(id)?, Vec::new())),
+            false => {
+                Ok(GameReport { summary: self.ledger()?.game_summary(id)?, story: Vec::new() })
+            }
         }
     }
 
@@ -168,7 +170,7 @@ impl Session {
             let why = format!(
                 "the bet and bond of {what} come to {stake}, which is more than --max-stake, {most}"
             );
-            return Err(Error::Refused(Problem::new("stake_too_high", why)));
+            return Err(Error::new(Code::StakeTooHigh, why));
         }
         let shown = format!("Terms of {what}: {}.", describe::terms(terms));
         if self.options.yes || !self.sends() || !prompt::can_ask() {
@@ -176,7 +178,7 @@ impl Session {
             return Ok(());
         }
         if !prompt::confirm(&format!("{shown}\nYou can lose up to {stake}. Go ahead?"))? {
-            return Err(usage("declined", "nothing was sent"));
+            return Err(Error::new(Code::Declined, "nothing was sent"));
         }
         Ok(())
     }

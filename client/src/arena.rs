@@ -6,14 +6,13 @@ use std::thread;
 use std::time::Duration;
 
 use rps_contract::{Address, GameId, Refusal, RoomId, SignedTransaction};
-use rps_simulator::{Simulator, SimulatorError};
+use rps_simulator::Simulator;
 
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
 use crate::{Error, GameFilter, Paging, lock};
 
 /// A ledger as one player sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct View {
     /// The hash of its genesis.
     pub chain_id: rps_contract::Hash,
@@ -51,7 +50,6 @@ pub trait Arena: Send + Sync {
 
 impl View {
     /// The view from a ledger that needs no second opinion.
-    #[doc(hidden)]
     pub fn of(ledger: &dyn crate::Ledger, player: Address) -> Result<Self, Error> {
         let (status, account) = (ledger.status()?, ledger.account(player)?);
         let (mut games, mut paging) = (Vec::new(), Some(Paging::LARGEST));
@@ -75,15 +73,6 @@ fn summaries(
         games.map(|(id, game)| GameSummary::new(id, game, ledger.head().time_ms)).collect();
     games.reverse();
     games
-}
-
-impl From<SimulatorError> for Error {
-    fn from(error: SimulatorError) -> Self {
-        match error {
-            SimulatorError::Refused(refusal) => refusal.into(),
-            other => Self::usage(other.code(), other),
-        }
-    }
 }
 
 /// The simulator's clock moves only when its owner tells it to.
@@ -131,7 +120,7 @@ impl Arena for Mutex<Simulator> {
                 )
             })
         });
-        Ok(GameReport::new(summary, receipts.flat_map(TxReport::into_records).collect()))
+        Ok(GameReport { summary, story: receipts.flat_map(TxReport::into_records).collect() })
     }
 
     fn offers(&self, paging: Paging) -> Result<GameList, Error> {
@@ -141,7 +130,7 @@ impl Arena for Mutex<Simulator> {
         });
         let next = games.get(limit).map(|game| game.game.0);
         games.truncate(limit);
-        Ok(GameList::new(games, next))
+        Ok(GameList { games, next })
     }
 
     fn find_room(&self, id: RoomId) -> Result<RoomReport, Error> {

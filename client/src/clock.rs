@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 #[derive(strum::Display, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Clock {
     /// The wall clock.
     System,

@@ -13,7 +13,6 @@ use crate::reports::{EventRecord, GameSummary};
 
 mod text;
 
-#[doc(hidden)]
 pub use text::{is_active, isolated, printable, printable_json};
 
 /// What to call each account. One with no name goes by the ends of its address.
@@ -38,13 +37,11 @@ impl Names {
     }
 
     /// The account with this name.
-    #[doc(hidden)]
     pub fn find(&self, name: &str) -> Option<Address> {
         self.0.iter().find(|(_, known)| *known == name).map(|(address, _)| *address)
     }
 
     /// Every account that has a name.
-    #[doc(hidden)]
     pub fn all(&self) -> impl Iterator<Item = (Address, &str)> {
         self.0.iter().map(|(address, name)| (*address, name.as_str()))
     }
@@ -121,7 +118,6 @@ impl Names {
     }
 
     /// What led to an ending that no move caused, if `record` is one in this story.
-    #[doc(hidden)]
     pub fn why_it_ended(&self, story: &[EventRecord], record: &EventRecord) -> Option<String> {
         let Event::GameEnded { .. } = record.event else { return None };
         let deadline = story.iter().rev().find_map(|earlier| match earlier.event {
@@ -141,7 +137,6 @@ impl Names {
     }
 
     /// Who must do what next.
-    #[doc(hidden)]
     pub fn turn(&self, game: &GameSummary) -> String {
         if game.phase == PhaseName::Waiting {
             return format!(
@@ -153,7 +148,6 @@ impl Names {
         format!("{} must {}", awaited.join(" and "), game.phase)
     }
 
-    #[doc(hidden)]
     pub fn ending(&self, outcome: Outcome, winner: Option<Address>) -> String {
         let winner = winner.map(|winner| self.of(&winner)).unwrap_or_default();
         match outcome {
@@ -169,12 +163,10 @@ impl Names {
 }
 
 /// A score with the tally of `seat` first, for a sentence that is about that player.
-#[doc(hidden)]
 pub fn score_of(seat: Seat, score: Score) -> Score {
     Score([seat, seat.other()].map(|seat| seat.pick(score.0)))
 }
 
-#[doc(hidden)]
 pub fn why_paid(reason: Reason) -> &'static str {
     match reason {
         Reason::Winnings => "the pot",
@@ -186,7 +178,6 @@ pub fn why_paid(reason: Reason) -> &'static str {
 }
 
 /// The ends of a long hex value.
-#[doc(hidden)]
 pub fn shorten(value: &impl ToString) -> String {
     let text = value.to_string();
     format!("{}…{}", &text[..8], &text[text.len() - 4..])
@@ -207,7 +198,6 @@ pub fn terms(terms: &Terms) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-#[doc(hidden)]
 pub fn length(terms: &Terms) -> String {
     match (terms.wins, terms.rounds) {
         (_, 1) => "one round".into(),

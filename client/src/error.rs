@@ -1,53 +1,21 @@
-//! The kinds of failure, each of which a caller treats differently.
+//! The one error type of ledgers, nodes and commands. `code.rs` lists its codes.
+
+mod code;
+#[cfg(test)]
+mod tests;
 
 use std::{fmt, io};
 
 use rps_contract::{ExecuteError, Refusal, RefusalCode};
-use rps_simulator::log::LogError;
+use rps_simulator::SimulatorError;
+use rps_simulator::log::{FaultCode, LogError};
 use serde::{Deserialize, Serialize};
 
-/// A failure that leaves a transaction in doubt keeps the code of its cause, and says this.
-pub(crate) const IN_DOUBT: &str = "It is in doubt, and may yet land";
-
-/// The codes that a program may want to tell apart, in a form that the compiler checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
-pub enum Code {
-    /// The rules said no.
-    #[strum(disabled)]
-    Refusal(RefusalCode),
-    /// No node answered.
-    Network,
-    /// What answered is not a node, or its reply cannot be read.
-    NotANode,
-    /// The node has no room now.
-    Busy,
-    /// The caller must slow down.
-    RateLimited,
-    /// The transaction has not been decided yet.
-    Pending,
-    /// The transaction may have landed, and sending it anew could pay twice.
-    InDoubt,
-    /// The disk failed.
-    Storage,
-    /// The home holds a ledger already.
-    LedgerExists,
-    /// A file cannot be read.
-    Unreadable,
-    /// Another process serves the ledger.
-    BeingServed,
-    /// The home holds no ledger.
-    NoLedger,
-    /// Any other. A later release may give it a variant of its own.
-    #[strum(disabled)]
-    Other,
-}
+pub use code::{Code, ErrorKind};
 
 /// A failure as JSON holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Problem {
     /// A stable name, such as `wrong_phase`.
     pub code: String,
@@ -64,118 +32,155 @@ pub struct Problem {
     pub retry_after_s: Option<u64>,
 }
 
-impl Problem {
-    /// A problem that is about no particular block.
-    pub fn new(code: &str, message: impl fmt::Display) -> Self {
-        let (code, message) = (code.into(), message.to_string());
-        Self { code, message, height: None, transaction: None, retry_after_s: None }
-    }
-
-    /// The code, as a value to match on.
-    pub fn typed_code(&self) -> Code {
-        self.code.parse().map(Code::Refusal).or_else(|_| self.code.parse()).unwrap_or(Code::Other)
-    }
-}
-
 /// Why something was not done.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// The rules said no, or what was asked for does not exist.
-    #[error("{}", .0.message)]
-    Refused(Problem),
-    /// A log, or a ledger that was checked against its log, is wrong.
-    #[error("{}", .0.message)]
-    Wrong(Problem),
-    /// The request itself makes no sense, or its input cannot be read.
-    #[error("{}", .0.message)]
-    Usage(Problem),
-    /// The disk or the network failed, or the node is busy. It may work later.
-    #[error("{}", .0.message)]
-    Unavailable(Problem),
+#[error("{}", problem.message)]
+pub struct Error {
+    code: Code,
+    kind: ErrorKind,
+    in_doubt: bool,
+    problem: Problem,
 }
 
 impl Error {
-    /// The code and message.
-    pub fn problem(&self) -> &Problem {
-        let (Self::Refused(problem)
-        | Self::Wrong(problem)
-        | Self::Usage(problem)
-        | Self::Unavailable(problem)) = self;
-        problem
+    /// An error of the kind that its code has. The message names the cause and the fix.
+    pub fn new(code: impl Into<Code>, message: impl fmt::Display) -> Self {
+        let code = code.into();
+        let problem = Problem {
+            code: code.to_string(),
+            message: message.to_string(),
+            height: None,
+            transaction: None,
+            retry_after_s: None,
+        };
+        Self { code, kind: code.kind(), in_doubt: false, problem }
     }
 
-    /// The stable name of the failure.
-    pub fn code(&self) -> &str {
-        &self.problem().code
+    /// An error that a node sent. The kind is given apart, since a later node may have new codes.
+    pub fn from_problem(problem: Problem, kind: ErrorKind) -> Self {
+        Self { code: Code::from_name(&problem.code), kind, in_doubt: false, problem }
     }
 
-    /// The code, as a value to match on.
-    pub fn typed_code(&self) -> Code {
-        self.problem().typed_code()
+    /// A failure of the disk or the operating system.
+    pub fn storage(message: impl fmt::Display) -> Self {
+        Self::new(Code::Storage, message)
     }
 
-    /// The rule that was broken, if that is what happened.
-    pub fn refusal(&self) -> Option<RefusalCode> {
-        self.code().parse().ok()
+    /// The node has no room for the request now.
+    pub fn busy() -> Self {
+        Self::new(Code::Busy, "the node is busy: try again in a moment")
+    }
+
+    /// The block at height `wanted` was asked for, and the ledger ends at `last`.
+    pub fn no_such_block(wanted: u64, last: u64) -> Self {
+        Self::new(Code::NoSuchBlock, format!("there is no block {wanted}: the last is {last}"))
+    }
+
+    /// The same failure under another code, and of that code's kind. Any doubt remains.
+    #[must_use]
+    pub fn with_code(self, code: Code) -> Self {
+        Self { in_doubt: self.in_doubt, ..Self::new(code, self.problem.message) }
+    }
+
+    /// Changes the kind, for a code that occurs in two. For example, `wrong_chain` is a refusal when
+    /// the rules give it, and bad usage when the user names nodes of different chains.
+    #[must_use]
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Names the block at fault, and the place in it, from 1, of any transaction at fault.
+    #[must_use]
+    pub fn at_block(mut self, height: u64, transaction: Option<usize>) -> Self {
+        self.problem.height = Some(height);
+        self.problem.transaction = transaction;
+        self
+    }
+
+    /// Says how long it is until the same request is allowed.
+    #[must_use]
+    pub fn retry_after(mut self, seconds: u64) -> Self {
+        self.problem.retry_after_s = Some(seconds);
+        self
+    }
+
+    /// Marks that the transaction may have landed in spite of this error, whose code stays that of
+    /// the cause. `check` tells the user how to find out.
+    #[must_use]
+    pub fn in_doubt(mut self, check: &str) -> Self {
+        self.in_doubt = true;
+        self.reworded(|cause| {
+            format!("{cause}. It is in doubt, and may yet land: before you repeat it, {check}")
+        })
     }
 
     /// The same failure, with its message rewritten to say more.
     #[must_use]
     pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
-        let (Self::Refused(problem)
-        | Self::Wrong(problem)
-        | Self::Usage(problem)
-        | Self::Unavailable(problem)) = &mut self;
-        problem.message = reword(&problem.message);
+        self.problem.message = reword(&self.problem.message);
         self
     }
 
+    /// The error as JSON holds it.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The stable name of the failure, also if only a later release knows it.
+    pub fn code(&self) -> &str {
+        &self.problem.code
+    }
+
+    /// The code, as a value to match on.
+    pub fn typed_code(&self) -> Code {
+        self.code
+    }
+
+    /// Which of the four kinds of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Whether its kind is [`ErrorKind::Refused`].
+    pub fn is_refused(&self) -> bool {
+        self.kind == ErrorKind::Refused
+    }
+
+    /// Whether its kind is [`ErrorKind::Unavailable`].
+    pub fn is_unavailable(&self) -> bool {
+        self.kind == ErrorKind::Unavailable
+    }
+
+    /// The rule that was broken, if that is what happened.
+    pub fn refusal(&self) -> Option<RefusalCode> {
+        match self.code {
+            Code::Refusal(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
     /// Whether sending the same request again may get an answer.
-    #[doc(hidden)]
     pub fn is_transient(&self) -> bool {
-        matches!(self.typed_code(), Code::Network | Code::Busy | Code::Pending | Code::RateLimited)
+        matches!(self.code, Code::Network | Code::Busy | Code::Pending | Code::RateLimited)
     }
 
     /// Whether the transaction that this is about may have landed all the same.
-    #[doc(hidden)]
     pub fn is_in_doubt(&self) -> bool {
-        self.typed_code() == Code::InDoubt || self.problem().message.contains(IN_DOUBT)
+        self.in_doubt
     }
 
-    #[doc(hidden)]
-    pub fn usage(code: &str, message: impl fmt::Display) -> Self {
-        Self::Usage(Problem::new(code, message))
-    }
-
-    #[doc(hidden)]
-    pub fn unavailable(code: &str, message: impl fmt::Display) -> Self {
-        Self::Unavailable(Problem::new(code, message))
-    }
-
-    #[doc(hidden)]
-    pub fn storage(message: impl fmt::Display) -> Self {
-        Self::unavailable("storage", message)
-    }
-
-    #[doc(hidden)]
-    pub fn missing(code: &str, message: impl fmt::Display) -> Self {
-        Self::Refused(Problem::new(code, message))
-    }
-
-    #[doc(hidden)]
-    pub fn no_such_block(wanted: u64, last: u64) -> Self {
-        Self::missing("no_such_block", format!("there is no block {wanted}: the last is {last}"))
-    }
-
-    #[doc(hidden)]
-    pub fn busy() -> Self {
-        Self::unavailable("busy", "the node is busy: try again in a moment")
+    /// The status with which a node answers.
+    pub fn http_status(&self) -> u16 {
+        if self.kind == self.code.kind() {
+            return self.code.http_status();
+        }
+        self.kind.http_status()
     }
 }
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        Self::Refused(Problem::new(refusal.code(), &refusal))
+        Self::new(RefusalCode::from(&refusal), refusal)
     }
 }
 
@@ -191,22 +196,26 @@ impl From<ExecuteError<Self>> for Error {
     }
 }
 
+impl From<SimulatorError> for Error {
+    fn from(error: SimulatorError) -> Self {
+        Self::new(FaultCode::from(&error), error)
+    }
+}
+
 impl From<LogError> for Error {
     fn from(error: LogError) -> Self {
         match error {
-            LogError::Wrong(fault) => Self::Wrong(Problem {
-                height: Some(fault.height),
-                transaction: fault.transaction,
-                ..Problem::new(fault.code, &fault)
-            }),
+            LogError::Wrong(fault) => Self::new(fault.code, &fault)
+                .with_kind(ErrorKind::Failed)
+                .at_block(fault.height, fault.transaction),
             LogError::Io(error) => error.into(),
-            LogError::NewerVersion(_) => Self::usage("newer_version", error),
-            _ => Self::usage("not_a_log", error),
+            LogError::NewerVersion(_) => Self::new(Code::NewerVersion, error),
+            _ => Self::new(Code::NotALog, error),
         }
     }
 }
 
-/// The disk is to blame, unless a reader has wrapped a failure of its own.
+/// An I/O error is a storage failure, unless a reader has wrapped an [`Error`] of its own in it.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         error.downcast().unwrap_or_else(Self::storage)

@@ -13,14 +13,10 @@ use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
-use crate::{Arena, Error};
+use crate::{Arena, Code, Error};
 
-/// Only this workspace implements [`Ledger`], so that it can gain methods.
-#[doc(hidden)]
-pub trait Sealed {}
-
-/// A ledger to read and write, wherever it is.
-pub trait Ledger: Sealed + Arena {
+/// A ledger to read and write, wherever it is. A later release may add methods.
+pub trait Ledger: Arena {
     /// The head, the time and the totals.
     fn status(&self) -> Result<Status, Error>;
     /// The status once there is a block above `height`, or after about a second without one.
@@ -76,7 +72,6 @@ pub trait Ledger: Sealed + Arena {
 /// Which part of a list to return.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-#[non_exhaustive]
 pub struct Paging {
     /// The `next` of the page before.
     pub cursor: Option<u64>,
@@ -99,17 +94,15 @@ impl Paging {
         Self { cursor, ..self }
     }
 
-    #[doc(hidden)]
     pub fn limit(self) -> Result<u32, Error> {
         let limit = Some(self.limit.unwrap_or(20)).filter(|limit| (1..=1_000).contains(limit));
-        limit.ok_or_else(|| Error::usage("bad_request", "a page holds 1 to 1000 items"))
+        limit.ok_or_else(|| Error::new(Code::BadRequest, "a page holds 1 to 1000 items"))
     }
 }
 
 /// Which games to list. All that is stated must hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-#[non_exhaustive]
 pub struct GameFilter {
     /// In this phase.
     pub phase: Option<PhaseName>,
@@ -131,7 +124,6 @@ impl GameFilter {
     }
 
     /// Whether the game has the outcome that is asked for, if any is.
-    #[doc(hidden)]
     pub fn admits_outcome(&self, game: &GameSummary) -> bool {
         self.outcome.is_none_or(|wanted| game.outcome == Some(wanted))
     }

@@ -53,10 +53,9 @@
 //! | Tell failures apart | [`Error::typed_code`] |
 //! | Put events and terms into words | [`describe`] |
 //!
-//! Items that these pages do not show are for the other rps crates, and may change in any release.
+//! The names on this page keep working in later releases. Any other may change.
 
 mod arena;
-#[doc(hidden)]
 pub mod bodies;
 mod clock;
 pub mod describe;
@@ -64,6 +63,7 @@ mod error;
 mod ledger;
 pub mod moves;
 mod player;
+mod record;
 mod remote;
 pub mod reports;
 mod shortened;
@@ -73,27 +73,22 @@ mod timer;
 
 pub use arena::{Arena, View};
 pub use clock::Clock;
-pub use error::{Code, Error, Problem};
-#[doc(hidden)]
-pub use ledger::Sealed;
+pub use error::{Code, Error, ErrorKind, Problem};
 pub use ledger::{GameFilter, Ledger, Paging};
 pub use moves::Next;
-pub use player::{Chooser, Notice, Player, Record, Round, Seek, Strategist, Turn};
+pub use player::{Chooser, Notice, Player, Round, Seek, Strategist, Turn};
+pub use record::Record;
 pub use remote::RemoteLedger;
-#[doc(hidden)]
 pub use remote::takes_effect_once;
 pub use rps_contract as contract;
-pub use rps_simulator::{Key, Simulator, Strategy};
-#[doc(hidden)]
+pub use rps_simulator::{Key, Simulator, Strategy, Tally};
 pub use shortened::Shortened;
 
 /// How long an offer stands if it is made for a person who is waiting. It must end, or someone
 /// could join it and win by forfeit once they have gone.
-#[doc(hidden)]
 pub const JOIN_TIMEOUT_MS: u64 = 600_000;
 
 /// Bytes from the operating system's generator.
-#[doc(hidden)]
 pub fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
@@ -101,7 +96,6 @@ pub fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
 }
 
 /// Takes a lock even if a thread panicked with it, since nothing here is left half changed.
-#[doc(hidden)]
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -4,17 +4,16 @@ use std::thread;
 use std::time::Duration;
 
 use rps_contract::{
-    Action, Address, Commitment, GameId, Hash, Hint, Move, MoveCode, PhaseName, Refusal, RoundId,
-    Salt,
+    Action, Address, Commitment, GameId, Hash, Hint, Move, MoveCode, PhaseName, Refusal,
+    RefusalCode, RoundId, Salt,
 };
 use rps_simulator::Key;
 
 use crate::reports::GameSummary;
-use crate::{Arena, Error, random_bytes};
+use crate::{Arena, Code, Error, ErrorKind, random_bytes};
 
 /// What a player does next in one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Next {
     /// Choose a move, and commit to it.
     Commit,
@@ -61,7 +60,7 @@ pub fn commit(
             "game {} has only rock, paper and scissors, and another move could never be revealed",
             game.game
         );
-        return Err(Error::usage("bad_move", why));
+        return Err(Error::new(RefusalCode::BadMove, why).with_kind(ErrorKind::Usage));
     }
     let commitment = key.commit(&round_of(chain_id, game), gesture, Hint(random_bytes()?));
     Ok(Action::CommitMove { game: game.game, round: game.round, commitment })
@@ -85,14 +84,13 @@ pub fn reveal(
     game.check_turn(key.address(), PhaseName::Reveal)?;
     let id = game.game;
     let opening = given.or_else(|| opening(key, chain_id, game)).ok_or_else(|| match commitment_of(key, game) {
-        Some(Commitment::Portable { .. }) => Error::usage("needs_salt", format!("this commitment is portable: give its move and salt, as in `rps reveal {id} MOVE SALT`")),
+        Some(Commitment::Portable { .. }) => Error::new(Code::NeedsSalt, format!("this commitment is portable: give its move and salt, as in `rps reveal {id} MOVE SALT`")),
         _ => Refusal::CommitmentMismatch.into(),
     })?;
     reveal_given(key.address(), chain_id, game, opening)
 }
 
 /// The same with no key, for a move and salt that the player has kept.
-#[doc(hidden)]
 pub fn reveal_given(
     player: Address,
     chain_id: Hash,
@@ -106,7 +104,6 @@ pub fn reveal_given(
 
 /// A live game of `player` as enough nodes show it, for a reveal to be judged by; or `None` if
 /// they have no such game. With several nodes this waits, and first calls `waiting` if it must.
-#[doc(hidden)]
 pub fn confirmed(
     arena: &dyn Arena,
     player: Address,
@@ -128,5 +125,5 @@ pub fn confirmed(
     let why = format!(
         "the nodes disagree on game {id}, so its move was not shown: name more nodes, or only one that you trust"
     );
-    Err(Error::unavailable("nodes_disagree", why))
+    Err(Error::new(Code::NodesDisagree, why))
 }

@@ -14,12 +14,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rps_contract::{Action, Address, GameId, Hash, Move, RefusalCode};
+use rps_contract::{Action, GameId, Hash, Move, RefusalCode};
 use rps_simulator::Key;
 
 use crate::reports::{Gain, GameReport, GameSummary};
 use crate::timer::{self, Timer};
-use crate::{Arena, Code, Error, View};
+use crate::{Arena, Code, Error, ErrorKind, Record, View};
 pub use chooser::{Chooser, Round, Strategist, Turn};
 use following::Followed;
 use planning::Due;
@@ -52,36 +52,6 @@ pub enum Notice<'a> {
     Withdrew(GameId),
     /// On leaving: this game goes on, and a missed deadline forfeits it.
     Unfinished(&'a GameSummary),
-}
-
-/// How a player's games have gone. A cancelled offer does not count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Record {
-    /// Pots taken.
-    pub wins: u64,
-    /// Pots that the opponent took.
-    pub losses: u64,
-    /// Games drawn or abandoned.
-    pub draws: u64,
-    /// What it was paid as a player, less what it staked.
-    pub net: Gain,
-}
-
-impl Record {
-    /// How many games have ended.
-    pub fn games(&self) -> u64 {
-        self.wins + self.losses + self.draws
-    }
-
-    fn add(&mut self, me: Address, game: &GameSummary, gain: Gain) {
-        match game.winner {
-            None => self.draws += u64::from(game.player2.is_some()),
-            Some(winner) if winner == me => self.wins += 1,
-            Some(_) => self.losses += 1,
-        }
-        self.net.0 = self.net.0.saturating_add(gain.0);
-    }
 }
 
 /// Plays every unfinished game of a key, and loses a stake only by losing the game.
@@ -145,14 +115,12 @@ impl<'a> Player<'a> {
     }
 
     /// Is done whenever its key is in no game, and can be told to play again.
-    #[doc(hidden)]
     #[must_use]
     pub fn until_idle(self) -> Self {
         Self { stops_when_idle: true, ..self }
     }
 
     /// Has a practice partner take a step before each of its own.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_partner(self, partner: Self) -> Self {
         Self { partner: Some(Box::new(partner)), ..self }
@@ -197,7 +165,7 @@ impl<'a> Player<'a> {
                 stepped => stepped.map(drop),
             };
             match stepped {
-                Err(why @ Error::Unavailable(_)) if why.typed_code() != Code::Storage => {
+                Err(why) if why.is_unavailable() && why.typed_code() != Code::Storage => {
                     if !std::mem::replace(&mut is_out, true) {
                         tell(Notice::Outage(&why));
                     }
@@ -237,7 +205,7 @@ impl<'a> Player<'a> {
                 let why = format!(
                     "the ledger has been replaced by another chain, and game {game} is gone with the old one"
                 );
-                return Err(Error::usage("wrong_chain", why));
+                return Err(Error::new(RefusalCode::WrongChain, why).with_kind(ErrorKind::Usage));
             }
             (self.followed, self.lobby) = Default::default();
             tell(Notice::NewChain(view.chain_id));
@@ -298,7 +266,7 @@ impl<'a> Player<'a> {
                 BadNonce | DeadlinePassed | Expired | NoSuchGame | SelfPlay | TermsMismatch
                 | WrongChain | WrongPhase,
             ) => {}
-            _ if matches!(why, Error::Refused(_)) => self.obstacle = Some(why),
+            _ if why.is_refused() => self.obstacle = Some(why),
             _ => return Err(why),
         }
         Ok(())

@@ -23,7 +23,7 @@ use crate::reports::{
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 use crate::timer::{self, Timer};
-use crate::{Error, GameFilter, Ledger, Paging, Sealed, random_bytes};
+use crate::{Code, Error, GameFilter, Ledger, Paging, random_bytes};
 use http::Http;
 use nodes::Nodes;
 use quorum::Doubts;
@@ -59,7 +59,7 @@ impl RemoteLedger {
             }
         }
         if !(1..=MAX_NODES).contains(&addresses.len()) {
-            return Err(Error::usage("bad_url", "name 1 to 16 nodes, like http://127.0.0.1:7070"));
+            return Err(Error::new(Code::BadUrl, "name 1 to 16 nodes, like http://127.0.0.1:7070"));
         }
         Ok(Self::over(Arc::new(Http::new(addresses)?), timer::real()))
     }
@@ -88,7 +88,6 @@ impl RemoteLedger {
     }
 
     /// Calls `notice` with each receipt that a send gets.
-    #[doc(hidden)]
     #[must_use]
     pub fn on_receipt(self, notice: impl Fn(&TxReport) + Send + Sync + 'static) -> Self {
         Self { on_receipt: Box::new(notice), ..self }
@@ -122,8 +121,6 @@ struct GameQuery {
     #[serde(flatten)]
     paging: Paging,
 }
-
-impl Sealed for RemoteLedger {}
 
 impl Ledger for RemoteLedger {
     fn status(&self) -> Result<Status, Error> {

@@ -12,6 +12,7 @@ use rps_contract::{
 use serde::{Deserialize, Serialize};
 
 use crate::Clock;
+
 pub use gain::Gain;
 pub(crate) use rules::Progress;
 pub use signed_head::SignedHead;
@@ -19,7 +20,6 @@ pub use signed_head::SignedHead;
 /// The head, the time and the totals of a ledger.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Status {
     /// The hash of the genesis.
     pub chain_id: Hash,
@@ -54,7 +54,6 @@ pub struct Status {
 /// An account.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct AccountReport {
     /// Its address.
     pub address: Address,
@@ -69,7 +68,6 @@ pub struct AccountReport {
 /// Where a game stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct GameSummary {
     /// Its id.
     pub game: GameId,
@@ -112,7 +110,6 @@ pub struct GameSummary {
 /// Where a game stands, and how it got there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct GameReport {
     /// Where it stands.
     #[serde(flatten)]
@@ -124,7 +121,6 @@ pub struct GameReport {
 /// An event, and the transaction that caused it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct EventRecord {
     /// What happened.
     #[serde(flatten)]
@@ -142,7 +138,6 @@ pub struct EventRecord {
 /// A room.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct RoomReport {
     /// Its id.
     pub room: RoomId,
@@ -161,7 +156,6 @@ pub struct RoomReport {
 /// An accepted transaction: its receipt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct TxReport {
     /// Its hash.
     pub tx: Hash,
@@ -182,7 +176,6 @@ pub struct TxReport {
 /// What an action would do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct DryRun {
     /// What would happen, in order.
     pub events: Vec<Event>,
@@ -193,7 +186,6 @@ pub struct DryRun {
 /// A change to one balance.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct BalanceChange {
     /// Whose.
     pub address: Address,
@@ -204,7 +196,6 @@ pub struct BalanceChange {
 /// A block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct BlockReport {
     /// Its place in the chain.
     pub height: u64,
@@ -223,7 +214,6 @@ pub struct BlockReport {
 /// A block, without its transactions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct BlockSummary {
     /// Its place in the chain.
     pub height: u64,
@@ -238,7 +228,6 @@ pub struct BlockSummary {
 /// A transaction, as it touched one account.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct HistoryEntry {
     /// The transaction.
     #[serde(flatten)]
@@ -252,7 +241,6 @@ pub struct HistoryEntry {
 /// One player's results over finished games. Cancelled offers do not count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Standing {
     /// Their place, from 1.
     pub rank: u64,
@@ -271,7 +259,6 @@ pub struct Standing {
 /// Where a log ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Audit {
     /// The hash of its genesis.
     pub chain_id: Hash,
@@ -290,7 +277,6 @@ pub struct Audit {
 /// The events of some whole blocks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct EventList {
     /// The events, the oldest first.
     pub events: Vec<EventRecord>,
@@ -301,7 +287,6 @@ pub struct EventList {
 /// A page of games.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct GameList {
     /// This page.
     pub games: Vec<GameSummary>,
@@ -312,7 +297,6 @@ pub struct GameList {
 /// A page of open rooms.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct RoomList {
     /// This page.
     pub rooms: Vec<RoomReport>,
@@ -323,7 +307,6 @@ pub struct RoomList {
 /// A page of blocks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct BlockList {
     /// This page.
     pub blocks: Vec<BlockSummary>,
@@ -334,7 +317,6 @@ pub struct BlockList {
 /// A page of an account's history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct History {
     /// This page.
     pub history: Vec<HistoryEntry>,
@@ -345,7 +327,6 @@ pub struct History {
 /// A page of the leaderboard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Leaderboard {
     /// This page.
     pub leaderboard: Vec<Standing>,
@@ -356,7 +337,6 @@ pub struct Leaderboard {
 /// What starts with some bytes: at most 16 of each kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Matches {
     /// Addresses of accounts that the ledger knows.
     pub accounts: Vec<Address>,

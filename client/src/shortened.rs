@@ -4,7 +4,7 @@ use rps_contract::{Address, Hash};
 use rps_simulator::values;
 
 use crate::describe::Names;
-use crate::{Error, Ledger};
+use crate::{Code, Error, Ledger};
 
 /// The two ends of 32 bytes, as in `0x2804db…2981`.
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ impl Shortened {
             candidates.filter(|bytes| bytes.starts_with(&self.start) && bytes.ends_with(&self.end));
         match (fitting.next(), fitting.next()) {
             (found, None) => Ok(found),
-            _ => Err(Error::usage("ambiguous", "more than one has those ends: write it in full")),
+            _ => Err(Error::new(Code::Ambiguous, "more than one has those ends: write it in full")),
         }
     }
 }

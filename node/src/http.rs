@@ -6,10 +6,8 @@ pub(crate) mod places;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use rps_client::Code;
+use rps_client::Error;
 use rps_client::bodies::ErrorBody;
-
-use crate::{Error, Problem};
 
 /// An error on its way to a client.
 pub(crate) struct Failure(pub(crate) Error);
@@ -21,26 +19,18 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 pub(crate) fn status_of(error: &Error) -> StatusCode {
-    match (error, error.typed_code()) {
-        (Error::Refused(problem), _) if problem.code.starts_with("no_such") => {
-            StatusCode::NOT_FOUND
-        }
-        (Error::Refused(_), _) => StatusCode::UNPROCESSABLE_ENTITY,
-        (Error::Usage(_), _) => StatusCode::BAD_REQUEST,
-        (_, Code::RateLimited) => StatusCode::TOO_MANY_REQUESTS,
-        _ if error.is_transient() => StatusCode::SERVICE_UNAVAILABLE,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    }
+    StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        problem_reply(status_of(&self.0), self.0.problem().clone())
+        error_reply(status_of(&self.0), &self.0)
     }
 }
 
 /// The problem is also an extension of the reply, so that it can be counted.
-pub(crate) fn problem_reply(status: StatusCode, problem: Problem) -> Response {
+pub(crate) fn error_reply(status: StatusCode, error: &Error) -> Response {
+    let problem = error.problem().clone();
     let is_for_now =
         matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
     let pause = is_for_now.then(|| [(header::RETRY_AFTER, problem.retry_after_s.unwrap_or(1))]);

@@ -26,17 +26,12 @@ mod server;
 mod writing;
 
 pub use local::LocalLedger;
-#[doc(hidden)]
 pub use local::Question;
-#[doc(hidden)]
 pub use page::Guests;
 pub use page::{Page, Player};
 pub use replica::{ValidatorSite, configure_validators};
-pub use rps_client::{
-    Clock, Error, GameFilter, Ledger, Paging, Problem, RemoteLedger, describe as words, reports,
-};
-use rps_client::{lock, random_bytes};
-#[doc(hidden)]
+use rps_client::Error;
+pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::Timekeeper;
 pub use server::{Limits, Node, Rate};
 

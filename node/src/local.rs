@@ -21,7 +21,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use deadpool::unmanaged::{Object, Pool};
-use rps_client::{Arena, Sealed, View};
+use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging, View};
 use rps_contract::{
     Action, Address, Amount, Context, GameId, Hash, PhaseName, RoomId, SignedTransaction,
 };
@@ -29,15 +29,14 @@ use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
 use rusqlite::TransactionBehavior;
 
-use crate::reports::{
-    AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
-    GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
-};
 use crate::writing::{merge, sift};
-use crate::{Clock, Error, GameFilter, Ledger, Paging};
 pub(crate) use database::Database;
 pub use question::Question;
 pub(crate) use record::Order;
+use rps_client::reports::{
+    AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
+    GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
+};
 
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {
@@ -56,7 +55,7 @@ impl LocalLedger {
     pub fn faucet(&self) -> Result<Key, Error> {
         self.read(|db, _| db.faucet())?.ok_or_else(|| {
             let why = "this ledger has no faucet, as a log holds no keys: use `rps transfer` from an account with coins";
-            Error::usage("no_faucet", why)
+            Error::new(Code::NoFaucet, why)
         })
     }
 
@@ -102,8 +101,6 @@ impl LocalLedger {
     }
 }
 
-impl Sealed for LocalLedger {}
-
 impl Arena for LocalLedger {
     fn view(&self, player: Address) -> Result<View, Error> {
         View::of(self, player)
@@ -115,7 +112,7 @@ impl Arena for LocalLedger {
 
     fn game_since(&self, id: GameId, height: u64) -> Result<GameReport, Error> {
         self.read(|db, now_ms| {
-            Ok(GameReport::new(db.game_summary(id, now_ms)?, db.story(id, height)?))
+            Ok(GameReport { summary: db.game_summary(id, now_ms)?, story: db.story(id, height)? })
         })
     }
 
@@ -192,7 +189,7 @@ impl Ledger for LocalLedger {
 
     fn transaction(&self, tx: Hash) -> Result<TxReport, Error> {
         let missing =
-            || Error::missing("no_such_tx", format!("no transaction {tx} is on the ledger"));
+            || Error::new(Code::NoSuchTx, format!("no transaction {tx} is on the ledger"));
         self.read(|db, _| db.receipt(tx))?.ok_or_else(missing)
     }
 

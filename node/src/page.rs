@@ -23,20 +23,20 @@ use axum::http::{HeaderValue, header};
 use axum::response::Redirect;
 use axum::routing::get;
 use axum::{Extension, Router, middleware};
+use rps_client::{Code, Error, Ledger, random_bytes};
 use rps_contract::{Action, Address, GameId, Move, Terms};
 use rps_simulator::Strategy;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::http::connections;
 use crate::http::places::Places;
-use crate::reports::{GameSummary, TxReport};
-use crate::words::Names;
-use crate::{Error, Ledger, random_bytes};
 use door::Door;
 pub use door::Guests;
 use errands::Seat;
 use guard::Guard;
 use lookout::Lookout;
+use rps_client::describe::Names;
+use rps_client::reports::{GameSummary, TxReport};
 use site::{Audience, Site, Visitor};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
@@ -55,7 +55,6 @@ pub trait Player: Send + Sync {
     /// Starts a game against a built-in strategy.
     fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
     /// The strategy that the computer plays in one of their games, if it is known.
-    #[doc(hidden)]
     fn strategy_in(&self, _game: GameId) -> Option<Strategy> {
         None
     }
@@ -81,7 +80,7 @@ impl Page {
         let address = listener.local_addr()?;
         if !address.ip().is_loopback() {
             let why = "this page can spend, so it listens only on loopback, such as 127.0.0.1:7171; `rps node` serves one for others";
-            return Err(Error::usage("not_loopback", why));
+            return Err(Error::new(Code::NotLoopback, why));
         }
         // The token is in the path, because a cookie would also go to every other port of this host.
         let token = const_hex::encode(random_bytes::<16>()?);
@@ -117,7 +116,6 @@ impl Page {
     }
 
     /// Also serves whoever opens `link`, which leads to `listener` and ends in `/SECRET/`.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_guests(self, listener: TcpListener, link: &str, guests: Arc<dyn Guests>) -> Self {
         let router =

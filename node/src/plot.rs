@@ -3,9 +3,8 @@
 mod cross_table;
 
 use plotters::prelude::*;
+use rps_client::Error;
 
-use crate::Error;
-#[doc(hidden)]
 pub use cross_table::cross_table;
 
 const COLOURS: [RGBColor; 7] = [

@@ -15,17 +15,18 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rps_client::{Clock, Code, Error, ErrorKind, Ledger};
 use rps_contract::{Action, Hash, RefusalCode};
 use rps_simulator::{Key, Verified};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::reports::TxReport;
 use crate::writing::{Pulse, only};
-use crate::{Clock, Error, Ledger, LocalLedger, blocking};
+use crate::{LocalLedger, blocking};
 use application::Application;
 use engine::Engine;
 use lookout::Lookout;
+use rps_client::reports::TxReport;
 use setup::ValidatorHome;
 pub use setup::{ValidatorSite, configure_validators};
 use waiting::Wait;
@@ -64,7 +65,7 @@ impl Replica {
                 "the ledger in {} is not a replica of this validator's chain: move it away",
                 home.ledger.display()
             );
-            return Err(Error::usage("wrong_chain", why));
+            return Err(Error::new(RefusalCode::WrongChain, why).with_kind(ErrorKind::Usage));
         }
         Ok((ledger, home))
     }
@@ -78,12 +79,12 @@ impl Replica {
         let application = Application::new(ledger, home.may_rest, pulse)?;
         let listener = TcpListener::bind(&home.abci).map_err(|why| {
             let why = format!("cannot listen for the engine on {}: {why}", home.abci);
-            Error::unavailable("network", why)
+            Error::new(Code::Network, why)
         })?;
         let served = application.clone();
         thread::Builder::new().name("abci".into()).spawn(move || {
             abci::serve(&listener, &served)
-                .map_err(|why| served.fail(Error::unavailable("network", why)))
+                .map_err(|why| served.fail(Error::new(Code::Network, why)))
         })?;
         let lookout = Lookout::start(application.clone(), engine.clone(), home.peers.clone())?;
         Ok(Self { application, engine, lookout, pulse: listening, paying: Default::default() })

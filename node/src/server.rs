@@ -28,15 +28,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use rps_client::{Error, Ledger};
 use rps_simulator::Key;
 use tokio::sync::watch;
 
+use crate::LocalLedger;
 use crate::http::connections;
 use crate::http::places::Places;
 use crate::replica::Replica;
-use crate::reports::Status;
 use crate::writing::Pulse;
-use crate::{Error, Ledger, LocalLedger};
 use admission::Admission;
 use allowances::Allowances;
 use archive::Archive;
@@ -44,6 +44,7 @@ use faucet::Faucet;
 use lanes::Lanes;
 pub use limits::{Limits, Rate};
 use metrics::Metrics;
+use rps_client::reports::Status;
 use sequencer::Sequencer;
 use share::Share;
 pub use timekeeper::Timekeeper;

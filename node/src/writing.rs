@@ -1,8 +1,7 @@
 //! What the makers of blocks share: a local ledger, a lone node's sequencer and a validator's replica.
 
+use rps_client::Error;
 use rps_contract::Action;
-
-use crate::Error;
 
 /// What the writer tells everyone who waits on it.
 #[derive(Clone, Default)]

@@ -99,13 +99,11 @@ impl Key {
     }
 
     /// Signs that the block at `height` of a chain has this hash.
-    #[doc(hidden)]
     pub fn sign_head(&self, chain_id: Hash, height: u64, hash: Hash) -> Signature {
         Signature(self.signing.sign(&Self::head_message(chain_id, height, hash)).to_bytes())
     }
 
     /// Its first byte differs from a transaction's, so neither can pass for the other.
-    #[doc(hidden)]
     pub fn head_message(chain_id: Hash, height: u64, hash: Hash) -> Vec<u8> {
         [b"\x0brps/head/v1", &chain_id.0[..], &height.to_le_bytes(), &hash.0].concat()
     }

@@ -52,7 +52,6 @@ mod block;
 mod genesis;
 mod key;
 #[cfg(feature = "tournaments")]
-#[doc(hidden)]
 pub mod league;
 pub mod log;
 mod overlay;
@@ -65,6 +64,7 @@ pub mod scenario;
 mod simulator;
 mod state;
 mod strategy;
+mod tally;
 #[cfg(feature = "proofs")]
 pub mod target;
 #[cfg(feature = "tournaments")]
@@ -82,6 +82,6 @@ pub use rps_contract as contract;
 pub use simulator::{Simulator, SimulatorError, Snapshot};
 pub use state::State;
 pub use strategy::{Bot, Strategy};
+pub use tally::Tally;
 pub use verify::{Verified, verify_signatures};
-#[doc(hidden)]
 pub use winnings::winnings;

@@ -26,13 +26,15 @@ mod writer;
 
 use std::{fmt, io};
 
+use rps_contract::RefusalCode;
+
+use crate::SimulatorError;
 pub use diff::{Difference, diff};
 pub use replay::{Replay, ReplayOptions};
 pub use writer::LogWriter;
 
 /// How a log is written. A reader tells them apart by content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// Borsh frames: small and quick.
     Binary,
@@ -60,20 +62,63 @@ pub enum LogError {
 
 /// The first thing that is wrong in a log.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub struct Fault {
     /// The block, or 0 for the genesis.
     pub height: u64,
     /// The transaction's place in the block, from 1, if one is at fault.
     pub transaction: Option<usize>,
-    /// The broken rule: a refusal's code, or one for logs such as `bad_state_hash`.
-    pub code: &'static str,
+    /// The broken rule.
+    pub code: FaultCode,
     /// What was found, in words.
     pub detail: String,
 }
 
+/// The rule that a log breaks. As text, it is the error's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum FaultCode {
+    /// The contract refuses one of its transactions, or a record is `malformed`.
+    #[strum(transparent)]
+    Refusal(RefusalCode),
+    /// It stops before its end record.
+    Incomplete,
+    /// Its balances and seed cannot start a ledger, or do not hash to its chain id.
+    BadGenesis,
+    /// A block's height is not the next.
+    BadHeight,
+    /// A block's parent is not the block before it.
+    BadParent,
+    /// A block's time goes back, or passes the limit.
+    BadTime,
+    /// A block's transactions do not give its recorded hash of them.
+    BadTransactionsHash,
+    /// A block's writes do not give its recorded state hash.
+    BadStateHash,
+    /// A block's header does not give its recorded hash.
+    BadBlockHash,
+    /// The end record disagrees with the blocks, or something follows it.
+    BadEnd,
+    /// The contract's own accounts do not add up, which is a fault in the contract.
+    Corrupt,
+}
+
+impl FaultCode {
+    const MALFORMED: Self = Self::Refusal(RefusalCode::Malformed);
+}
+
+impl From<&SimulatorError> for FaultCode {
+    fn from(error: &SimulatorError) -> Self {
+        match error {
+            SimulatorError::Refused(refusal) => Self::Refusal(refusal.into()),
+            SimulatorError::Genesis(_) => Self::BadGenesis,
+            SimulatorError::Time(_) => Self::BadTime,
+            SimulatorError::Corrupt => Self::Corrupt,
+        }
+    }
+}
+
 impl Fault {
-    fn new(height: u64, code: &'static str, detail: impl ToString) -> Self {
+    fn new(height: u64, code: FaultCode, detail: impl ToString) -> Self {
         Self { height, transaction: None, code, detail: detail.to_string() }
     }
 }

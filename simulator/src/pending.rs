@@ -22,7 +22,6 @@ pub struct PendingBlock {
 
 /// What one accepted transaction did.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Receipt {
     /// The transaction's hash.
     pub tx: Hash,
@@ -34,7 +33,6 @@ pub struct Receipt {
 
 /// A finished block, and all that a store needs to keep it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct SealedBlock {
     /// The block.
     pub block: Block,

@@ -193,7 +193,6 @@ impl Simulator {
     }
 
     /// Each block from `height` on, with its receipts.
-    #[doc(hidden)]
     pub fn blocks_from(&self, height: u64) -> impl Iterator<Item = (&Block, &[Receipt])> {
         let skipped = usize::try_from(height.saturating_sub(1)).unwrap_or(usize::MAX);
         self.blocks.iter().skip(skipped).map(|kept| (&kept.0, &kept.1[..]))

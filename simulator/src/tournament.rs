@@ -21,7 +21,7 @@ use rps_contract::{Amount, Terms};
 use crate::planned::{Chain, TURNS_AT_ONCE};
 use crate::{Block, Genesis, Head, SimulatorError, Strategy};
 use planner::Planner;
-pub use standings::{Standing, Tally};
+pub use standings::Standing;
 
 const MAX_GAMES: u64 = 10_000_000;
 /// Fixed, whatever strategies are added, so that a seed goes on giving the same log.
@@ -37,7 +37,6 @@ const DEFAULT_STRATEGIES: [Strategy; 7] = [
 
 /// Who plays what.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TournamentOptions {
     /// How many games: at most 10,000,000.
     pub games: u64,

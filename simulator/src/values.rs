@@ -66,7 +66,6 @@ pub fn number<T: FromStr>(text: &str) -> Result<T, ValueError> {
 }
 
 /// The number of a game, room or block, also as it is printed: `7`, `#7` or `Game 7:`.
-#[doc(hidden)]
 pub fn id(text: &str, noun: &str) -> Result<u64, ValueError> {
     let text = bare(text);
     let digits = text.strip_prefix(noun).unwrap_or(&text).trim_start_matches([' ', '#']);
@@ -143,7 +142,6 @@ pub fn address(text: &str) -> Result<Address, ValueError> {
 ///
 /// Nothing is checked here: judging terms is the contract's job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StatedTerms {
     /// By default 0.
     pub bond: Option<Amount>,

@@ -1,7 +1,9 @@
 //! Which of the global options each command takes.
 
+use rps_client::{Code, Error};
+
+use crate::Result;
 use crate::args::Globals;
-use crate::{Result, usage};
 
 /// What a command does with a home and its ledger.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +90,6 @@ impl Access {
         objections
             .into_iter()
             .find(|(applies, _)| *applies)
-            .map_or(Ok(()), |(_, why)| Err(usage("bad_usage", why)))
+            .map_or(Ok(()), |(_, why)| Err(Error::new(Code::BadUsage, why)))
     }
 }

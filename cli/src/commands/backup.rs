@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
-use rps_client::{Clock, Error, Ledger};
+use rps_client::{Clock, Code, Error, Ledger};
 use rps_node::LocalLedger;
 use serde_json::json;
 
@@ -12,7 +12,7 @@ use super::ui::GUESTS_FOLDER;
 use crate::keys::Keys;
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, present, signals, usage};
+use crate::{Result, files, present, signals};
 
 #[derive(Args)]
 pub(crate) struct Backup {
@@ -25,13 +25,13 @@ impl Backup {
     pub(super) fn run(self, session: &Session) -> Result {
         if !session.options.node.is_empty() {
             let why = "a backup is made on the node's own machine, with --home; from elsewhere, `rps export` gets its log";
-            return Err(usage("bad_usage", why));
+            return Err(Error::new(Code::BadUsage, why));
         }
         let (ledger, dir) = (LocalLedger::open(&session.home)?, self.dir.display().to_string());
         if !files::is_vacant(&self.dir) {
             let why =
                 format!("{dir} is taken, and is never overwritten: choose a new or empty folder");
-            return Err(usage("bad_path", why));
+            return Err(Error::new(Code::BadPath, why));
         }
         signals::remove_drafts_on_exit(&self.dir)?;
         let status = ledger.backup(&self.dir)?.status()?;

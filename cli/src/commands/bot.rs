@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use rps_client::{Notice, Player, Problem, Record, Seek, Strategist};
+use rps_client::{Code, Error, Notice, Player, Record, Seek, Strategist, Tally};
 use rps_contract::{Amount, RoomId};
 use rps_simulator::{Strategy, values};
 use serde_json::json;
@@ -75,10 +75,11 @@ impl BotOptions {
 
         let record =
             player.seeking(self.seek()).run(signals::stopped, |notice| tell(session, notice))?;
-        let (Record { wins, losses, draws, net, .. }, games) = (record, record.games());
+        let Record { tally: Tally { wins, losses, draws }, net } = record;
+        let games = record.games();
         let failure = |why| {
-            Problem::new(
-                "program_failed",
+            Error::new(
+                Code::ProgramFailed,
                 format!("{why}\nAny unfinished game was played out with random moves."),
             )
         };

@@ -10,13 +10,13 @@ use std::{env, thread};
 
 use clap::Args;
 use rps_client::reports::Status;
-use rps_client::{Error, Ledger, Problem, RemoteLedger};
+use rps_client::{Code, Error, Ledger, RemoteLedger};
 use serde_json::json;
 
 use crate::output::{self, Report};
 use crate::program::Process;
 use crate::session::Session;
-use crate::{Result, present, signals, usage};
+use crate::{Result, present, signals};
 use setup::Validator;
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
@@ -67,7 +67,7 @@ impl Devnet {
 
 /// Waits until a transaction could land through every validator.
 fn await_all(validators: &[Validator], processes: &mut Vec<Server>) -> Result<()> {
-    let failed = |why: String| Error::Unavailable(Problem::new("devnet_failed", why));
+    let failed = |why: String| Error::new(Code::DevnetFailed, why);
     let start = Instant::now();
     for validator in validators {
         let node = RemoteLedger::new(&validator.url())?;
@@ -141,8 +141,8 @@ impl Server {
 
 fn cannot_run(why: &std::io::Error) -> Error {
     let install = "go install github.com/cometbft/cometbft/cmd/cometbft@v0.38.25";
-    usage(
-        "no_cometbft",
+    Error::new(
+        Code::NoCometbft,
         format!("cannot run cometbft: {why}; install it with `{install}`, and put it on the PATH"),
     )
 }

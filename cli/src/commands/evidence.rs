@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use rps_client::reports::{Audit, SignedHead};
-use rps_client::{Clock, Error, Ledger, Problem, RemoteLedger};
+use rps_client::{Clock, Code, Error, Ledger, RemoteLedger};
 use rps_contract::PublicKey;
 use rps_simulator::log::ReplayOptions;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use crate::listing::{Columns, Form, Listing};
 use crate::output::{self, Report};
 use crate::session::Session;
 use crate::stored::{self, Stored};
-use crate::{Result, files, present, prompt, usage};
+use crate::{Result, files, present, prompt};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -142,7 +142,7 @@ fn proof_at_hand(session: &Session) -> Result<(String, Proof)> {
         Some((name, _)) if nodes.is_empty() && proofs.iter().any(|(other, _)| *other != name) => {
             let why = "there are proofs against several nodes, which `rps evidence list` names: \
                        say which with --node URL";
-            Err(usage("bad_usage", why))
+            Err(Error::new(Code::BadUsage, why))
         }
         Some(found) => Ok(found),
         None => {
@@ -152,7 +152,7 @@ fn proof_at_hand(session: &Session) -> Result<(String, Proof)> {
                 }
                 false => "that node has not been seen to sign two blocks for one height",
             };
-            Err(Error::Refused(Problem::new("no_proof", why)))
+            Err(Error::new(Code::NoProof, why))
         }
     }
 }
@@ -185,7 +185,7 @@ fn check(session: &Session, proof: &Proof) -> Result {
     let [one, two] = &proof.heads;
     if !one.contradicts(two) {
         let why = "this proves nothing: it needs two valid signatures by one key, on different hashes for one height of one chain";
-        return Err(Error::Wrong(Problem::new("bad_proof", why)));
+        return Err(Error::new(Code::BadProof, why));
     }
     let (mut report, mut verdicts) = (told(proof), Vec::new());
     for node in each_node(session)? {
@@ -202,8 +202,8 @@ fn check(session: &Session, proof: &Proof) -> Result {
 
 fn forget(session: &Session) -> Result {
     if !session.is_remote() {
-        return Err(usage(
-            "bad_usage",
+        return Err(Error::new(
+            Code::BadUsage,
             "say which node with --node URL: `rps evidence list` names them",
         ));
     }
@@ -214,8 +214,8 @@ fn forget(session: &Session) -> Result {
         && !session.options.yes
         && !(prompt::can_ask() && prompt::confirm("That drops a proof against it. Go ahead?")?)
     {
-        return Err(usage(
-            "declined",
+        return Err(Error::new(
+            Code::Declined,
             "that would drop a proof: keep it with `rps evidence save FILE`, and then add --yes",
         ));
     }
@@ -274,9 +274,7 @@ pub(super) fn audit(
     let why = format!(
         "the node at {node} signed block {height} as {hash}, and this history {instead}. {fix}"
     );
-    let mut problem = Problem::new("history_rewritten", why);
-    problem.height = Some(*height);
-    Err(Error::Wrong(problem))
+    Err(Error::new(Code::HistoryRewritten, why).at_block(*height, None))
 }
 
 fn warn_of_changes(nodes: &[RemoteLedger], heads: &[Kept]) {

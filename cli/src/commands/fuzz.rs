@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use rps_client::{Code, Error};
 use rps_simulator::proof::{self, FuzzOptions};
 use rps_simulator::values;
 
 use super::proofs::{held, of_failure};
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, present, signals, usage};
+use crate::{Result, files, present, signals};
 use pipe::Pipe;
 
 const DEFAULT_CASES: u32 = 500;
@@ -66,8 +67,8 @@ impl Fuzz {
     fn ours(&self, seed: u64) -> Result {
         let cases = self.cases.unwrap_or(DEFAULT_CASES);
         if self.traces.is_some() && cases > MAX_TRACES {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "--traces writes at most 10,000 cases: for more, run again with another --seed",
             ));
         }
@@ -116,7 +117,7 @@ impl Fuzz {
                         "{} holds something else, and is never overwritten: choose another folder",
                         path.display()
                     );
-                    return Err(usage("bad_path", why));
+                    return Err(Error::new(Code::BadPath, why));
                 }
             }
         }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use rps_client::{Clock, Ledger, describe};
+use rps_client::{Clock, Code, Error, Ledger, describe};
 use rps_node::LocalLedger;
 use rps_simulator::values;
 use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, keys, log_files, present, signals, usage};
+use crate::{Result, files, keys, log_files, present, signals};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ClockChoice {
@@ -31,8 +31,8 @@ impl NewLedger {
     /// The clock, once it is sure that a ledger can be made here.
     fn clock(&self, session: &Session) -> Result<Clock> {
         if !session.options.node.is_empty() {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "a node has its ledger already: to play on it, use `rps key new` and `rps fund`",
             ));
         }
@@ -59,7 +59,7 @@ impl Init {
         for (place, name) in self.names.iter().enumerate() {
             keys::check_name(name)?;
             if self.names[..place].contains(name) {
-                return Err(usage("bad_usage", format!("{name} is named twice")));
+                return Err(Error::new(Code::BadUsage, format!("{name} is named twice")));
             }
         }
         let founders = self.names.iter().map(|name| session.keys.make_if_absent(name));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use rps_client::{Code, GameFilter, Ledger, Paging};
+use rps_client::{Code, Error, GameFilter, Ledger, Paging};
 use rps_contract::{Address, Amount};
 use rps_node::LocalLedger;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use crate::keys::{self, KeyFile};
 use crate::listing::{Columns, Form, Listing};
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, evidence, prompt, usage};
+use crate::{Result, evidence, prompt};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -136,7 +136,7 @@ fn import(session: &Session, name: &str, path: &Path, encrypt: bool) -> Result {
     let text = path.to_string_lossy();
     if !path.exists() && text.len() >= 64 && !text.contains(['/', '\\', '.']) {
         let why = "give the file that holds the key, or - to read it from standard input; an argument would stay in your shell's history";
-        return Err(usage("bad_usage", why));
+        return Err(Error::new(Code::BadUsage, why));
     }
     let file = KeyFile::read(path)?;
     let is_exposed = encrypt && file.key().is_some() && path.is_file();
@@ -186,8 +186,8 @@ fn remove(session: &Session, name: &str) -> Result {
     if let Some(doubt) = doubt
         && !(prompt::can_ask() && prompt::confirm(&format!("{name} {doubt}. Remove it for good?"))?)
     {
-        return Err(usage(
-            "key_in_use",
+        return Err(Error::new(
+            Code::KeyInUse,
             format!("{name} {doubt}, so it was kept. To remove it for good, add --yes"),
         ));
     }

@@ -12,14 +12,14 @@ use std::sync::Mutex;
 use std::thread;
 
 use clap::Args;
-use rps_client::lock;
+use rps_client::{Code, Error, lock};
 use rps_contract::{Amount, Terms};
 use rps_simulator::league::League;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::values;
 
 use crate::session::Session;
-use crate::{Result, files, log_files, orphans, output, signals, usage};
+use crate::{Result, files, log_files, orphans, output, signals};
 use entrant::Entrant;
 use results::Results;
 use table::{Forfeit, Table, TimeLimits};
@@ -108,7 +108,7 @@ impl LeagueOptions {
             (self.out.is_none() || self.out != self.plot, "--out and --plot need different files"),
         ];
         let broken = limits.into_iter().find(|(holds, _)| !holds);
-        broken.map_or(Ok(matches), |(_, limit)| Err(usage("bad_usage", limit)))
+        broken.map_or(Ok(matches), |(_, limit)| Err(Error::new(Code::BadUsage, limit)))
     }
 
     /// Plays to the end, and returns the number of transactions, and the forfeits in order.

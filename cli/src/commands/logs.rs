@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rps_client::reports::Audit;
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error};
 use rps_contract::{Hash, SignedTransaction};
 use rps_simulator::log::{self, Difference, Format, ReplayOptions};
 use rps_simulator::values;
@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, log_files, present, prompt, usage};
+use crate::{Result, files, log_files, present, prompt};
 
 pub(super) fn extent(audit: &Audit) -> String {
     format!(
@@ -36,8 +36,8 @@ impl Export {
         let ledger = session.ledger()?;
         if self.file == Path::new("-") {
             if session.output.json {
-                return Err(usage(
-                    "bad_usage",
+                return Err(Error::new(
+                    Code::BadUsage,
                     "a log is not one JSON document: name a file, or leave out --json",
                 ));
             }
@@ -47,7 +47,7 @@ impl Export {
         }
         let asks = self.file.is_file() && !session.options.yes && prompt::can_ask();
         if asks && !prompt::confirm(&format!("{} exists. Replace it?", self.file.display()))? {
-            return Err(usage("declined", "nothing was written"));
+            return Err(Error::new(Code::Declined, "nothing was written"));
         }
         let (end, format) =
             log_files::write(&self.file, |out, format| Ok((ledger.export(out, format)?, format)))?;
@@ -96,7 +96,7 @@ impl Replay {
         options.threads = self.threads;
         let (audit, also) = match (&self.file, &session.options.log) {
             (Some(_), Some(_)) => {
-                return Err(usage("bad_usage", "give the log once, as FILE or as --log"));
+                return Err(Error::new(Code::BadUsage, "give the log once, as FILE or as --log"));
             }
             (Some(path), _) | (_, Some(path)) => {
                 (verify(path, options).map_err(files::about(path))?, "")
@@ -121,8 +121,8 @@ impl Replay {
             ))
             .line(format!("Head {}", audit.head))
             .failing(surprise.map(|expected| {
-                Problem::new(
-                    "head_mismatch",
+                Error::new(
+                    Code::HeadMismatch,
                     format!("the head is {}, and {expected} was expected", audit.head),
                 )
             })))
@@ -162,7 +162,7 @@ impl Diff {
             json!({ "same": false, "height": found.height, "transaction": found.transaction }),
         )
         .lines(present::table(&[], sides, "Their balances or seeds differ."))
-        .failing(Some(Problem::new("logs_differ", format!("the logs part at {place}")))))
+        .failing(Some(Error::new(Code::LogsDiffer, format!("the logs part at {place}")))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `fund`, `transfer` and `balance`.
 
 use clap::Args;
+use rps_client::{Code, Error};
 use rps_contract::{Action, Address, Amount};
 use rps_node::{LocalLedger, Question};
 use rps_simulator::values;
@@ -8,7 +9,7 @@ use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, prompt, usage};
+use crate::{Result, prompt};
 
 fn with_balance(session: &Session, address: Address, report: Report) -> Result {
     let account = session.ledger()?.account(address)?;
@@ -33,8 +34,8 @@ impl Fund {
             !session.keys.has(text) && text.len() < 32 && values::amount(text).is_ok()
         };
         if let Some(amount) = self.account.as_ref().filter(is_amount) {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 format!("the account comes first: `rps fund NAME {amount}`"),
             ));
         }
@@ -55,8 +56,8 @@ impl Fund {
                 session.keys.lend(&faucet);
                 session.transact(faucet.address(), action, |_, report| Ok(report))
             }
-            _ => Err(usage(
-                "no_faucet",
+            _ => Err(Error::new(
+                Code::NoFaucet,
                 "only a ledger's own home or node can sign for its faucet, if it has one",
             )),
         }
@@ -82,8 +83,8 @@ impl Transfer {
         if !vouched && !ledger.account(to)?.known {
             let doubt = "that address is neither a key here nor on the ledger: if it is a pasted hash, the coins are lost for good";
             if !prompt::can_ask() || !prompt::confirm(&format!("Careful: {doubt}. Send them?"))? {
-                return Err(usage(
-                    "unknown_account",
+                return Err(Error::new(
+                    Code::UnknownAccount,
                     format!("{doubt}. To send them anyway, add --yes"),
                 ));
             }

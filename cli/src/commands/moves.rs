@@ -1,7 +1,7 @@
 //! `commit`, `reveal` and `hash`. A move or salt is never repeated in an error.
 
 use clap::Args;
-use rps_client::{Ledger, Paging, moves};
+use rps_client::{Code, Error, Ledger, Paging, moves};
 use rps_contract::{
     Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
     compute_text_hash,
@@ -14,20 +14,21 @@ use crate::lag::{game_to_reveal_in, once_caught_up};
 use crate::output::Report;
 use crate::prompt::{self, Typed};
 use crate::session::Session;
-use crate::{Result, present, usage};
+use crate::{Result, present};
 
 /// With fewer bytes, a salt could be found by trying them all.
 const MIN_SALT_BYTES: usize = 16;
 
 pub(super) fn gesture(text: &str) -> Result<Move> {
-    values::gesture(text).map_err(|why| usage("bad_usage", why))
+    values::gesture(text).map_err(|why| Error::new(Code::BadUsage, why))
 }
 
 pub(super) fn salt(text: &str) -> Result<Salt> {
-    let bytes = values::bytes(text).map_err(|why| usage("bad_salt", format!("bad salt: {why}")))?;
+    let bytes =
+        values::bytes(text).map_err(|why| Error::new(Code::BadSalt, format!("bad salt: {why}")))?;
     if bytes.len() > Salt::MAX_BYTES {
-        return Err(usage(
-            "bad_salt",
+        return Err(Error::new(
+            Code::BadSalt,
             format!("the salt has {} bytes, and the contract takes at most 64", bytes.len()),
         ));
     }
@@ -45,22 +46,22 @@ impl Choice {
             (Ok(gesture), _) => Ok(Self::Move(gesture)),
             (_, Ok(digest)) => Ok(Self::Digest(digest)),
             (_, Err(why)) if text.len() > 16 => {
-                Err(usage("bad_usage", format!("bad digest: {why}")))
+                Err(Error::new(Code::BadUsage, format!("bad digest: {why}")))
             }
-            (Err(why), _) => Err(usage("bad_usage", why)),
+            (Err(why), _) => Err(Error::new(Code::BadUsage, why)),
         }
     }
 
     fn ask() -> Result<Self> {
         if !prompt::can_ask() {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "give a move or a digest, or - to read one from standard input",
             ));
         }
         match prompt::hidden(|| Some("Your move (hidden): ".into()))? {
             Typed::Line(line) => Self::parse(&line),
-            _ => Err(usage("declined", "nothing was sent")),
+            _ => Err(Error::new(Code::Declined, "nothing was sent")),
         }
     }
 }
@@ -121,7 +122,7 @@ fn key_for_a_bound_move(session: &Session, sender: Address) -> Result<Key> {
         return session.key(sender);
     }
     let why = "without the key, only portable values work: a digest from `rps hash` to commit, and its MOVE SALT to reveal";
-    Err(usage("needs_key", why))
+    Err(Error::new(Code::NeedsKey, why))
 }
 
 /// Refuses a digest that anyone could open by trying each move.
@@ -135,7 +136,11 @@ fn check_is_secret(ledger: &dyn Ledger, player: Address, digest: Hash) -> Result
                 "anyone could open that digest, as it was made with {flaw}: `rps hash MOVE` makes one with a fresh salt"
             )
         };
-        if Move::ALL.into_iter().any(opens) { Err(usage("weak_commitment", why())) } else { Ok(()) }
+        if Move::ALL.into_iter().any(opens) {
+            Err(Error::new(Code::WeakCommitment, why()))
+        } else {
+            Ok(())
+        }
     };
     check(&Salt(Vec::new()), "no salt")?;
     let mut paging = Paging::LARGEST;
@@ -175,7 +180,7 @@ impl Reveal {
                     "give the salt as well, or neither: after `rps commit {0} MOVE`, `rps reveal {0}` finds both from your key",
                     self.game
                 );
-                return Err(usage("bad_usage", why));
+                return Err(Error::new(Code::BadUsage, why));
             }
         };
         let (ledger, sender) = (&**session.ledger()?, session.actor()?);
@@ -215,7 +220,7 @@ impl Digests {
             .map_or_else(|| Ok(Salt(crate::random_bytes::<32>()?.into())), salt)?;
         if salt.0.len() < MIN_SALT_BYTES {
             let why = "a salt under 16 bytes could be guessed: give 32 or more hex digits, or none to have one made";
-            return Err(usage("bad_salt", why));
+            return Err(Error::new(Code::BadSalt, why));
         }
         let (hash, text_hash) = (compute_hash(gesture, &salt), compute_text_hash(gesture, &salt));
         let facts = [

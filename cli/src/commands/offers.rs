@@ -1,14 +1,14 @@
 //! `create`, `join`, `cancel` and `claim`: the ways in and out of a game.
 
 use clap::Args;
-use rps_client::{Error, GameFilter, Paging, Problem};
-use rps_contract::{Action, Address, Amount, GameId, PhaseName};
+use rps_client::{Code, Error, GameFilter, Paging};
+use rps_contract::{Action, Address, Amount, GameId, PhaseName, RefusalCode};
 use rps_simulator::values;
 
 use crate::args::{Offer, game_id};
 use crate::lag::once_caught_up;
 use crate::session::Session;
-use crate::{Result, output, usage};
+use crate::{Result, output};
 
 pub(super) const ENDLESS_OFFER: &str =
     "with no join-timeout, the offer stands until it is cancelled";
@@ -92,14 +92,14 @@ fn only_offer(session: &Session, sender: Address) -> Result<GameId> {
     let name = session.names().of(&sender);
     match &session.ledger()?.games(&filter, Paging::default())?.games[..] {
         [only] => Ok(only.game),
-        [] => Err(Error::Refused(Problem::new(
-            "no_such_game",
+        [] => Err(Error::new(
+            RefusalCode::NoSuchGame,
             format!("{name} has no waiting game to cancel"),
-        ))),
+        )),
         several => {
             let ids: Vec<String> = several.iter().rev().map(|game| game.game.to_string()).collect();
-            Err(usage(
-                "which_game",
+            Err(Error::new(
+                Code::WhichGame,
                 format!("{name} has several waiting games: say which of {}", ids.join(", ")),
             ))
         }

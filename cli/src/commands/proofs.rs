@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rps_client::Problem;
+use rps_client::{Code, Error};
 use rps_contract::Outcome;
 use rps_simulator::proof::{self, CheckOptions, Counterexample};
 use serde_json::json;
@@ -28,7 +28,7 @@ pub(super) fn of_failure(
     );
     Ok(Report::new(json)
         .line(found.scenario.trim_end())
-        .failing(Some(Problem::new("property_broken", why))))
+        .failing(Some(Error::new(Code::PropertyBroken, why))))
 }
 
 pub(super) fn held() -> impl Iterator<Item = String> {
@@ -66,7 +66,7 @@ impl Check {
             .lines(held())
             .line(format!("\nOutcomes reached: {}.", reached.join(", ")))
             .failing(missed.map(|outcome| {
-                Problem::new("property_broken", format!("no game can end as {outcome}"))
+                Error::new(Code::PropertyBroken, format!("no game can end as {outcome}"))
             })))
     }
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error};
 use rps_simulator::Simulator;
 use rps_simulator::scenario::{self, ScenarioError};
 use serde_json::json;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, files, log_files, present, usage};
+use crate::{Result, files, log_files, present};
 
 #[derive(Args)]
 pub(crate) struct Run {
@@ -25,8 +25,8 @@ pub(crate) struct Run {
 impl Run {
     pub(super) fn run(self, _: &Session) -> Result {
         if self.out.is_some() && self.files.len() > 1 {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "each scenario has a ledger of its own, so --out takes only one",
             ));
         }
@@ -54,14 +54,15 @@ impl Run {
                 "{} passed, and {failed} failed.",
                 present::count(passed as u64, "scenario")
             ))
-            .failing((failed > 0).then(|| Problem::new("scenario_failed", failures.join("\n")))))
+            .failing((failed > 0).then(|| Error::new(Code::ScenarioFailed, failures.join("\n")))))
     }
 }
 
 /// The ledger that a scenario leaves, and the line and message of its failure if it has one.
 fn run_one(file: &Path) -> Result<(Simulator, Option<(usize, String)>)> {
-    let unreadable =
-        |why: String| -> Error { usage("bad_scenario", format!("{}:{why}", file.display())) };
+    let unreadable = |why: String| -> Error {
+        Error::new(Code::BadScenario, format!("{}:{why}", file.display()))
+    };
     match scenario::run(files::read(file, scenario::MAX_BYTES)?) {
         Ok(ledger) => Ok((ledger, None)),
         Err(ScenarioError::Failed { line, expected, happened, ledger, .. }) => Ok((

@@ -5,7 +5,7 @@ use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;
 
 use clap::Args;
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error};
 use rps_contract::Amount;
 use rps_node::{Limits, Node, Rate};
 use rps_simulator::values;
@@ -15,7 +15,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, signals, usage};
+use crate::{Result, signals};
 
 #[derive(Args)]
 pub(crate) struct Serve {
@@ -82,7 +82,10 @@ fn origin(text: &str) -> std::result::Result<String, &'static str> {
 impl LimitOptions {
     fn limits(self, session: &Session) -> Result<Limits> {
         if self.faucet_amount == Amount::ZERO {
-            return Err(usage("bad_usage", "a faucet cannot give 0: --no-faucet turns it off"));
+            return Err(Error::new(
+                Code::BadUsage,
+                "a faucet cannot give 0: --no-faucet turns it off",
+            ));
         }
         session.output.mind_the_units(self.faucet_amount);
         let mut limits = Limits::default();
@@ -100,13 +103,14 @@ impl LimitOptions {
 
 pub(super) fn listen(address: &str, flag: &str) -> Result<TcpListener> {
     TcpListener::bind(address).map_err(|why| match why.kind() {
-        io::ErrorKind::InvalidInput => {
-            usage("bad_usage", format!("{flag} takes a host and a port, like 127.0.0.1:7070"))
-        }
-        _ => Error::Unavailable(Problem::new(
-            "network",
+        io::ErrorKind::InvalidInput => Error::new(
+            Code::BadUsage,
+            format!("{flag} takes a host and a port, like 127.0.0.1:7070"),
+        ),
+        _ => Error::new(
+            Code::Network,
             format!("cannot listen on {address}: {why}; choose another with {flag}"),
-        )),
+        ),
     })
 }
 
@@ -126,8 +130,8 @@ pub(super) fn start_logging(default: LevelFilter) {
 impl Serve {
     pub(super) fn run(self, session: &Session) -> Result {
         if !session.options.node.is_empty() {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "--node is for clients: a node takes its address from --listen",
             ));
         }

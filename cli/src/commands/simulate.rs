@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rps_client::reports::Gain;
-use rps_client::{Error, describe};
+use rps_client::{Code, Error, ErrorKind, describe};
 use rps_contract::Amount;
 use rps_node::plot;
 use rps_simulator::log::{Format, LogWriter};
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::args::TermsArgs;
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, files, log_files, present, usage};
+use crate::{Result, files, log_files, present};
 
 #[derive(Args)]
 pub(crate) struct Simulate {
@@ -47,8 +47,8 @@ pub(crate) struct Simulate {
 
 fn unplayable(error: TournamentError) -> Error {
     match error {
-        TournamentError::Ledger(why) => usage(why.code(), why),
-        other => usage("bad_usage", other),
+        TournamentError::Ledger(why) => Error::from(why).with_kind(ErrorKind::Usage),
+        other => Error::new(Code::BadUsage, other),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use rps_client::{Error, Shortened, describe};
+use rps_client::{Code, Error, ErrorKind, Shortened, describe};
 use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
 use rps_node::Question;
 use rps_simulator::{Verified, values};
@@ -13,7 +13,7 @@ use crate::lag::{game_to_reveal_in, once_caught_up};
 use crate::output::{self, Report};
 use crate::request::Request;
 use crate::session::Session;
-use crate::{Result, files, present, prompt, stored, usage};
+use crate::{Result, files, present, prompt, stored};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -68,12 +68,13 @@ fn bytes(hex: &str) -> Result<Vec<u8>> {
             () if Path::new(hex).is_file() => "that is a file: write `- < FILE` to read it".into(),
             () => why.to_string(),
         };
-        usage("bad_usage", format!("bad transaction: {why}"))
+        Error::new(Code::BadUsage, format!("bad transaction: {why}"))
     })
 }
 
 fn decode(session: &Session, bytes: &[u8]) -> Result {
-    let signed = SignedTransaction::from_bytes(bytes).map_err(|why| usage(why.code(), why))?;
+    let signed = SignedTransaction::from_bytes(bytes)
+        .map_err(|why| Error::from(why).with_kind(ErrorKind::Usage))?;
     let Transaction { chain_id, public_key, nonce, expires_ms, action } = &signed.transaction;
     let (sender, valid) = (public_key.address(), Verified::new(signed.clone()).is_ok());
     let facts = [
@@ -95,7 +96,7 @@ fn decode(session: &Session, bytes: &[u8]) -> Result {
 fn sign(session: &Session, request: &Request) -> Result {
     if !session.has_key(request.sender) {
         let why = format!("this is for {} to sign: run it where that key is", request.sender);
-        return Err(usage("no_such_key", why));
+        return Err(Error::new(Code::NoSuchKey, why));
     }
     if let Some(chosen) = &session.options.signer
         && values::address(chosen)
@@ -104,11 +105,11 @@ fn sign(session: &Session, request: &Request) -> Result {
     {
         let why =
             format!("this is for {} to sign: leave out --as", session.names().of(&request.sender));
-        return Err(usage("bad_usage", why));
+        return Err(Error::new(Code::BadUsage, why));
     }
     request.in_words(session).iter().for_each(|line| output::remark(line));
     if !session.options.yes && prompt::can_ask() && !prompt::confirm("Sign it?")? {
-        return Err(usage("declined", "nothing was signed"));
+        return Err(Error::new(Code::Declined, "nothing was signed"));
     }
     Ok(request
         .signed_by(&session.key(request.sender)?)?
@@ -118,8 +119,8 @@ fn sign(session: &Session, request: &Request) -> Result {
 fn submit(session: &Session, signed: &SignedTransaction) -> Result {
     let ledger = session.ledger()?;
     if session.options.sign_only || session.options.unsigned {
-        return Err(usage(
-            "bad_usage",
+        return Err(Error::new(
+            Code::BadUsage,
             "this transaction is signed already: leave out --sign-only and --unsigned",
         ));
     }
@@ -132,7 +133,7 @@ fn submit(session: &Session, signed: &SignedTransaction) -> Result {
         return Ok(session.dry_run_report(&ledger.dry_run(sender, &signed.transaction.action)?));
     }
     let receipt = match ledger.transaction(signed.hash()) {
-        Err(Error::Refused(_)) => {
+        Err(why) if why.is_refused() => {
             check_reveal_is_due(session, signed).and_then(|()| ledger.submit(signed))
         }
         known => known,
@@ -160,14 +161,14 @@ fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<
 
 fn whole_hash(session: &Session, text: &str) -> Result<Hash> {
     let Some(short) = Shortened::parse(text) else {
-        let hash =
-            values::hash(text).map_err(|why| usage("bad_usage", format!("bad hash: {why}")))?;
+        let hash = values::hash(text)
+            .map_err(|why| Error::new(Code::BadUsage, format!("bad hash: {why}")))?;
         session.ask(Question::Transaction(hash.0.into()));
         return Ok(hash);
     };
     session.ask(Question::Transaction(short.start().into()));
     let missing =
-        || Error::missing("no_such_tx", "no transaction on the ledger has a hash with those ends");
+        || Error::new(Code::NoSuchTx, "no transaction on the ledger has a hash with those ends");
     short.hash(&**session.ledger()?)?.ok_or_else(missing)
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use clap::Args;
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
-use rps_client::Code;
+use rps_client::{Code, Error};
 use rps_node::{LocalLedger, Page, Timekeeper};
 use rps_simulator::Key;
 use serde_json::json;
@@ -20,7 +20,7 @@ use tracing_subscriber::filter::LevelFilter;
 use super::{play, serve};
 use crate::output::{self, Report};
 use crate::session::Session;
-use crate::{Result, signals, usage};
+use crate::{Result, signals};
 pub(super) use guests::FOLDER as GUESTS_FOLDER;
 use guests::Roll;
 use user::{Role, Service, User};
@@ -41,8 +41,8 @@ pub(crate) struct Ui {
 impl Ui {
     pub(super) fn run(self, session: &Session) -> Result {
         if self.guests.is_some() && session.options.log.is_some() {
-            return Err(usage(
-                "bad_usage",
+            return Err(Error::new(
+                Code::BadUsage,
                 "guests play, and a log can only be read: leave out --guests or --log",
             ));
         }

@@ -1,6 +1,7 @@
 //! `view`: the contract's read-only functions, by name.
 
 use clap::{Args, ValueEnum};
+use rps_client::{Code, Error};
 use rps_contract::compute_hash;
 use rps_node::Question;
 use rps_simulator::values;
@@ -10,7 +11,7 @@ use super::moves;
 use crate::args::game_id;
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, present, usage};
+use crate::{Result, present};
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -42,12 +43,12 @@ impl View {
     pub(super) fn run(self, session: &Session) -> Result {
         let game = || match &self.arguments[..] {
             [id] => {
-                let id =
-                    game_id(id).map_err(|why| usage("bad_usage", format!("bad game: {why}")))?;
+                let id = game_id(id)
+                    .map_err(|why| Error::new(Code::BadUsage, format!("bad game: {why}")))?;
                 session.ask(Question::Game(id));
                 session.ledger()?.game_summary(id)
             }
-            _ => Err(usage("bad_usage", "this view takes one argument, a game's id")),
+            _ => Err(Error::new(Code::BadUsage, "this view takes one argument, a game's id")),
         };
         let answer = match (self.function, &self.arguments[..]) {
             (Function::GetGameState, _) => game().map(|game| json!({ "phase": game.phase, "pot": game.pot, "winner": game.winner })),
@@ -56,7 +57,7 @@ impl View {
             (Function::GetCommitmentStatus, _) => game().map(|game| json!({ "p1_committed": game.committed[0], "p2_committed": game.committed[1] })),
             (Function::GetRevealStatus, _) => game().map(|game| json!({ "p1_revealed": game.revealed[0], "p2_revealed": game.revealed[1] })),
             (Function::ComputeHash, [gesture, salt]) => Ok(json!({ "hash": compute_hash(moves::gesture(gesture)?, &moves::salt(salt)?) })),
-            (Function::ComputeHash, _) => Err(usage("bad_usage", "compute_hash takes two arguments, a move and a salt")),
+            (Function::ComputeHash, _) => Err(Error::new(Code::BadUsage, "compute_hash takes two arguments, a move and a salt")),
         }?;
         let rows = answer
             .as_object()

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use clap::Args;
 use rps_client::reports::EventRecord;
-use rps_client::{Clock, Code, Error, Notice};
-use rps_contract::{Event, GameId};
+use rps_client::{Clock, Code, Error, ErrorKind, Notice};
+use rps_contract::{Event, GameId, RefusalCode};
 use rps_node::Question;
 use rps_simulator::values;
 
 use crate::args::game_id;
 use crate::output::Report;
 use crate::session::Session;
-use crate::{Result, present, usage};
+use crate::{Result, present};
 
 #[derive(Args)]
 pub(crate) struct Watch {
@@ -49,7 +49,7 @@ impl Watch {
                 .await_block(next.saturating_sub(1))
                 .and_then(|()| Ok((ledger.events(next)?, ledger.status()?)));
             let (page, now) = match read {
-                Err(why @ Error::Unavailable(_)) if why.typed_code() != Code::Storage => {
+                Err(why) if why.is_unavailable() && why.typed_code() != Code::Storage => {
                     if !std::mem::replace(&mut is_out, true) {
                         present::warn_of(Notice::Outage(&why));
                     }
@@ -61,12 +61,11 @@ impl Watch {
             is_out = false;
             if std::mem::replace(&mut chain_id, now.chain_id) != chain_id {
                 if let Some(game) = self.game {
-                    return Err(usage(
-                        "wrong_chain",
+                    return Err(Error::new(RefusalCode::WrongChain,
                         format!(
                             "the ledger has been replaced by another chain, and game {game} is gone with the old one"
                         ),
-                    ));
+                    ).with_kind(ErrorKind::Usage));
                 }
                 present::warn_of(Notice::NewChain(chain_id));
                 (next, self.from) = (0, None);

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rps_client::reports::{SignedHead, TxReport};
-use rps_client::{Arena, Clock, Code, Error, Ledger, RemoteLedger, lock};
+use rps_client::{Arena, Clock, Code, Error, ErrorKind, Ledger, RemoteLedger, lock};
 
 use super::{Book, Kept};
 use crate::{Result, output};
@@ -104,7 +104,7 @@ impl Clerk {
     fn keep(&self, height: u64) -> Result<Option<String>> {
         // One of several validators may not have the block yet.
         let signed = self.node.signed_head(height).or_else(|why| match why {
-            Error::Refused(_) => self
+            why if why.is_refused() => self
                 .node
                 .await_block(height.saturating_sub(1))
                 .and_then(|()| self.node.signed_head(height)),
@@ -120,7 +120,7 @@ impl Clerk {
             if let Some(old) = old {
                 match self.confirm(old, &new) {
                     Ok(None) if old.head.height < new.height => {}
-                    Err(Error::Unavailable(_)) => return Ok(None),
+                    Err(why) if why.is_unavailable() => return Ok(None),
                     objection => return objection,
                 }
             }
@@ -149,10 +149,9 @@ impl Clerk {
     /// An older node never signed, and one that cannot be reached has refused nothing.
     fn unsigned(&self, why: &Error) -> Result<Option<String>> {
         let has_signed = self.book.read()?.iter().any(|kept| kept.node == self.node.name());
-        let has_refused =
-            matches!(why, Error::Usage(_) | Error::Wrong(_)) || why.typed_code() == Code::NotANode;
-        let has_stopped =
-            has_signed && (has_refused || (matches!(why, Error::Refused(_)) && self.is_alone()));
+        let has_refused = matches!(why.kind(), ErrorKind::Usage | ErrorKind::Failed)
+            || why.typed_code() == Code::NotANode;
+        let has_stopped = has_signed && (has_refused || (why.is_refused() && self.is_alone()));
         Ok(has_stopped
             .then(|| "has stopped signing its blocks, so this receipt is only its word".into()))
     }
@@ -175,7 +174,7 @@ impl Clerk {
     fn confirm(&self, old: &Kept, new: &SignedHead) -> Result<Option<String>> {
         let (height, forget) = (old.head.height, "`rps evidence forget` accepts that");
         let again = match self.node.signed_head(height) {
-            Err(Error::Refused(_)) => {
+            Err(why) if why.is_refused() => {
                 return Ok(Some(format!(
                     "no longer has block {height}, which it signed: it may have been restored from a backup. {forget}"
                 )));

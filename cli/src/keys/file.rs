@@ -4,12 +4,12 @@ use std::path::Path;
 
 use age::scrypt::{Identity, Recipient};
 use age::secrecy::SecretString;
-use rps_client::Error;
+use rps_client::{Code, Error};
 use rps_contract::{Address, PublicKey};
 use rps_simulator::{Key, values};
 use zeroize::Zeroizing;
 
-use crate::{Result, computer, files, usage};
+use crate::{Result, computer, files};
 
 /// The first line of a key file is this and the format's version.
 const HEADER: &str = "rps-key ";
@@ -51,7 +51,9 @@ impl KeyFile {
         let bytes = Zeroizing::new(files::read(path, MAX_FILE_BYTES)?);
         let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
         let clear = |text| {
-            Key::from_text(text).map(|key| Self::clear(&key)).map_err(|why| usage("bad_key", why))
+            Key::from_text(text)
+                .map(|key| Self::clear(&key))
+                .map_err(|why| Error::new(Code::BadKey, why))
         };
         let file = match text
             .trim()
@@ -67,7 +69,7 @@ impl KeyFile {
                 let why = format!(
                     "the key has format version {version}, and this rps reads only versions 1 and 2: upgrade rps"
                 );
-                Err(usage("newer_version", why))
+                Err(Error::new(Code::NewerVersion, why))
             }
         };
         file.map_err(files::about(path))
@@ -120,5 +122,5 @@ impl KeyFile {
 }
 
 fn damaged() -> Error {
-    usage("bad_key", "this locked key is damaged: restore its file from a backup")
+    Error::new(Code::BadKey, "this locked key is damaged: restore its file from a backup")
 }

@@ -4,10 +4,11 @@ use std::env;
 use std::path::PathBuf;
 
 use age::secrecy::{ExposeSecret, SecretString};
+use rps_client::{Code, Error};
 use zeroize::Zeroizing;
 
 use crate::prompt::{self, MAX_LINE_BYTES, Typed};
-use crate::{Result, args, files, usage};
+use crate::{Result, args, files};
 
 const VARIABLE: &str = "RPS_PASSPHRASE_FILE";
 const MAX_FILE_BYTES: usize = 4 * MAX_LINE_BYTES;
@@ -15,7 +16,8 @@ const MAX_FILE_BYTES: usize = 4 * MAX_LINE_BYTES;
 pub(super) fn from_file() -> Result<Option<SecretString>> {
     let Some(path) = env::var_os(VARIABLE).filter(|path| !path.is_empty()) else { return Ok(None) };
     // Someone may have put the passphrase itself there, so the path is never repeated.
-    let objection = |why: &str| usage("bad_passphrase", format!("the file in {VARIABLE} {why}"));
+    let objection =
+        |why: &str| Error::new(Code::BadPassphrase, format!("the file in {VARIABLE} {why}"));
     let path = args::expand_home(PathBuf::from(path)).map_err(objection)?;
     let bytes = files::read(&path, MAX_FILE_BYTES)
         .map_err(|_| objection("cannot be read: it must be the path of a file"))?;
@@ -48,11 +50,11 @@ pub(super) fn ask(question: &str) -> Result<SecretString> {
         let why = format!(
             "a locked key needs its passphrase: run this on a terminal, or name a file that holds it in {VARIABLE}"
         );
-        return Err(usage("no_passphrase", why));
+        return Err(Error::new(Code::NoPassphrase, why));
     }
     match prompt::hidden(|| Some(question.into()))? {
         Typed::Line(line) if !line.is_empty() => Ok(line.into()),
-        _ => Err(usage("no_passphrase", "no passphrase was given, so nothing was done")),
+        _ => Err(Error::new(Code::NoPassphrase, "no passphrase was given, so nothing was done")),
     }
 }
 
@@ -63,5 +65,5 @@ pub(super) fn ask_for_new(name: &str) -> Result<SecretString> {
     let is_same = first.expose_secret() == second.expose_secret();
     is_same
         .then_some(first)
-        .ok_or_else(|| usage("bad_passphrase", "the two differ, so nothing was changed"))
+        .ok_or_else(|| Error::new(Code::BadPassphrase, "the two differ, so nothing was changed"))
 }

@@ -1,13 +1,13 @@
 //! Who is meant by a name or an address, who acts, and with which key.
 
 use rps_client::describe::Names;
-use rps_client::{Paging, Shortened};
+use rps_client::{Code, Error, Paging, Shortened};
 use rps_contract::Address;
 use rps_simulator::{Key, league, values};
 
 use super::{Session, variable};
+use crate::Result;
 use crate::keys::KeyFile;
-use crate::{Result, usage};
 
 impl Session {
     /// The names of this home's keys, of the computer that each can play, of the faucet, and of a
@@ -56,11 +56,14 @@ impl Session {
         match &self.keys.names()?[..] {
             [only] => Ok(self.keys.file(only)?.address()),
             [] if !needs_key => {
-                Err(usage("no_key", "this home has no key: say who with --as ADDRESS"))
+                Err(Error::new(Code::NoKey, "this home has no key: say who with --as ADDRESS"))
             }
-            [] => Err(usage("no_key", "this home has no key: make one with `rps key new NAME`")),
-            several => Err(usage(
-                "which_key",
+            [] => Err(Error::new(
+                Code::NoKey,
+                "this home has no key: make one with `rps key new NAME`",
+            )),
+            several => Err(Error::new(
+                Code::WhichKey,
                 format!("say who with --as NAME: this home has {}", several.join(", ")),
             )),
         }
@@ -95,7 +98,7 @@ impl Session {
         // What was typed is not repeated, since a secret reads as an address too.
         let why = "no key in this home has that address: name one that `rps key list` shows, or \
                    add --unsigned to sign elsewhere";
-        named.or_else(any).ok_or_else(|| usage("no_such_key", why))
+        named.or_else(any).ok_or_else(|| Error::new(Code::NoSuchKey, why))
     }
 
     /// The starts of every address that [`Self::account`] could find `text` to be, without a ledger.
@@ -125,7 +128,7 @@ impl Session {
             && (text.len() > 32 || text.starts_with("0x") || text.contains(':'));
         let unknown = || {
             let why = "that address is shortened, and names no account here: write it in full";
-            usage("bad_address", why)
+            Error::new(Code::BadAddress, why)
         };
         if let Some(short) = Shortened::parse(text) {
             return short.account(&**self.ledger()?, self.names())?.ok_or_else(unknown);
@@ -134,7 +137,7 @@ impl Session {
             Ok(address) => Ok(address),
             Err(_) if text.contains('…') || text.contains("...") => Err(unknown()),
             Err(why) if looks_like_address => {
-                Err(usage("bad_address", format!("bad address: {why}")))
+                Err(Error::new(Code::BadAddress, format!("bad address: {why}")))
             }
             Err(_) => Ok(self.keys.file(text)?.address()),
         }

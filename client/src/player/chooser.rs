@@ -11,7 +11,6 @@ use crate::reports::GameSummary;
 
 /// A round that has been played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Round {
     /// This player's move.
     pub mine: Move,
@@ -21,7 +20,6 @@ pub struct Round {
 
 /// A move that is wanted.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Turn<'a> {
     /// The game, with its terms and score.
     pub game: &'a GameSummary,

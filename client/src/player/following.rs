@@ -93,7 +93,10 @@ impl Player<'_> {
                 Some(GameReport { summary, .. }) if summary.outcome.is_some() => {
                     let payments = self.followed.remove(&id).unwrap_or_default().payments;
                     let gain = Gain(winnings(&payments, me, &summary.terms));
-                    self.record.add(me, &summary, gain);
+                    // A cancelled offer was never played, and its stake came back whole.
+                    if summary.player2.is_some() {
+                        self.record.count(me, summary.winner, gain);
+                    }
                     self.chooser.forget(id);
                     any_ended = true;
                     tell(Notice::Ended(&summary, gain));
@@ -115,6 +118,6 @@ impl Player<'_> {
         }
         let why =
             format!("this key is in no game {id}: the ledger may have been restored from a backup");
-        Err(Error::missing("no_such_game", why))
+        Err(Error::new(RefusalCode::NoSuchGame, why))
     }
 }

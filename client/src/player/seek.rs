@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use rps_contract::{Action, Address, Amount, GameId, Refusal, RoomId, Terms};
 
-use crate::{Arena, Error, Paging, Problem, describe};
+use crate::{Arena, Code, Error, Paging, describe};
 
 /// The oldest so many acceptable offers are remembered. When they are used up, it looks again.
 const MAX_CANDIDATES: usize = 10_000;
 
 /// Which games a [`Player`](crate::Player) takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Seek {
     /// The most to put at risk in one game, bet and bond together.
     pub max_stake: Amount,
@@ -47,7 +46,7 @@ impl Seek {
                 "room {id} asks more than --max-stake or --max-timeout allows: {}",
                 describe::terms(&room.terms)
             );
-            return Err(Error::Refused(Problem::new("stake_too_high", why)));
+            return Err(Error::new(Code::StakeTooHigh, why));
         }
         Ok((Action::EnterRoom { room: id, terms: room.terms }, room.terms))
     }

@@ -47,7 +47,7 @@ impl Player<'_> {
             match (result, followed) {
                 (Ok(_), followed) => followed.into_iter().for_each(|game| game.refusals = 0),
                 (Err(why), None) => failure = failure.and(self.note_unseated(why)),
-                (Err(why @ Error::Refused(_)), Some(game)) => {
+                (Err(why), Some(game)) if why.is_refused() => {
                     game.refusals += u32::from(why.refusal() != Some(RefusalCode::BadNonce))
                 }
                 (Err(why), Some(_)) => failure = failure.and(Err(why)),

@@ -10,7 +10,7 @@ use ureq::Proxy;
 use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts};
 
-use crate::Error;
+use crate::{Code, Error};
 
 pub(super) struct NodeAddress {
     /// What a route's path is added to. It has no credentials, but its own path may be a secret.
@@ -47,7 +47,7 @@ impl FromStr for NodeAddress {
             Some(Self { base, origin, authorization: user.map(basic), uri })
         };
         url.parse().ok().and_then(parsed).ok_or_else(|| {
-            Error::usage("bad_url", "a node's address looks like http://127.0.0.1:7070, with any password percent-encoded")
+            Error::new(Code::BadUrl, "a node's address looks like http://127.0.0.1:7070, with any password percent-encoded")
         })
     }
 }
@@ -87,8 +87,8 @@ impl NodeAddress {
             if self.is_https() { &["https_proxy", "HTTPS_PROXY"] } else { &["http_proxy"] };
         let proxy = |(name, url): (&'static str, String)| {
             let bad = |_| {
-                Error::usage(
-                    "bad_url",
+                Error::new(
+                    Code::BadUrl,
                     format!("{name} is not a proxy's address, like http://proxy:3128"),
                 )
             };
@@ -129,8 +129,8 @@ pub(super) fn authorities() -> Result<RootCerts, Error> {
         _ if !found.certs.is_empty() => {
             Ok(found.certs.iter().map(|der| Certificate::from_der(der).to_owned()).into())
         }
-        Some((name, path)) => Err(Error::usage(
-            "unreadable",
+        Some((name, path)) => Err(Error::new(
+            Code::Unreadable,
             format!("{name} names {path}, where no PEM certificate can be read"),
         )),
         None => Ok(RootCerts::WebPki),

@@ -1,6 +1,6 @@
 //! Holding a node to its log, and to its signature.
 
-use rps_contract::Amount;
+use rps_contract::{Amount, RefusalCode};
 use rps_simulator::SealedBlock;
 use rps_simulator::log::ReplayOptions;
 
@@ -8,11 +8,10 @@ use super::RemoteLedger;
 use super::nodes::FIRST_WAIT;
 use super::wire::Call;
 use crate::reports::{Audit, SignedHead};
-use crate::{Error, Ledger, Problem};
+use crate::{Code, Error, ErrorKind, Ledger};
 
 impl RemoteLedger {
-    /// The first node's signature on the block at `height`, asked for once. A node that is too old
-    /// to sign gives [`Error::Usage`].
+    /// The first node's signature on the block at `height`, asked for once.
     pub fn signed_head(&self, height: u64) -> Result<SignedHead, Error> {
         let head: SignedHead = self.nodes.ask_one(
             0,
@@ -20,22 +19,21 @@ impl RemoteLedger {
             FIRST_WAIT,
         )?;
         let forged = || {
-            Error::Wrong(Problem::new(
-                "bad_signature",
+            Error::new(
+                RefusalCode::BadSignature,
                 format!("its signature for block {height} is not valid"),
-            ))
+            )
+            .with_kind(ErrorKind::Failed)
         };
         Some(head).filter(|head| head.height == height && head.is_genuine()).ok_or_else(forged)
     }
 
     /// What messages call the first node: its address, without any part that may be secret.
-    #[doc(hidden)]
     pub fn name(&self) -> &str {
         self.nodes.name(0)
     }
 
     /// An audit, in which `each` sees every block that passes.
-    #[doc(hidden)]
     pub fn audit_each(
         &self,
         options: ReplayOptions,
@@ -76,7 +74,7 @@ impl RemoteLedger {
                 "the node's status at height {} does not follow from the log that it serves",
                 claimed.height
             );
-            return Err(Error::Wrong(Problem::new("state_mismatch", why)));
+            return Err(Error::new(Code::StateMismatch, why));
         }
         audit.reaching(options.to_height)
     }

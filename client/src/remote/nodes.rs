@@ -226,7 +226,7 @@ impl Nodes {
             let mut answer = self.ask_one(elected, call, wait);
             for (node, call) in self.for_all(call).into_iter().filter(|(node, _)| *node != elected)
             {
-                if matches!(answer, Err(Error::Unavailable(_))) {
+                if answer.as_ref().is_err_and(Error::is_unavailable) {
                     answer = self.ask_one(node, &call, wait);
                     lock(&self.state).elected = Some(node);
                 }
@@ -297,7 +297,7 @@ pub(super) fn answered<T>(answers: Answers<T>) -> Result<Vec<(usize, T)>, Error>
     let values: Vec<_> = values.collect();
     match failure.unwrap_or_else(Error::busy) {
         _ if !values.is_empty() => Ok(values),
-        why @ Error::Unavailable(_) if asked > 1 => {
+        why if why.is_unavailable() && asked > 1 => {
             Err(why.reworded(|why| format!("all {asked} nodes failed; the first: {why}")))
         }
         why => Err(why),

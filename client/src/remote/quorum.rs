@@ -53,7 +53,7 @@ impl Quorum {
         let gist =
             |answer: &Result<T, Error>| answer.as_ref().map(&gist).map_err(Error::typed_code);
         let rank = |answer: &Result<T, Error>| {
-            let is_final = !matches!(answer, Err(Error::Unavailable(_)));
+            let is_final = !answer.as_ref().is_err_and(Error::is_unavailable);
             let support = answers.iter().filter(|other| gist(other) == gist(answer)).count();
             (is_final && support >= self.needed, answer.is_ok(), is_final)
         };

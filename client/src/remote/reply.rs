@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::wire::{Reply, Silence};
 use crate::bodies::ErrorBody;
-use crate::{Error, Problem};
+use crate::{Code, Error, ErrorKind, Problem};
 
 /// Dropping a field costs a pass over its object.
 const MAX_UNKNOWN_FIELDS: usize = 64;
@@ -27,7 +27,7 @@ pub(super) fn failure(name: &str, reply: Result<Reply, Silence>) -> Error {
         let why = format!(
             "no answer from the node at {name} ({cause}): check --node, and that `rps node` is running"
         );
-        Error::unavailable("network", why)
+        Error::new(Code::Network, why)
     };
     let Reply { status, body, .. } = match reply {
         Ok(reply) => reply,
@@ -35,33 +35,46 @@ pub(super) fn failure(name: &str, reply: Result<Reply, Silence>) -> Error {
         Err(Silence::TimedOut | Silence::NotAwaited) => return unreachable("it took too long"),
     };
     match (status, parse::<ErrorBody>(&body).map(|body| body.error)) {
-        (422, Some(problem)) => Error::Refused(problem),
-        (404, Some(problem)) if problem.code.starts_with("no_such") => Error::Refused(problem),
-        (408 | 429 | 500.., Some(problem)) => Error::Unavailable(problem),
-        (_, Some(problem)) => Error::Usage(problem),
+        (_, Some(problem)) => {
+            let kind = kind_of(status, Code::from_name(&problem.code));
+            Error::from_problem(problem, kind)
+        }
         // The rest are a proxy's, in words of its own.
-        (429, None) => Error::unavailable(
-            "rate_limited",
-            format!("{name} takes no more requests for now (429)"),
-        ),
+        (429, None) => {
+            Error::new(Code::RateLimited, format!("{name} takes no more requests for now (429)"))
+        }
         (408 | 502..=504, None) => unreachable(&format!("status {status}")),
-        (401 | 403, None) => Error::unavailable(
-            "not_a_node",
+        (401 | 403, None) => Error::new(
+            Code::NotANode,
             format!("{name} refuses this client ({status}): check the user and password in --node"),
         ),
         (_, None) => not_a_node(name, status),
     }
 }
 
+/// Goes by the status, since a later node may have codes that this release does not know.
+fn kind_of(status: u16, code: Code) -> ErrorKind {
+    match status {
+        // The route itself is unknown.
+        404 if code == Code::BadRequest => ErrorKind::Usage,
+        404 | 422 => ErrorKind::Refused,
+        408 | 429 | 500.. => ErrorKind::Unavailable,
+        _ => ErrorKind::Usage,
+    }
+}
+
 /// One transaction's failure in a batch, which has no status to tell its kind.
 pub(super) fn of_one(problem: Problem) -> Error {
-    let refused = Error::Refused(problem.clone());
-    if refused.refusal().is_some() { refused } else { Error::Unavailable(problem) }
+    let kind = match Code::from_name(&problem.code) {
+        Code::Refusal(_) => ErrorKind::Refused,
+        _ => ErrorKind::Unavailable,
+    };
+    Error::from_problem(problem, kind)
 }
 
 fn not_a_node(name: &str, status: u16) -> Error {
-    Error::unavailable(
-        "not_a_node",
+    Error::new(
+        Code::NotANode,
         format!("{name} does not answer as an rps node ({status}): check --node"),
     )
 }

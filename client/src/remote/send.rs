@@ -14,9 +14,8 @@ use super::quorum::Verdict;
 use super::reply::of_one;
 use super::wire::Call;
 use crate::bodies::{Batch, BatchResult, BatchResults, Submission};
-use crate::error::IN_DOUBT;
 use crate::reports::TxReport;
-use crate::{Code, Error, Ledger, View, lock, random_bytes};
+use crate::{Code, Error, ErrorKind, Ledger, View, lock, random_bytes};
 
 /// How many nonces to try, for an action that may move.
 const MAX_NONCES: usize = 256;
@@ -35,7 +34,6 @@ fn turn_of(sender: Address) -> Arc<Mutex<()>> {
 }
 
 /// Whether the rules would refuse a second copy, so that it is safe at any number of nonces.
-#[doc(hidden)]
 pub fn takes_effect_once(action: &Action) -> bool {
     matches!(
         action,
@@ -45,10 +43,6 @@ pub fn takes_effect_once(action: &Action) -> bool {
             | Action::ClaimTimeout { .. }
             | Action::CancelGame { .. }
     )
-}
-
-fn warn(error: Error, check: &str) -> Error {
-    error.reworded(|cause| format!("{cause}. {IN_DOUBT}: before you repeat it, {check}"))
 }
 
 impl RemoteLedger {
@@ -63,7 +57,7 @@ impl RemoteLedger {
             may_have_landed.set(may_have_landed.get() || why.typed_code() != Code::RateLimited)
         };
         self.nodes.persist(true, |wait| attempt(wait).inspect_err(note)).map_err(|why| match why {
-            Error::Unavailable(_) if may_have_landed.get() => warn(why, check),
+            why if why.is_unavailable() && may_have_landed.get() => why.in_doubt(check),
             why => why,
         })
     }
@@ -107,9 +101,9 @@ impl RemoteLedger {
         let check = format!("run `rps tx show {}`", signed.hash());
         self.nodes.elected(super::nodes::FIRST_WAIT)?;
         let attempt = |wait| match self.broadcast(std::slice::from_ref(signed), wait).pop() {
-            Some((Err(Error::Refused(problem)), false)) => {
-                Err(Error::Unavailable(problem).reworded(|why| format!("{why}, say too few nodes")))
-            }
+            Some((Err(refusal), false)) if refusal.is_refused() => Err(refusal
+                .with_kind(ErrorKind::Unavailable)
+                .reworded(|why| format!("{why}, say too few nodes"))),
             verdict => verdict.map_or_else(|| Err(Error::busy()), |(result, _)| result),
         };
         match self.insist(&check, attempt) {
@@ -137,12 +131,12 @@ impl RemoteLedger {
                         "the node says that another transaction of this key took nonce {}, so this was not sent again",
                         start.account.nonce
                     );
-                    return Err(warn(Error::unavailable("in_doubt", why), "run `rps history`"));
+                    return Err(Error::new(Code::InDoubt, why).in_doubt("run `rps history`"));
                 }
             }
         }
-        Err(Error::unavailable(
-            "busy",
+        Err(Error::new(
+            Code::Busy,
             "other transactions of this key kept taking its nonce: nothing was sent; try again",
         ))
     }
@@ -155,7 +149,7 @@ impl RemoteLedger {
     fn send_at(&self, key: &Key, action: &Action, start: &View) -> Result<Option<TxReport>, Error> {
         let (mut context, mut ours) =
             (Context { chain_id: start.chain_id, now_ms: start.time_ms }, Vec::new());
-        let unsure = |why| warn(Error::unavailable("in_doubt", why), "run `rps history`");
+        let unsure = |why| Error::new(Code::InDoubt, why).in_doubt("run `rps history`");
         loop {
             let signed = key.sign_distinctly(
                 key.draft(&context, start.account.nonce, action.clone()),
@@ -183,7 +177,7 @@ impl RemoteLedger {
                 Some(_) if users.iter().any(|tx| ours.contains(tx)) => return Err(unsure(refusal)),
                 Some(_) => return Ok(None),
                 None if ours.len() == MAX_SIGNATURES => {
-                    return Err(warn(refusal, "run `rps history`"));
+                    return Err(refusal.in_doubt("run `rps history`"));
                 }
                 None => context.now_ms = self.standing(key.address()).map_err(unsure)?.time_ms,
             }
@@ -199,7 +193,7 @@ impl RemoteLedger {
         let shown = match self.nodes.persist(false, |wait| {
             answered::<Submission>(self.nodes.ask(&self.nodes.for_all(&call), wait))
         }) {
-            Err(Error::Refused(_)) => Vec::new(),
+            Err(why) if why.is_refused() => Vec::new(),
             shown => shown?,
         };
         let turn = |sent: &Transaction| (sent.chain_id, sent.public_key, sent.nonce);

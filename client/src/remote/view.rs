@@ -10,7 +10,7 @@ use super::quorum::Verdict;
 use super::wire::Call;
 use super::{GameQuery, RemoteLedger};
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
-use crate::{Arena, Code, Error, GameFilter, Paging, View, lock};
+use crate::{Arena, Code, Error, ErrorKind, GameFilter, Paging, View, lock};
 
 /// A million live games on one key, or a node that makes them up.
 const MAX_PAGES: usize = 1_000;
@@ -129,16 +129,15 @@ impl RemoteLedger {
 
 /// A refusal that too few nodes give may be false, and must not end anyone's play.
 fn heeded<T>((result, is_vouched): Verdict<T>) -> Result<T, Error> {
-    result
-        .map_err(|why| if is_vouched { as_outage(why) } else { Error::unavailable("pending", why) })
+    result.map_err(|why| if is_vouched { as_outage(why) } else { Error::new(Code::Pending, why) })
 }
 
 /// Whatever goes wrong at a node, its player must go on trying: only the rules' word is final.
 fn as_outage(error: Error) -> Error {
-    if matches!(error, Error::Refused(_)) || error.is_transient() {
+    if error.is_refused() || error.is_transient() {
         error
     } else {
-        Error::unavailable("network", error)
+        Error::new(Code::Network, error)
     }
 }
 
@@ -151,8 +150,8 @@ impl Arena for RemoteLedger {
             .and_then(|witnesses| self.with_games(player, witnesses))
             .map_err(|error| match error {
                 // Only at the start, when nothing is at stake.
-                Error::Usage(_) if self.nodes.is_unmet() => error,
-                _ => Error::unavailable("network", error),
+                _ if error.kind() == ErrorKind::Usage && self.nodes.is_unmet() => error,
+                _ => Error::new(Code::Network, error),
             })?;
         // Without a quorum that runs, it is more likely that the chain has halted, and the rest lie.
         let running = witnesses.iter().filter(|witness| !witness.surveyed.is_frozen).count();
@@ -190,8 +189,8 @@ impl Arena for RemoteLedger {
         if report.summary.outcome.is_some()
             && !lock(&self.doubts).accepts_ending(game, agreed.is_some(), now)
         {
-            return Err(Error::unavailable(
-                "pending",
+            return Err(Error::new(
+                Code::Pending,
                 format!("too few nodes say that game {game} is over"),
             ));
         }
@@ -215,7 +214,7 @@ impl Arena for RemoteLedger {
         let answers = Vec::from_iter(answers.iter().map(|(_, answer)| answer));
         match self.nodes.quorum.best(&answers, |room| (room.terms, room.closed)) {
             (Ok(report), false) if report.closed => {
-                Err(Error::unavailable("pending", format!("too few nodes agree on room {room}")))
+                Err(Error::new(Code::Pending, format!("too few nodes agree on room {room}")))
             }
             verdict => heeded(verdict),
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::Error;
+use crate::{Code, Error};
 
 /// A request to one of a node's routes. Each is safe to repeat.
 #[derive(Clone, Debug)]
@@ -80,7 +80,7 @@ impl Read for Unbroken {
             let why = format!(
                 "the download from the node broke off ({why}): check the network, and try again"
             );
-            std::io::Error::other(Error::unavailable("network", why))
+            std::io::Error::other(Error::new(Code::Network, why))
         })
     }
 }

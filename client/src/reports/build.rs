@@ -1,4 +1,4 @@
-//! Making reports from the contract's records. The constructors are for the other rps crates.
+//! Making reports from the contract's records.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -11,49 +11,19 @@ use rps_simulator::log::Replay;
 use rps_simulator::{Head, SealedBlock};
 
 use super::{
-    AccountReport, Audit, BalanceChange, BlockList, BlockReport, BlockSummary, DryRun, EventList,
-    EventRecord, Gain, GameList, GameReport, GameSummary, History, HistoryEntry, Leaderboard,
-    RoomList, RoomReport, Standing, Status, TxReport,
+    AccountReport, Audit, BalanceChange, DryRun, EventRecord, Gain, GameSummary, RoomReport,
+    Status, TxReport,
 };
 use crate::{Clock, Error};
 
-/// Gives a report a constructor that takes its fields in order.
-macro_rules! constructors {
-    ($($report:ident { $($field:ident: $kind:ty),* })*) => {$(
-        impl $report {
-            #[doc(hidden)]
-            pub fn new($($field: $kind),*) -> Self {
-                Self { $($field),* }
-            }
-        }
-    )*};
-}
-
-constructors! {
-    BlockList { blocks: Vec<BlockSummary>, next: Option<u64> }
-    BlockReport { height: u64, hash: Hash, time_ms: u64, parent: Option<Hash>, state_hash: Hash, transactions: Vec<TxReport> }
-    BlockSummary { height: u64, hash: Hash, time_ms: u64, transactions: u64 }
-    EventList { events: Vec<EventRecord>, next: u64 }
-    GameList { games: Vec<GameSummary>, next: Option<u64> }
-    GameReport { summary: GameSummary, story: Vec<EventRecord> }
-    History { history: Vec<HistoryEntry>, next: Option<u64> }
-    HistoryEntry { transaction: TxReport, change: Gain, balance: Amount }
-    Leaderboard { leaderboard: Vec<Standing>, next: Option<u64> }
-    RoomList { rooms: Vec<RoomReport>, next: Option<u64> }
-    Standing { rank: u64, address: Address, wins: u64, losses: u64, draws: u64, net: Gain }
-}
-
 impl Status {
     /// What to ask the faucet for, unless told otherwise.
-    #[doc(hidden)]
     pub fn grant(&self) -> Amount {
         self.faucet_amount.unwrap_or(Self::USUAL_GRANT)
     }
 
-    #[doc(hidden)]
     pub const USUAL_GRANT: Amount = Amount::coins(100);
 
-    #[doc(hidden)]
     pub fn new(
         end: &Audit,
         time_ms: u64,
@@ -83,7 +53,6 @@ impl Status {
 }
 
 impl AccountReport {
-    #[doc(hidden)]
     pub fn new(address: Address, found: Option<Account>) -> Self {
         let Account { balance, nonce } = found.unwrap_or_default();
         Self { address, balance, nonce, known: found.is_some() }
@@ -92,7 +61,6 @@ impl AccountReport {
 
 impl RoomReport {
     /// `offer` is the game that the room last opened.
-    #[doc(hidden)]
     pub fn new(id: RoomId, room: Room, offer: Option<&Game>, now_ms: u64) -> Self {
         let waiting_game =
             room.offer.filter(|_| offer.is_some_and(|game| game.is_game_joinable(now_ms)));
@@ -102,7 +70,6 @@ impl RoomReport {
 }
 
 impl GameSummary {
-    #[doc(hidden)]
     pub fn new(id: GameId, game: &Game, time_ms: u64) -> Self {
         let (state, players, play) =
             (game.get_game_state(), game.get_game_players(), game.phase.play());
@@ -138,7 +105,6 @@ impl GameSummary {
 }
 
 impl TxReport {
-    #[doc(hidden)]
     pub fn new(
         height: u64,
         time_ms: u64,
@@ -159,7 +125,6 @@ impl TxReport {
     }
 
     /// The receipts of a block's transactions.
-    #[doc(hidden)]
     pub fn all(sealed: SealedBlock) -> impl Iterator<Item = Self> {
         let Head { height, time_ms, .. } = sealed.head;
         sealed.block.transactions.into_iter().zip(sealed.receipts).map(move |(signed, receipt)| {
@@ -181,7 +146,6 @@ impl TxReport {
         self.events.iter().find_map(Event::game)
     }
 
-    #[doc(hidden)]
     pub fn into_records(self) -> impl Iterator<Item = EventRecord> {
         let Self { height, time_ms, tx, sender, events, .. } = self;
         events.into_iter().map(move |event| EventRecord { event, height, time_ms, tx, sender })
@@ -189,7 +153,6 @@ impl TxReport {
 }
 
 impl DryRun {
-    #[doc(hidden)]
     pub fn new(events: Vec<Event>) -> Self {
         let changes = Gain::by_account(&events).into_iter().filter(|(_, change)| change.0 != 0);
         Self {
@@ -203,7 +166,6 @@ impl DryRun {
 
 impl Gain {
     /// What `events` did to each balance that they touched.
-    #[doc(hidden)]
     pub fn by_account<'a>(events: impl IntoIterator<Item = &'a Event>) -> BTreeMap<Address, Self> {
         let mut gains = BTreeMap::<Address, Self>::new();
         for (address, change) in events.into_iter().flat_map(Event::balance_changes) {
@@ -214,7 +176,6 @@ impl Gain {
 }
 
 impl Audit {
-    #[doc(hidden)]
     pub fn new(head: Head, transactions: u64) -> Self {
         let Head { chain_id, height, hash, state_hash, time_ms } = head;
         Self { chain_id, height, transactions, head: hash, state_hash, time_ms }

@@ -60,7 +60,6 @@ impl GameSummary {
     }
 
     /// Whether it is `player`'s turn to commit, or to reveal, whatever their move.
-    #[doc(hidden)]
     pub fn check_turn(&self, player: Address, phase: PhaseName) -> Result<(), Refusal> {
         let action = match phase {
             PhaseName::Reveal => {

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 /// A block's hash, signed by a node. Two that differ at one height prove that it told two histories.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct SignedHead {
     /// The chain.
     pub chain_id: Hash,
@@ -22,7 +21,6 @@ pub struct SignedHead {
 }
 
 impl SignedHead {
-    #[doc(hidden)]
     pub fn new(key: &Key, chain_id: Hash, height: u64, hash: Hash) -> Self {
         Self {
             chain_id,

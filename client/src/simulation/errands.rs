@@ -47,11 +47,15 @@ pub(super) fn run(
         let all = world.chains.iter().flat_map(|chain| landed(chain.latest()));
         let copies =
             all.filter(|(_, sent)| sent.sender == key.address() && sent.action == *errand).count();
+        let is_misjudged = match &result {
+            Ok(_) => copies == 0,
+            Err(why) => copies == 1 && why.is_refused(),
+        };
         match (copies, &result) {
             (2.., _) => return Err(Breach::TookEffectTwice(format!("{errand:?}"))),
             // It landed on a chain that is gone, and was rightly refused by the new one.
             (1, Err(why)) if world.chains.len() > 1 && why.code() == "wrong_chain" => {}
-            (0, Ok(_)) | (1, Err(Error::Refused(_))) if weather.is_honest() => {
+            _ if is_misjudged && weather.is_honest() => {
                 return Err(Breach::Misjudged(format!(
                     "{copies} of {errand:?} landed, yet: {result:?}"
                 )));

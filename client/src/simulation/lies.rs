@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::chain::Chain;
 use super::node::{Answer, Request, json};
-use crate::Error;
 use crate::bodies::Submission;
 use crate::reports::TxReport;
+use crate::{Code, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub(super) enum Lie {
@@ -48,7 +48,7 @@ impl Liars {
                 return Ok(json!({ "games": [], "next": null }));
             }
             (Lie::Denies, Request::Receipt(_)) => {
-                return Err(Error::missing("no_such_transaction", "none"));
+                return Err(Error::new(Code::NoSuchTx, "none"));
             }
             (Lie::Denies, &Request::UserOfNonce(_, nonce)) => {
                 if let Some(first) =

@@ -11,7 +11,7 @@ use super::chain::landed;
 use crate::bodies::{Batch, Submission};
 use crate::remote::wire::{Call, Reply};
 use crate::reports::{Audit, GameList, Status, TxReport};
-use crate::{Arena, Clock, Error, Paging};
+use crate::{Arena, Clock, Code, Error, Paging};
 
 pub(super) type Answer = Result<Value, Error>;
 
@@ -73,7 +73,7 @@ impl Request {
         ledger: Simulator,
         submit: impl FnMut(&SignedTransaction) -> Result<TxReport, Error>,
     ) -> Answer {
-        let unknown = || Error::missing("no_such_transaction", "there is no such transaction");
+        let unknown = || Error::new(Code::NoSuchTx, "there is no such transaction");
         match self {
             Self::Status { .. } => Ok(json(status(&ledger))),
             Self::Account(who) => Ok(json(Mutex::new(ledger).view(*who)?.account)),
@@ -87,7 +87,7 @@ impl Request {
                 found.map(|(_, receipt)| json(receipt)).ok_or_else(unknown)
             }
             Self::GamesOf(who) => {
-                Ok(json(GameList::new(Mutex::new(ledger).view(*who)?.games, None)))
+                Ok(json(GameList { games: Mutex::new(ledger).view(*who)?.games, next: None }))
             }
             Self::Offers(paging) => Mutex::new(ledger).offers(*paging).map(json),
             Self::Game(id, from) => Mutex::new(ledger).game_since(*id, *from).map(json),
@@ -127,7 +127,7 @@ fn failure(why: &Error) -> Value {
 pub(super) fn reply(answer: Answer) -> Reply {
     let (status, body) = match answer {
         Ok(value) => (200, value),
-        Err(why @ Error::Refused(_)) => (422, failure(&why)),
+        Err(why) if why.is_refused() => (422, failure(&why)),
         Err(why) => (503, failure(&why)),
     };
     Reply { status, retry_after: None, body: body.to_string().into_bytes() }

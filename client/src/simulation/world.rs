@@ -16,7 +16,7 @@ use super::weather::{Trouble, Weather};
 use super::{Dice, dice};
 use crate::remote::wire::{Call, Download, GRACE, Reply, Silence, Wire};
 use crate::timer::Timer;
-use crate::{Error, RemoteLedger, lock};
+use crate::{Code, Error, RemoteLedger, lock};
 
 const TICK: Duration = Duration::from_millis(20);
 const LONG_POLL: Duration = Duration::from_secs(1);
@@ -153,7 +153,7 @@ impl World {
             Some(Trouble::Hung) => return None,
             Some(Trouble::Down) => return Some(Err(Silence::Failed("connection refused".into()))),
             Some(Trouble::Stalled | Trouble::Dropping) => request
-                .answer(chain.at(time), |_| Err(Error::unavailable("pending", "not decided yet"))),
+                .answer(chain.at(time), |_| Err(Error::new(Code::Pending, "not decided yet"))),
             Some(Trouble::Lying(lie)) => self.liars.answer(lie, request, chain, now),
             _ => request.answer(chain.at(time), |signed| chain.submit(signed.clone(), now)),
         };

@@ -16,11 +16,11 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use rps_client::Error;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
 use super::places::{Place, Places};
-use crate::Error;
 
 /// A caller who finds the system's queue full is made to wait a second or more.
 #[cfg(unix)]

@@ -8,10 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use rps_client::lock;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
-
-use crate::lock;
 
 const MAX_CONNECTIONS: u64 = 900;
 /// Open files that are kept for the database, the engine and the process itself.

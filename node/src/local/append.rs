@@ -1,12 +1,12 @@
 //! Keeping a genesis, and each block with the state that it leaves.
 
+use rps_client::Error;
 use rps_contract::{Account, Address, Event, Totals, Write};
 use rps_simulator::{Block, Genesis, SealedBlock};
 
 use super::Database;
 use super::database::{Borsh, Decimal};
 use super::index::Indexer;
-use crate::Error;
 
 impl Database {
     pub(super) fn begin_chain(&self, genesis: &Genesis) -> Result<(), Error> {

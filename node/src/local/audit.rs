@@ -7,15 +7,15 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::rc::Rc;
 
+use rps_client::{Clock, Code, Error};
 use rps_simulator::Block;
 use rps_simulator::log::{Format, LogWriter, ReplayOptions};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Row, TransactionBehavior};
 
+use super::Database;
 use super::database::{Borsh, OrStorage};
-use super::{Clock, Database};
-use crate::reports::Audit;
-use crate::{Error, Problem};
+use rps_client::reports::Audit;
 
 /// Every table that a log determines, with the columns that order it.
 const TABLES: [(&str, &str); 11] = [
@@ -75,7 +75,7 @@ impl Database {
                     "the table `{table}` does not follow from the ledger's blocks: it holds {held}, where replay gives {replayed}. \
                      To rebuild it, export the log and import that into a new home"
                 );
-                return Err(Error::Wrong(Problem::new("state_mismatch", why)));
+                return Err(Error::new(Code::StateMismatch, why));
             }
         }
         Ok(audit)

@@ -3,13 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use rps_client::{Clock, Code, Error};
 use rps_contract::MAX_TIME_MS;
 use rps_simulator::{Key, PendingBlock};
 
 use super::database::integer;
 use super::{Database, LocalLedger};
-use crate::reports::Status;
-use crate::{Clock, Error};
+use rps_client::reports::Status;
 
 fn wall_ms() -> i64 {
     let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
@@ -41,7 +41,7 @@ impl Database {
 
     fn append_empty(&self, time_ms: u64) -> Result<Status, Error> {
         let pending = PendingBlock::new(self.head()?, time_ms);
-        self.append(&pending.map_err(|why| Error::usage("bad_time", why))?.seal())?;
+        self.append(&pending.map_err(|why| Error::new(Code::BadTime, why))?.seal())?;
         self.status(time_ms)
     }
 
@@ -62,7 +62,7 @@ impl LocalLedger {
             let clock = db.writable_clock()?;
             if clock != Clock::Manual {
                 self.lock_for_node().map_err(|why| match why {
-                    Error::Usage(_) => Error::usage("clock_not_manual", "a node is serving this ledger on the wall clock, and a jump would forfeit its games"),
+                    _ if why.typed_code() == Code::BeingServed => Error::new(Code::ClockNotManual, "a node is serving this ledger on the wall clock, and a jump would forfeit its games"),
                     other => other,
                 })?;
             }
@@ -78,8 +78,8 @@ impl LocalLedger {
         self.write(|db, now_ms| match db.clock()? {
             Clock::Manual if to_ms > now_ms => db.append_empty(to_ms),
             Clock::Manual => db.status(now_ms),
-            _ => Err(Error::usage(
-                "clock_not_manual",
+            _ => Err(Error::new(
+                Code::ClockNotManual,
                 "only a ledger made with `rps init --clock manual` lets a client move its time",
             )),
         })

@@ -4,14 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use rps_client::{Code, Error};
 use rps_contract::{Account, Address, Amount, Game, GameId, Room, RoomId, Store, Totals};
 use rps_simulator::{Genesis, Head, Key};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{
     Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
 };
-
-use crate::Error;
 
 /// "rps" and a zero byte.
 const APPLICATION_ID: u32 = 0x7270_7300;
@@ -59,7 +58,7 @@ impl Database {
             let why = format!(
                 "the ledger has format version {version}, and this rps reads only version {VERSION}: upgrade rps"
             );
-            return Err(Error::usage("newer_version", why));
+            return Err(Error::new(Code::NewerVersion, why));
         }
         Ok(db)
     }

@@ -4,15 +4,14 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
 
-use rps_client::Code;
+use rps_client::{Clock, Code, Error, random_bytes};
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Genesis, Key};
 use rusqlite::TransactionBehavior;
 
-use super::{Clock, Database, LocalLedger};
-use crate::reports::{Audit, Status};
-use crate::{Error, random_bytes};
+use super::{Database, LocalLedger};
+use rps_client::reports::{Audit, Status};
 
 pub(super) const DATABASE: &str = "ledger.db";
 /// Locked for as long as a node serves the ledger.
@@ -25,7 +24,6 @@ impl LocalLedger {
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
 
     /// How the name starts of each file that this process has yet to finish.
-    #[doc(hidden)]
     pub fn draft_prefix() -> String {
         format!(".unfinished-{}-", std::process::id())
     }
@@ -53,7 +51,7 @@ impl LocalLedger {
         let balances = founders.iter().map(|&founder| (founder, Self::GRANT));
         let balances = balances.chain([(faucet.address(), Self::FAUCET_FUNDS)]);
         let genesis = Genesis::new(Hash(random_bytes()?), balances);
-        let genesis = genesis.map_err(|why| Error::usage("bad_genesis", why))?;
+        let genesis = genesis.map_err(|why| Error::new(Code::BadGenesis, why))?;
         Self::from_genesis(home, &genesis, clock, Some(&faucet))
     }
 
@@ -75,7 +73,6 @@ impl LocalLedger {
     }
 
     /// The same, as far as `options` say.
-    #[doc(hidden)]
     pub fn import_with(
         home: &Path,
         log: impl Read,
@@ -112,7 +109,7 @@ impl LocalLedger {
                 "there is no ledger in {}: make one with `rps init alice bob`, or use --node URL",
                 home.display()
             );
-            return Err(Error::usage("no_ledger", why));
+            return Err(Error::new(Code::NoLedger, why));
         }
         let (path, ledger) = (home.join(DATABASE), |db| Self::new(Some(home.into()), vec![db]));
         Database::open(&path).map(ledger).or_else(|why| {
@@ -126,8 +123,8 @@ impl LocalLedger {
         let lock = File::create(self.home.clone().unwrap_or_default().join(NODE_LOCK))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
-            Err(TryLockError::WouldBlock) => Err(Error::usage(
-                "being_served",
+            Err(TryLockError::WouldBlock) => Err(Error::new(
+                Code::BeingServed,
                 "a node, or `rps ui --guests`, is already serving this ledger",
             )),
             Err(TryLockError::Error(why)) => Err(why.into()),
@@ -176,7 +173,7 @@ impl LocalLedger {
 fn occupied(home: &Path) -> Error {
     let why =
         format!("{} already holds a ledger: use it, or choose another --home", home.display());
-    Error::usage("ledger_exists", why)
+    Error::new(Code::LedgerExists, why)
 }
 
 impl Database {

@@ -3,13 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
+use rps_client::Error;
 use rps_contract::{Address, Amount, Event, Game, GameId, Outcome, Seat, Store, Write};
 use rps_simulator::{Receipt, winnings};
 
 use super::Database;
 use super::database::Decimal;
-use crate::Error;
-use crate::reports::Gain;
+use rps_client::reports::Gain;
 
 /// Indexes one block, before its writes are kept.
 pub(super) struct Indexer<'a> {

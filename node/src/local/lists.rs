@@ -1,16 +1,16 @@
 //! Reading a page of things. Each query walks an index, and stops when its page is full.
 
+use rps_client::{Code, Error, GameFilter, Paging};
 use rps_contract::{Address, GameId, Hash, PhaseName, RoomId};
 use rusqlite::Row;
 
 use super::Database;
 use super::database::{Borsh, Decimal, integer};
 use super::lookups::{RECEIPTS, receipt};
-use crate::reports::{
+use rps_client::reports::{
     BlockList, BlockSummary, EventList, Gain, GameList, GameSummary, History, HistoryEntry,
     Leaderboard, Matches, RoomList, Standing, TxReport,
 };
-use crate::{Error, GameFilter, Paging};
 
 const EVENT_PAGE_TRANSACTIONS: u32 = 1_000;
 
@@ -71,7 +71,7 @@ impl Database {
         }
         rows.truncate(asked as usize);
         let (games, next) = cut(rows, asked);
-        Ok(GameList::new(games, next))
+        Ok(GameList { games, next })
     }
 
     pub(super) fn rooms(&self, paging: Paging, now_ms: u64) -> Result<RoomList, Error> {
@@ -80,7 +80,7 @@ impl Database {
         let (ids, next) =
             cut(self.rows(sql, (from, asked), |row| row.get(0).map(|id| (id, RoomId(id))))?, asked);
         let rooms = ids.into_iter().map(|id| self.room_report(id, now_ms));
-        Ok(RoomList::new(rooms.collect::<Result<_, _>>()?, next))
+        Ok(RoomList { rooms: rooms.collect::<Result<_, _>>()?, next })
     }
 
     pub(super) fn blocks(&self, paging: Paging) -> Result<BlockList, Error> {
@@ -92,9 +92,9 @@ impl Database {
         );
         let blocks = counts.into_iter().map(|(height, transactions)| {
             let header = self.header(height)?;
-            Ok(BlockSummary::new(height, header.hash(), header.time_ms, transactions))
+            Ok(BlockSummary { height, hash: header.hash(), time_ms: header.time_ms, transactions })
         });
-        Ok(BlockList::new(blocks.collect::<Result<_, Error>>()?, next))
+        Ok(BlockList { blocks: blocks.collect::<Result<_, Error>>()?, next })
     }
 
     pub(super) fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
@@ -105,10 +105,10 @@ impl Database {
         let rows = self.rows(sql, (address.0, from, asked), |row| {
             let (transaction, Decimal(balance)) = (receipt(row)?, row.get(6)?);
             let change = Gain::by_account(&transaction.events).remove(&address).unwrap_or_default();
-            Ok((row.get(5)?, HistoryEntry::new(transaction, change, balance)))
+            Ok((row.get(5)?, HistoryEntry { transaction, change, balance }))
         })?;
         let (history, next) = cut(rows, asked);
-        Ok(History::new(history, next))
+        Ok(History { history, next })
     }
 
     pub(super) fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {
@@ -118,15 +118,25 @@ impl Database {
         let standing = |row: &Row<'_>| {
             rank += 1;
             let (address, net) = (Address(row.get(0)?), Gain(row.get(4)?));
-            Ok((rank - 1, Standing::new(rank, address, row.get(1)?, row.get(2)?, row.get(3)?, net)))
+            Ok((
+                rank - 1,
+                Standing {
+                    rank,
+                    address,
+                    wins: row.get(1)?,
+                    losses: row.get(2)?,
+                    draws: row.get(3)?,
+                    net,
+                },
+            ))
         };
         let (leaderboard, next) = cut(self.rows(sql, (asked, integer(skipped)), standing)?, asked);
-        Ok(Leaderboard::new(leaderboard, next))
+        Ok(Leaderboard { leaderboard, next })
     }
 
     pub(super) fn starting_with(&self, start: &[u8]) -> Result<Matches, Error> {
         if !(3..=32).contains(&start.len()) {
-            return Err(Error::usage("bad_request", "give the first 6 to 64 hex digits"));
+            return Err(Error::new(Code::BadRequest, "give the first 6 to 64 hex digits"));
         }
         let end = [start, &[0xff; 32]].concat();
         let find = |column: &str, table: &str| {
@@ -134,12 +144,14 @@ impl Database {
                 format!("SELECT {column} FROM {table} WHERE {column} BETWEEN ? AND ? LIMIT 16");
             self.rows(&sql, (start, &end), |row| row.get(0).map(Hash))
         };
-        let mut found = Matches::default();
-        found.accounts =
-            find("address", "accounts")?.into_iter().map(|hash| Address(hash.0)).collect();
-        (found.transactions, found.blocks) =
-            (find("hash", "transactions")?, find("hash", "blocks")?);
-        Ok(found)
+        Ok(Matches {
+            accounts: find("address", "accounts")?
+                .into_iter()
+                .map(|hash| Address(hash.0))
+                .collect(),
+            transactions: find("hash", "transactions")?,
+            blocks: find("hash", "blocks")?,
+        })
     }
 
     pub(super) fn events(&self, from: u64) -> Result<EventList, Error> {
@@ -151,6 +163,6 @@ impl Database {
             format!("{RECEIPTS} WHERE height BETWEEN ? AND ? ORDER BY transactions.height, id");
         let receipts = self.rows(&sql, (integer(from), last), receipt)?;
         let events = receipts.into_iter().flat_map(TxReport::into_records).collect();
-        Ok(EventList::new(events, from.max(last + 1)))
+        Ok(EventList { events, next: from.max(last + 1) })
     }
 }

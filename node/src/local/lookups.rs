@@ -1,13 +1,13 @@
 //! Reading one thing.
 
+use rps_client::{Code, Error};
 use rps_contract::{Address, GameId, Hash, Refusal, RoomId, SignedTransaction, Store};
 use rps_simulator::Header;
 use rusqlite::Row;
 
 use super::Database;
 use super::database::{Borsh, Decimal, integer};
-use crate::Error;
-use crate::reports::{
+use rps_client::reports::{
     AccountReport, Audit, BlockReport, EventRecord, GameSummary, RoomReport, Status, TxReport,
 };
 
@@ -73,7 +73,7 @@ impl Database {
         let signed = self
             .row(sql, (sender.0, integer(nonce)), |row| row.get(0).map(|Borsh(signed)| signed))?;
         signed.ok_or_else(|| {
-            Error::missing("no_such_tx", format!("nonce {nonce} of {sender} is unused"))
+            Error::new(Code::NoSuchTx, format!("nonce {nonce} of {sender} is unused"))
         })
     }
 
@@ -91,7 +91,7 @@ impl Database {
     pub(crate) fn height_of(&self, hash: Hash) -> Result<u64, Error> {
         let height =
             self.row("SELECT height FROM blocks WHERE hash = ?", [hash.0], |row| row.get(0))?;
-        let missing = || Error::missing("no_such_block", format!("no block has the hash {hash}"));
+        let missing = || Error::new(Code::NoSuchBlock, format!("no block has the hash {hash}"));
         height.or((hash == self.head()?.chain_id).then_some(0)).ok_or_else(missing)
     }
 
@@ -102,11 +102,25 @@ impl Database {
         }
         if height == 0 {
             let start = self.genesis()?.head();
-            return Ok(BlockReport::new(height, start.hash, 0, None, start.state_hash, Vec::new()));
+            return Ok(BlockReport {
+                height,
+                hash: start.hash,
+                time_ms: 0,
+                parent: None,
+                state_hash: start.state_hash,
+                transactions: Vec::new(),
+            });
         }
         let header @ Header { time_ms, parent, state_hash, .. } = self.header(height)?;
         let transactions =
             self.rows(&format!("{RECEIPTS} WHERE height = ? ORDER BY id"), [height], receipt)?;
-        Ok(BlockReport::new(height, header.hash(), time_ms, Some(parent), state_hash, transactions))
+        Ok(BlockReport {
+            height,
+            hash: header.hash(),
+            time_ms,
+            parent: Some(parent),
+            state_hash,
+            transactions,
+        })
     }
 }

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use rps_client::{Code, Error, random_bytes};
 use rps_simulator::Key;
 
 use super::LocalLedger;
-use crate::reports::SignedHead;
-use crate::{Error, random_bytes};
+use rps_client::reports::SignedHead;
 
 const FILE: &str = "node.key";
 /// It is an ordinary key file.
@@ -30,7 +30,7 @@ impl LocalLedger {
                 "{} is damaged: restore it, or remove it for a new key that clients will warn of",
                 home.join(FILE).display()
             );
-            Error::usage("bad_key", why)
+            Error::new(Code::BadKey, why)
         })
     }
 

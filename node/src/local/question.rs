@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
+use rps_client::{Clock, Error};
 use rps_contract::{Address, Amount, Event, Game, GameId, Store, Write};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Receipt, SealedBlock, State};
@@ -13,8 +14,7 @@ use rusqlite::TransactionBehavior;
 use super::database::Borsh;
 use super::index::{self, Results};
 use super::{Database, LocalLedger};
-use crate::reports::Audit;
-use crate::{Clock, Error};
+use rps_client::reports::Audit;
 
 /// What will be asked of a log. Every one includes the head, the accounts, the rooms and the live
 /// games. The answer to anything else may be incomplete.
@@ -41,7 +41,6 @@ pub enum Question {
 
 impl LocalLedger {
     /// Verifies a whole log, and holds what `question` needs of it.
-    #[doc(hidden)]
     pub fn answering(
         question: &Question,
         log: impl Read,

@@ -1,12 +1,12 @@
 //! Taking transactions: all that arrive together share one block and one sync.
 
+use rps_client::{Clock, Code, Error};
 use rps_contract::{Action, ExecuteError, Hash, Refusal};
 use rps_simulator::{Key, PendingBlock, Verified};
 
 use super::database::integer;
-use super::{Clock, Database, LocalLedger};
-use crate::Error;
-use crate::reports::TxReport;
+use super::{Database, LocalLedger};
+use rps_client::reports::TxReport;
 
 pub(crate) enum Order {
     Signed(Verified),
@@ -126,12 +126,12 @@ impl Database {
     /// The clock, unless blocks come from somewhere other than this copy.
     pub(super) fn writable_clock(&self) -> Result<Clock, Error> {
         match self.clock()? {
-            Clock::Consensus => Err(Error::usage(
-                "read_only",
+            Clock::Consensus => Err(Error::new(
+                Code::ReadOnly,
                 "this ledger is a validator's replica, which only consensus may change: use --node URL",
             )),
-            Clock::Stopped => Err(Error::usage(
-                "read_only",
+            Clock::Stopped => Err(Error::new(
+                Code::ReadOnly,
                 "a log can only be read: `rps import` restores it as a ledger",
             )),
             clock => Ok(clock),

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rps_client::{Error, lock};
+
 use super::database::OrStorage;
 use super::files::DATABASE;
 use super::{Database, LocalLedger};
-use crate::{Error, lock};
 
 /// A write that has taken so long is trouble.
 const SLOW_WRITE: Duration = Duration::from_secs(2);

@@ -1,9 +1,8 @@
 //! A game as it stood after some of its transactions, worked out from its events alone.
 
+use rps_client::describe;
+use rps_client::reports::{EventRecord, GameReport};
 use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Score};
-
-use crate::reports::{EventRecord, GameReport};
-use crate::words;
 
 pub(super) struct Board {
     pub(super) phase: PhaseName,
@@ -91,7 +90,7 @@ impl Board {
                 self.phase = PhaseName::Complete;
             }
             Event::Paid { to, amount, reason, .. } => {
-                self.flow(to, true, amount, words::why_paid(reason))
+                self.flow(to, true, amount, describe::why_paid(reason))
             }
             _ => {}
         }

@@ -1,8 +1,7 @@
 //! A balance over time. Only the line is drawn, so that its labels keep their size on any screen.
 
+use rps_client::reports::History;
 use rps_contract::Amount;
-
-use crate::reports::History;
 
 pub(super) struct Chart {
     /// In a square of 100.

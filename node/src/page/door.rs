@@ -13,6 +13,7 @@ use axum::{Extension, Router};
 use cookie::{Cookie, SameSite, time::Duration};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use quick_cache::sync::Cache;
+use rps_client::{Error, GameFilter, Paging, lock};
 use rps_contract::{Address, Amount};
 use subtle::ConstantTimeEq;
 
@@ -21,7 +22,7 @@ use super::errands::Seat;
 use super::forms::Fields;
 use super::site::{Audience, Site, Visit, Visitor};
 use super::wish::{POOR, Setback, Wish};
-use crate::{Error, GameFilter, Paging, blocking, lock};
+use crate::blocking;
 
 const COOKIE: &str = "rps_guest";
 /// The longest that browsers allow.

@@ -8,12 +8,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
+use rps_client::lock;
 use rps_contract::{GameId, Move};
 
 use super::Player;
 use super::site::Site;
 use super::wish::{Setback, Wish};
-use crate::lock;
 
 /// The most that are kept for one player, and so the most under way.
 const KEPT: usize = 32;

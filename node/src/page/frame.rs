@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use rps_client::Next;
+use rps_client::{Clock, Error, GameFilter, Ledger, Next, Paging};
 use rps_contract::{Action, Address, Amount, Event, GameId, Move, PhaseName, Terms};
 use rps_simulator::Strategy;
 use serde::de::DeserializeOwned;
@@ -11,9 +11,8 @@ use serde::de::DeserializeOwned;
 use super::errands::Notice;
 use super::site::{Audience, Visit};
 use super::wish::Setback;
-use crate::reports::{GameSummary, Status, TxReport};
-use crate::words::{self, Names};
-use crate::{Clock, Error, GameFilter, Ledger, Paging};
+use rps_client::describe::{self, Names};
+use rps_client::reports::{GameSummary, Status, TxReport};
 
 /// Of a player's own games, and of the newest offers among which one may be for them.
 const GAMES_WATCHED: u32 = 100;
@@ -70,7 +69,7 @@ impl<'a> Frame<'a> {
     ) -> Result<T, Error> {
         self.outage.get().cloned().map_or(Ok(()), Err)?;
         read(&*self.visit.site.ledger).inspect_err(|why| {
-            if let Error::Unavailable(_) = why {
+            if why.is_unavailable() {
                 self.outage.get_or_init(|| why.clone());
             }
         })
@@ -84,7 +83,7 @@ impl<'a> Frame<'a> {
     ) -> Result<T, Error> {
         let Some(lookout) = &self.visit.site.lookout else { return self.read(read) };
         match self.read(read) {
-            Err(why @ Error::Unavailable(_)) => lookout.recall(&key).ok_or(why),
+            Err(why) if why.is_unavailable() => lookout.recall(&key).ok_or(why),
             fresh => fresh.inspect(|value| lookout.remember(key, value.clone())),
         }
     }
@@ -120,7 +119,7 @@ impl<'a> Frame<'a> {
 
     /// Makes a repeat of the form for a nickname known as one.
     pub(super) fn ticket(&self) -> String {
-        crate::random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
+        rps_client::random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
     }
 
     pub(super) fn switches(&self) -> &[(String, Address)] {
@@ -190,7 +189,7 @@ impl<'a> Frame<'a> {
 
     /// Text that a user wrote.
     pub(super) fn theirs(&self, text: &str) -> String {
-        words::printable(text)
+        describe::printable(text)
     }
 
     pub(super) fn is_me(&self, address: &Address) -> bool {
@@ -203,15 +202,15 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn short(&self, value: &impl ToString) -> String {
-        words::shorten(value)
+        describe::shorten(value)
     }
 
     pub(super) fn tell(&self, event: &Event) -> String {
         let sentence = self.names.tell(event);
         let Event::RoomCreated { name, .. } = event else { return sentence };
         sentence.replace(
-            &format!("\"{}\"", words::printable(name)),
-            &format!("\"{}\"", words::isolated(name)),
+            &format!("\"{}\"", describe::printable(name)),
+            &format!("\"{}\"", describe::isolated(name)),
         )
     }
 
@@ -244,11 +243,11 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn length(&self, terms: &Terms) -> String {
-        words::length(terms)
+        describe::length(terms)
     }
 
     pub(super) fn duration(&self, ms: &u64) -> String {
-        words::duration(*ms)
+        describe::duration(*ms)
     }
 
     pub(super) fn at_most(&self, terms: &Terms) -> String {
@@ -275,7 +274,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn time_left(&self, deadline_ms: &u64) -> String {
-        words::duration(deadline_ms.saturating_sub(self.now_ms()) / 1_000 * 1_000)
+        describe::duration(deadline_ms.saturating_sub(self.now_ms()) / 1_000 * 1_000)
     }
 
     /// Ledger time is not a date, so it is shown by its largest unit before now.
@@ -284,7 +283,7 @@ impl<'a> Frame<'a> {
             0 => "just now".into(),
             minutes => format!(
                 "{} ago",
-                words::duration(minutes * 60_000).split(' ').next().unwrap_or_default()
+                describe::duration(minutes * 60_000).split(' ').next().unwrap_or_default()
             ),
         }
     }

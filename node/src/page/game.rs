@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use rps_client::JOIN_TIMEOUT_MS;
+use rps_client::{Error, JOIN_TIMEOUT_MS, describe};
 use rps_contract::{Address, Event, GameId, Move, Outcome, PhaseName, Reason, Terms};
 use rps_simulator::{Strategy, values};
 
@@ -10,8 +10,7 @@ use super::board::{self, Board, Round};
 use super::frame::Frame;
 use super::site::html;
 use super::views::{Place, WINDOW, parsed};
-use crate::reports::{EventRecord, GameSummary};
-use crate::{Error, words};
+use rps_client::reports::{EventRecord, GameSummary};
 
 #[derive(Template)]
 #[template(path = "game.html")]
@@ -83,7 +82,7 @@ impl Game<'_> {
 
     fn since_start(&self, record: &EventRecord) -> String {
         let start_ms = self.story.first().map_or(0, |first| first.time_ms);
-        words::duration(record.time_ms.saturating_sub(start_ms) / 1_000 * 1_000)
+        describe::duration(record.time_ms.saturating_sub(start_ms) / 1_000 * 1_000)
     }
 
     /// One transaction in words.

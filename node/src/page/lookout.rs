@@ -7,9 +7,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
+use rps_client::{Code, Error, Ledger, lock};
 
-use crate::reports::Status;
-use crate::{Error, Ledger, lock};
+use rps_client::reports::Status;
 
 /// A ledger that is well answers every second; several nodes, of which one hangs, every three.
 const LONGEST_SILENCE: Duration = Duration::from_millis(3_500);
@@ -64,7 +64,7 @@ impl Lookout {
         latest
             .failure
             .clone()
-            .or(is_silent.then(|| Error::unavailable("network", "the ledger is not answering")))
+            .or(is_silent.then(|| Error::new(Code::Network, "the ledger is not answering")))
     }
 
     /// The last status, and how old it is.

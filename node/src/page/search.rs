@@ -1,15 +1,14 @@
 //! The one box, which takes whatever the product prints.
 
 use axum::response::{IntoResponse, Redirect, Response};
-use rps_client::Shortened;
+use rps_client::{Error, Ledger, Shortened};
 use rps_contract::{Address, Hash};
 use rps_simulator::values;
 use serde::Deserialize;
 
 use super::frame::Frame;
 use super::views::not_found;
-use crate::words::{Names, is_active};
-use crate::{Error, Ledger};
+use rps_client::describe::{Names, is_active};
 
 #[derive(Default, Deserialize)]
 struct Search {

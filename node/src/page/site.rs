@@ -9,15 +9,16 @@ use axum::extract::FromRequestParts;
 use axum::http::Uri;
 use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Response};
+use rps_client::{Error, Ledger, lock};
 use rps_contract::Address;
 
 use super::errands::Seat;
 use super::forms::Rejected;
 use super::frame::Frame;
 use super::lookout::Lookout;
+use crate::blocking;
 use crate::http::status_of;
-use crate::words::{Names, isolated};
-use crate::{Error, Ledger, blocking, lock};
+use rps_client::describe::{Names, isolated};
 
 /// What all visitors share.
 pub(super) struct Site {

@@ -9,6 +9,7 @@ use axum::routing::{MethodRouter, get};
 use axum::{Json, Router, middleware};
 use qrcode::QrCode;
 use qrcode::render::svg;
+use rps_client::{Code, Error, GameFilter, Paging};
 use rps_contract::{Outcome, PhaseName, RoomId};
 use rps_simulator::values::{self, ValueError};
 use serde::Deserialize;
@@ -18,12 +19,11 @@ use super::chart::Chart;
 use super::frame::Frame;
 use super::site::{Site, View, Visit, html};
 use super::{forms, game, search};
-use crate::reports::{
+use rps_client::describe::printable_json;
+use rps_client::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameSummary, History, Leaderboard, RoomList,
     RoomReport, TxReport,
 };
-use crate::words::printable_json;
-use crate::{Error, GameFilter, Paging};
 
 const LOBBY_ROWS: u32 = 6;
 /// Enough for every offer of a class.
@@ -58,7 +58,7 @@ pub(super) fn routes(site: &Arc<Site>) -> Router {
 }
 
 pub(super) fn not_found(why: impl std::fmt::Display) -> Error {
-    Error::missing("no_such_page", why)
+    Error::new(Code::NoSuchPage, why)
 }
 
 pub(super) fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use rps_client::Code;
+use rps_client::{Code, Error, GameFilter, Paging, lock};
 use rps_contract::{
     Action, Address, Amount, GameId, Move, Outcome, PhaseName, RefusalCode, RoomId, Terms,
 };
@@ -12,8 +12,7 @@ use rps_simulator::Strategy;
 use super::Player;
 use super::site::Site;
 use crate::http::status_of;
-use crate::reports::{GameSummary, TxReport};
-use crate::{Error, GameFilter, Paging, lock};
+use rps_client::reports::{GameSummary, TxReport};
 
 /// Below this, the page offers the faucet.
 pub(super) const POOR: Amount = Amount::coins(10);
@@ -264,9 +263,11 @@ fn commit(
     let mut may_have_landed = false;
     loop {
         match player.commit(game, round, gesture) {
-            Err(Error::Unavailable(_)) => may_have_landed = true,
-            Err(Error::Refused(_))
-                if may_have_landed && has_moved(site, player.address(), game, round) =>
+            Err(why) if why.is_unavailable() => may_have_landed = true,
+            Err(why)
+                if why.is_refused()
+                    && may_have_landed
+                    && has_moved(site, player.address(), game, round) =>
             {
                 return Ok(());
             }

@@ -2,9 +2,9 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use rps_client::Error;
 
 use super::COLOURS;
-use crate::Error;
 
 const CELL: i32 = 44;
 const FONT: (&str, i32) = ("sans-serif", 17);

@@ -7,6 +7,7 @@ mod calls;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use rps_client::{Error, lock};
 use rps_contract::{Action, Hash};
 use rps_simulator::{Head, Key, PendingBlock, SealedBlock, Verified};
 use tendermint_proto::google::protobuf::Timestamp;
@@ -14,10 +15,10 @@ use tokio::sync::watch;
 
 use super::mempool::Mempool;
 use super::watchlist::{Watchlist, pending};
+use crate::LocalLedger;
 use crate::local::Database;
-use crate::reports::TxReport;
 use crate::writing::Pulse;
-use crate::{Error, LocalLedger, lock};
+use rps_client::reports::TxReport;
 
 /// After a halt the engine's time jumps, and would forfeit every live game.
 const MAX_STEP_MS: i64 = 3_000;

@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rps_client::{Error, lock};
+
 use super::application::Application;
 use super::engine::Engine;
 use super::mempool::wake_up_call;
-use crate::{Error, lock};
 
 const PERIOD: Duration = Duration::from_millis(500);
 /// Validators do not all take a block at the same instant, so one bad sighting is no trouble.

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use rps_client::Error;
 use rps_contract::Hash;
 use rps_simulator::{PendingBlock, Verified};
 
-use crate::Error;
 use crate::local::Database;
 use crate::writing::is_urgent;
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use rps_client::{Code, Error, random_bytes};
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::{Genesis, Key};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, value};
 
 use super::engine::MAX_CALLS;
-use crate::{Error, LocalLedger, random_bytes};
+use crate::LocalLedger;
 
 const CONFIG: &str = "config/config.toml";
 const GENESIS: &str = "config/genesis.json";
@@ -40,9 +41,9 @@ impl AppState {
                 "the genesis has format version {}, and this rps reads only versions 1 and 2: upgrade rps",
                 self.version
             );
-            return Err(Error::usage("newer_version", why));
+            return Err(Error::new(Code::NewerVersion, why));
         }
-        Genesis::new(self.seed, self.balances).map_err(|why| Error::usage("bad_genesis", why))
+        Genesis::new(self.seed, self.balances).map_err(|why| Error::new(Code::BadGenesis, why))
     }
 }
 
@@ -103,15 +104,14 @@ fn read<T, E: std::fmt::Display>(
 }
 
 fn unusable(dir: &Path, file: &str, why: impl std::fmt::Display) -> Error {
-    Error::usage(
-        "bad_validator",
+    Error::new(
+        Code::BadValidator,
         format!("{}: {why}; `rps devnet` makes a validator's folder", dir.join(file).display()),
     )
 }
 
 /// One validator of a new network, in a folder that `cometbft testnet` has made.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ValidatorSite {
     /// Its folder.
     pub dir: PathBuf,

@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
+use rps_client::{Code, Error};
 use rps_simulator::Verified;
 
 use super::application::Application;
 use super::engine::Engine;
 use super::lookout::Lookout;
 use super::watchlist::pending;
-use crate::Error;
-use crate::reports::TxReport;
+use rps_client::reports::TxReport;
 
 type Outcome = Result<TxReport, Error>;
 
@@ -43,7 +43,7 @@ impl Wait {
     /// Each transaction's result, or `pending` with whatever is known to hold it up.
     pub(super) fn into_results(mut self) -> Vec<Outcome> {
         let trouble = self.lookout.trouble();
-        let pending = trouble.map_or_else(pending, |why| Error::unavailable("pending", why));
+        let pending = trouble.map_or_else(pending, |why| Error::new(Code::Pending, why));
         let results = self.transactions.iter_mut().map(|(_, result)| result.take());
         results.map(|result| result.unwrap_or_else(|| Err(pending.clone()))).collect()
     }

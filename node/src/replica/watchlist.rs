@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
+use rps_client::{Code, Error};
 use rps_contract::Hash;
 use rps_simulator::Verified;
-
-use crate::Error;
 
 #[derive(Default)]
 pub(super) struct Watchlist(Mutex<HashMap<Hash, Watch>>);
@@ -28,7 +27,7 @@ pub(super) struct Check {
 
 impl Watchlist {
     fn entries(&self) -> MutexGuard<'_, HashMap<Hash, Watch>> {
-        crate::lock(&self.0)
+        rps_client::lock(&self.0)
     }
 
     pub(super) fn watch(&self, verified: &Verified) {
@@ -60,8 +59,5 @@ impl Watchlist {
 }
 
 pub(super) fn pending() -> Error {
-    Error::unavailable(
-        "pending",
-        "the validators have not decided yet: send the same request again",
-    )
+    Error::new(Code::Pending, "the validators have not decided yet: send the same request again")
 }

@@ -4,13 +4,13 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use rps_client::{Error, lock};
 use rps_contract::{Action, Address, Context, GameId, SignedTransaction, Store};
 use rps_simulator::{Block, dry_run};
 
 use super::share::{Share, Ticket};
 use crate::local::Database;
 use crate::writing::is_urgent;
-use crate::{Error, lock};
 
 /// Everything that is admitted fits into the next block.
 const MAX_WAITING: usize = Block::MAX_TRANSACTIONS / 2;

@@ -4,11 +4,11 @@ use std::hash::Hash;
 
 use governor::clock::Clock as _;
 use governor::{DefaultKeyedRateLimiter, RateLimiter};
+use rps_client::{Code, Error, describe};
 use rps_contract::{Action, Address};
 
 use super::caller::Caller;
 use super::{Limits, Rate};
-use crate::{Error, Problem, words};
 
 pub(super) struct Allowances {
     pub(super) faucet: Allowance<Caller>,
@@ -72,10 +72,9 @@ impl<K: Hash + Eq + Clone> Allowance<K> {
         self.limiter.check_key(who).map_err(|until| {
             let wait = until.wait_time_from(self.limiter.clock().now());
             let seconds = wait.as_secs() + 1;
-            let why = format!("{}: try again in {}", self.rule, words::duration(seconds * 1_000));
-            let mut problem = Problem::new("rate_limited", why);
-            problem.retry_after_s = Some(seconds);
-            Error::Unavailable(problem)
+            let why =
+                format!("{}: try again in {}", self.rule, describe::duration(seconds * 1_000));
+            Error::new(Code::RateLimited, why).retry_after(seconds)
         })
     }
 }

@@ -4,11 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
+use rps_client::{Error, lock};
 use rps_contract::GameId;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-
-use crate::{Error, lock};
 
 const MAX_BYTES: u64 = 16 << 20;
 const USUAL_ITEMS: usize = 1_000;

@@ -7,10 +7,10 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
+use rps_client::{Code, Error};
 
 use super::Shared;
-use crate::http::{Failure, problem_reply};
-use crate::{Error, Problem};
+use crate::http::{Failure, error_reply};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// A body of up to this size, which is 32 moves, is never refused.
@@ -27,11 +27,11 @@ pub(super) async fn read_body(
     let mut kept = Ok((Vec::new(), Vec::new()));
     // One that is refused is still read to its end, or its client would not hear why.
     while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|why| Error::usage("bad_request", why))?;
+        let chunk = chunk.map_err(|why| Error::new(Code::BadRequest, why))?;
         length += chunk.len();
         if length > MAX_BODY_BYTES {
-            let problem = Problem::new("too_large", "a request's body is at most 1 MiB");
-            return Ok(problem_reply(StatusCode::PAYLOAD_TOO_LARGE, problem));
+            let error = Error::new(Code::TooLarge, "a request's body is at most 1 MiB");
+            return Ok(error_reply(StatusCode::PAYLOAD_TOO_LARGE, &error));
         }
         kept = kept.and_then(|(mut bytes, mut tickets)| {
             if length > SHORT_BODY_BYTES {

@@ -1,13 +1,14 @@
 //! Free coins, within the operator's limits.
 
 use rps_client::bodies::FaucetRequest;
+use rps_client::{Code, Error, random_bytes};
 use rps_contract::{Action, Amount, Hash};
 use rps_simulator::Key;
 
 use super::caller::Caller;
 use super::{Limits, Shared};
-use crate::reports::TxReport;
-use crate::{Error, LocalLedger, random_bytes};
+use crate::LocalLedger;
+use rps_client::reports::TxReport;
 
 #[derive(Clone)]
 pub(super) struct Faucet {
@@ -22,7 +23,7 @@ impl Faucet {
         let amount = limits.faucet_amount.ok_or_else(|| {
             let why =
                 "this node's faucet is turned off: ask someone with coins for an `rps transfer`";
-            Error::usage("no_faucet", why)
+            Error::new(Code::NoFaucet, why)
         })?;
         Ok(Self { key: ledger.faucet()?, amount })
     }
@@ -38,7 +39,7 @@ impl Shared {
         let amount = request.amount.unwrap_or(faucet.amount);
         if amount > faucet.amount {
             let why = format!("this node's faucet gives at most {} a call", faucet.amount);
-            return Err(Error::usage("faucet_limit", why));
+            return Err(Error::new(Code::FaucetLimit, why));
         }
         let action = Action::Transfer { to: request.address, amount };
         let _pass = self.admission.ordinary(&action)?;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use rps_client::Error;
 use rps_contract::SignedTransaction;
 use rps_simulator::Verified;
 
 use super::Shared;
 use super::admission::{Standing, screen};
 use super::caller::Caller;
-use crate::reports::TxReport;
 use crate::writing::{merge, sift};
-use crate::{Error, blocking, to_the_end};
+use crate::{blocking, to_the_end};
+use rps_client::reports::TxReport;
 
 type Results = Vec<Result<TxReport, Error>>;
 

@@ -8,12 +8,13 @@ use axum::extract::{Request, State};
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use rps_client::Error;
 use serde::Serialize;
 
 use super::Shared;
 use super::share::{Share, Ticket};
 use crate::http::Failure;
-use crate::{Error, LocalLedger, blocking, to_the_end};
+use crate::{LocalLedger, blocking, to_the_end};
 
 /// How many rows a read may go through, and still be quick.
 pub(super) const FEW_ROWS: u32 = 50;

@@ -7,10 +7,11 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use governor::Quota;
+use rps_client::{Code, Error, describe};
 use rps_contract::Amount;
 use rps_simulator::values;
 
-use crate::{Error, LocalLedger, words};
+use crate::LocalLedger;
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -20,7 +21,6 @@ const DAY_MS: u64 = 24 * HOUR_MS;
 ///
 /// They apply only at admission, and never to a commit, reveal, claim or cancel.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// The most that the faucet gives in one call, or `None` to turn it off.
     pub faucet_amount: Option<Amount>,
@@ -73,7 +73,7 @@ impl Rate {
     }
 
     pub(crate) fn in_words(self) -> String {
-        format!("{} in {}", self.count, words::duration(self.period_ms))
+        format!("{} in {}", self.count, describe::duration(self.period_ms))
     }
 }
 
@@ -90,13 +90,13 @@ impl FromStr for Rate {
                 && (1_000..=365 * DAY_MS).contains(&rate.period_ms)
         };
         let why = "a rate is a count from 1 to a billion and a period from 1s to 365d, like 300/5m";
-        rate.filter(fits).ok_or_else(|| Error::usage("bad_usage", why))
+        rate.filter(fits).ok_or_else(|| Error::new(Code::BadUsage, why))
     }
 }
 
 impl fmt::Display for Rate {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}/{}", self.count, words::duration(self.period_ms).replace(' ', ""))
+        write!(out, "{}/{}", self.count, describe::duration(self.period_ms).replace(' ', ""))
     }
 }
 

@@ -15,14 +15,13 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-use rps_client::Code;
+use rps_client::{Code, Error, Problem, lock};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
 use crate::http::Failure;
-use crate::reports::Status;
-use crate::{Error, Problem, lock};
+use rps_client::reports::Status;
 
 const SECONDS: [f64; 10] = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0];
 
@@ -50,7 +49,7 @@ impl Metrics {
 
     pub(super) fn count_refusal(&self, problem: &Problem) {
         self.refusals.get_or_create(&[("code", problem.code.clone())]).inc();
-        if matches!(problem.typed_code(), Code::Busy | Code::RateLimited) {
+        if matches!(Code::from_name(&problem.code), Code::Busy | Code::RateLimited) {
             let mut turned_away = lock(&self.turned_away);
             let (count, why) = turned_away.entry(problem.code.clone()).or_default();
             *count += 1;
@@ -87,7 +86,7 @@ struct Health {
 #[utoipa::path(get, path = "/health", responses((status = OK, body = Health)))]
 async fn health(node: Node) -> Result<(StatusCode, Json<Health>), Failure> {
     let Status { height, trouble, .. } = node.status().await?;
-    let error = trouble.map(|why| Problem::new("stalled", why));
+    let error = trouble.map(|why| Error::new(Code::Stalled, why).problem().clone());
     let (code, status) = match error {
         None => (StatusCode::OK, "ok"),
         Some(_) => (StatusCode::SERVICE_UNAVAILABLE, "stalled"),

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use rps_client::{Code, Error};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::Shared;
-use crate::Problem;
-use crate::http::problem_reply;
+use crate::http::Failure;
 
 /// Whoever can move the clock can forfeit every game.
 const CLOCK: &str = "/v1/time";
@@ -43,7 +43,7 @@ pub(super) async fn guard_clock(
     let origin = request.headers().get(header::ORIGIN).filter(|_| request.uri().path() == CLOCK);
     if origin.is_some_and(|origin| !allows(&node.allowed_origins, origin, CLOCK)) {
         let why = "a page may move the clock only if the node names its origin with --allow-origin";
-        return problem_reply(StatusCode::FORBIDDEN, Problem::new("bad_origin", why));
+        return Failure(Error::new(Code::BadOrigin, why)).into_response();
     }
     next.run(request).await
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Response};
+use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging};
 use rps_contract::{Address, GameId, Hash, PhaseName, RoomId};
 use rps_simulator::values;
 use serde::{Deserialize, Serialize};
@@ -17,14 +18,13 @@ use utoipa_axum::routes;
 use super::Shared;
 use super::archive::Item;
 use super::lanes::{FEW_ROWS, Lane};
+use crate::LocalLedger;
 use crate::http::{Failure, Reply};
-use crate::reports::{
+use rps_client::bodies::Submission;
+use rps_client::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,
     Matches, RoomList, RoomReport, SignedHead, Status, TxReport,
 };
-use crate::{Error, GameFilter, Ledger, LocalLedger, Paging};
-use rps_client::Arena;
-use rps_client::bodies::Submission;
 
 type Node = State<Arc<Shared>>;
 type Answer = Result<Response, Failure>;
@@ -234,6 +234,6 @@ async fn leaderboard(node: Node, Query(paging): Query<Paging>) -> Answer {
 #[utoipa::path(get, path = "/v1/search/{start}", params(("start" = String, Path)),
     responses((status = OK, body = Matches)))]
 async fn search(node: Node, Path(start): Path<String>) -> Answer {
-    let start = values::bytes(&start).map_err(|why| Error::usage("bad_request", why))?;
+    let start = values::bytes(&start).map_err(|why| Error::new(Code::BadRequest, why))?;
     node.lanes.browsing.json(move |ledger| ledger.starting_with(&start)).await
 }

@@ -7,14 +7,14 @@ use axum::http::{StatusCode, header};
 use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router, middleware};
+use rps_client::{Code, Error};
 use tower_http::timeout::TimeoutLayer;
 use tower_http::trace::TraceLayer;
 use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{Shared, bodies, lanes, metrics, origins, reads, streams, writes};
-use crate::Problem;
-use crate::http::problem_reply;
+use crate::http::error_reply;
 
 const MAX_CAUSE_BYTES: usize = 1 << 20;
 /// For a request's body to arrive and its reply to begin.
@@ -81,16 +81,16 @@ async fn as_json_error(response: Response) -> Response {
     let cause: String = String::from_utf8_lossy(&text).chars().take(300).collect();
     let (status, error) = match status {
         StatusCode::REQUEST_TIMEOUT => {
-            (status, Problem::new("pending", "the request took too long: send it again"))
+            (status, Error::new(Code::Pending, "the request took too long: send it again"))
         }
         StatusCode::METHOD_NOT_ALLOWED => {
-            (status, Problem::new("bad_request", "this route takes another method"))
+            (status, Error::new(Code::BadRequest, "this route takes another method"))
         }
         // 422 is kept for what the rules refuse.
         StatusCode::UNPROCESSABLE_ENTITY => {
-            (StatusCode::BAD_REQUEST, Problem::new("bad_request", cause))
+            (StatusCode::BAD_REQUEST, Error::new(Code::BadRequest, cause))
         }
-        _ => (status, Problem::new("bad_request", cause)),
+        _ => (status, Error::new(Code::BadRequest, cause)),
     };
-    problem_reply(status, error)
+    error_reply(status, &error)
 }

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use rps_client::{Clock, Code, Error};
 use tokio::sync::{oneshot, watch};
 
+use crate::LocalLedger;
 use crate::local::Order;
-use crate::reports::TxReport;
 use crate::writing::Pulse;
-use crate::{Clock, Error, LocalLedger};
+use rps_client::reports::TxReport;
 
 const TICK: Duration = Duration::from_millis(100);
 const PUBLISH_EVERY: Duration = Duration::from_secs(1);
@@ -64,9 +65,9 @@ impl Sequencer {
         let (count, (reply, results)) = (orders.len(), oneshot::channel());
         // If the thread has gone, the job is dropped, and so is its end of the reply.
         let _ = self.messages.send(Message::Job(Job { orders, reply }));
-        results.await.unwrap_or_else(|_| {
-            vec![Err(Error::unavailable("pending", "the node is stopping")); count]
-        })
+        results
+            .await
+            .unwrap_or_else(|_| vec![Err(Error::new(Code::Pending, "the node is stopping")); count])
     }
 
     pub(super) fn stop_clock(&self) {
@@ -76,7 +77,7 @@ impl Sequencer {
     pub(super) fn stop(&self) {
         let _ = self.messages.send(Message::Stop);
         // One that is stuck has acknowledged nothing since, and is not waited for.
-        let Some(thread) = crate::lock(&self.thread).take() else { return };
+        let Some(thread) = rps_client::lock(&self.thread).take() else { return };
         while !thread.is_finished() && self.trouble().is_none() {
             thread::sleep(Duration::from_millis(5));
         }

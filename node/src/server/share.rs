@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rps_client::{Code, Error};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
-
-use crate::Error;
 
 /// Held for as long as the work lasts.
 pub(super) type Ticket = OwnedSemaphorePermit;
@@ -41,6 +40,6 @@ impl Share {
 
     fn full(&self) -> Error {
         let name = self.name.replace('_', " ");
-        Error::unavailable("busy", format!("the node is busy with {name}: try again in a moment"))
+        Error::new(Code::Busy, format!("the node is busy with {name}: try again in a moment"))
     }
 }

@@ -11,6 +11,7 @@ use axum::http::{HeaderMap, header};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use rps_client::{Error, Ledger};
 use rps_simulator::log::Format;
 use serde::Deserialize;
 use tokio::sync::mpsc;
@@ -20,8 +21,7 @@ use utoipa_axum::routes;
 
 use super::Shared;
 use crate::http::Failure;
-use crate::reports::{EventList, EventRecord};
-use crate::{Error, Ledger};
+use rps_client::reports::{EventList, EventRecord};
 
 type Node = State<Arc<Shared>>;
 

@@ -2,11 +2,12 @@
 
 use std::fs::File;
 
+use rps_client::Error;
 use tokio::sync::watch;
 
 use super::sequencer::Sequencer;
+use crate::LocalLedger;
 use crate::writing::Pulse;
-use crate::{Error, LocalLedger};
 
 /// Makes a ledger's time move only while this lives, as it does only while a node serves it.
 pub struct Timekeeper {

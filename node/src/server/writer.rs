@@ -1,14 +1,14 @@
 //! Who makes the blocks: this node alone, or the validators.
 
+use rps_client::Error;
 use rps_contract::{Action, Hash};
 use rps_simulator::{Key, Verified};
 
 use super::sequencer::Sequencer;
-use crate::Error;
 use crate::local::Order;
 use crate::replica::Replica;
-use crate::reports::TxReport;
 use crate::writing::only;
+use rps_client::reports::TxReport;
 
 pub(super) enum Writer {
     Alone(Sequencer),

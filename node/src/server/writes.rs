@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use rps_client::{Code, Error, Ledger};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Shared;
 use super::caller::Caller;
 use crate::http::Reply;
-use crate::reports::{DryRun, Status, TxReport};
+use crate::to_the_end;
 use crate::writing::only;
-use crate::{Error, Ledger, to_the_end};
 use rps_client::bodies::{
     Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Submission,
 };
+use rps_client::reports::{DryRun, Status, TxReport};
 
 const MAX_BATCH: usize = 1_000;
 
@@ -46,7 +47,7 @@ async fn submit(
     responses((status = OK, body = BatchResults)))]
 async fn submit_batch(node: Node, caller: Caller, Json(body): Json<Batch>) -> Reply<BatchResults> {
     if body.transactions.len() > MAX_BATCH {
-        return Err(Error::usage("too_large", "a batch holds at most 1000 transactions").into());
+        return Err(Error::new(Code::TooLarge, "a batch holds at most 1000 transactions").into());
     }
     let decode = |transaction| Submission { transaction }.decode();
     let results = Arc::clone(&node).submit(caller, body.transactions.into_iter().map(decode));

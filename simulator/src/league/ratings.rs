@@ -7,8 +7,7 @@ use std::collections::HashMap;
 
 use rps_contract::{Game, Outcome, Phase, Score, Seat};
 
-use crate::Key;
-use crate::tournament::Tally;
+use crate::{Key, Tally};
 
 /// So many standard errors hold 95% of a normal distribution.
 const CONFIDENCE: f64 = 1.96;
@@ -46,7 +45,7 @@ pub struct Rated {
 
 impl Meeting {
     fn matches(&self) -> f64 {
-        (self.tally.wins + self.tally.losses + self.tally.draws) as f64
+        self.tally.games() as f64
     }
 
     /// The mean of its matches' margins, from -1 to 1.
@@ -92,10 +91,8 @@ fn margin_of(Score(score): Score, rounds: u16, seat: Seat) -> (f64, f64) {
 impl Rated {
     fn new(player: usize, against: Vec<Meeting>) -> Self {
         let (count, mut tally) = (against.len() as f64, Tally::default());
-        for Meeting { tally: each, .. } in &against {
-            tally.wins += each.wins;
-            tally.losses += each.losses;
-            tally.draws += each.draws;
+        for meeting in &against {
+            tally += meeting.tally;
         }
         let rating = against.iter().map(Meeting::margin).sum::<f64>() / count;
         let variance = against.iter().map(Meeting::variance).sum::<f64>() / (count * count);

@@ -4,13 +4,12 @@ use std::io::Read;
 
 use rps_contract::SignedTransaction;
 
-use super::LogError;
 use super::reader::LogReader;
+use super::{FaultCode, LogError};
 use crate::Block;
 
 /// The first place at which two logs disagree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Difference {
     /// The block, or 0 if they have different geneses.
     pub height: u64,
@@ -55,7 +54,7 @@ pub fn diff(left: impl Read, right: impl Read) -> Result<Option<Difference>, (us
 /// What the reader gives, or `None` where the log is cut short, which is a way to differ.
 fn next(reader: &mut LogReader<impl Read>) -> Result<Option<Option<Block>>, LogError> {
     match reader.next_block() {
-        Err(LogError::Wrong(fault)) if fault.code == "incomplete" => Ok(None),
+        Err(LogError::Wrong(fault)) if fault.code == FaultCode::Incomplete => Ok(None),
         read => read.map(Some),
     }
 }

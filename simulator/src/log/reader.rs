@@ -6,7 +6,7 @@ use rps_contract::Hash;
 
 use super::frames::{FrameError, Frames};
 use super::record::{Record, VERSION};
-use super::{Fault, LogError};
+use super::{Fault, FaultCode, LogError};
 use crate::{Block, Genesis, GenesisError, Header};
 
 pub(super) struct LogReader<R> {
@@ -27,21 +27,21 @@ impl<R: Read> LogReader<R> {
         let genesis = reader.genesis(seed, accounts)?;
         if genesis.chain_id() != chain_id {
             let detail = format!("it hashes to {}, not to {chain_id}", genesis.chain_id());
-            return Err(reader.fault(None, "bad_genesis", detail));
+            return Err(reader.fault(None, FaultCode::BadGenesis, detail));
         }
         Ok((reader, genesis))
     }
 
     fn genesis(&mut self, seed: Hash, accounts: u32) -> Result<Genesis, LogError> {
         if accounts as usize > Genesis::MAX_ACCOUNTS {
-            return Err(self.fault(None, "bad_genesis", GenesisError::TooManyAccounts));
+            return Err(self.fault(None, FaultCode::BadGenesis, GenesisError::TooManyAccounts));
         }
         let balances = (0..accounts).map(|_| match self.record(None)? {
             Record::Balance { address, amount } => Ok((address, amount)),
-            _ => Err(self.fault(None, "malformed", "a balance is missing")),
+            _ => Err(self.fault(None, FaultCode::MALFORMED, "a balance is missing")),
         });
         let balances: Vec<_> = balances.collect::<Result<_, _>>()?;
-        Genesis::new(seed, balances).map_err(|why| self.fault(None, "bad_genesis", why))
+        Genesis::new(seed, balances).map_err(|why| self.fault(None, FaultCode::BadGenesis, why))
     }
 
     /// The next block, or `None` at an end record that agrees with the blocks before it.
@@ -61,19 +61,23 @@ impl<R: Read> LogReader<R> {
                 self.block(header, hash, transactions as usize).map(Some)
             }
             Record::End { blocks, head } => self.end(blocks, head).map(|()| None),
-            _ => Err(self.fault(None, "malformed", "a block or the end of the log should be here")),
+            _ => Err(self.fault(
+                None,
+                FaultCode::MALFORMED,
+                "a block or the end of the log should be here",
+            )),
         }
     }
 
     fn block(&mut self, header: Header, hash: Hash, count: usize) -> Result<Block, LogError> {
         if count > Block::MAX_TRANSACTIONS {
             let detail = format!("it declares {count} transactions, and the limit is 10000");
-            return Err(self.fault(None, "malformed", detail));
+            return Err(self.fault(None, FaultCode::MALFORMED, detail));
         }
         let mut transactions = Vec::with_capacity(count);
         for place in (1..=count).map(Some) {
             let Record::Transaction(signed) = self.record(place)? else {
-                return Err(self.fault(place, "malformed", "the transaction is missing"));
+                return Err(self.fault(place, FaultCode::MALFORMED, "the transaction is missing"));
             };
             transactions.push(signed);
         }
@@ -86,27 +90,29 @@ impl<R: Read> LogReader<R> {
         if (blocks, head) != (self.height, self.head) {
             let detail =
                 format!("the log ends here, but its end record says block {blocks}, head {head}");
-            return Err(self.fault(None, "bad_end", detail));
+            return Err(self.fault(None, FaultCode::BadEnd, detail));
         }
         match self.frames.next() {
             Ok(None) => Ok(()),
             Err(FrameError::Io(error)) => Err(error.into()),
-            _ => Err(self.fault(None, "bad_end", "the log goes on after its end record")),
+            _ => Err(self.fault(None, FaultCode::BadEnd, "the log goes on after its end record")),
         }
     }
 
     fn record(&mut self, place: Option<usize>) -> Result<Record, LogError> {
         match self.frames.next() {
             Ok(Some(record)) => Ok(record),
-            Ok(None) | Err(FrameError::Cut) => {
-                Err(self.fault(place, "incomplete", "the log is cut short, before its end record"))
-            }
-            Err(FrameError::Malformed(why)) => Err(self.fault(place, "malformed", why)),
+            Ok(None) | Err(FrameError::Cut) => Err(self.fault(
+                place,
+                FaultCode::Incomplete,
+                "the log is cut short, before its end record",
+            )),
+            Err(FrameError::Malformed(why)) => Err(self.fault(place, FaultCode::MALFORMED, why)),
             Err(FrameError::Io(error)) => Err(error.into()),
         }
     }
 
-    fn fault(&self, place: Option<usize>, code: &'static str, detail: impl ToString) -> LogError {
+    fn fault(&self, place: Option<usize>, code: FaultCode, detail: impl ToString) -> LogError {
         Fault { transaction: place, ..Fault::new(self.height, code, detail) }.into()
     }
 }

@@ -12,7 +12,7 @@ use std::{mem, thread, vec};
 use rps_contract::{Hash, Refusal};
 
 use super::reader::LogReader;
-use super::{Fault, LogError};
+use super::{Fault, FaultCode, LogError};
 use crate::verify::BATCH_SIZE;
 use crate::{Genesis, Head, Header, PendingBlock, SealedBlock, SimulatorError, State, Verified};
 
@@ -21,7 +21,6 @@ const MAX_THREADS: usize = 8;
 
 /// How to replay. No option changes a result.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct ReplayOptions {
     /// Threads that check signatures: by default one for each core, and never more than 8.
     pub threads: Option<NonZeroUsize>,
@@ -147,24 +146,30 @@ impl<R: Read> Replay<R> {
 
     fn execute(&mut self, claim: &Claim) -> Result<SealedBlock, Fault> {
         let (height, header) = (self.head.height + 1, &claim.header);
-        agree(height, "bad_height", "height", header.height, height)?;
-        agree(height, "bad_parent", "parent", header.parent, self.head.hash)?;
+        agree(height, FaultCode::BadHeight, "height", header.height, height)?;
+        agree(height, FaultCode::BadParent, "parent", header.parent, self.head.hash)?;
         let mut pending = PendingBlock::new(self.head, header.time_ms)
-            .map_err(|why| Fault::new(height, "bad_time", why))?;
+            .map_err(|why| Fault::new(height, FaultCode::BadTime, why))?;
         for (place, verdict) in (1..=claim.transactions).zip(&mut self.verdicts) {
             let run = || Ok(pending.push(&self.state, verdict?).map(drop)?);
             run().map_err(|why: SimulatorError| Fault {
                 transaction: Some(place),
-                ..Fault::new(height, why.code(), why)
+                ..Fault::new(height, FaultCode::from(&why), why)
             })?;
         }
 
         let sealed = pending.seal();
         let Header { transactions_hash, state_hash, .. } = sealed.block.header;
         let recorded = header.transactions_hash;
-        agree(height, "bad_transactions_hash", "transactions hash", recorded, transactions_hash)?;
-        agree(height, "bad_state_hash", "state hash", header.state_hash, state_hash)?;
-        agree(height, "bad_block_hash", "hash", claim.hash, sealed.block.hash)?;
+        agree(
+            height,
+            FaultCode::BadTransactionsHash,
+            "transactions hash",
+            recorded,
+            transactions_hash,
+        )?;
+        agree(height, FaultCode::BadStateHash, "state hash", header.state_hash, state_hash)?;
+        agree(height, FaultCode::BadBlockHash, "hash", claim.hash, sealed.block.hash)?;
         self.state.commit(&sealed.writes);
         self.head = sealed.head;
         Ok(sealed)
@@ -173,7 +178,7 @@ impl<R: Read> Replay<R> {
 
 fn agree<T: PartialEq + std::fmt::Display>(
     height: u64,
-    code: &'static str,
+    code: FaultCode,
     field: &str,
     recorded: T,
     replayed: T,

@@ -24,7 +24,6 @@ const LIVENESS: &str = "no_game_is_deadlocked";
 
 /// The bounds of a search.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct CheckOptions {
     /// The longest match: 3 by default, and taken as 1 to 5.
     pub rounds: u32,
@@ -38,7 +37,6 @@ impl Default for CheckOptions {
 
 /// What a search found.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
 pub struct CheckReport {
     /// What was searched, in words.
     pub bounds: Vec<String>,

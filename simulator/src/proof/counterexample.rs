@@ -11,7 +11,6 @@ use crate::scenario::step::{Intent, Step};
 
 /// A way to break a property.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
 pub struct Counterexample {
     /// The property's name.
     pub property: String,

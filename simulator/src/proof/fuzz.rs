@@ -68,7 +68,6 @@ impl FuzzOptions {
 
 /// What the fuzzer reached, up to its first failure.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
 pub struct FuzzReport {
     /// The seed that repeats this run.
     pub seed: u64,

@@ -11,7 +11,6 @@ const VERSION: u32 = 1;
 
 /// One case, in two forms that hold the same steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Trace {
     /// A scenario that passes, with its refused steps.
     pub scenario: String,

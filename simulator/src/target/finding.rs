@@ -11,7 +11,6 @@ use super::protocol::{Account, Hello, Step};
 
 /// A way to break a property. `Display` tells it as a story, with the usual cure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Finding {
     /// What is broken.
     pub property: Property,

@@ -56,7 +56,6 @@ pub enum Shape {
 
 /// What a contract says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Hello {
     /// Where it takes commitments.
     pub shape: Shape,
@@ -147,7 +146,6 @@ impl Account {
 
 /// A move and its salt. The target builds the commitment to them as their owner would.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Hand {
     /// Whose it is. A hand that another account sends is a copy.
     pub owner: Account,
@@ -257,7 +255,6 @@ impl Action {
 
 /// What a contract made of an action.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
 pub struct Verdict {
     /// Whether it took effect.
     pub accepted: bool,

@@ -40,7 +40,6 @@ impl SearchOptions {
 
 /// What a search tried and found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct SearchReport {
     /// The seed of the random cases.
     pub seed: u64,

@@ -2,14 +2,13 @@
 
 use rps_contract::{Game, Outcome, Phase, Seat};
 
-use crate::Strategy;
+use crate::{Strategy, Tally};
 
 /// A plot needs no more points than this.
 const MAX_SAMPLES: u64 = 400;
 
 /// One strategy's results, over all of its players.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Standing {
     /// The strategy.
     pub strategy: Strategy,
@@ -26,29 +25,6 @@ pub struct Standing {
     pub stalled_games: u64,
     /// How long those players' stakes lay locked, in all, from their last move to their payout.
     pub stalled_ms: u64,
-}
-
-/// Games between two strategies. A forfeit is a win or a loss, and an abandoned game a draw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Tally {
-    /// Pots taken.
-    pub wins: u64,
-    /// Pots that the opponent took.
-    pub losses: u64,
-    /// Pots that nobody took.
-    pub draws: u64,
-}
-
-impl Tally {
-    /// Counts a game that `winner` took, for whoever sat in `seat`.
-    pub(crate) fn count(&mut self, seat: Seat, winner: Option<Seat>) {
-        match winner {
-            None => self.draws += 1,
-            Some(winner) if winner == seat => self.wins += 1,
-            Some(_) => self.losses += 1,
-        }
-    }
 }
 
 /// A finished game, with the strategy and the gain of each seat.

@@ -19,17 +19,17 @@ fn json() -> String {
 }
 
 #[track_caller]
-fn fault(log: &[u8]) -> (u64, Option<usize>, &'static str) {
+fn fault(log: &[u8]) -> (u64, Option<usize>, String) {
     match replay(log) {
         Err(LogError::Wrong(Fault { height, transaction, code, .. })) => {
-            (height, transaction, code)
+            (height, transaction, code.to_string())
         }
         other => panic!("expected a fault, got {other:?}"),
     }
 }
 
 #[track_caller]
-fn edited(from: &str, to: &str) -> (u64, Option<usize>, &'static str) {
+fn edited(from: &str, to: &str) -> (u64, Option<usize>, String) {
     assert!(json().contains(from));
     fault(json().replacen(from, to, 1).as_bytes())
 }
@@ -48,31 +48,49 @@ fn no_format_thread_count_or_batch_size_changes_the_head() {
 
 #[test]
 fn an_edit_is_named_by_block_transaction_and_rule() {
-    assert_eq!(edited(r#""move":"scissors""#, r#""move":"paper""#), (7, Some(1), "bad_signature"));
-    assert_eq!(edited(r#""bet":"100""#, r#""bet":"1""#), (1, Some(1), "bad_signature"));
-    assert_eq!(edited(r#""amount":"1000""#, r#""amount":"1001""#), (0, None, "bad_genesis"));
-    assert_eq!(edited(r#"3,"time_ms":60000"#, r#"3,"time_ms":59999"#), (3, None, "bad_block_hash"));
-    assert_eq!(edited(r#"4,"time_ms":60000"#, r#"4,"time_ms":59999"#), (4, None, "bad_time"));
-    assert_eq!(edited(r#"4,"time_ms":60000"#, r#"4,"time_ms":999999"#), (4, Some(1), "expired"));
-    assert_eq!(edited(r#"2,"time_ms":0"#, r#"2,"time_ms":1"#), (2, None, "bad_state_hash"));
-    assert_eq!(edited(r#""height":2"#, r#""height":3"#), (2, None, "bad_height"));
-    assert_eq!(edited(r#""blocks":7"#, r#""blocks":6"#), (7, None, "bad_end"));
+    assert_eq!(
+        edited(r#""move":"scissors""#, r#""move":"paper""#),
+        (7, Some(1), "bad_signature".into())
+    );
+    assert_eq!(edited(r#""bet":"100""#, r#""bet":"1""#), (1, Some(1), "bad_signature".into()));
+    assert_eq!(edited(r#""amount":"1000""#, r#""amount":"1001""#), (0, None, "bad_genesis".into()));
+    assert_eq!(
+        edited(r#"3,"time_ms":60000"#, r#"3,"time_ms":59999"#),
+        (3, None, "bad_block_hash".into())
+    );
+    assert_eq!(
+        edited(r#"4,"time_ms":60000"#, r#"4,"time_ms":59999"#),
+        (4, None, "bad_time".into())
+    );
+    assert_eq!(
+        edited(r#"4,"time_ms":60000"#, r#"4,"time_ms":999999"#),
+        (4, Some(1), "expired".into())
+    );
+    assert_eq!(edited(r#"2,"time_ms":0"#, r#"2,"time_ms":1"#), (2, None, "bad_state_hash".into()));
+    assert_eq!(edited(r#""height":2"#, r#""height":3"#), (2, None, "bad_height".into()));
+    assert_eq!(edited(r#""blocks":7"#, r#""blocks":6"#), (7, None, "bad_end".into()));
 }
 
 #[test]
 fn a_field_that_no_signature_covers_cannot_mislead_a_reader() {
     let [alice, bob] =
         ["alice", "bob"].map(|name| format!(r#""sender":"{}""#, Key::named(name).address()));
-    assert_eq!(edited(&alice, &bob), (1, Some(1), "malformed"));
-    assert_eq!(edited(r#""nonce":0"#, r#""nonce":0,"note":"won""#), (1, Some(1), "malformed"));
+    assert_eq!(edited(&alice, &bob), (1, Some(1), "malformed".into()));
+    assert_eq!(
+        edited(r#""nonce":0"#, r#""nonce":0,"note":"won""#),
+        (1, Some(1), "malformed".into())
+    );
 }
 
 #[test]
 fn a_log_cut_between_blocks_is_incomplete_and_one_that_goes_on_is_wrong() {
     let text = json();
     let lines: Vec<&str> = text.lines().collect();
-    assert_eq!(fault(lines[..lines.len() - 3].join("\n").as_bytes()), (7, None, "incomplete"));
-    assert_eq!(fault(format!("{text}{text}").as_bytes()), (7, None, "bad_end"));
+    assert_eq!(
+        fault(lines[..lines.len() - 3].join("\n").as_bytes()),
+        (7, None, "incomplete".into())
+    );
+    assert_eq!(fault(format!("{text}{text}").as_bytes()), (7, None, "bad_end".into()));
 }
 
 #[test]

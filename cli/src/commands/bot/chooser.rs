@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_client::{Chooser, Turn};
+use rps_client::{Chooser, Code, Error, Turn};
 use rps_contract::{Address, GameId, Move};
 
 use super::talk::{Failure, Talk};
 use crate::launch::{Launch, line_for};
-use crate::{Result, output, signals, usage};
+use crate::{Result, output, signals};
 
 /// Long enough for an interpreter to find that its script is missing.
 const TIME_TO_FAIL: Duration = Duration::from_millis(300);
@@ -36,8 +36,8 @@ impl<'a> ProgramChooser<'a> {
     ) -> Result<Self> {
         let launch = Launch::of_command(words)?;
         let first = Talk::start(&launch, patience).map_err(|why| {
-            usage(
-                "bad_program",
+            Error::new(
+                Code::BadProgram,
                 format!("cannot start {}: {why}", launch.command().get_program().display()),
             )
         })?;

@@ -6,14 +6,14 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rps_client::{Error, Problem};
+use rps_client::{Code, Error};
 use rps_node::ValidatorSite;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::cannot_run;
 use crate::output::Report;
-use crate::{Result, files, present, usage};
+use crate::{Result, files, present};
 
 const MANIFEST: &str = "devnet.json";
 const VERSION: u32 = 1;
@@ -54,19 +54,20 @@ pub(super) fn open_or_make(dir: &Path, wanted: Option<u8>) -> Result<Vec<Validat
         make(dir, sites.collect(), Some(Manifest { version: VERSION, listen }))?;
     }
     let manifest = serde_json::from_slice::<Manifest>(&fs::read(dir.join(MANIFEST))?);
-    let Manifest { version, listen } = manifest
-        .map_err(|why| usage("unreadable", format!("{}: {why}", dir.join(MANIFEST).display())))?;
+    let Manifest { version, listen } = manifest.map_err(|why| {
+        Error::new(Code::Unreadable, format!("{}: {why}", dir.join(MANIFEST).display()))
+    })?;
     if version != VERSION {
-        return Err(usage(
-            "newer_version",
+        return Err(Error::new(
+            Code::NewerVersion,
             format!(
                 "the devnet has format version {version}, and this rps reads only version 1: upgrade rps"
             ),
         ));
     }
     if wanted.is_some_and(|wanted| usize::from(wanted) != listen.len()) {
-        return Err(usage(
-            "bad_usage",
+        return Err(Error::new(
+            Code::BadUsage,
             format!(
                 "{} holds {} validators: leave out --validators, or choose another folder",
                 dir.display(),
@@ -98,7 +99,7 @@ fn check_signing_state(dir: &Path) -> Result<()> {
         state.display(),
         data.display()
     );
-    Err(usage("bad_validator", why))
+    Err(Error::new(Code::BadValidator, why))
 }
 
 pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
@@ -106,8 +107,8 @@ pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
         !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
     };
     if hosts.len() > 16 || !hosts.iter().all(is_host) {
-        return Err(usage(
-            "bad_usage",
+        return Err(Error::new(
+            Code::BadUsage,
             "--hosts takes up to 16 host names or IPv4 addresses, without ports",
         ));
     }
@@ -137,8 +138,8 @@ fn make(
     manifest: Option<Manifest>,
 ) -> Result<()> {
     if !files::is_vacant(dir) {
-        return Err(usage(
-            "bad_path",
+        return Err(Error::new(
+            Code::BadPath,
             format!("{} holds other files: choose a new or empty folder", dir.display()),
         ));
     }
@@ -178,7 +179,7 @@ fn run(arguments: &[&OsStr]) -> Result<String> {
     let output = cometbft().args(arguments).output().map_err(|why| cannot_run(&why))?;
     if !output.status.success() {
         let why = format!("cometbft failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-        return Err(Error::Unavailable(Problem::new("devnet_failed", why)));
+        return Err(Error::new(Code::DevnetFailed, why));
     }
     Ok(String::from_utf8_lossy(&output.stdout).lines().last().unwrap_or_default().trim().to_owned())
 }
@@ -191,10 +192,7 @@ fn free_ports(count: usize) -> Result<Vec<u16>> {
         .take(count)
         .collect();
     if ports.len() < count {
-        return Err(Error::Unavailable(Problem::new(
-            "network",
-            "there are not enough free ports on loopback",
-        )));
+        return Err(Error::new(Code::Network, "there are not enough free ports on loopback"));
     }
     Ok(ports)
 }

@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::process::Command;
 use std::time::Duration;
 
-use rps_client::describe;
+use rps_client::{Code, Error, describe};
 use rps_simulator::target::{Account, Action, Hello, Shape, Step, Target, TargetError, Verdict};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
+use crate::Result;
 use crate::program::{NoAnswer, Program, in_own_group};
-use crate::{Result, usage};
 
 const HELLO: &str = r#"{"type":"hello","version":1}"#;
 const MAX_REPLY_BYTES: usize = 64 << 10;
@@ -84,7 +84,7 @@ impl Pipe {
         let mut command = Command::new(name);
         let program = Program::start(in_own_group(command.args(arguments)), MAX_REPLY_BYTES).map_err(|why| {
             let fix = "name a program that can be run; a script needs its interpreter, as in `rps fuzz -- python3 adapter.py`";
-            usage("bad_target", exchange(format_args!("cannot start {name}: {why}"), HELLO, None, fix))
+            Error::new(Code::BadTarget, exchange(format_args!("cannot start {name}: {why}"), HELLO, None, fix))
         })?;
         Ok(Self { program, patience, request: String::new(), reply: None })
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rps_client::Problem;
+use rps_client::{Code, Error};
 use rps_simulator::target::{
     self, Finding, Property, SavedCase, SearchOptions, SearchReport, TargetError,
 };
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::pipe::Pipe;
 use crate::output::{self, Report};
-use crate::{Result, files, present, signals, usage};
+use crate::{Result, files, present, signals};
 
 const MAX_CASE_BYTES: usize = 1 << 20;
 const UNSEEN: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, a join with the wrong \
@@ -22,8 +22,8 @@ fn with_target<T>(
     mut pipe: Pipe,
     work: impl FnOnce(&mut Pipe) -> std::result::Result<T, TargetError>,
 ) -> Result<T> {
-    let code = || if signals::stopped() { "interrupted" } else { "bad_target" };
-    let value = work(&mut pipe).map_err(|error| usage(code(), pipe.explain(&error)))?;
+    let code = || if signals::stopped() { Code::Interrupted } else { Code::BadTarget };
+    let value = work(&mut pipe).map_err(|error| Error::new(code(), pipe.explain(&error)))?;
     pipe.close();
     Ok(value)
 }
@@ -100,12 +100,12 @@ fn tried(report: &SearchReport) -> String {
     )
 }
 
-fn broken<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Option<Problem> {
+fn broken<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Option<Error> {
     let properties =
         std::collections::BTreeSet::from_iter(findings.into_iter().map(|finding| finding.property));
     let names: Vec<String> = properties.iter().map(Property::to_string).collect();
     (!names.is_empty()).then(|| {
-        Problem::new("property_broken", format!("the contract breaks {}", names.join(", ")))
+        Error::new(Code::PropertyBroken, format!("the contract breaks {}", names.join(", ")))
     })
 }
 
@@ -133,8 +133,8 @@ pub(super) fn read_cases(paths: &[PathBuf]) -> Result<Vec<(PathBuf, SavedCase)>>
         let mut inside: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         inside.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
         if inside.is_empty() {
-            return Err(usage(
-                "unreadable",
+            return Err(Error::new(
+                Code::Unreadable,
                 format!(
                     "{} holds no .json file: `rps fuzz --out DIR` saves findings",
                     path.display()
@@ -150,8 +150,8 @@ pub(super) fn read_cases(paths: &[PathBuf]) -> Result<Vec<(PathBuf, SavedCase)>>
 fn read_case(path: &Path) -> Result<SavedCase> {
     let bytes = files::read(path, MAX_CASE_BYTES)?;
     let unreadable = |why: &dyn std::fmt::Display| {
-        usage(
-            "bad_finding",
+        Error::new(
+            Code::BadFinding,
             format!("{} is not a finding as `rps fuzz --out DIR` saves one: {why}", path.display()),
         )
     };

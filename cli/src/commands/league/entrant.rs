@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use rayon::prelude::*;
+use rps_client::{Code, Error, ErrorKind};
+use rps_contract::RefusalCode;
 use rps_simulator::Strategy;
 
 use crate::launch::{Launch, is_python};
-use crate::{Result, args, usage};
+use crate::{Result, args};
 
 pub(super) const MOST: u32 = 500;
 /// The name goes into the log as a room's.
@@ -31,7 +33,7 @@ pub(super) fn all(players: &[String]) -> Result<Vec<Entrant>> {
         let why = format!(
             "two players are named {name}, {one} and {two}: call one something else, as in {name}2={two}"
         );
-        return Err(usage("duplicate_name", why));
+        return Err(Error::new(Code::DuplicateName, why));
     }
     // Python starts once for each file. Collected twice, so that the error is the first in order.
     let entrants: Vec<Result<Entrant>> = named
@@ -62,7 +64,7 @@ fn split(player: &str) -> Result<(String, Source<'_>)> {
         let why = format!(
             "{name:?} cannot be a player's name, which is 1 to 64 bytes with no control characters: give one as NAME=COMMAND"
         );
-        return Err(usage("bad_name", why));
+        return Err(Error::new(RefusalCode::BadName, why).with_kind(ErrorKind::Usage));
     }
     Ok((name, source))
 }
@@ -82,8 +84,8 @@ impl Source<'_> {
             return Launch::of_file(Path::new(text)).map(Brain::Program);
         }
         let words = shlex::split(text).filter(|words| !words.is_empty()).ok_or_else(|| {
-            usage(
-                "bad_usage",
+            Error::new(
+                Code::BadUsage,
                 format!("{text:?} is not a command: write one after the =, and close its quotes"),
             )
         })?;
@@ -119,5 +121,5 @@ fn check_file(path: &Path) -> Result<()> {
             )
         }
     };
-    Err(usage("no_such_player", why))
+    Err(Error::new(Code::NoSuchPlayer, why))
 }

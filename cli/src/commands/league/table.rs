@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use clap::Args;
-use rps_client::{Error, describe};
+use rps_client::{Code, Error, describe};
 use rps_contract::{GameId, Hash, Move, Seat, Terms};
 use rps_simulator::league::{BuiltIn, Fixture, Play, Transcript, referee};
 use rps_simulator::values;
@@ -17,7 +17,7 @@ use super::errors::ErrorTail;
 use crate::args::playable;
 use crate::launch::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
 use crate::program::{NoAnswer, Program, in_own_group};
-use crate::{Result, signals, usage};
+use crate::{Result, signals};
 
 /// Printing this much before it is asked for is a flood.
 const MAX_BYTES_AHEAD: usize = 1_024;
@@ -100,8 +100,8 @@ impl<'a> Table<'a> {
         let transcript =
             referee(&self.terms, |seat, last| self.ask(seat.pick(seats.each_mut()), last));
         if signals::stopped() {
-            return Err(usage(
-                "interrupted",
+            return Err(Error::new(
+                Code::Interrupted,
                 "the league was stopped before its end, and nothing was written",
             ));
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rps_client::reports::{GameReport, GameSummary};
-use rps_client::{Chooser, Clock, Next, Notice, Player, Problem, Strategist, Turn, describe};
+use rps_client::{Chooser, Clock, Code, Error, Next, Notice, Player, Strategist, Turn, describe};
 use rps_contract::{Action, Address, Commitment, GameId, Move, PhaseName};
 use rps_simulator::{Key, Strategy};
 
@@ -41,7 +41,7 @@ pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy)
         output::warn(&why);
     }
     let report = played.and_then(|_| session.game_to_report(id))?;
-    let unfinished = report.summary.outcome.is_none().then(|| Problem::new("unfinished", why));
+    let unfinished = report.summary.outcome.is_none().then(|| Error::new(Code::Unfinished, why));
     let balance = sender.ledger.account(me)?.balance;
     Ok(Report::new(report).line(format!("You have {balance}.")).failing(unfinished))
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rps_client::{Error, lock};
+use rps_client::{Code, Error, lock, random_bytes};
 use rps_contract::{Address, Hash};
 use rps_node::{Guests, Player};
 use rps_simulator::Key;
@@ -15,7 +15,7 @@ use super::user::{Role, Service, User};
 use super::{link, nickname};
 use crate::session::Session;
 use crate::stored::{self, Stored};
-use crate::{Result, computer, keys, output, random_bytes, usage};
+use crate::{Result, computer, keys, output};
 
 pub(crate) const FOLDER: &str = "guests";
 const MAX_GUESTS: usize = 250;
@@ -52,8 +52,8 @@ impl Roll {
     /// Two processes with the same guests would each miss the other's newcomers.
     pub(super) fn claim(home: &Path) -> Result<File> {
         let taken = || {
-            usage(
-                "being_served",
+            Error::new(
+                Code::BeingServed,
                 "another `rps ui --guests` is running in this home: stop it, or use another --home",
             )
         };
@@ -79,7 +79,7 @@ impl Roll {
 
     fn seat(&self, guest: Guest) -> Result<()> {
         let key = Key::from_text(&guest.key)
-            .map_err(|why| usage("bad_key", format!("{}: {why}", guest.nickname)))?;
+            .map_err(|why| Error::new(Code::BadKey, format!("{}: {why}", guest.nickname)))?;
         let user = User::start(&self.service, key, self.role)?;
         let name = nickname::shown(guest.nickname, &self.host_names);
         lock(&self.guests).insert(guest.cookie_hash, (name, user));
@@ -101,8 +101,8 @@ impl Guests for Roll {
         let admitting = lock(&self.admitting);
         let taken = Vec::from_iter(lock(&self.guests).values().map(|(name, _)| name.clone()));
         if taken.len() >= MAX_GUESTS {
-            return Err(usage(
-                "too_many_guests",
+            return Err(Error::new(
+                Code::TooManyGuests,
                 "this host has 250 guests, which is the most: ask them to make room",
             ));
         }

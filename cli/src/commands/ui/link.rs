@@ -3,12 +3,13 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
+use rps_client::{Code, Error, random_bytes};
 use serde::{Deserialize, Serialize};
 
 use super::guests::FOLDER;
 use crate::commands::serve;
 use crate::stored::{self, Stored};
-use crate::{Result, output, random_bytes, usage};
+use crate::{Result, output};
 
 pub(super) const FILE: &str = "link.json";
 
@@ -37,8 +38,8 @@ pub(super) fn of(home: &Path, door: &TcpListener, public_url: Option<String>) ->
     }
     let Link { secret } = stored::read(&path)?;
     if !const_hex::decode(&secret).is_ok_and(|bytes| bytes.len() == 16) {
-        return Err(usage(
-            "unreadable",
+        return Err(Error::new(
+            Code::Unreadable,
             format!("{} holds no secret: remove it for a new link", path.display()),
         ));
     }

@@ -1,9 +1,10 @@
 //! Nicknames that cannot pass for one another.
 
 use rps_client::describe::is_active;
+use rps_client::{Code, Error};
 use unicode_security::{GeneralSecurityProfile, skeleton};
 
-use crate::{Result, usage};
+use crate::Result;
 
 const MAX_CHARS: usize = 24;
 /// Words that the page itself uses for someone.
@@ -64,7 +65,7 @@ pub(super) fn choose<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> R
         }
         () => return Ok(name),
     };
-    Err(usage("bad_nickname", why))
+    Err(Error::new(Code::BadNickname, why))
 }
 
 #[cfg(test)]

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use rps_contract::RefusalCode;
+
 use super::{FIRST_WAIT_FOR_SEVERAL, Nodes, answered};
 use crate::remote::wire::Call;
 use crate::reports::Status;
-use crate::{Clock, Error, lock};
+use crate::{Clock, Code, Error, ErrorKind, lock};
 
 /// A node that is behind, and whose clock has stood for so long, has lost its engine.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);
@@ -65,7 +67,7 @@ impl Nodes {
                     "the node at {} serves chain {}, which is not the others': take it out of --node",
                     self.names[*node], status.chain_id
                 );
-                Error::usage("wrong_chain", why)
+                Error::new(RefusalCode::WrongChain, why).with_kind(ErrorKind::Usage)
             };
             if is_stranger && known.is_none() {
                 return Err(why());
@@ -80,10 +82,9 @@ impl Nodes {
         lock(&self.state).chain_id = chain_id;
         statuses.retain(|(_, status)| Some(status.chain_id) == chain_id);
         match stranger.filter(|_| statuses.is_empty()) {
-            Some(why) => Err(Error::unavailable(
-                "network",
-                format!("no node of this chain answers, and {why}"),
-            )),
+            Some(why) => {
+                Err(Error::new(Code::Network, format!("no node of this chain answers, and {why}")))
+            }
             None => Ok(statuses),
         }
     }

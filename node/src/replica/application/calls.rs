@@ -3,7 +3,8 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_contract::{Hash, Refusal, SignedTransaction};
+use rps_client::{Clock, Error, ErrorKind, lock};
+use rps_contract::{Hash, Refusal, RefusalCode, SignedTransaction};
 use rps_simulator::{Block, Head, Verified};
 use tendermint_proto::v0_38::abci::{
     ExecTxResult, RequestCheckTx, RequestFinalizeBlock, RequestInitChain, RequestPrepareProposal,
@@ -16,7 +17,6 @@ use crate::local::Database;
 use crate::replica::mempool::is_wake_up_call;
 use crate::replica::setup::AppState;
 use crate::writing::is_urgent;
-use crate::{Clock, Error, lock};
 
 /// Well within the time that the others wait for a proposal.
 const LINGER: Duration = Duration::from_millis(800);
@@ -47,10 +47,11 @@ impl Application {
         let offered =
             offered.and_then(|state| state.genesis().ok()).map(|genesis| genesis.chain_id());
         if offered != Some(head.hash) || request.initial_height != 1 {
-            self.or_stop::<()>(Err(Error::usage(
-                "wrong_chain",
+            self.or_stop::<()>(Err(Error::new(
+                RefusalCode::WrongChain,
                 "the engine starts from another genesis than this replica",
-            )));
+            )
+            .with_kind(ErrorKind::Usage)));
         }
         ResponseInitChain { app_hash: head.hash.0.to_vec().into(), ..Default::default() }
     }

@@ -1,3 +1,4 @@
+use rps_client::Clock;
 use rps_contract::{Amount, Context, GameId, Move, SignedTransaction, Terms};
 use rps_simulator::{Genesis, Simulator};
 use tendermint_proto::v0_38::abci::{
@@ -5,7 +6,6 @@ use tendermint_proto::v0_38::abci::{
 };
 
 use super::*;
-use crate::Clock;
 
 /// An application, and a simulator on the same genesis that signs transactions for it.
 struct Bench {
