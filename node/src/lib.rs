@@ -17,23 +17,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod consensus;
 mod http;
-mod local;
 mod page;
 pub mod plot;
-mod replica;
 mod server;
+mod store;
 mod writing;
 
-pub use local::LocalLedger;
-pub use local::Question;
+pub use consensus::{ValidatorSite, configure_validators};
 pub use page::Guests;
 pub use page::{Page, Player};
-pub use replica::{ValidatorSite, configure_validators};
 use rps_client::Error;
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::Timekeeper;
 pub use server::{Limits, Node, Rate};
+pub use store::LocalLedger;
+pub use store::Question;
 
 /// Runs work that waits on the disk, the network or the processor, off the threads that serve.
 async fn blocking<T: Send + 'static>(

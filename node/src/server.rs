@@ -33,9 +33,9 @@ use rps_simulator::Key;
 use tokio::sync::watch;
 
 use crate::LocalLedger;
+use crate::consensus::Replica;
 use crate::http::connections;
 use crate::http::places::Places;
-use crate::replica::Replica;
 use crate::writing::Pulse;
 use admission::Admission;
 use allowances::Allowances;

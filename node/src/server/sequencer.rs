@@ -9,7 +9,7 @@ use rps_client::{Clock, Code, Error};
 use tokio::sync::{oneshot, watch};
 
 use crate::LocalLedger;
-use crate::local::Order;
+use crate::store::Order;
 use crate::writing::Pulse;
 use rps_client::reports::TxReport;
 

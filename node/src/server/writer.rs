@@ -5,8 +5,8 @@ use rps_contract::{Action, Hash};
 use rps_simulator::{Key, Verified};
 
 use super::sequencer::Sequencer;
-use crate::local::Order;
-use crate::replica::Replica;
+use crate::consensus::Replica;
+use crate::store::Order;
 use crate::writing::only;
 use rps_client::reports::TxReport;
 

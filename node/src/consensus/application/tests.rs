@@ -213,7 +213,7 @@ fn the_app_hash_of_a_first_version_network_is_always_its_head() {
 
 #[test]
 fn a_wake_up_call_lasts_until_its_height_is_past_and_is_never_proposed() {
-    let (bench, call) = (Bench::new(), crate::replica::mempool::wake_up_call);
+    let (bench, call) = (Bench::new(), crate::consensus::mempool::wake_up_call);
     bench.decide(100, &[]);
     assert_eq!([0, 1, 2, 3].map(|height| bench.check(call(height))), [1, 0, 0, 1]);
     assert!(bench.propose(&[call(1)], 1 << 20).is_empty() && !bench.app.has_work());

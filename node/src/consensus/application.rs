@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use super::mempool::Mempool;
 use super::watchlist::{Watchlist, pending};
 use crate::LocalLedger;
-use crate::local::Database;
+use crate::store::Database;
 use crate::writing::Pulse;
 use rps_client::reports::TxReport;
 

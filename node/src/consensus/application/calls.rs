@@ -13,9 +13,9 @@ use tendermint_proto::v0_38::abci::{
 };
 
 use super::{Application, next_block, unix_ms};
-use crate::local::Database;
-use crate::replica::mempool::is_wake_up_call;
-use crate::replica::setup::AppState;
+use crate::consensus::mempool::is_wake_up_call;
+use crate::consensus::setup::AppState;
+use crate::store::Database;
 use crate::writing::is_urgent;
 
 /// Well within the time that the others wait for a proposal.
@@ -29,7 +29,7 @@ const CODESPACE: &str = "rps";
 type Verdict = Result<(), Refusal>;
 
 impl Application {
-    pub(in crate::replica) fn info(&self) -> ResponseInfo {
+    pub(in crate::consensus) fn info(&self) -> ResponseInfo {
         let head = self.read(Database::head);
         ResponseInfo {
             data: "rps".into(),
@@ -41,7 +41,7 @@ impl Application {
     }
 
     /// The ledger was made from the same file at start-up, so this only checks, and may repeat.
-    pub(in crate::replica) fn init_chain(&self, request: &RequestInitChain) -> ResponseInitChain {
+    pub(in crate::consensus) fn init_chain(&self, request: &RequestInitChain) -> ResponseInitChain {
         let head = self.read(Database::head);
         let offered = serde_json::from_slice::<AppState>(&request.app_state_bytes).ok();
         let offered =
@@ -56,7 +56,7 @@ impl Application {
         ResponseInitChain { app_hash: head.hash.0.to_vec().into(), ..Default::default() }
     }
 
-    pub(in crate::replica) fn check_all(
+    pub(in crate::consensus) fn check_all(
         &self,
         requests: &[RequestCheckTx],
     ) -> Vec<ResponseCheckTx> {
@@ -86,7 +86,7 @@ impl Application {
 
     /// Proposes only what would be accepted, commits and reveals first. One that needs an earlier
     /// transaction, for its nonce or its game, gets a second try in the mempool's order.
-    pub(in crate::replica) fn prepare_proposal(
+    pub(in crate::consensus) fn prepare_proposal(
         &self,
         request: &RequestPrepareProposal,
     ) -> ResponsePrepareProposal {
@@ -125,7 +125,7 @@ impl Application {
 
     /// Runs the decided block, and keeps nothing yet. A faulty proposer can put anything in it,
     /// so each transaction is judged again, and a refused one gets its code and no place in ours.
-    pub(in crate::replica) fn finalize_block(
+    pub(in crate::consensus) fn finalize_block(
         &self,
         request: &RequestFinalizeBlock,
     ) -> ResponseFinalizeBlock {
@@ -156,7 +156,7 @@ impl Application {
         ResponseFinalizeBlock { tx_results: tx_results.collect(), app_hash, ..Default::default() }
     }
 
-    pub(in crate::replica) fn commit(&self) {
+    pub(in crate::consensus) fn commit(&self) {
         if let Some((sealed, engine_ms)) = lock(&self.0.decided).take() {
             let mut mempool = lock(&self.0.mempool);
             mempool.start_again(self.or_stop(self.0.writer.write(|db, _| {

@@ -6,7 +6,7 @@ use rps_client::Error;
 use rps_contract::Hash;
 use rps_simulator::{PendingBlock, Verified};
 
-use crate::local::Database;
+use crate::store::Database;
 use crate::writing::is_urgent;
 
 /// The engine's mempool holds 5,000. The rest of it is kept for commits and reveals.
