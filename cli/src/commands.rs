@@ -35,8 +35,8 @@ use rps_node::Question;
 
 use crate::Result;
 use crate::args::Globals;
-use crate::output::Report;
 use crate::session::Session;
+use crate::terminal::output::Report;
 use access::Access;
 
 const FIRST_GAME: &str = "\

@@ -1,35 +1,23 @@
 //! `rps`: rock-paper-scissors for a stake. This crate holds arguments, keys, and what is shown.
 
 mod args;
+mod bots;
 mod commands;
-mod computer;
-mod evidence;
-mod files;
-mod keys;
-mod lag;
-mod launch;
-mod listing;
-mod log_files;
-mod orphans;
-mod output;
-mod present;
-mod program;
-mod prompt;
-mod request;
-mod sender;
+mod home;
+mod render;
 mod session;
-mod signals;
-mod stored;
+mod system;
+mod terminal;
 mod transact;
 
 use std::process::ExitCode;
 
 use rps_client::{Error, random_bytes};
 
-use output::Output;
 use session::Session;
+use terminal::output::Output;
 
-type Result<T = output::Report> = std::result::Result<T, Error>;
+type Result<T = terminal::output::Report> = std::result::Result<T, Error>;
 
 fn main() -> ExitCode {
     let (cli, access) = match commands::Cli::read() {

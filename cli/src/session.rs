@@ -1,6 +1,10 @@
 //! What a command works with: a home, its keys, and whichever ledger the options choose.
 
 mod accounts;
+pub(crate) mod computer;
+pub(crate) mod lag;
+pub(crate) mod log_files;
+pub(crate) mod sender;
 
 use std::cell::OnceCell;
 use std::env;
@@ -12,12 +16,13 @@ use rps_client::{Code, Error, Ledger, RemoteLedger};
 use rps_node::{LocalLedger, Question};
 use rps_simulator::log::ReplayOptions;
 
+use crate::Result;
 use crate::args::{self, Globals};
-use crate::evidence::Witness;
-use crate::keys::Keys;
-use crate::output::{self, Output};
-use crate::sender::Sender;
-use crate::{Result, files, log_files};
+use crate::home::evidence::Witness;
+use crate::home::keys::Keys;
+use crate::session::sender::Sender;
+use crate::system::files;
+use crate::terminal::output::{self, Output};
 
 pub(crate) struct Session {
     pub(crate) options: Globals,

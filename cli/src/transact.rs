@@ -1,15 +1,19 @@
 //! Sending one action, or trying it, or only signing it, as the options ask.
 
+pub(crate) mod request;
+
 use rps_client::reports::{DryRun, GameReport, TxReport};
 use rps_client::{Code, Error, describe};
 use rps_contract::{Action, Address, Amount, GameId, Terms};
 use rps_simulator::Key;
 use serde_json::json;
 
-use crate::output::Report;
-use crate::request::Request;
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present, prompt};
+use crate::terminal::output::Report;
+use crate::terminal::prompt;
+use crate::transact::request::Request;
 
 impl Session {
     /// Whether transactions are really sent.

@@ -9,10 +9,12 @@ use rps_node::LocalLedger;
 use serde_json::json;
 
 use super::ui::GUESTS_FOLDER;
-use crate::keys::Keys;
-use crate::output::Report;
+use crate::Result;
+use crate::home::keys::Keys;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, present, signals};
+use crate::system::{files, signals};
+use crate::terminal::output::Report;
 
 #[derive(Args)]
 pub(crate) struct Backup {

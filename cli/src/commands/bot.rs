@@ -13,10 +13,12 @@ use rps_contract::{Amount, RoomId};
 use rps_simulator::{Strategy, values};
 use serde_json::json;
 
+use crate::Result;
 use crate::args::room_id;
-use crate::output::{self, Report};
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present, signals};
+use crate::system::signals;
+use crate::terminal::output::{self, Report};
 use chooser::ProgramChooser;
 
 /// The strategies that misbehave would only lose a real stake.

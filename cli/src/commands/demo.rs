@@ -12,9 +12,10 @@ use rps_simulator::{Key, Receipt, Simulator, SimulatorError};
 use serde_json::json;
 
 use super::logs::extent;
-use crate::output::Report;
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present};
+use crate::terminal::output::Report;
 
 const PLAIN: Terms = Terms::new(Amount::coins(1));
 const BONDED: Terms = Terms { bond: Amount(50_000_000), ..PLAIN };

@@ -13,10 +13,12 @@ use rps_client::reports::Status;
 use rps_client::{Code, Error, Ledger, RemoteLedger};
 use serde_json::json;
 
-use crate::output::{self, Report};
-use crate::program::Process;
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present, signals};
+use crate::system::program::Process;
+use crate::system::signals;
+use crate::terminal::output::{self, Report};
 use setup::Validator;
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);

@@ -11,12 +11,15 @@ use rps_simulator::log::ReplayOptions;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::evidence::{Book, Kept};
-use crate::listing::{Columns, Form, Listing};
-use crate::output::{self, Report};
+use crate::Result;
+use crate::home::evidence::{Book, Kept};
+use crate::home::stored::{self, Stored};
+use crate::render::listing::{Columns, Form, Listing};
+use crate::render::present;
 use crate::session::Session;
-use crate::stored::{self, Stored};
-use crate::{Result, files, present, prompt};
+use crate::system::files;
+use crate::terminal::output::{self, Report};
+use crate::terminal::prompt;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

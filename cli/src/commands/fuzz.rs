@@ -12,9 +12,11 @@ use rps_simulator::proof::{self, FuzzOptions};
 use rps_simulator::values;
 
 use super::proofs::{held, of_failure};
-use crate::output::{self, Report};
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, present, signals};
+use crate::system::{files, signals};
+use crate::terminal::output::{self, Report};
 use pipe::Pipe;
 
 const DEFAULT_CASES: u32 = 500;

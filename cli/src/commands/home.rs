@@ -8,9 +8,13 @@ use rps_node::LocalLedger;
 use rps_simulator::values;
 use serde_json::json;
 
-use crate::output::Report;
+use crate::Result;
+use crate::home::keys;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, keys, log_files, present, signals};
+use crate::session::log_files;
+use crate::system::{files, signals};
+use crate::terminal::output::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ClockChoice {

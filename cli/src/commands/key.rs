@@ -8,11 +8,13 @@ use rps_contract::{Address, Amount};
 use rps_node::LocalLedger;
 use serde_json::{Value, json};
 
-use crate::keys::{self, KeyFile};
-use crate::listing::{Columns, Form, Listing};
-use crate::output::{self, Report};
+use crate::Result;
+use crate::home::evidence;
+use crate::home::keys::{self, KeyFile};
+use crate::render::listing::{Columns, Form, Listing};
 use crate::session::Session;
-use crate::{Result, evidence, prompt};
+use crate::terminal::output::{self, Report};
+use crate::terminal::prompt;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -18,8 +18,11 @@ use rps_simulator::league::League;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::values;
 
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, files, log_files, orphans, output, signals};
+use crate::session::log_files;
+use crate::system::{files, orphans, signals};
+use crate::terminal::output;
 use entrant::Entrant;
 use results::Results;
 use table::{Forfeit, Table, TimeLimits};

@@ -9,10 +9,11 @@ use rps_node::Question;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use crate::Result;
 use crate::args::room_id;
-use crate::listing::{Columns, ListArgs, Listing};
+use crate::render::listing::{Columns, ListArgs, Listing};
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present};
 
 /// One of these names, in any case.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(

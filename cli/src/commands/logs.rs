@@ -12,9 +12,13 @@ use rps_simulator::log::{self, Difference, Format, ReplayOptions};
 use rps_simulator::values;
 use serde_json::json;
 
-use crate::output::{self, Report};
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, log_files, present, prompt};
+use crate::session::log_files;
+use crate::system::files;
+use crate::terminal::output::{self, Report};
+use crate::terminal::prompt;
 
 pub(super) fn extent(audit: &Audit) -> String {
     format!(

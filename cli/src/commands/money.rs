@@ -7,9 +7,10 @@ use rps_node::{LocalLedger, Question};
 use rps_simulator::values;
 use serde_json::json;
 
-use crate::output::Report;
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, prompt};
+use crate::terminal::output::Report;
+use crate::terminal::prompt;
 
 fn with_balance(session: &Session, address: Address, report: Report) -> Result {
     let account = session.ledger()?.account(address)?;

@@ -9,12 +9,13 @@ use rps_contract::{
 use rps_simulator::{Key, values};
 use serde_json::json;
 
+use crate::Result;
 use crate::args::game_id;
-use crate::lag::{game_to_reveal_in, once_caught_up};
-use crate::output::Report;
-use crate::prompt::{self, Typed};
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present};
+use crate::session::lag::{game_to_reveal_in, once_caught_up};
+use crate::terminal::output::Report;
+use crate::terminal::prompt::{self, Typed};
 
 /// With fewer bytes, a salt could be found by trying them all.
 const MIN_SALT_BYTES: usize = 16;

@@ -5,10 +5,11 @@ use rps_client::{Code, Error, GameFilter, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RefusalCode};
 use rps_simulator::values;
 
+use crate::Result;
 use crate::args::{Offer, game_id};
-use crate::lag::once_caught_up;
 use crate::session::Session;
-use crate::{Result, output};
+use crate::session::lag::once_caught_up;
+use crate::terminal::output;
 
 pub(super) const ENDLESS_OFFER: &str =
     "with no join-timeout, the offer stands until it is cancelled";

@@ -10,10 +10,13 @@ use rps_node::LocalLedger;
 use rps_simulator::{Key, Strategy, values};
 
 use super::{bot, offers, room};
+use crate::Result;
 use crate::args::{TermsArgs, game_id, room_id};
-use crate::sender::game_of;
 use crate::session::Session;
-use crate::{Result, computer, output, signals};
+use crate::session::computer;
+use crate::session::sender::game_of;
+use crate::system::signals;
+use crate::terminal::output;
 
 #[derive(Args)]
 pub(crate) struct Play {

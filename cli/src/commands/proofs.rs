@@ -8,9 +8,10 @@ use rps_contract::Outcome;
 use rps_simulator::proof::{self, CheckOptions, Counterexample};
 use serde_json::json;
 
-use crate::output::{self, Report};
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, files};
+use crate::system::files;
+use crate::terminal::output::{self, Report};
 
 /// The failure alone goes to standard output, so that it can be piped into `rps run -`.
 pub(super) fn of_failure(

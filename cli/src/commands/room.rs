@@ -10,10 +10,10 @@ use rps_simulator::values;
 use super::offers::ENDLESS_OFFER;
 use crate::Result;
 use crate::args::{Offer, room_id};
-use crate::lag::once_caught_up;
-use crate::listing::{Columns, ListArgs, Listing};
-use crate::output;
+use crate::render::listing::{Columns, ListArgs, Listing};
 use crate::session::Session;
+use crate::session::lag::once_caught_up;
+use crate::terminal::output;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -8,9 +8,12 @@ use rps_simulator::Simulator;
 use rps_simulator::scenario::{self, ScenarioError};
 use serde_json::json;
 
-use crate::output::Report;
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, log_files, present};
+use crate::session::log_files;
+use crate::system::files;
+use crate::terminal::output::Report;
 
 #[derive(Args)]
 pub(crate) struct Run {

@@ -13,9 +13,10 @@ use serde_json::json;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::output::Report;
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, signals};
+use crate::system::signals;
+use crate::terminal::output::Report;
 
 #[derive(Args)]
 pub(crate) struct Serve {

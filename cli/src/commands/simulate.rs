@@ -13,10 +13,13 @@ use rps_simulator::tournament::{Standing, Tournament, TournamentError, Tournamen
 use rps_simulator::{Strategy, values};
 use serde_json::{Value, json};
 
+use crate::Result;
 use crate::args::TermsArgs;
-use crate::output::{self, Report};
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, log_files, present};
+use crate::session::log_files;
+use crate::system::files;
+use crate::terminal::output::{self, Report};
 
 #[derive(Args)]
 pub(crate) struct Simulate {

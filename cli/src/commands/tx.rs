@@ -9,11 +9,15 @@ use rps_node::Question;
 use rps_simulator::{Verified, values};
 use serde_json::json;
 
-use crate::lag::{game_to_reveal_in, once_caught_up};
-use crate::output::{self, Report};
-use crate::request::Request;
+use crate::Result;
+use crate::home::stored;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, files, present, prompt, stored};
+use crate::session::lag::{game_to_reveal_in, once_caught_up};
+use crate::system::files;
+use crate::terminal::output::{self, Report};
+use crate::terminal::prompt;
+use crate::transact::request::Request;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -18,9 +18,10 @@ use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::{play, serve};
-use crate::output::{self, Report};
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, signals};
+use crate::system::signals;
+use crate::terminal::output::{self, Report};
 pub(super) use guests::FOLDER as GUESTS_FOLDER;
 use guests::Roll;
 use user::{Role, Service, User};

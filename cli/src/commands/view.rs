@@ -8,10 +8,11 @@ use rps_simulator::values;
 use serde_json::{Value, json};
 
 use super::moves;
+use crate::Result;
 use crate::args::game_id;
-use crate::output::Report;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present};
+use crate::terminal::output::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "snake_case")]

@@ -10,10 +10,11 @@ use rps_contract::{Event, GameId, RefusalCode};
 use rps_node::Question;
 use rps_simulator::values;
 
+use crate::Result;
 use crate::args::game_id;
-use crate::output::Report;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, present};
+use crate::terminal::output::Report;
 
 #[derive(Args)]
 pub(crate) struct Watch {

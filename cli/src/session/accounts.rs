@@ -7,7 +7,7 @@ use rps_simulator::{Key, league, values};
 
 use super::{Session, variable};
 use crate::Result;
-use crate::keys::KeyFile;
+use crate::home::keys::KeyFile;
 
 impl Session {
     /// The names of this home's keys, of the computer that each can play, of the faucet, and of a

@@ -9,8 +9,10 @@ use rps_client::{Chooser, Code, Error, Turn};
 use rps_contract::{Address, GameId, Move};
 
 use super::talk::{Failure, Talk};
-use crate::launch::{Launch, line_for};
-use crate::{Result, output, signals};
+use crate::Result;
+use crate::bots::launch::{Launch, line_for};
+use crate::system::signals;
+use crate::terminal::output;
 
 /// Long enough for an interpreter to find that its script is missing.
 const TIME_TO_FAIL: Duration = Duration::from_millis(300);

@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::cannot_run;
-use crate::output::Report;
-use crate::{Result, files, present};
+use crate::Result;
+use crate::render::present;
+use crate::system::files;
+use crate::terminal::output::Report;
 
 const MANIFEST: &str = "devnet.json";
 const VERSION: u32 = 1;

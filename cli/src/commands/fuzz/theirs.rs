@@ -10,8 +10,10 @@ use rps_simulator::target::{
 use serde_json::json;
 
 use super::pipe::Pipe;
-use crate::output::{self, Report};
-use crate::{Result, files, present, signals};
+use crate::Result;
+use crate::render::present;
+use crate::system::{files, signals};
+use crate::terminal::output::{self, Report};
 
 const MAX_CASE_BYTES: usize = 1 << 20;
 const UNSEEN: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, a join with the wrong \

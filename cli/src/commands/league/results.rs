@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 use super::LeagueOptions;
 use super::entrant::Entrant;
 use super::table::Forfeit;
-use crate::output::{Output, Report};
-use crate::{Result, present};
+use crate::Result;
+use crate::render::present;
+use crate::terminal::output::{Output, Report};
 
 /// With more players, the columns of the cross-table go by rank.
 const MOST_NAMED_COLUMNS: usize = 8;

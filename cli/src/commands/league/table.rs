@@ -14,10 +14,11 @@ use serde::Serialize;
 
 use super::entrant::{Brain, Entrant};
 use super::errors::ErrorTail;
+use crate::Result;
 use crate::args::playable;
-use crate::launch::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
-use crate::program::{NoAnswer, Program, in_own_group};
-use crate::{Result, signals};
+use crate::bots::launch::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
+use crate::system::program::{NoAnswer, Program, in_own_group};
+use crate::system::signals;
 
 /// Printing this much before it is asked for is a flood.
 const MAX_BYTES_AHEAD: usize = 1_024;

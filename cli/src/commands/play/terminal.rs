@@ -8,11 +8,14 @@ use rps_client::{Chooser, Clock, Code, Error, Next, Notice, Player, Strategist, 
 use rps_contract::{Action, Address, Commitment, GameId, Move, PhaseName};
 use rps_simulator::{Key, Strategy};
 
+use crate::Result;
 use crate::args::playable;
-use crate::output::{self, Report};
-use crate::prompt::{self, Typed};
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, computer, present, signals};
+use crate::session::computer;
+use crate::system::signals;
+use crate::terminal::output::{self, Report};
+use crate::terminal::prompt::{self, Typed};
 
 /// Plays until the game ends or the player leaves. An offer is withdrawn even after a failure.
 pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy) -> Result {

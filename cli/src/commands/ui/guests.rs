@@ -13,9 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use super::user::{Role, Service, User};
 use super::{link, nickname};
+use crate::Result;
+use crate::home::keys;
+use crate::home::stored::{self, Stored};
 use crate::session::Session;
-use crate::stored::{self, Stored};
-use crate::{Result, computer, keys, output};
+use crate::session::computer;
+use crate::terminal::output;
 
 pub(crate) const FOLDER: &str = "guests";
 const MAX_GUESTS: usize = 250;

@@ -7,9 +7,10 @@ use rps_client::{Code, Error, random_bytes};
 use serde::{Deserialize, Serialize};
 
 use super::guests::FOLDER;
+use crate::Result;
 use crate::commands::serve;
-use crate::stored::{self, Stored};
-use crate::{Result, output};
+use crate::home::stored::{self, Stored};
+use crate::terminal::output;
 
 pub(super) const FILE: &str = "link.json";
 

@@ -8,8 +8,8 @@ use rps_contract::{Address, GameId, Hash};
 use rps_simulator::Strategy;
 use serde::{Deserialize, Serialize};
 
-use crate::output;
-use crate::stored::{self, Stored};
+use crate::home::stored::{self, Stored};
+use crate::terminal::output;
 
 const KEPT: usize = 500;
 

@@ -12,10 +12,13 @@ use rps_contract::{Action, Address, Event, GameId, Move, Terms};
 use rps_simulator::{Key, Strategy};
 
 use super::notes::Notes;
-use crate::output::{self, Output};
-use crate::sender::Sender;
+use crate::Result;
+use crate::render::present;
 use crate::session::Session;
-use crate::{Result, computer, present, signals};
+use crate::session::computer;
+use crate::session::sender::Sender;
+use crate::system::signals;
+use crate::terminal::output::{self, Output};
 
 /// With no game, a key is looked at this often, for one that it has entered some other way.
 const HOST_IDLES: Duration = Duration::from_millis(500);

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use rps_client::{Code, Error};
 use rps_node::LocalLedger;
 
-use crate::{Result, signals};
+use crate::Result;
+use crate::system::signals;
 
 /// Files that a slip of the hand must never replace with a log or a plot.
 const PRECIOUS_EXTENSIONS: [&str; 5] = ["db", "db-wal", "key", "py", "rps"];

@@ -11,7 +11,8 @@ use rps_client::reports::{SignedHead, TxReport};
 use rps_client::{Arena, Clock, Code, Error, ErrorKind, Ledger, RemoteLedger, lock};
 
 use super::{Book, Kept};
-use crate::{Result, output};
+use crate::Result;
+use crate::terminal::output;
 
 /// A bot gets receipts by the hundred, and only the last of each spell is signed for.
 const PAUSE: Duration = Duration::from_secs(1);

@@ -9,7 +9,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
-use crate::{orphans, signals};
+use crate::system::{orphans, signals};
 
 /// How soon a wait for the program notices Ctrl-C.
 const POLL: Duration = Duration::from_millis(50);

@@ -13,7 +13,8 @@ use rps_node::LocalLedger;
 use rustix::process::{Pid, Signal};
 use signal_hook::{consts, flag, low_level};
 
-use crate::{Result, orphans};
+use crate::Result;
+use crate::system::orphans;
 
 #[cfg(unix)]
 const SIGNALS: [c_int; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];

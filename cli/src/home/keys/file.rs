@@ -9,7 +9,9 @@ use rps_contract::{Address, PublicKey};
 use rps_simulator::{Key, values};
 use zeroize::Zeroizing;
 
-use crate::{Result, computer, files};
+use crate::Result;
+use crate::session::computer;
+use crate::system::files;
 
 /// The first line of a key file is this and the format's version.
 const HEADER: &str = "rps-key ";

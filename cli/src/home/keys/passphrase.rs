@@ -7,8 +7,9 @@ use age::secrecy::{ExposeSecret, SecretString};
 use rps_client::{Code, Error};
 use zeroize::Zeroizing;
 
-use crate::prompt::{self, MAX_LINE_BYTES, Typed};
-use crate::{Result, args, files};
+use crate::system::files;
+use crate::terminal::prompt::{self, MAX_LINE_BYTES, Typed};
+use crate::{Result, args};
 
 const VARIABLE: &str = "RPS_PASSPHRASE_FILE";
 const MAX_FILE_BYTES: usize = 4 * MAX_LINE_BYTES;

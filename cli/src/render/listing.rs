@@ -9,8 +9,9 @@ use rps_simulator::values;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output::{Output, Report};
-use crate::{Result, present};
+use crate::Result;
+use crate::render::present;
+use crate::terminal::output::{Output, Report};
 pub(crate) use cells::Columns;
 
 #[derive(Args, Clone, Copy)]

@@ -6,7 +6,8 @@ use std::time::Duration;
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 
-use crate::{Result, signals};
+use crate::Result;
+use crate::system::signals;
 
 pub(crate) const MAX_LINE_BYTES: usize = 1_024;
 

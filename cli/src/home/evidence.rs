@@ -8,7 +8,7 @@ use rps_client::reports::SignedHead;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::stored::{self, Stored};
+use crate::home::stored::{self, Stored};
 pub(crate) use witness::Witness;
 
 /// Past this, the one that has been unused longest is forgotten.

@@ -6,10 +6,11 @@ use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::output::Report;
+use crate::Result;
+use crate::home::stored::{self, Stored};
+use crate::render::present;
 use crate::session::Session;
-use crate::stored::{self, Stored};
-use crate::{Result, present};
+use crate::terminal::output::Report;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {

@@ -6,8 +6,8 @@ use rps_client::reports::GameSummary;
 use rps_client::{Notice, describe};
 use rps_contract::{Address, Event, PhaseName, Seat};
 
-use crate::output;
 use crate::session::Session;
+use crate::terminal::output;
 
 /// A sentence for each event. That a round began or was sealed is told by where the game stands.
 pub(crate) fn events<'a>(

@@ -10,7 +10,9 @@ use rps_client::{Code, Error, ErrorKind};
 use rps_contract::RefusalCode;
 use rps_simulator::log::Format;
 
-use crate::{Result, files, output};
+use crate::Result;
+use crate::system::files;
+use crate::terminal::output;
 
 /// No log starts with this byte, which is gzip's first.
 const GZIP: u8 = 0x1f;

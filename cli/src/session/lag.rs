@@ -4,8 +4,9 @@ use rps_client::reports::GameSummary;
 use rps_client::{Clock, Error, Ledger, moves};
 use rps_contract::{Address, GameId, PhaseName};
 
+use crate::Result;
 use crate::session::Session;
-use crate::{Result, output};
+use crate::terminal::output;
 
 /// Reads something that another command has just made true. A validator may be a block behind the
 /// one that took that command, so there a refusal stands only once the next block has come, or the

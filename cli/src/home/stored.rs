@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::{Result, files};
+use crate::Result;
+use crate::system::files;
 
 const MAX_BYTES: usize = 1 << 20;
 

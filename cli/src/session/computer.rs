@@ -6,7 +6,7 @@ use rps_contract::{Action, Amount, GameId, Terms};
 use rps_simulator::{Key, Strategy};
 
 use crate::Result;
-use crate::sender::{Sender, game_of};
+use crate::session::sender::{Sender, game_of};
 
 /// The key of the computer that `owner` plays against. It is derived, so it needs no file and
 /// does not count among a home's keys.

@@ -14,7 +14,10 @@ use rps_contract::{Address, RefusalCode};
 use rps_simulator::Key;
 use zeroize::Zeroizing;
 
-use crate::{Result, files, output, stored};
+use crate::Result;
+use crate::home::stored;
+use crate::system::files;
+use crate::terminal::output;
 pub(crate) use file::KeyFile;
 
 const MAX_NAME_CHARS: usize = 32;

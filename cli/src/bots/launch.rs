@@ -8,8 +8,9 @@ use std::time::Duration;
 use rps_client::{Code, Error};
 use rps_contract::{Move, Terms};
 
-use crate::program::Program;
-use crate::{Result, files};
+use crate::Result;
+use crate::system::files;
+use crate::system::program::Program;
 
 pub(crate) const MAX_ANSWER_BYTES: usize = 256;
 /// Holds a number from which a bot may seed its randomness.

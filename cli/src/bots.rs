@@ -1,0 +1,3 @@
+//! Starting someone's bot, and talking to it.
+
+pub(crate) mod launch;

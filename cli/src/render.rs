@@ -1,0 +1,4 @@
+//! Games, lists, tables and plots, in words, JSON and CSV.
+
+pub(crate) mod listing;
+pub(crate) mod present;

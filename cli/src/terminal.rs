@@ -1,0 +1,4 @@
+//! Output and prompts.
+
+pub(crate) mod output;
+pub(crate) mod prompt;
