@@ -1,4 +1,5 @@
 //! Games, lists, tables and plots, in words, JSON and CSV.
 
 pub(crate) mod listing;
+pub(crate) mod plot;
 pub(crate) mod present;

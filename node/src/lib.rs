@@ -20,7 +20,6 @@
 mod consensus;
 mod http;
 mod page;
-pub mod plot;
 mod server;
 mod store;
 mod writing;

@@ -7,7 +7,6 @@ use clap::Args;
 use rps_client::reports::Gain;
 use rps_client::{Code, Error, ErrorKind, describe};
 use rps_contract::Amount;
-use rps_node::plot;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::tournament::{Standing, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
@@ -15,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::args::TermsArgs;
+use crate::render::plot;
 use crate::render::present;
 use crate::session::Session;
 use crate::session::log_files;

@@ -1,6 +1,5 @@
 //! A league's result, for people and for scripts.
 
-use rps_node::plot;
 use rps_simulator::Head;
 use rps_simulator::league::{Rated, key};
 use serde_json::{Map, Value, json};
@@ -9,6 +8,7 @@ use super::LeagueOptions;
 use super::entrant::Entrant;
 use super::table::Forfeit;
 use crate::Result;
+use crate::render::plot;
 use crate::render::present;
 use crate::terminal::output::{Output, Report};
 

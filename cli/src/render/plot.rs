@@ -5,7 +5,7 @@ mod cross_table;
 use plotters::prelude::*;
 use rps_client::Error;
 
-pub use cross_table::cross_table;
+pub(crate) use cross_table::cross_table;
 
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -18,10 +18,10 @@ const COLOURS: [RGBColor; 7] = [
 ];
 
 /// A named line, whose points are an x and a number of base units.
-pub type Series = (String, Vec<(f64, i128)>);
+pub(crate) type Series = (String, Vec<(f64, i128)>);
 
 /// An SVG of so many pixels, with amounts in RPS. More than one series gets a legend.
-pub fn amounts(series: &[Series], x_label: &str, size: (u32, u32)) -> Result<String, Error> {
+pub(crate) fn amounts(series: &[Series], x_label: &str, size: (u32, u32)) -> Result<String, Error> {
     let mut svg = String::new();
     draw(SVGBackend::with_string(&mut svg, size), series, x_label).map_err(Error::storage)?;
     Ok(svg)

@@ -13,7 +13,7 @@ const CHARACTER_WIDTH: i32 = 9;
 const TITLE: &str = "Margin of the row over the column, in % of rounds played";
 
 /// An SVG of each player's margin, from -1 to 1, against each of the players in the same order.
-pub fn cross_table(rows: &[(&str, Vec<f64>)]) -> Result<String, Error> {
+pub(crate) fn cross_table(rows: &[(&str, Vec<f64>)]) -> Result<String, Error> {
     let mut svg = String::new();
     draw(&mut svg, rows).map_err(Error::storage)?;
     Ok(svg)
