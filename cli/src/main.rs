@@ -12,7 +12,7 @@ mod transact;
 
 use std::process::ExitCode;
 
-use rps_client::{Error, random_bytes};
+use rps_client::Error;
 
 use session::Session;
 use terminal::output::Output;

@@ -3,4 +3,5 @@
 pub(crate) mod files;
 pub(crate) mod orphans;
 pub(crate) mod program;
+pub(crate) mod random;
 pub(crate) mod signals;

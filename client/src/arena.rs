@@ -8,8 +8,9 @@ use std::time::Duration;
 use rps_contract::{Address, GameId, Refusal, RoomId, SignedTransaction};
 use rps_simulator::Simulator;
 
+use crate::lock::lock;
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
-use crate::{Error, GameFilter, Paging, lock};
+use crate::{Error, GameFilter, Paging};
 
 /// A ledger as one player sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -13,7 +13,7 @@ use crate::reports::{EventRecord, GameSummary};
 
 mod text;
 
-pub use text::{is_active, isolated, printable, printable_json};
+pub use text::{is_active, printable, printable_json};
 
 /// What to call each account. One with no name goes by the ends of its address.
 #[derive(Clone, Debug, Default)]

@@ -61,8 +61,10 @@ mod clock;
 pub mod describe;
 mod error;
 mod ledger;
+mod lock;
 pub mod moves;
 mod player;
+mod random;
 mod record;
 mod remote;
 pub mod reports;
@@ -87,15 +89,3 @@ pub use shortened::Shortened;
 /// How long an offer stands if it is made for a person who is waiting. It must end, or someone
 /// could join it and win by forfeit once they have gone.
 pub const JOIN_TIMEOUT_MS: u64 = 600_000;
-
-/// Bytes from the operating system's generator.
-pub fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
-    Ok(bytes)
-}
-
-/// Takes a lock even if a thread panicked with it, since nothing here is left half changed.
-pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

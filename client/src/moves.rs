@@ -9,8 +9,9 @@ use rps_contract::{
 };
 use rps_simulator::Key;
 
+use crate::random::random_bytes;
 use crate::reports::GameSummary;
-use crate::{Arena, Code, Error, ErrorKind, random_bytes};
+use crate::{Arena, Code, Error, ErrorKind};
 
 /// What a player does next in one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,12 +18,13 @@ use rps_simulator::Key;
 use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
 
 use crate::bodies::{Advance, DryRunRequest, FaucetRequest};
+use crate::random::random_bytes;
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 use crate::timer::{self, Timer};
-use crate::{Code, Error, GameFilter, Ledger, Paging, random_bytes};
+use crate::{Code, Error, GameFilter, Ledger, Paging};
 use http::Http;
 use nodes::Nodes;
 use quorum::Doubts;

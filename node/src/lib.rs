@@ -20,6 +20,7 @@
 mod consensus;
 mod http;
 mod page;
+mod random;
 mod server;
 mod store;
 mod writing;

@@ -11,6 +11,7 @@ mod guard;
 mod lookout;
 mod search;
 mod site;
+mod text;
 mod views;
 mod wish;
 
@@ -23,13 +24,14 @@ use axum::http::{HeaderValue, header};
 use axum::response::Redirect;
 use axum::routing::get;
 use axum::{Extension, Router, middleware};
-use rps_client::{Code, Error, Ledger, random_bytes};
+use rps_client::{Code, Error, Ledger};
 use rps_contract::{Action, Address, GameId, Move, Terms};
 use rps_simulator::Strategy;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::http::connections;
 use crate::http::places::Places;
+use crate::random::random_bytes;
 use door::Door;
 pub use door::Guests;
 use errands::Seat;

@@ -15,12 +15,13 @@ mod serving;
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use deadpool::unmanaged::{Object, Pool};
+use parking_lot::Mutex;
 use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging, View};
 use rps_contract::{
     Action, Address, Amount, Context, GameId, Hash, PhaseName, RoomId, SignedTransaction,

@@ -15,6 +15,7 @@ use super::proofs::{held, of_failure};
 use crate::Result;
 use crate::render::present;
 use crate::session::Session;
+use crate::system::random::random_bytes;
 use crate::system::{files, signals};
 use crate::terminal::output::{self, Report};
 use pipe::Pipe;
@@ -54,7 +55,7 @@ pub(crate) struct Fuzz {
 impl Fuzz {
     pub(super) fn run(self, _: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
-        let seed = self.seed.unwrap_or(u32::from_le_bytes(crate::random_bytes()?).into());
+        let seed = self.seed.unwrap_or(u32::from_le_bytes(random_bytes()?).into());
         let Some((name, arguments)) = self.program.split_first() else { return self.ours(seed) };
         let saved = theirs::read_cases(&self.replay)?;
         signals::listen()?;

@@ -8,11 +8,11 @@ mod table;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::thread;
 
 use clap::Args;
-use rps_client::{Code, Error, lock};
+use parking_lot::Mutex;
+use rps_client::{Code, Error};
 use rps_contract::{Amount, Terms};
 use rps_simulator::league::League;
 use rps_simulator::log::{Format, LogWriter};
@@ -134,7 +134,7 @@ impl LeagueOptions {
             threads,
             |fixture| {
                 let (transcript, failed) = table.hold(fixture)?;
-                lock(&forfeits).extend(failed);
+                forfeits.lock().extend(failed);
                 bar.inc(1);
                 Ok(transcript)
             },
@@ -146,7 +146,7 @@ impl LeagueOptions {
         orphans::end_all();
         played?;
         log.finish()?;
-        let mut forfeits = std::mem::take(&mut *lock(&forfeits));
+        let mut forfeits = std::mem::take(&mut *forfeits.lock());
         forfeits.sort_by_key(|forfeit| (forfeit.player, forfeit.game));
         Ok((transactions, forfeits))
     }

@@ -14,6 +14,7 @@ use crate::args::game_id;
 use crate::render::present;
 use crate::session::Session;
 use crate::session::lag::{game_to_reveal_in, once_caught_up};
+use crate::system::random::random_bytes;
 use crate::terminal::output::Report;
 use crate::terminal::prompt::{self, Typed};
 
@@ -215,10 +216,8 @@ pub(crate) struct Digests {
 impl Digests {
     pub(super) fn run(self, _: &Session) -> Result {
         let gesture = gesture(&self.gesture)?;
-        let salt = self
-            .salt
-            .as_deref()
-            .map_or_else(|| Ok(Salt(crate::random_bytes::<32>()?.into())), salt)?;
+        let salt =
+            self.salt.as_deref().map_or_else(|| Ok(Salt(random_bytes::<32>()?.into())), salt)?;
         if salt.0.len() < MIN_SALT_BYTES {
             let why = "a salt under 16 bytes could be guessed: give 32 or more hex digits, or none to have one made";
             return Err(Error::new(Code::BadSalt, why));

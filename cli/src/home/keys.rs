@@ -17,6 +17,7 @@ use zeroize::Zeroizing;
 use crate::Result;
 use crate::home::stored;
 use crate::system::files;
+use crate::system::random::random_bytes;
 use crate::terminal::output;
 pub(crate) use file::KeyFile;
 
@@ -46,7 +47,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
 }
 
 pub(crate) fn random() -> Result<Key> {
-    Ok(Key::from_secret(&Zeroizing::new(crate::random_bytes()?)))
+    Ok(Key::from_secret(&Zeroizing::new(random_bytes()?)))
 }
 
 impl Keys {

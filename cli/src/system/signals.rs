@@ -3,11 +3,11 @@
 use std::ffi::c_int;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use rps_client::lock;
+use parking_lot::Mutex;
 use rps_node::LocalLedger;
 #[cfg(unix)]
 use rustix::process::{Pid, Signal};
@@ -41,7 +41,7 @@ struct Watch {
 
 /// From now on a first signal only sets the flag. A second one ends the process at once.
 pub(crate) fn listen() -> Result<&'static AtomicBool> {
-    lock(&WATCH).spares_first = true;
+    WATCH.lock().spares_first = true;
     start_watching()?;
     Ok(&STOP)
 }
@@ -57,7 +57,7 @@ pub(crate) fn stop() {
 
 /// Has a signal that ends the process first remove its unfinished files in `folder`.
 pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
-    let mut watch = lock(&WATCH);
+    let mut watch = WATCH.lock();
     if !watch.draft_folders.iter().any(|known| known == folder) {
         watch.draft_folders.push(folder.into());
     }
@@ -67,15 +67,15 @@ pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
 
 /// Makes sure that a child ends with this process.
 pub(crate) fn end_on_exit(child: u32) {
-    lock(&WATCH).children.push(child);
+    WATCH.lock().children.push(child);
 }
 
 pub(crate) fn end_now(child: u32) {
-    lock(&WATCH).children.extract_if(.., |known| *known == child).for_each(kill_group);
+    WATCH.lock().children.extract_if(.., |known| *known == child).for_each(kill_group);
 }
 
 fn start_watching() -> io::Result<()> {
-    if std::mem::replace(&mut lock(&WATCH).is_on, true) {
+    if std::mem::replace(&mut WATCH.lock().is_on, true) {
         return Ok(());
     }
     let (latest, ignored) = (Arc::new(AtomicUsize::new(0)), ignored_signals());
@@ -88,7 +88,7 @@ fn start_watching() -> io::Result<()> {
             thread::sleep(POLL);
             match latest.swap(0, Ordering::Relaxed) {
                 0 => {}
-                _ if std::mem::take(&mut lock(&WATCH).spares_first) => {}
+                _ if std::mem::take(&mut WATCH.lock().spares_first) => {}
                 signal => exit(signal as c_int),
             }
         }
@@ -105,7 +105,7 @@ fn ignored_signals() -> u64 {
 }
 
 fn exit(signal: c_int) {
-    let (watch, prefix) = (lock(&WATCH), LocalLedger::draft_prefix());
+    let (watch, prefix) = (WATCH.lock(), LocalLedger::draft_prefix());
     for &child in &watch.children {
         kill_group(child);
         #[cfg(unix)]

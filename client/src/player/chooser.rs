@@ -6,7 +6,7 @@ use std::time::Duration;
 use rps_contract::{Address, GameId, Hash, Move};
 use rps_simulator::{Bot, Strategy};
 
-use crate::random_bytes;
+use crate::random::random_bytes;
 use crate::reports::GameSummary;
 
 /// A round that has been played.

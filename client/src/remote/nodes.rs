@@ -12,9 +12,10 @@ use serde::de::DeserializeOwned;
 use super::quorum::Quorum;
 use super::reply::{failure, understand};
 use super::wire::{Call, Reply, Silence, Unbroken, Wire};
+use crate::lock::lock;
 use crate::reports::Status;
 use crate::timer::Timer;
-use crate::{Code, Error, lock};
+use crate::{Code, Error};
 pub(super) use survey::Surveyed;
 
 /// How long to keep sending something whose result is unknown, or to wait as a node tells us to.

@@ -14,8 +14,10 @@ use super::quorum::Verdict;
 use super::reply::of_one;
 use super::wire::Call;
 use crate::bodies::{Batch, BatchResult, BatchResults, Submission};
+use crate::lock::lock;
+use crate::random::random_bytes;
 use crate::reports::TxReport;
-use crate::{Code, Error, ErrorKind, Ledger, View, lock, random_bytes};
+use crate::{Code, Error, ErrorKind, Ledger, View};
 
 /// How many nonces to try, for an action that may move.
 const MAX_NONCES: usize = 256;

@@ -9,8 +9,9 @@ use super::nodes::{FIRST_WAIT, Surveyed, answered};
 use super::quorum::Verdict;
 use super::wire::Call;
 use super::{GameQuery, RemoteLedger};
+use crate::lock::lock;
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
-use crate::{Arena, Code, Error, ErrorKind, GameFilter, Paging, View, lock};
+use crate::{Arena, Code, Error, ErrorKind, GameFilter, Paging, View};
 
 /// A million live games on one key, or a node that makes them up.
 const MAX_PAGES: usize = 1_000;

@@ -6,8 +6,9 @@ use rps_contract::{Action, Address, GameId, Hash, RoomId, SignedTransaction, Tra
 
 use super::weather::Weather;
 use super::{Breach, errands, games};
+use crate::lock::lock;
 use crate::reports::{GameList, GameReport, RoomReport, TxReport};
-use crate::{Arena, Code, Error, Key, Ledger, Paging, RemoteLedger, View, lock};
+use crate::{Arena, Code, Error, Key, Ledger, Paging, RemoteLedger, View};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {

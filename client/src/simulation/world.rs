@@ -14,9 +14,10 @@ use super::node::{Request, reply};
 use super::rival::Rival;
 use super::weather::{Trouble, Weather};
 use super::{Dice, dice};
+use crate::lock::lock;
 use crate::remote::wire::{Call, Download, GRACE, Reply, Silence, Wire};
 use crate::timer::Timer;
-use crate::{Code, Error, RemoteLedger, lock};
+use crate::{Code, Error, RemoteLedger};
 
 const TICK: Duration = Duration::from_millis(20);
 const LONG_POLL: Duration = Duration::from_secs(1);

@@ -4,10 +4,11 @@
 
 mod calls;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 
-use rps_client::{Error, lock};
+use parking_lot::Mutex;
+use rps_client::Error;
 use rps_contract::{Action, Hash};
 use rps_simulator::{Head, Key, PendingBlock, SealedBlock, Verified};
 use tendermint_proto::google::protobuf::Timestamp;
@@ -76,7 +77,7 @@ impl Application {
 
     /// How many transactions wait in the engine's mempool.
     pub(super) fn backlog(&self) -> usize {
-        lock(&self.0.mempool).count()
+        self.0.mempool.lock().count()
     }
 
     pub(super) fn is_block_due(&self) -> bool {
@@ -85,7 +86,7 @@ impl Application {
 
     /// The engine's mempool is lost with the engine.
     pub(super) fn forget_mempool(&self) {
-        let mut mempool = lock(&self.0.mempool);
+        let mut mempool = self.0.mempool.lock();
         mempool.start_again(self.read(|db| next_block(db, None)));
     }
 
@@ -99,7 +100,7 @@ impl Application {
         let Some(tx) = self.0.ledger.read(|db, _| db.faucet_call(request))? else {
             return Ok(None);
         };
-        let in_mempool = lock(&self.0.mempool).holds(tx);
+        let in_mempool = self.0.mempool.lock().holds(tx);
         let is_on_its_way = in_mempool || self.0.watchlist.verified(tx).is_some();
         match self.0.ledger.read(|db, _| db.receipt(tx))? {
             None if is_on_its_way => Err(pending()),
@@ -115,7 +116,7 @@ impl Application {
         action: Action,
         request: Hash,
     ) -> Result<Verified, Error> {
-        let mempool = lock(&self.0.mempool);
+        let mempool = self.0.mempool.lock();
         let nonce = self.0.ledger.read(|db, _| mempool.pending.next_nonce(db, &key.address()))?;
         let draft = key.draft(&mempool.pending.context(), nonce, action);
         drop(mempool);

@@ -1,10 +1,11 @@
 //! Whether a transaction could land now, which a resting network does not show by making blocks.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_client::{Error, lock};
+use parking_lot::Mutex;
+use rps_client::Error;
 
 use super::application::Application;
 use super::engine::Engine;
@@ -47,11 +48,11 @@ impl Lookout {
 
     /// How often this validator has been seen to be in step with the others.
     pub(super) fn good_sightings(&self) -> u64 {
-        lock(&self.0).good
+        self.0.lock().good
     }
 
     pub(super) fn trouble(&self) -> Option<String> {
-        let sightings = lock(&self.0);
+        let sightings = self.0.lock();
         let is_well = sightings.last_good_at.is_some_and(|at| at.elapsed() < TOLERANCE);
         (!is_well).then(|| sightings.fault.clone().unwrap_or(NO_ENGINE.into()))
     }
@@ -74,7 +75,7 @@ impl Watch {
         while let Some(sightings) = report.upgrade() {
             let fault = self.look(was_good).err();
             was_good = fault.is_none();
-            let mut sightings = lock(&sightings);
+            let mut sightings = sightings.lock();
             sightings.good += u64::from(was_good);
             sightings.last_good_at = was_good.then(Instant::now).or(sightings.last_good_at);
             sightings.fault = fault;

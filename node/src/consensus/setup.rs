@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use rps_client::{Code, Error, random_bytes};
+use rps_client::{Code, Error};
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::{Genesis, Key};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use toml_edit::{DocumentMut, Item, value};
 
 use super::engine::MAX_CALLS;
 use crate::LocalLedger;
+use crate::random::random_bytes;
 
 const CONFIG: &str = "config/config.toml";
 const GENESIS: &str = "config/genesis.json";

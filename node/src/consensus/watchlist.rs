@@ -1,9 +1,9 @@
 //! What the mempool has said of each transaction that a client waits for.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
+use parking_lot::{Mutex, MutexGuard};
 use rps_client::{Code, Error};
 use rps_contract::Hash;
 use rps_simulator::Verified;
@@ -27,7 +27,7 @@ pub(super) struct Check {
 
 impl Watchlist {
     fn entries(&self) -> MutexGuard<'_, HashMap<Hash, Watch>> {
-        rps_client::lock(&self.0)
+        self.0.lock()
     }
 
     pub(super) fn watch(&self, verified: &Verified) {

@@ -4,11 +4,11 @@
 //! ends with its reply, and with no place left the one that has been quiet longest is closed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rps_client::lock;
+use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -65,13 +65,13 @@ impl Places {
             let free = timeout(LEAST_STAY / 10, Arc::clone(&self.free).acquire_owned());
             let Ok(Ok(permit)) = free.await else { continue };
             let (id, closing) = (self.next_id.fetch_add(1, Ordering::Relaxed), Arc::default());
-            lock(&self.closable).insert(id, (Instant::now(), Arc::clone(&closing)));
+            self.closable.lock().insert(id, (Instant::now(), Arc::clone(&closing)));
             return Place { places: Arc::clone(self), id, closing, _permit: permit };
         }
     }
 
     fn close_quietest(&self) {
-        let mut closable = lock(&self.closable);
+        let mut closable = self.closable.lock();
         let quietest = closable.iter().map(|(&id, &(since, _))| (since, id)).min();
         let quietest = quietest.filter(|(since, _)| since.elapsed() >= LEAST_STAY);
         if let Some((_, closing)) = quietest.and_then(|(_, id)| closable.remove(&id)) {
@@ -83,14 +83,14 @@ impl Places {
 
 impl Place {
     pub(super) fn note_request(&self) {
-        lock(&self.places.closable).entry(self.id).and_modify(|(since, _)| *since = Instant::now());
+        self.places.closable.lock().entry(self.id).and_modify(|(since, _)| *since = Instant::now());
     }
 
     /// Whether the connection must end with this reply. A stream has a limit of its own, and keeps
     /// its place for as long as it lasts.
     pub(super) fn ends_with_reply(&self, is_stream: bool) -> bool {
         if is_stream {
-            lock(&self.places.closable).remove(&self.id);
+            self.places.closable.lock().remove(&self.id);
             return true;
         }
         let is_crowded = 4 * self.places.taken() > 3 * self.places.count;
@@ -101,6 +101,6 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        lock(&self.places.closable).remove(&self.id);
+        self.places.closable.lock().remove(&self.id);
     }
 }

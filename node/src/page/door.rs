@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
@@ -12,8 +12,9 @@ use axum::routing::post;
 use axum::{Extension, Router};
 use cookie::{Cookie, SameSite, time::Duration};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
-use rps_client::{Error, GameFilter, Paging, lock};
+use rps_client::{Error, GameFilter, Paging};
 use rps_contract::{Address, Amount};
 use subtle::ConstantTimeEq;
 
@@ -115,7 +116,7 @@ impl Door {
     fn seat(&self, headers: &HeaderMap) -> Option<Arc<Seat>> {
         let player = cookies(headers).find_map(|cookie| self.guests.find(&cookie))?;
         Some(Arc::clone(
-            lock(&self.seats).entry(player.address()).or_insert_with(|| Seat::new(player)),
+            self.seats.lock().entry(player.address()).or_insert_with(|| Seat::new(player)),
         ))
     }
 

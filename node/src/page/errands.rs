@@ -3,12 +3,12 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
-use rps_client::lock;
+use parking_lot::Mutex;
 use rps_contract::{GameId, Move};
 
 use super::Player;
@@ -62,7 +62,7 @@ impl Seat {
         wish: Wish,
         drawn: Option<u64>,
     ) -> Result<Arc<Errand>, Setback> {
-        let mut errands = lock(&self.errands);
+        let mut errands = self.errands.lock();
         if let Some(same) = errands.iter().find(|errand| errand.answers(wish, drawn)) {
             return Ok(Arc::clone(same));
         }
@@ -109,14 +109,15 @@ impl Seat {
     }
 
     pub(super) fn sending(&self, game: GameId, round: u16) -> Option<Move> {
-        lock(&self.errands)
+        self.errands
+            .lock()
             .iter()
             .filter(|errand| errand.is_pending())
             .find_map(|errand| errand.move_in(game, round))
     }
 
     pub(super) fn notices(&self) -> Vec<Notice> {
-        lock(&self.errands).iter().filter_map(|errand| errand.notice()).collect()
+        self.errands.lock().iter().filter_map(|errand| errand.notice()).collect()
     }
 }
 

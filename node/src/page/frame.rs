@@ -10,9 +10,12 @@ use serde::de::DeserializeOwned;
 
 use super::errands::Notice;
 use super::site::{Audience, Visit};
+use super::text::isolated;
 use super::wish::Setback;
 use rps_client::describe::{self, Names};
 use rps_client::reports::{GameSummary, Status, TxReport};
+
+use crate::random::random_bytes;
 
 /// Of a player's own games, and of the newest offers among which one may be for them.
 const GAMES_WATCHED: u32 = 100;
@@ -119,7 +122,7 @@ impl<'a> Frame<'a> {
 
     /// Makes a repeat of the form for a nickname known as one.
     pub(super) fn ticket(&self) -> String {
-        rps_client::random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
+        random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
     }
 
     pub(super) fn switches(&self) -> &[(String, Address)] {
@@ -210,7 +213,7 @@ impl<'a> Frame<'a> {
         let Event::RoomCreated { name, .. } = event else { return sentence };
         sentence.replace(
             &format!("\"{}\"", describe::printable(name)),
-            &format!("\"{}\"", describe::isolated(name)),
+            &format!("\"{}\"", isolated(name)),
         )
     }
 

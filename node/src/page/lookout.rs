@@ -2,12 +2,13 @@
 //! lost with it.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
-use rps_client::{Code, Error, Ledger, lock};
+use rps_client::{Code, Error, Ledger};
 
 use rps_client::reports::Status;
 
@@ -48,7 +49,7 @@ impl Lookout {
     }
 
     fn note(&self, status: Result<Status, Error>) {
-        let mut latest = lock(&self.latest);
+        let mut latest = self.latest.lock();
         match status {
             Ok(status) => {
                 *latest = Sighting { status: Some(status), at: Instant::now(), failure: None }
@@ -59,7 +60,7 @@ impl Lookout {
 
     /// Why the ledger cannot be read now.
     pub(super) fn outage(&self) -> Option<Error> {
-        let latest = lock(&self.latest);
+        let latest = self.latest.lock();
         let is_silent = latest.at.elapsed() > LONGEST_SILENCE;
         latest
             .failure
@@ -69,7 +70,7 @@ impl Lookout {
 
     /// The last status, and how old it is.
     pub(super) fn status(&self) -> Option<(Status, Duration)> {
-        let latest = lock(&self.latest);
+        let latest = self.latest.lock();
         Some((latest.status.clone()?, latest.at.elapsed()))
     }
 

@@ -1,7 +1,7 @@
 //! Who is visiting, and making them a page whatever the ledger does.
 
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use askama::Template;
@@ -9,16 +9,18 @@ use axum::extract::FromRequestParts;
 use axum::http::Uri;
 use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Response};
-use rps_client::{Error, Ledger, lock};
+use parking_lot::Mutex;
+use rps_client::{Error, Ledger};
 use rps_contract::Address;
 
 use super::errands::Seat;
 use super::forms::Rejected;
 use super::frame::Frame;
 use super::lookout::Lookout;
+use super::text::isolated;
 use crate::blocking;
 use crate::http::status_of;
-use rps_client::describe::{Names, isolated};
+use rps_client::describe::Names;
 
 /// What all visitors share.
 pub(super) struct Site {
@@ -88,7 +90,7 @@ impl Site {
     }
 
     pub(super) fn names(&self) -> Arc<Names> {
-        Arc::clone(&lock(&self.names))
+        Arc::clone(&self.names.lock())
     }
 
     /// Neither the faucet nor anyone's computer answers an offer.
@@ -98,7 +100,7 @@ impl Site {
 
     /// Names accounts that have no name yet.
     pub(super) fn introduce<'a>(&self, more: impl Iterator<Item = (Address, &'a str)>) {
-        let mut names = lock(&self.names);
+        let mut names = self.names.lock();
         let known = names.all().map(|(address, name)| (address, name.to_owned()));
         *names =
             Arc::new(more.map(|(address, name)| (address, isolated(name))).chain(known).collect());

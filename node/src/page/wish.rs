@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use rps_client::{Code, Error, GameFilter, Paging, lock};
+use rps_client::{Code, Error, GameFilter, Paging};
 use rps_contract::{
     Action, Address, Amount, GameId, Move, Outcome, PhaseName, RefusalCode, RoomId, Terms,
 };
@@ -144,7 +144,7 @@ impl Wish {
             }
             Self::Fund => site.ledger.fund(me, site.ledger.status()?.grant()).map(|_| None),
             Self::Rematch(terms, rival) => {
-                let _alone = lock(&site.arranging);
+                let _alone = site.arranging.lock();
                 let theirs = offers_of(site, rival)?.into_iter().find(|game| {
                     game.invited == Some(me) && game.terms == terms && game.is_open_to(me)
                 });

@@ -2,9 +2,10 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rps_client::{Error, lock};
+use parking_lot::Mutex;
+use rps_client::Error;
 use rps_contract::{Action, Address, Context, GameId, SignedTransaction, Store};
 use rps_simulator::{Block, dry_run};
 
@@ -99,7 +100,7 @@ impl Admission {
     /// For an awaited move whose signature is good. A seat has one place in the kept share.
     pub(super) fn awaited(&self, seat: Seat, action: &Action) -> Result<Pass, Error> {
         match self.moves.take(1) {
-            Ok(ticket) if lock(&self.seated).insert(seat) => {
+            Ok(ticket) if self.seated.lock().insert(seat) => {
                 Ok(Pass { _tickets: (ticket, None), seat: Some((seat, Arc::clone(&self.seated))) })
             }
             _ => self.ordinary(action),
@@ -109,7 +110,7 @@ impl Admission {
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        self.seat.iter().for_each(|(seat, seated)| _ = lock(seated).remove(seat));
+        self.seat.iter().for_each(|(seat, seated)| _ = seated.lock().remove(seat));
     }
 }
 

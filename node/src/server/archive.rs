@@ -1,10 +1,11 @@
 //! The JSON of what is long and can never change, kept to be served again.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
-use rps_client::{Error, lock};
+use rps_client::Error;
 use rps_contract::GameId;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -40,11 +41,11 @@ impl Archive {
         item: Option<Item>,
         read: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Arc<RawValue>, Error> {
-        if let Some(json) = item.and_then(|item| lock(&self.0).get(&item).cloned()) {
+        if let Some(json) = item.and_then(|item| self.0.lock().get(&item).cloned()) {
             return Ok(json);
         }
         let json = Arc::from(to_raw_value(&read()?).map_err(Error::storage)?);
-        item.into_iter().for_each(|item| lock(&self.0).insert(item, Arc::clone(&json)));
+        item.into_iter().for_each(|item| self.0.lock().insert(item, Arc::clone(&json)));
         Ok(json)
     }
 }

@@ -1,13 +1,14 @@
 //! Free coins, within the operator's limits.
 
 use rps_client::bodies::FaucetRequest;
-use rps_client::{Code, Error, random_bytes};
+use rps_client::{Code, Error};
 use rps_contract::{Action, Amount, Hash};
 use rps_simulator::Key;
 
 use super::caller::Caller;
 use super::{Limits, Shared};
 use crate::LocalLedger;
+use crate::random::random_bytes;
 use rps_client::reports::TxReport;
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! What an operator can see: `/health`, and `/metrics` for Prometheus.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Json;
@@ -9,13 +9,14 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use parking_lot::Mutex;
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-use rps_client::{Code, Error, Problem, lock};
+use rps_client::{Code, Error, Problem};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -50,7 +51,7 @@ impl Metrics {
     pub(super) fn count_refusal(&self, problem: &Problem) {
         self.refusals.get_or_create(&[("code", problem.code.clone())]).inc();
         if matches!(Code::from_name(&problem.code), Code::Busy | Code::RateLimited) {
-            let mut turned_away = lock(&self.turned_away);
+            let mut turned_away = self.turned_away.lock();
             let (count, why) = turned_away.entry(problem.code.clone()).or_default();
             *count += 1;
             why.clone_from(&problem.message);
@@ -58,7 +59,7 @@ impl Metrics {
     }
 
     pub(super) fn take_turned_away(&self) -> BTreeMap<String, (u64, String)> {
-        std::mem::take(&mut lock(&self.turned_away))
+        std::mem::take(&mut self.turned_away.lock())
     }
 }
 

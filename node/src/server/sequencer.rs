@@ -1,10 +1,11 @@
 //! The thread that makes a lone node's blocks, and runs its clock.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rps_client::{Clock, Code, Error};
 use tokio::sync::{oneshot, watch};
 
@@ -77,7 +78,7 @@ impl Sequencer {
     pub(super) fn stop(&self) {
         let _ = self.messages.send(Message::Stop);
         // One that is stuck has acknowledged nothing since, and is not waited for.
-        let Some(thread) = rps_client::lock(&self.thread).take() else { return };
+        let Some(thread) = self.thread.lock().take() else { return };
         while !thread.is_finished() && self.trouble().is_none() {
             thread::sleep(Duration::from_millis(5));
         }

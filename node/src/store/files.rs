@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
 
-use rps_client::{Clock, Code, Error, random_bytes};
+use rps_client::{Clock, Code, Error};
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Genesis, Key};
@@ -12,6 +12,8 @@ use rusqlite::TransactionBehavior;
 
 use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
+
+use crate::random::random_bytes;
 
 pub(super) const DATABASE: &str = "ledger.db";
 /// Locked for as long as a node serves the ledger.

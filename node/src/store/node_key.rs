@@ -4,11 +4,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use rps_client::{Code, Error, random_bytes};
+use rps_client::{Code, Error};
 use rps_simulator::Key;
 
 use super::LocalLedger;
 use rps_client::reports::SignedHead;
+
+use crate::random::random_bytes;
 
 const FILE: &str = "node.key";
 /// It is an ordinary key file.

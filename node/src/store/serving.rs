@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rps_client::{Error, lock};
+use rps_client::Error;
 
 use super::database::OrStorage;
 use super::files::DATABASE;
@@ -70,20 +70,20 @@ impl LocalLedger {
         job: impl FnOnce(&Database) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let note = |has_lock| {
-            *lock(&self.writing) = Some(Writing { since: Instant::now(), has_lock });
+            *self.writing.lock() = Some(Writing { since: Instant::now(), has_lock });
         };
         note(false);
         let written = db.transact(rusqlite::TransactionBehavior::Immediate, |db| {
             note(true);
             job(db)
         });
-        *lock(&self.writing) = None;
+        *self.writing.lock() = None;
         written
     }
 
     /// What holds up the write that is under way, if that has lasted too long.
     pub(crate) fn write_trouble(&self) -> Option<String> {
-        let Writing { since, has_lock } = (*lock(&self.writing))?;
+        let Writing { since, has_lock } = (*self.writing.lock())?;
         let seconds = Some(since.elapsed()).filter(|&waited| waited >= SLOW_WRITE)?.as_secs();
         Some(match has_lock {
             true => format!("the disk has taken {seconds} s over one block"),

@@ -15,6 +15,7 @@ use super::cannot_run;
 use crate::Result;
 use crate::render::present;
 use crate::system::files;
+use crate::system::random::random_bytes;
 use crate::terminal::output::Report;
 
 const MANIFEST: &str = "devnet.json";
@@ -188,7 +189,7 @@ fn run(arguments: &[&OsStr]) -> Result<String> {
 
 /// Ports below those that the system hands out, so that they are still free at the next start.
 fn free_ports(count: usize) -> Result<Vec<u16>> {
-    let first = 20_000 + u16::from_le_bytes(crate::random_bytes()?) % 10_000;
+    let first = 20_000 + u16::from_le_bytes(random_bytes()?) % 10_000;
     let ports: Vec<u16> = (first..32_000)
         .filter(|&port| TcpListener::bind((LOOPBACK, port)).is_ok())
         .take(count)

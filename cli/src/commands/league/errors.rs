@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use rps_client::lock;
+use parking_lot::Mutex;
 
 const KEPT_BYTES: usize = 400;
 /// A process that the bot has left behind may hold the pipe open for ever.
@@ -23,7 +23,7 @@ struct Kept(Arc<Mutex<VecDeque<u8>>>);
 
 impl Write for Kept {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut kept = lock(&self.0);
+        let mut kept = self.0.lock();
         kept.extend(bytes);
         let excess = kept.len().saturating_sub(KEPT_BYTES);
         kept.drain(..excess);
@@ -46,7 +46,7 @@ impl ErrorTail {
     /// The last lines of a program that has been ended.
     pub(super) fn finish(self) -> String {
         let _ = self.reading.recv_timeout(TIME_TO_DRAIN);
-        let mut kept = lock(&self.kept.0);
+        let mut kept = self.kept.0.lock();
         let was_cut = kept.len() == KEPT_BYTES;
         let text = String::from_utf8_lossy(kept.make_contiguous());
         let text = text.trim_end();

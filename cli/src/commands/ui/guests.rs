@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rps_client::{Code, Error, lock, random_bytes};
+use parking_lot::Mutex;
+use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
 use rps_node::{Guests, Player};
 use rps_simulator::Key;
@@ -18,6 +19,7 @@ use crate::home::keys;
 use crate::home::stored::{self, Stored};
 use crate::session::Session;
 use crate::session::computer;
+use crate::system::random::random_bytes;
 use crate::terminal::output;
 
 pub(crate) const FOLDER: &str = "guests";
@@ -85,12 +87,12 @@ impl Roll {
             .map_err(|why| Error::new(Code::BadKey, format!("{}: {why}", guest.nickname)))?;
         let user = User::start(&self.service, key, self.role)?;
         let name = nickname::shown(guest.nickname, &self.host_names);
-        lock(&self.guests).insert(guest.cookie_hash, (name, user));
+        self.guests.lock().insert(guest.cookie_hash, (name, user));
         Ok(())
     }
 
     fn user(&self, cookie: &str) -> Option<Arc<User>> {
-        lock(&self.guests).get(&hash_of(cookie)).map(|(_, user)| Arc::clone(user))
+        self.guests.lock().get(&hash_of(cookie)).map(|(_, user)| Arc::clone(user))
     }
 }
 
@@ -101,8 +103,8 @@ impl Guests for Roll {
 
     fn admit(&self, typed: &str) -> Result<String> {
         let (key, cookie) = (keys::random()?, const_hex::encode(random_bytes::<32>()?));
-        let admitting = lock(&self.admitting);
-        let taken = Vec::from_iter(lock(&self.guests).values().map(|(name, _)| name.clone()));
+        let admitting = self.admitting.lock();
+        let taken = Vec::from_iter(self.guests.lock().values().map(|(name, _)| name.clone()));
         if taken.len() >= MAX_GUESTS {
             return Err(Error::new(
                 Code::TooManyGuests,
@@ -139,6 +141,6 @@ impl Guests for Roll {
                 (computer::key(&user.key).address(), "computer".into()),
             ]
         };
-        lock(&self.guests).values().flat_map(both).collect()
+        self.guests.lock().values().flat_map(both).collect()
     }
 }

@@ -3,13 +3,14 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
-use rps_client::{Code, Error, random_bytes};
+use rps_client::{Code, Error};
 use serde::{Deserialize, Serialize};
 
 use super::guests::FOLDER;
 use crate::Result;
 use crate::commands::serve;
 use crate::home::stored::{self, Stored};
+use crate::system::random::random_bytes;
 use crate::terminal::output;
 
 pub(super) const FILE: &str = "link.json";

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rps_client::reports::{GameSummary, Status, TxReport};
-use rps_client::{Chooser, Error, Notice, Player, Strategist, Turn, lock, moves};
+use rps_client::{Chooser, Error, Notice, Player, Strategist, Turn, moves};
 use rps_contract::{Action, Address, Event, GameId, Move, Terms};
 use rps_simulator::{Key, Strategy};
 
@@ -57,7 +58,7 @@ impl Service {
 
     /// Waits for every user to leave, once the command has been told to stop.
     pub(super) fn dismiss(&self) -> Result<()> {
-        let threads = std::mem::take(&mut *lock(&self.threads));
+        let threads = std::mem::take(&mut *self.threads.lock());
         threads.iter().for_each(|handle| handle.thread().unpark());
         threads.into_iter().flat_map(JoinHandle::join).fold(Ok(()), Result::and)
     }
@@ -95,7 +96,7 @@ struct Computer<'a> {
 impl Chooser for Computer<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
         let wanted =
-            lock(&self.owner.notes).strategy_in(turn.game.game).unwrap_or(computer::USUAL_STRATEGY);
+            self.owner.notes.lock().strategy_in(turn.game.game).unwrap_or(computer::USUAL_STRATEGY);
         self.strategists.iter_mut().find(|(strategy, _)| *strategy == wanted)?.1.choose(turn)
     }
 
@@ -129,7 +130,7 @@ impl User {
         let attended = Arc::clone(&user);
         let handle = thread::Builder::new().spawn(move || attended.play_until_stopped())?;
         user.thread.get_or_init(|| handle.thread().clone());
-        lock(&service.threads).push(handle);
+        service.threads.lock().push(handle);
         Ok(user)
     }
 
@@ -172,12 +173,12 @@ impl User {
     }
 
     fn must_withdraw(&self, offer: &GameSummary) -> bool {
-        self.role != Role::Guest { keeps_offers: true } && lock(&self.notes).is_ours(offer.game)
+        self.role != Role::Guest { keeps_offers: true } && self.notes.lock().is_ours(offer.game)
     }
 
     /// Withdraws the offers of an earlier run that could not.
     fn withdraw_leftovers(&self, player: &mut Player<'_>) -> Result<()> {
-        let _no_new_offer = lock(&self.offering);
+        let _no_new_offer = self.offering.lock();
         let is_leftover = |offer: &GameSummary| {
             offer.game.0 <= self.service.at_start.games && self.must_withdraw(offer)
         };
@@ -186,7 +187,7 @@ impl User {
                 output::warn(&format!("withdrew the offer of game {game}, which was left standing when `rps ui` last stopped"));
             }
         })?;
-        lock(&self.notes).end_doubts();
+        self.notes.lock().end_doubts();
         Ok(())
     }
 
@@ -212,7 +213,7 @@ impl User {
             other => present::warn_of(other),
         });
         if left.is_err() {
-            let notes = lock(&self.notes);
+            let notes = self.notes.lock();
             notes
                 .made_after(newest_seen.get())
                 .last()
@@ -226,14 +227,14 @@ impl User {
     fn send_noted(&self, action: Action, strategy: Option<Strategy>) -> Result<TxReport> {
         let sender = &self.service.sender;
         let sent = if matches!(action, Action::CreateGame { .. } | Action::EnterRoom { .. }) {
-            let (_alone, games) = (lock(&self.offering), sender.ledger.status()?.games);
-            lock(&self.notes).begin(games, strategy);
+            let (_alone, games) = (self.offering.lock(), sender.ledger.status()?.games);
+            self.notes.lock().begin(games, strategy);
             let sent = sender.send(&self.key, action);
             if !sent.as_ref().is_err_and(Error::is_in_doubt) {
                 let made = sent.as_ref().ok().filter(|receipt| {
                     matches!(receipt.events.first(), Some(Event::GameCreated { .. }))
                 });
-                lock(&self.notes).settle(made.and_then(TxReport::game));
+                self.notes.lock().settle(made.and_then(TxReport::game));
             }
             sent
         } else {
@@ -273,6 +274,6 @@ impl rps_node::Player for User {
     }
 
     fn strategy_in(&self, game: GameId) -> Option<Strategy> {
-        lock(&self.notes).strategy_in(game)
+        self.notes.lock().strategy_in(game)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rps_client::reports::{SignedHead, TxReport};
-use rps_client::{Arena, Clock, Code, Error, ErrorKind, Ledger, RemoteLedger, lock};
+use rps_client::{Arena, Clock, Code, Error, ErrorKind, Ledger, RemoteLedger};
 
 use super::{Book, Kept};
 use crate::Result;
@@ -45,7 +46,7 @@ impl Witness {
     pub(crate) fn listener(&self) -> impl Fn(&TxReport) + Send + Sync + use<> {
         let clerks = Arc::clone(&self.0);
         move |receipt| {
-            let mut clerks = lock(&clerks);
+            let mut clerks = clerks.lock();
             std::mem::take(&mut clerks.urls).iter().for_each(|url| clerks.hire(url));
             clerks.heights.iter().for_each(|clerk| _ = clerk.send(receipt.height));
         }
@@ -54,7 +55,7 @@ impl Witness {
 
 impl Drop for Witness {
     fn drop(&mut self) {
-        let (mut clerks, start) = (lock(&self.0), Instant::now());
+        let (mut clerks, start) = (self.0.lock(), Instant::now());
         clerks.heights.clear();
         for ending in clerks.endings.drain(..) {
             let _ = ending.recv_timeout(TIME_TO_FINISH.saturating_sub(start.elapsed()));

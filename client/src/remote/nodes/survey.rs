@@ -5,9 +5,10 @@ use std::time::Duration;
 use rps_contract::RefusalCode;
 
 use super::{FIRST_WAIT_FOR_SEVERAL, Nodes, answered};
+use crate::lock::lock;
 use crate::remote::wire::Call;
 use crate::reports::Status;
-use crate::{Clock, Code, Error, ErrorKind, lock};
+use crate::{Clock, Code, Error, ErrorKind};
 
 /// A node that is behind, and whose clock has stood for so long, has lost its engine.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);

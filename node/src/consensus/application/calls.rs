@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rps_client::{Clock, Error, ErrorKind, lock};
+use rps_client::{Clock, Error, ErrorKind};
 use rps_contract::{Hash, Refusal, RefusalCode, SignedTransaction};
 use rps_simulator::{Block, Head, Verified};
 use tendermint_proto::v0_38::abci::{
@@ -64,7 +64,7 @@ impl Application {
             return Vec::new();
         }
         let verdicts = self.verify(requests.iter().map(|request| &request.tx[..]));
-        let mut mempool = lock(&self.0.mempool);
+        let mut mempool = self.0.mempool.lock();
         self.read(|db| {
             let height = db.head()?.height;
             let check = |(request, verdict): (&RequestCheckTx, Result<Verified, Refusal>)| {
@@ -152,13 +152,13 @@ impl Application {
             false => sealed.head.hash,
         };
         let app_hash = app_hash.0.to_vec().into();
-        *lock(&self.0.decided) = Some((sealed, unix_ms(request.time)));
+        *self.0.decided.lock() = Some((sealed, unix_ms(request.time)));
         ResponseFinalizeBlock { tx_results: tx_results.collect(), app_hash, ..Default::default() }
     }
 
     pub(in crate::consensus) fn commit(&self) {
-        if let Some((sealed, engine_ms)) = lock(&self.0.decided).take() {
-            let mut mempool = lock(&self.0.mempool);
+        if let Some((sealed, engine_ms)) = self.0.decided.lock().take() {
+            let mut mempool = self.0.mempool.lock();
             mempool.start_again(self.or_stop(self.0.writer.write(|db, _| {
                 db.append(&sealed)?;
                 db.set_clock(Clock::Consensus, engine_ms)?;
@@ -193,7 +193,7 @@ impl Application {
             false => Err(Refusal::Malformed { reason: "its block is full".into() }),
         });
         let (decoded, mut unchecked): (Vec<_>, _) = (decoded.collect(), Vec::new());
-        let mempool = lock(&self.0.mempool);
+        let mempool = self.0.mempool.lock();
         let mut recall = |(tx, signed)| {
             let known = mempool.verified(tx).or_else(|| self.0.watchlist.verified(tx));
             unchecked.extend(known.is_none().then_some(signed));

@@ -1,0 +1,10 @@
+//! Randomness for hints, signatures and random moves.
+
+use crate::Error;
+
+/// Bytes from the operating system's generator.
+pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|why| Error::storage(format!("no randomness: {why}")))?;
+    Ok(bytes)
+}
