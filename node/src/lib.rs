@@ -18,6 +18,7 @@
 //! ```
 
 mod consensus;
+pub mod fs;
 mod http;
 mod page;
 mod random;

@@ -6,6 +6,7 @@ use std::{fs, io};
 use clap::Args;
 use rps_client::{Clock, Code, Error, Ledger};
 use rps_node::LocalLedger;
+use rps_node::fs::IfExists;
 use serde_json::json;
 
 use super::ui::GUESTS_FOLDER;
@@ -88,7 +89,7 @@ fn copy_guests(home: &Path, copy: &Path) -> io::Result<bool> {
             files::write_private(
                 &copy.join(GUESTS_FOLDER).join(entry.file_name()),
                 &fs::read(entry.path())?,
-                false,
+                IfExists::Fail,
             )?;
         }
     }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use age::secrecy::SecretString;
 use rps_client::{Code, Error, ErrorKind};
 use rps_contract::{Address, RefusalCode};
+use rps_node::fs::{IfExists, sync_folder};
 use rps_simulator::Key;
 use zeroize::Zeroizing;
 
@@ -180,7 +181,7 @@ impl Keys {
         let replaced = || {
             let path = fs::canonicalize(self.path(name))?;
             let old = File::options().write(true).open(&path).ok();
-            files::write_private(&path, new.text().as_bytes(), true)?;
+            files::write_private(&path, new.text().as_bytes(), IfExists::Replace)?;
             old.into_iter().for_each(blot_out);
             self.remove_drafts_of(new.address())
         };
@@ -190,8 +191,7 @@ impl Keys {
     /// Removes the key with this address, or with `None` a file that cannot be read as one.
     pub(crate) fn remove(&self, name: &str, address: Option<Address>) -> Result<()> {
         let _lock = self.hold(name, address)?;
-        let removed =
-            fs::remove_file(self.path(name)).and_then(|()| files::sync_folder(&self.folder));
+        let removed = fs::remove_file(self.path(name)).and_then(|()| sync_folder(&self.folder));
         removed.map_err(|why| self.failure(why))
     }
 
@@ -228,9 +228,11 @@ impl Keys {
     }
 
     fn store(&self, name: &str, file: &[u8]) -> Result<()> {
-        files::write_private(&self.path(name), file, false).map_err(|why| match self.has(name) {
-            true => taken(name),
-            false => self.failure(why),
+        files::write_private(&self.path(name), file, IfExists::Fail).map_err(|why| {
+            match self.has(name) {
+                true => taken(name),
+                false => self.failure(why),
+            }
         })
     }
 

@@ -1,9 +1,10 @@
 //! Small JSON files, each with the version of its format.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use rps_client::{Code, Error};
+use rps_node::fs::{IfExists, create_folder, folder_of};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
@@ -70,7 +71,8 @@ pub(crate) fn read_if_there<T: Stored>(path: &Path) -> Result<Option<T>> {
 
 pub(crate) fn write<T: Stored>(path: &Path, content: &T) -> Result<()> {
     let text = Zeroizing::new(format!("{}\n", to_json(content)));
-    files::write_private(path, text.as_bytes(), true).map_err(|why| unwritable(path, why))
+    files::write_private(path, text.as_bytes(), IfExists::Replace)
+        .map_err(|why| unwritable(path, why))
 }
 
 /// A lock that lasts until it is dropped or the process ends, unless another process has it.
@@ -90,7 +92,7 @@ pub(crate) fn take_turn(path: &Path) -> Result<File> {
 }
 
 fn lock_file(path: &Path) -> Result<File> {
-    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
+    let file = create_folder(folder_of(path)).and_then(|()| File::create(path));
     file.map_err(|why| unwritable(path, why))
 }
 

@@ -3,7 +3,7 @@
 //! A transfer that loses its nonce to another transaction cannot safely be sent again. So the
 //! commands of one home never race for a nonce: each holds a lock on the key's file in `turns`.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,7 +53,7 @@ impl Sender {
     /// The key's file, locked if that can be had in time. Going without is safe: at worst a
     /// transaction is refused.
     fn turn(&self, address: Address, patience: Duration) -> Option<File> {
-        fs::create_dir_all(&self.folder).ok()?;
+        rps_node::fs::create_folder(&self.folder).ok()?;
         let path = self.folder.join(address.to_string());
         let file =
             File::options().read(true).write(true).create(true).truncate(false).open(path).ok()?;

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_node::LocalLedger;
+use rps_node::fs::{Draft, IfExists, Readers, create_folder, folder_of};
 
 use crate::Result;
 use crate::system::signals;
@@ -46,10 +46,6 @@ pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
-}
-
 /// The file that writing to `path` would replace, unless that must not or cannot be done.
 pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -83,13 +79,9 @@ pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<
             return fill(&mut File::create(&target)?);
         }
         signals::remove_drafts_on_exit(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .prefix(&LocalLedger::draft_prefix())
-            .make_in(folder, |path| File::create_new(path))?;
-        let value = fill(draft.as_file_mut())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target).map_err(io::Error::from)?;
-        sync_folder(folder)?;
+        let mut draft = Draft::new(&target, Readers::Anyone)?;
+        let value = fill(draft.file())?;
+        draft.finish(IfExists::Replace)?;
         Ok(value)
     };
     written().map_err(|error| match error.typed_code() {
@@ -107,7 +99,7 @@ pub(crate) fn is_vacant(path: &Path) -> bool {
 }
 
 pub(crate) fn make_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).map_err(|why| {
+    create_folder(path).map_err(|why| {
         Error::new(
             Code::BadPath,
             format!("cannot make the folder {}: {why}; choose another name", path.display()),
@@ -123,21 +115,10 @@ pub(crate) fn keep(path: &Path, text: &str) -> Result<bool> {
     write(path, |out| Ok(out.write_all(text.as_bytes())?)).map(|()| true)
 }
 
-/// Makes a new name in `folder` last. Only Unix can open a folder, and only it needs to.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
-}
-
-/// Writes a small file that only its owner can read, whole or not at all. Unless it `replaces`, a
-/// file that exists is an error.
-pub(crate) fn write_private(path: &Path, bytes: &[u8], replaces: bool) -> io::Result<()> {
+/// Writes a small file that only its owner can read, and makes its folder if there is none.
+pub(crate) fn write_private(path: &Path, bytes: &[u8], if_exists: IfExists) -> io::Result<()> {
     let folder = folder_of(path);
-    fs::create_dir_all(folder)?;
-    // A temporary file starts with mode 0600.
+    create_folder(folder)?;
     signals::remove_drafts_on_exit(folder)?;
-    let mut draft = tempfile::NamedTempFile::with_prefix_in(LocalLedger::draft_prefix(), folder)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    if replaces { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-    sync_folder(folder)
+    rps_node::fs::write(path, bytes, Readers::Owner, if_exists)
 }

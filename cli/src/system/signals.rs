@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use parking_lot::Mutex;
-use rps_node::LocalLedger;
+use rps_node::fs::draft_prefix;
 #[cfg(unix)]
 use rustix::process::{Pid, Signal};
 use signal_hook::{consts, flag, low_level};
@@ -105,7 +105,7 @@ fn ignored_signals() -> u64 {
 }
 
 fn exit(signal: c_int) {
-    let (watch, prefix) = (WATCH.lock(), LocalLedger::draft_prefix());
+    let (watch, prefix) = (WATCH.lock(), draft_prefix());
     for &child in &watch.children {
         kill_group(child);
         #[cfg(unix)]

@@ -1,7 +1,6 @@
 //! A validator's folder: CometBFT's own files, with our genesis and a faucet key among them.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
@@ -13,6 +12,7 @@ use toml_edit::{DocumentMut, Item, value};
 
 use super::engine::MAX_CALLS;
 use crate::LocalLedger;
+use crate::fs::{IfExists, Readers};
 use crate::random::random_bytes;
 
 const CONFIG: &str = "config/config.toml";
@@ -162,12 +162,12 @@ pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
             .pointer_mut("/consensus_params/block/max_bytes")
             .into_iter()
             .for_each(|limit| *limit = MAX_BLOCK_BYTES.into());
-        fs::write(site.dir.join(GENESIS), format!("{genesis:#}\n"))?;
-        fs::write(site.dir.join(CONFIG), configured(site, sites)?.to_string())?;
-        // A temporary file starts with mode 0600.
-        let mut file = tempfile::NamedTempFile::new_in(&site.dir)?;
-        file.write_all(faucet.to_text().as_bytes())?;
-        file.persist(site.dir.join(FAUCET_KEY)).map_err(Error::storage)?;
+        let write = |name: &str, text: &str, readers: Readers| {
+            crate::fs::write(&site.dir.join(name), text.as_bytes(), readers, IfExists::Replace)
+        };
+        write(GENESIS, &format!("{genesis:#}\n"), Readers::Anyone)?;
+        write(CONFIG, &configured(site, sites)?.to_string(), Readers::Anyone)?;
+        write(FAUCET_KEY, &faucet.to_text(), Readers::Owner)?;
     }
     Ok(())
 }

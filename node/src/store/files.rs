@@ -1,6 +1,6 @@
 //! Making, opening and restoring a ledger. One appears under its name whole, or not at all.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -13,6 +13,7 @@ use rusqlite::TransactionBehavior;
 use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
 
+use crate::fs::{self, Draft, IfExists, Readers};
 use crate::random::random_bytes;
 
 pub(super) const DATABASE: &str = "ledger.db";
@@ -24,11 +25,6 @@ impl LocalLedger {
     pub const GRANT: Amount = Status::USUAL_GRANT;
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
-
-    /// How the name starts of each file that this process has yet to finish.
-    pub fn draft_prefix() -> String {
-        format!(".unfinished-{}-", std::process::id())
-    }
 
     pub(crate) fn exists(home: &Path) -> bool {
         home.join(DATABASE).exists()
@@ -151,23 +147,15 @@ impl LocalLedger {
         let unwritable =
             |why: io::Error| Error::storage(format!("cannot write to {}: {why}", home.display()));
         Self::check_absent(home)?;
-        fs::create_dir_all(home).map_err(unwritable)?;
-        let draft = tempfile::Builder::new()
-            .prefix(&Self::draft_prefix())
-            .tempfile_in(home)
-            .map_err(unwritable)?;
+        fs::create_folder(home).map_err(unwritable)?;
+        let draft = Draft::new(&home.join(DATABASE), Readers::Owner).map_err(unwritable)?;
         let db = make(draft.path())?;
         db.run("PRAGMA journal_mode = WAL")?;
         drop(db);
-        draft.as_file().sync_all()?;
-        draft.persist_noclobber(home.join(DATABASE)).map_err(|failed| {
-            match failed.error.kind() {
-                io::ErrorKind::AlreadyExists => occupied(home),
-                _ => unwritable(failed.error),
-            }
+        draft.finish(IfExists::Fail).map_err(|why| match why.kind() {
+            io::ErrorKind::AlreadyExists => occupied(home),
+            _ => unwritable(why),
         })?;
-        #[cfg(unix)]
-        File::open(home)?.sync_all()?;
         Self::open(home)
     }
 }

@@ -1,7 +1,7 @@
 //! The key with which a node signs its blocks' hashes. It spends nothing.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use rps_client::{Code, Error};
@@ -10,6 +10,7 @@ use rps_simulator::Key;
 use super::LocalLedger;
 use rps_client::reports::SignedHead;
 
+use crate::fs::{IfExists, Readers};
 use crate::random::random_bytes;
 
 const FILE: &str = "node.key";
@@ -54,12 +55,5 @@ impl LocalLedger {
 }
 
 fn write(home: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A temporary file starts with mode 0600.
-    let mut draft = tempfile::NamedTempFile::with_prefix_in(LocalLedger::draft_prefix(), home)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(home.join(FILE))?;
-    #[cfg(unix)]
-    fs::File::open(home)?.sync_all()?;
-    Ok(())
+    crate::fs::write(&home.join(FILE), bytes, Readers::Owner, IfExists::Fail)
 }

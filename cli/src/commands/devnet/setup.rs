@@ -8,6 +8,7 @@ use std::process::Command;
 
 use rps_client::{Code, Error};
 use rps_node::ValidatorSite;
+use rps_node::fs::{IfExists, Readers, create_folder};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -146,7 +147,7 @@ fn make(
             format!("{} holds other files: choose a new or empty folder", dir.display()),
         ));
     }
-    fs::create_dir_all(dir)?;
+    create_folder(dir)?;
     let draft = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(dir)?;
     let count = places.len().to_string();
     run(&[
@@ -172,9 +173,11 @@ fn make(
     for (index, site) in sites.iter().enumerate() {
         fs::rename(&site.dir, folder(dir, index))?;
     }
-    manifest.map_or(Ok(()), |manifest| {
-        Ok(fs::write(dir.join(MANIFEST), format!("{:#}\n", json!(manifest)))?)
-    })
+    if let Some(manifest) = manifest {
+        let text = format!("{:#}\n", json!(manifest));
+        rps_node::fs::write(&dir.join(MANIFEST), text.as_bytes(), Readers::Anyone, IfExists::Fail)?;
+    }
+    Ok(())
 }
 
 /// Runs cometbft to its end, and returns the last line that it printed.

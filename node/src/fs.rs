@@ -1,0 +1,141 @@
+//! The one way to write a file or make a folder so that it survives a crash or a power cut.
+//!
+//! A file is written under a temporary name as a [`Draft`], synced, and renamed. Its folder is then
+//! synced too. So the file appears whole or not at all, and is on the disk once the call returns.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// Who may read a new file.
+#[derive(Clone, Copy, Debug)]
+pub enum Readers {
+    /// Only its owner: mode 0600.
+    Owner,
+    /// Whoever the user's umask allows.
+    Anyone,
+}
+
+/// What to do if a file has the name already.
+#[derive(Clone, Copy, Debug)]
+pub enum IfExists {
+    /// Replace it in one step.
+    Replace,
+    /// Leave it, and fail with [`io::ErrorKind::AlreadyExists`].
+    Fail,
+}
+
+/// A file that is being written under a temporary name. Dropping it removes the file.
+pub struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// An empty draft in the folder of `target`, which must exist.
+    pub fn new(target: &Path, readers: Readers) -> io::Result<Self> {
+        let prefix = draft_prefix();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix);
+        let file = match readers {
+            // A temporary file has mode 0600 from the start.
+            Readers::Owner => builder.tempfile_in(folder_of(target))?,
+            Readers::Anyone => builder.make_in(folder_of(target), |path| File::create_new(path))?,
+        };
+        Ok(Self { file, target: target.to_owned() })
+    }
+
+    /// The open file, to write to.
+    pub fn file(&mut self) -> &mut File {
+        self.file.as_file_mut()
+    }
+
+    /// The temporary name, for a writer such as SQLite that opens the file itself.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Syncs the file, gives it its real name, and syncs that name.
+    pub fn finish(self, if_exists: IfExists) -> io::Result<()> {
+        self.file.as_file().sync_all()?;
+        match if_exists {
+            IfExists::Replace => self.file.persist(&self.target)?,
+            IfExists::Fail => self.file.persist_noclobber(&self.target)?,
+        };
+        sync_folder(folder_of(&self.target))
+    }
+}
+
+/// Writes a whole file, in a folder that must exist.
+pub fn write(path: &Path, bytes: &[u8], readers: Readers, if_exists: IfExists) -> io::Result<()> {
+    let mut draft = Draft::new(path, readers)?;
+    draft.file().write_all(bytes)?;
+    draft.finish(if_exists)
+}
+
+/// Makes a folder and any missing parents, and syncs the name of each that it made.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let missing: Vec<&Path> = path.ancestors().take_while(is_missing).collect();
+    fs::create_dir_all(path)?;
+    for folder in missing {
+        sync_folder(folder_of(folder))?;
+    }
+    Ok(())
+}
+
+/// Syncs the names in a folder. Only Unix can open a folder, and only Unix needs to.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// The folder that holds `path`, which for a bare name is the working directory.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
+}
+
+/// How the names of this process's drafts start, so that a signal handler can remove them.
+pub fn draft_prefix() -> String {
+    format!(".unfinished-{}-", std::process::id())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(folder: &Path) -> Vec<String> {
+        let entries = fs::read_dir(folder).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    #[test]
+    fn a_file_is_replaced_only_when_that_is_asked_for() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("new/nested");
+        let path = folder.join("file");
+        create_folder(&folder).unwrap();
+        write(&path, b"first", Readers::Owner, IfExists::Fail).unwrap();
+
+        let refused = write(&path, b"second", Readers::Owner, IfExists::Fail).unwrap_err();
+        assert_eq!(refused.kind(), io::ErrorKind::AlreadyExists);
+        assert_eq!(fs::read(&path).unwrap(), b"first");
+
+        write(&path, b"third", Readers::Owner, IfExists::Replace).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"third");
+        assert_eq!(names(&folder), ["file"]);
+    }
+
+    #[test]
+    fn an_unfinished_draft_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut draft = Draft::new(&folder.path().join("file"), Readers::Anyone).unwrap();
+        draft.file().write_all(b"half").unwrap();
+        drop(draft);
+        assert_eq!(names(folder.path()), [""; 0]);
+    }
+}
