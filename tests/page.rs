@@ -16,7 +16,7 @@ pub(crate) fn read(mut reply: ureq::http::Response<ureq::Body>) -> (u16, String)
 }
 
 pub(crate) fn act(ui: &Server, origin: Option<&str>, form: &[(&str, &str)]) -> u16 {
-    let request = http().post(format!("{}act", ui.url));
+    let request = http().post(&ui.url);
     let request =
         origin.into_iter().fold(request, |request, origin| request.header("Origin", origin));
     request.send_form(form.iter().copied()).unwrap().status().as_u16()

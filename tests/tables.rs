@@ -105,16 +105,7 @@ fn no_name_runs_as_a_formula_and_a_loss_stays_a_number() {
 fn games_are_found_by_outcome_on_any_ledger_and_past_many_others() {
     let home = golden_home();
     let node = Server::node(&home);
-    let older = Proxy::with(node.address(), |request| {
-        let reply = http()
-            .get(format!("http://{}{}", request.node, request.path.replace("outcome=", "unknown=")))
-            .call()
-            .ok()?;
-        Some(Reply::new(200, reply.into_body().read_to_vec().ok()?))
-    });
-    for source in
-        ["", "--log ledger.log", &format!("--node {}", node.url), &format!("--node {}", older.url)]
-    {
+    for source in ["", "--log ledger.log", &format!("--node {}", node.url)] {
         for (game, outcome) in (1..).zip(["won", "draw", "cancelled", "forfeit", "abandoned"]) {
             let found = rows(
                 &home.ok(&format!("games --outcome {outcome} --all --limit 2 --csv {source}")),

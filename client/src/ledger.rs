@@ -123,11 +123,6 @@ impl GameFilter {
         Self { player: Some(player), live: true, ..Self::default() }
     }
 
-    /// Whether the game has the outcome that is asked for, if any is.
-    pub fn admits_outcome(&self, game: &GameSummary) -> bool {
-        self.outcome.is_none_or(|wanted| game.outcome == Some(wanted))
-    }
-
     /// The games in one phase.
     pub fn in_phase(phase: PhaseName) -> Self {
         Self { phase: Some(phase), ..Self::default() }

@@ -145,10 +145,7 @@ impl Ledger for RemoteLedger {
     }
 
     fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error> {
-        let mut list: GameList = self.get("/v1/games", GameQuery { filter: *filter, paging })?;
-        // An older node ignores the outcome.
-        list.games.retain(|game| filter.admits_outcome(game));
-        Ok(list)
+        self.get("/v1/games", GameQuery { filter: *filter, paging })
     }
 
     fn room(&self, id: RoomId) -> Result<RoomReport, Error> {

@@ -64,10 +64,10 @@ async function forfeit(alice, bob, node) {
 
 /** Another site that has even learnt the token posts a form. */
 async function crossSiteRequest(browser, url) {
-  const form = `<form method="post" action="${url}act"><button name="do" value="fund">Go</button></form>`;
+  const form = `<form method="post" action="${url}"><button name="do" value="fund">Go</button></form>`;
   const port = await listen(createServer((_, reply) => reply.setHeader("content-type", "text/html").end(form)));
   const page = await open(browser, `http://127.0.0.1:${port}/`);
-  const [reply] = await Promise.all([page.waitForResponse(/act$/), button(page, "Go").click()]);
+  const [reply] = await Promise.all([page.waitForResponse(url), button(page, "Go").click()]);
   assert.equal(reply.status(), 403);
 }
 

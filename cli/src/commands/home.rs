@@ -102,7 +102,7 @@ impl Import {
     pub(super) fn run(self, session: &Session) -> Result {
         let clock = self.ledger.clock(session)?;
         signals::remove_drafts_on_exit(&session.home)?;
-        let ledger = LocalLedger::import_with(
+        let ledger = LocalLedger::import(
             &session.home,
             log_files::open(&self.file)?,
             clock,

@@ -184,8 +184,7 @@ impl Arena for RemoteLedger {
         let shown = Vec::from_iter(reports.iter().map(|(_, report)| &report.summary));
         let agreed = self.nodes.quorum.agreed(&shown);
         let place = agreed.or((0..shown.len()).max_by_key(|&place| shown[place].progress()));
-        let (_, mut report) =
-            reports.into_iter().nth(place.unwrap_or(0)).ok_or_else(Error::busy)?;
+        let (_, report) = reports.into_iter().nth(place.unwrap_or(0)).ok_or_else(Error::busy)?;
         let now = self.nodes.timer.now();
         if report.summary.outcome.is_some()
             && !lock(&self.doubts).accepts_ending(game, agreed.is_some(), now)
@@ -195,8 +194,6 @@ impl Arena for RemoteLedger {
                 format!("too few nodes say that game {game} is over"),
             ));
         }
-        // A node of the first release tells the whole story.
-        report.story.retain(|record| record.height >= height);
         Ok(report)
     }
 

@@ -40,7 +40,6 @@ pub(super) fn routes(site: &Arc<Site>) -> Router {
     };
     Router::new()
         .route("/", acts(lobby))
-        .route("/act", acts(lobby))
         .route("/games", shows(games))
         .route("/games/{id}", acts(game::game))
         .route("/rooms", shows(rooms))

@@ -30,8 +30,7 @@ pub(super) fn router(shared: &Arc<Shared>) -> Router {
         crate::page::explorer(shared.lanes.browsing.ledger.clone(), |pages| pages.layer(browse));
     // Every open tab asks for the pulse, which is the status by another name.
     api.route("/pulse", get(reads::status))
-        .route("/openapi.json", get(Json(description.clone())))
-        .route("/v1/openapi.json", get(Json(description)))
+        .route("/openapi.json", get(Json(description)))
         .route(
             "/v1/{*unknown}",
             any((StatusCode::NOT_FOUND, "there is no such route: /openapi.json lists them")),

@@ -66,12 +66,7 @@ impl LocalLedger {
     }
 
     /// Verifies a log, and restores it into a home that has no ledger, at its last block's time.
-    pub fn import(home: &Path, log: impl Read, clock: Clock) -> Result<Self, Error> {
-        Self::import_with(home, log, clock, ReplayOptions::default())
-    }
-
-    /// The same, as far as `options` say.
-    pub fn import_with(
+    pub fn import(
         home: &Path,
         log: impl Read,
         clock: Clock,

@@ -67,7 +67,9 @@ impl Database {
                 Ok((id, GameSummary::new(GameId(id), &game, now_ms)))
             })?;
             from = read.get(at_once as usize - 1).map(|&(oldest, _)| integer(oldest) - 1);
-            rows.extend(read.into_iter().filter(|(_, game)| filter.admits_outcome(game)));
+            rows.extend(read.into_iter().filter(|(_, game)| {
+                filter.outcome.is_none_or(|outcome| game.outcome == Some(outcome))
+            }));
         }
         rows.truncate(asked as usize);
         let (games, next) = cut(rows, asked);
