@@ -9,7 +9,7 @@ mod index;
 mod lists;
 mod lookups;
 mod node_key;
-mod question;
+mod partial_index;
 mod record;
 mod serving;
 
@@ -32,7 +32,7 @@ use rusqlite::TransactionBehavior;
 
 use crate::writing::{merge, sift};
 pub(crate) use database::Database;
-pub use question::Question;
+pub use partial_index::Question;
 pub(crate) use record::Order;
 use rps_client::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
