@@ -6,7 +6,7 @@ mod tests;
 
 use std::{fmt, io};
 
-use rps_contract::{ExecuteError, Refusal, RefusalCode};
+use rps_contract::{ExecuteError, GameId, Refusal, RefusalCode};
 use rps_simulator::SimulatorError;
 use rps_simulator::log::{FaultCode, LogError};
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,14 @@ impl Error {
     /// The block at height `wanted` was asked for, and the ledger ends at `last`.
     pub fn no_such_block(wanted: u64, last: u64) -> Self {
         Self::new(Code::NoSuchBlock, format!("there is no block {wanted}: the last is {last}"))
+    }
+
+    /// The ledger is now another chain, while `game` was being played or watched.
+    pub fn chain_replaced(game: GameId) -> Self {
+        let message = format!(
+            "the ledger has been replaced by another chain, and game {game} is gone with the old one"
+        );
+        Self::new(RefusalCode::WrongChain, message).with_kind(ErrorKind::Usage)
     }
 
     /// The same failure under another code, and of that code's kind. Any doubt remains.

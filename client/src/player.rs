@@ -19,14 +19,13 @@ use rps_simulator::Key;
 
 use crate::reports::{Gain, GameReport, GameSummary};
 use crate::timer::{self, Timer};
-use crate::{Arena, Code, Error, ErrorKind, Record, View};
+use crate::{Arena, Error, OutageTracker, Record, View};
 pub use chooser::{Chooser, Round, Strategist, Turn};
 use following::Followed;
 use planning::Due;
 use seek::Lobby;
 pub use seek::Seek;
 
-const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
 /// After a seat could not be taken, for so long no other is tried in front of a move.
 const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);
 /// Looking for a seat can wait on a slow node, so it holds up no move with less time left.
@@ -157,22 +156,14 @@ impl<'a> Player<'a> {
         stop: impl Fn() -> bool,
         mut tell: impl FnMut(Notice<'_>),
     ) -> Result<(), Error> {
-        let mut is_out = false;
+        let mut outages = OutageTracker::with_timer(Arc::clone(&self.timer));
         while !stop() {
             let stepped = match self.step(&mut tell) {
                 Ok(_) if self.is_done() => break,
                 Ok(false) if !stop() => self.arena.await_block(self.height),
                 stepped => stepped.map(drop),
             };
-            match stepped {
-                Err(why) if why.is_unavailable() && why.typed_code() != Code::Storage => {
-                    if !std::mem::replace(&mut is_out, true) {
-                        tell(Notice::Outage(&why));
-                    }
-                    self.timer.sleep(PAUSE_IN_AN_OUTAGE);
-                }
-                stepped => is_out = stepped.map(|()| false)?,
-            }
+            outages.tolerate(stepped, |error| tell(Notice::Outage(error)))?;
         }
         self.obstacle.take().map_or(Ok(()), Err)
     }
@@ -202,10 +193,7 @@ impl<'a> Player<'a> {
         let mut view = self.arena.view(self.key.address())?;
         if self.chain_id.is_some_and(|old| old != view.chain_id) {
             if let Some(game) = self.only {
-                let why = format!(
-                    "the ledger has been replaced by another chain, and game {game} is gone with the old one"
-                );
-                return Err(Error::new(RefusalCode::WrongChain, why).with_kind(ErrorKind::Usage));
+                return Err(Error::chain_replaced(game));
             }
             (self.followed, self.lobby) = Default::default();
             tell(Notice::NewChain(view.chain_id));

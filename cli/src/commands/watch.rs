@@ -1,12 +1,9 @@
 //! `watch`.
 
-use std::thread;
-use std::time::Duration;
-
 use clap::Args;
 use rps_client::reports::EventRecord;
-use rps_client::{Clock, Code, Error, ErrorKind, Notice};
-use rps_contract::{Event, GameId, RefusalCode};
+use rps_client::{Clock, Error, Notice, OutageTracker};
+use rps_contract::{Event, GameId};
 use rps_node::Question;
 use rps_simulator::values;
 
@@ -43,30 +40,18 @@ impl Watch {
                 return Ok(Report::default());
             }
         }
-        let (mut chain_id, mut is_out) = (status.chain_id, false);
+        let mut chain_id = status.chain_id;
+        let mut outages = OutageTracker::default();
         while !(is_log && next > status.height) {
             // The status comes last, so that events of a chain which has just been replaced are known.
             let read = ledger
                 .await_block(next.saturating_sub(1))
                 .and_then(|()| Ok((ledger.events(next)?, ledger.status()?)));
-            let (page, now) = match read {
-                Err(why) if why.is_unavailable() && why.typed_code() != Code::Storage => {
-                    if !std::mem::replace(&mut is_out, true) {
-                        present::warn_of(Notice::Outage(&why));
-                    }
-                    thread::sleep(Duration::from_millis(500));
-                    continue;
-                }
-                read => read?,
-            };
-            is_out = false;
+            let warn = |error: &Error| present::warn_of(Notice::Outage(error));
+            let Some((page, now)) = outages.tolerate(read, warn)? else { continue };
             if std::mem::replace(&mut chain_id, now.chain_id) != chain_id {
                 if let Some(game) = self.game {
-                    return Err(Error::new(RefusalCode::WrongChain,
-                        format!(
-                            "the ledger has been replaced by another chain, and game {game} is gone with the old one"
-                        ),
-                    ).with_kind(ErrorKind::Usage));
+                    return Err(Error::chain_replaced(game));
                 }
                 present::warn_of(Notice::NewChain(chain_id));
                 (next, self.from) = (0, None);
