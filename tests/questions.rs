@@ -94,6 +94,26 @@ fn anyone_can_ask_what_a_player_could_have_done_at_any_block() {
 }
 
 #[test]
+fn a_dry_run_on_a_log_refuses_a_revealed_salt_as_the_ledger_does() {
+    let home = Home::new();
+    let first = home.json("hash rock");
+    let salt = string(&first["salt"]);
+    let second = home.json(&format!("hash paper {salt}"));
+    home.all(&[
+        "create 1RPS --rounds 2 --as alice",
+        "join 1 --as bob",
+        &format!("commit 1 {} --as alice", string(&first["hash"])),
+        "commit 1 rock --as bob",
+        &format!("reveal 1 rock {salt} --as alice"),
+        "reveal 1 --as bob",
+        "export game.log",
+    ]);
+    let commit = format!("commit 1 {} --as alice --dry-run", string(&second["hash"]));
+    home.fails(&commit, 2, "weak_commitment");
+    home.fails(&format!("{commit} --log game.log"), 2, "weak_commitment");
+}
+
+#[test]
 fn a_logs_name_is_honoured_or_refused_and_gzip_is_read_under_any_name() {
     let home = golden_home();
     for format in ["log", "jsonl"] {

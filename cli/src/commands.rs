@@ -31,7 +31,7 @@ mod view;
 mod watch;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use rps_node::Question;
+use rps_node::IndexScope;
 
 use crate::Result;
 use crate::args::Globals;
@@ -228,7 +228,7 @@ impl Command {
     pub(crate) fn run(self, access: Access, session: &Session) -> Result {
         access.check(&session.options)?;
         if access == Access::Transacts {
-            session.ask(Question::Games { by_player: false });
+            session.index_only(IndexScope { all_games: true, ..IndexScope::default() });
         }
         match self {
             Self::Demo => demo::run(session),

@@ -6,14 +6,14 @@ pub(crate) mod lag;
 pub(crate) mod log_files;
 pub(crate) mod sender;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rps_client::describe::Names;
 use rps_client::{Code, Error, Ledger, RemoteLedger};
-use rps_node::{LocalLedger, Question};
+use rps_node::{IndexScope, LocalLedger};
 use rps_simulator::log::ReplayOptions;
 
 use crate::Result;
@@ -31,7 +31,7 @@ pub(crate) struct Session {
     pub(crate) keys: Keys,
     ledger: OnceCell<Arc<dyn Ledger>>,
     names: OnceCell<Names>,
-    question: OnceCell<Question>,
+    index_scope: Cell<Option<IndexScope>>,
     /// Dropping it waits for the signed head of the last receipt.
     witness: OnceCell<Witness>,
 }
@@ -70,7 +70,7 @@ impl Session {
             output,
             ledger: OnceCell::new(),
             names: OnceCell::new(),
-            question: OnceCell::new(),
+            index_scope: Cell::new(None),
             witness: OnceCell::new(),
         })
     }
@@ -103,9 +103,9 @@ impl Session {
         options
     }
 
-    /// Says all that will be asked of the ledger, so that a log need be indexed no further.
-    pub(crate) fn ask(&self, question: Question) {
-        self.question.get_or_init(|| question);
+    /// Limits how much of a `--log` is indexed. It counts only before the ledger is first used.
+    pub(crate) fn index_only(&self, scope: IndexScope) {
+        self.index_scope.set(Some(scope));
     }
 
     pub(crate) fn remote(&self) -> Result<RemoteLedger> {
@@ -130,10 +130,7 @@ impl Session {
         let ledger: Arc<dyn Ledger> = match &self.options.log {
             Some(path) => {
                 let (log, options) = (log_files::open(path)?, self.replay_options());
-                let ledger = match self.question.get() {
-                    Some(question) => LocalLedger::answering(question, log, options),
-                    None => LocalLedger::from_log(log, options),
-                };
+                let ledger = LocalLedger::from_log(log, options, self.index_scope.take());
                 Arc::new(ledger.map_err(files::about(path))?)
             }
             _ if self.is_remote() => Arc::new(self.remote()?),

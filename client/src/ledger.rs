@@ -49,6 +49,14 @@ pub trait Ledger: Arena {
     fn events(&self, height: u64) -> Result<EventList, Error>;
     /// The accounts, transactions and blocks whose address or hash starts with these 3 to 32 bytes.
     fn starting_with(&self, start: &[u8]) -> Result<Matches, Error>;
+    /// The accounts among those. A log that is indexed only in part can answer this.
+    fn accounts_starting_with(&self, start: &[u8]) -> Result<Vec<Address>, Error> {
+        Ok(self.starting_with(start)?.accounts)
+    }
+    /// The transactions among those.
+    fn transactions_starting_with(&self, start: &[u8]) -> Result<Vec<Hash>, Error> {
+        Ok(self.starting_with(start)?.transactions)
+    }
 
     /// What `action` would do. It is not signed, and nothing is kept.
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error>;

@@ -32,11 +32,17 @@ impl Shortened {
         let named = self.only(names.all().map(|(address, _)| address.0))?;
         let found = match named {
             None => self.only(
-                ledger.starting_with(&self.start)?.accounts.iter().map(|address| address.0),
+                ledger.accounts_starting_with(&self.start)?.iter().map(|address| address.0),
             )?,
             named => named,
         };
         Ok(found.map(Address))
+    }
+
+    /// The one transaction with these ends.
+    pub fn transaction(&self, ledger: &dyn Ledger) -> Result<Option<Hash>, Error> {
+        let candidates = ledger.transactions_starting_with(&self.start)?;
+        Ok(self.only(candidates.iter().map(|hash| hash.0))?.map(Hash))
     }
 
     /// The one transaction or block with these ends.

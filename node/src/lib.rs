@@ -33,8 +33,8 @@ use rps_client::Error;
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::Timekeeper;
 pub use server::{Limits, Node, Rate};
+pub use store::IndexScope;
 pub use store::LocalLedger;
-pub use store::Question;
 
 /// Runs work that waits on the disk, the network or the processor, off the threads that serve.
 async fn blocking<T: Send + 'static>(

@@ -11,7 +11,10 @@ mod lookups;
 mod node_key;
 mod partial_index;
 mod record;
+mod scope;
 mod serving;
+#[cfg(test)]
+mod tests;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,18 +35,21 @@ use rusqlite::TransactionBehavior;
 
 use crate::writing::{merge, sift};
 pub(crate) use database::Database;
-pub use partial_index::Question;
 pub(crate) use record::Order;
 use rps_client::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
+pub use scope::IndexScope;
+use scope::Need;
 
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {
     /// `None` for a log.
     home: Option<PathBuf>,
     connections: Pool<Database>,
+    /// What was indexed, if this is a log that was indexed only in part.
+    scope: Option<IndexScope>,
     /// Why the database could be opened only for reading.
     unwritable: Option<Error>,
     /// The time, inside the node that serves this ledger. The database hears it once a second.
@@ -64,6 +70,7 @@ impl LocalLedger {
         Self {
             home,
             connections: Pool::from(connections),
+            scope: None,
             unwritable: None,
             served_ms: Arc::default(),
             writing: Mutex::default(),
@@ -95,6 +102,14 @@ impl LocalLedger {
         self.write_on(&*self.connection()?, |db| job(db, self.now_ms(db)?))
     }
 
+    /// Refuses a read that a partly indexed log could not answer in full.
+    fn require(&self, need: Need<'_>) -> Result<(), Error> {
+        match &self.scope {
+            Some(scope) => scope.check(need),
+            None => Ok(()),
+        }
+    }
+
     fn record_one(&self, order: Order) -> Result<TxReport, Error> {
         self.record(vec![order])?
             .pop()
@@ -112,6 +127,7 @@ impl Arena for LocalLedger {
     }
 
     fn game_since(&self, id: GameId, height: u64) -> Result<GameReport, Error> {
+        self.require(Need::GameEvents(id))?;
         self.read(|db, now_ms| {
             Ok(GameReport { summary: db.game_summary(id, now_ms)?, story: db.story(id, height)? })
         })
@@ -157,6 +173,7 @@ impl Ledger for LocalLedger {
     }
 
     fn game_summary(&self, id: GameId) -> Result<GameSummary, Error> {
+        self.require(Need::GameSummary(id))?;
         self.read(|db, now_ms| db.game_summary(id, now_ms))
     }
 
@@ -165,6 +182,7 @@ impl Ledger for LocalLedger {
     }
 
     fn games(&self, filter: &GameFilter, paging: Paging) -> Result<GameList, Error> {
+        self.require(Need::Games(filter))?;
         self.read(|db, now_ms| db.games(filter, paging, now_ms))
     }
 
@@ -177,40 +195,58 @@ impl Ledger for LocalLedger {
     }
 
     fn block(&self, height: u64) -> Result<BlockReport, Error> {
+        self.require(Need::Block(height))?;
         self.read(|db, _| db.block_report(height))
     }
 
     fn find_block(&self, hash: Hash) -> Result<BlockReport, Error> {
+        self.require(Need::WholeLog)?;
         self.read(|db, _| db.block_report(db.height_of(hash)?))
     }
 
     fn blocks(&self, paging: Paging) -> Result<BlockList, Error> {
+        self.require(Need::WholeLog)?;
         self.read(|db, _| db.blocks(paging))
     }
 
     fn transaction(&self, tx: Hash) -> Result<TxReport, Error> {
+        self.require(Need::TransactionsStartingWith(&tx.0))?;
         let missing =
             || Error::new(Code::NoSuchTx, format!("no transaction {tx} is on the ledger"));
         self.read(|db, _| db.receipt(tx))?.ok_or_else(missing)
     }
 
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        self.require(Need::History(address))?;
         self.read(|db, _| db.history(address, paging))
     }
 
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {
+        self.require(Need::Leaderboard)?;
         self.read(|db, _| db.leaderboard(paging))
     }
 
     fn events(&self, height: u64) -> Result<EventList, Error> {
+        self.require(Need::WholeLog)?;
         self.read(|db, _| db.events(height))
     }
 
     fn starting_with(&self, start: &[u8]) -> Result<Matches, Error> {
+        self.require(Need::WholeLog)?;
         self.read(|db, _| db.starting_with(start))
     }
 
+    fn accounts_starting_with(&self, start: &[u8]) -> Result<Vec<Address>, Error> {
+        Ok(self.read(|db, _| db.starting_with(start))?.accounts)
+    }
+
+    fn transactions_starting_with(&self, start: &[u8]) -> Result<Vec<Hash>, Error> {
+        self.require(Need::TransactionsStartingWith(start))?;
+        Ok(self.read(|db, _| db.starting_with(start))?.transactions)
+    }
+
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error> {
+        self.require(Need::DryRun)?;
         self.read(|db, now_ms| {
             let context = Context { chain_id: db.head()?.chain_id, now_ms };
             Ok(DryRun::new(dry_run(db, &context, &sender, action)?))
@@ -234,12 +270,14 @@ impl Ledger for LocalLedger {
     }
 
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {
+        self.require(Need::WholeLog)?;
         // Blocks never change, so a slow reader need hold no snapshot, which would pin the WAL.
-        let end = self.read(|db, _| db.end())?;
+        let end = self.read(|db, _| db.log_end())?;
         self.connection()?.export(out, format, end.height).map(|()| end)
     }
 
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {
+        self.require(Need::WholeLog)?;
         self.read(|db, _| db.audit(options, progress))
     }
 }

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rps_client::GameFilter;
 use rps_client::reports::{GameSummary, HistoryEntry, Standing};
 use rps_contract::{Outcome, PhaseName, RoomId, Seat};
-use rps_node::Question;
+use rps_node::IndexScope;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -46,7 +46,11 @@ pub(crate) struct Games {
 
 impl Games {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::Games { by_player: self.player.is_some() });
+        session.index_only(IndexScope {
+            all_games: true,
+            games_by_player: self.player.is_some(),
+            ..IndexScope::default()
+        });
         let mut filter = GameFilter::default();
         (filter.phase, filter.live, filter.room) = (self.phase, self.live, self.room);
         filter.outcome = self.outcome;
@@ -92,7 +96,10 @@ pub(crate) struct History {
 
 impl History {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::History(session.might_mean(self.account.as_deref())));
+        session.index_only(IndexScope {
+            history_prefixes: session.might_mean(self.account.as_deref()),
+            ..IndexScope::default()
+        });
         let (address, ledger) = (session.account(self.account.as_deref())?, session.ledger()?);
         let row = |entry: &HistoryEntry| {
             let (receipt, change) =
@@ -134,7 +141,7 @@ pub(crate) struct Leaderboard {
 
 impl Leaderboard {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::Leaderboard);
+        session.index_only(IndexScope { leaderboard: true, ..IndexScope::default() });
         let ledger = session.ledger()?;
         let row = |row: &Standing| {
             let [rank, wins, losses, draws] =

@@ -3,7 +3,7 @@
 use clap::Args;
 use rps_client::{Code, Error};
 use rps_contract::{Action, Address, Amount};
-use rps_node::{LocalLedger, Question};
+use rps_node::{IndexScope, LocalLedger};
 use rps_simulator::values;
 use serde_json::json;
 
@@ -104,7 +104,7 @@ pub(crate) struct Balance {
 
 impl Balance {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::State);
+        session.index_only(IndexScope::default());
         with_balance(session, session.account(self.account.as_deref())?, Report::new(json!({})))
     }
 }

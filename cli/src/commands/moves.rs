@@ -6,6 +6,7 @@ use rps_contract::{
     Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
     compute_text_hash,
 };
+use rps_node::IndexScope;
 use rps_simulator::{Key, values};
 use serde_json::json;
 
@@ -87,6 +88,13 @@ impl Commit {
             Some("-") => Some(Choice::parse(&prompt::read_line()?.unwrap_or_default())?),
             text => text.map(Choice::parse).transpose()?,
         };
+        // A digest is checked against the salts in its sender's history.
+        let history_prefixes = session.might_mean(None);
+        session.index_only(IndexScope {
+            all_games: true,
+            history_prefixes,
+            ..IndexScope::default()
+        });
         let (ledger, sender) = (&**session.ledger()?, session.actor()?);
         // Nobody is asked for a move in a game where they have none. Other refusals are the ledger's.
         let game = once_caught_up(ledger, || {

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use rps_client::describe;
 use rps_client::reports::RoomReport;
 use rps_contract::{Action, Amount, Event, RoomId};
-use rps_node::Question;
+use rps_node::IndexScope;
 use rps_simulator::values;
 
 use super::offers::ENDLESS_OFFER;
@@ -110,7 +110,7 @@ fn change(session: &Session, action: Action) -> Result {
 }
 
 fn list(session: &Session, args: ListArgs) -> Result {
-    session.ask(Question::State);
+    session.index_only(IndexScope::default());
     let ledger = session.ledger()?;
     let row = |room: &RoomReport| {
         let waiting = room.waiting_game.map_or(String::new(), |game| format!("game {game}"));

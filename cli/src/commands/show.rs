@@ -3,7 +3,7 @@
 use clap::Args;
 use rps_client::{Clock, describe};
 use rps_contract::{GameId, Seat};
-use rps_node::Question;
+use rps_node::IndexScope;
 use rps_simulator::values;
 
 use crate::Result;
@@ -21,7 +21,7 @@ pub(crate) struct Show {
 
 impl Show {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::Game(self.game));
+        session.index_only(IndexScope { game: Some(self.game), ..IndexScope::default() });
         let report = session.ledger()?.game(self.game)?;
         let (game, names) = (&report.summary, session.names());
         let player = |seat| {
@@ -56,7 +56,7 @@ impl Show {
 }
 
 pub(super) fn status(session: &Session) -> Result {
-    session.ask(Question::State);
+    session.index_only(IndexScope::default());
     let status = session.ledger()?.status()?;
     let motion = match status.clock {
         Clock::System => "it follows the wall clock",
@@ -95,7 +95,7 @@ pub(crate) struct Block {
 
 impl Block {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.ask(Question::Block(self.height));
+        session.index_only(IndexScope { block: Some(self.height), ..IndexScope::default() });
         let block = session.ledger()?.block(self.height)?;
         let facts = [
             (

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use rps_client::{Code, Error, ErrorKind, Shortened, describe};
 use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
-use rps_node::Question;
+use rps_node::IndexScope;
 use rps_simulator::{Verified, values};
 use serde_json::json;
 
@@ -167,13 +167,19 @@ fn whole_hash(session: &Session, text: &str) -> Result<Hash> {
     let Some(short) = Shortened::parse(text) else {
         let hash = values::hash(text)
             .map_err(|why| Error::new(Code::BadUsage, format!("bad hash: {why}")))?;
-        session.ask(Question::Transaction(hash.0.into()));
+        session.index_only(IndexScope {
+            transaction_prefix: Some(hash.0.into()),
+            ..IndexScope::default()
+        });
         return Ok(hash);
     };
-    session.ask(Question::Transaction(short.start().into()));
+    session.index_only(IndexScope {
+        transaction_prefix: Some(short.start().into()),
+        ..IndexScope::default()
+    });
     let missing =
         || Error::new(Code::NoSuchTx, "no transaction on the ledger has a hash with those ends");
-    short.hash(&**session.ledger()?)?.ok_or_else(missing)
+    short.transaction(&**session.ledger()?)?.ok_or_else(missing)
 }
 
 fn show(session: &Session, hash: Hash) -> Result {

@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use rps_client::{Code, Error};
 use rps_contract::compute_hash;
-use rps_node::Question;
+use rps_node::IndexScope;
 use rps_simulator::values;
 use serde_json::{Value, json};
 
@@ -46,7 +46,7 @@ impl View {
             [id] => {
                 let id = game_id(id)
                     .map_err(|why| Error::new(Code::BadUsage, format!("bad game: {why}")))?;
-                session.ask(Question::Game(id));
+                session.index_only(IndexScope { game: Some(id), ..IndexScope::default() });
                 session.ledger()?.game_summary(id)
             }
             _ => Err(Error::new(Code::BadUsage, "this view takes one argument, a game's id")),

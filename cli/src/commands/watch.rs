@@ -4,7 +4,7 @@ use clap::Args;
 use rps_client::reports::EventRecord;
 use rps_client::{Clock, Error, Notice, OutageTracker};
 use rps_contract::{Event, GameId};
-use rps_node::Question;
+use rps_node::IndexScope;
 use rps_simulator::values;
 
 use crate::Result;
@@ -25,7 +25,9 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(super) fn run(mut self, session: &Session) -> Result {
-        self.game.into_iter().for_each(|game| session.ask(Question::Game(game)));
+        self.game.into_iter().for_each(|game| {
+            session.index_only(IndexScope { game: Some(game), ..IndexScope::default() })
+        });
         let ledger = session.ledger()?;
         let status = ledger.status()?;
         let is_log = status.clock == Clock::Stopped;

@@ -6,10 +6,10 @@ use rps_simulator::{Block, Genesis, SealedBlock};
 
 use super::Database;
 use super::database::{Borsh, Decimal};
-use super::index::Indexer;
+use super::index::BlockIndexer;
 
 impl Database {
-    pub(super) fn begin_chain(&self, genesis: &Genesis) -> Result<(), Error> {
+    pub(super) fn insert_genesis(&self, genesis: &Genesis) -> Result<(), Error> {
         self.execute(
             "INSERT INTO genesis VALUES (?, ?)",
             (genesis.seed().0, Decimal(genesis.supply())),
@@ -19,7 +19,7 @@ impl Database {
                 "INSERT INTO genesis_balances VALUES (?, ?)",
                 (address.0, Decimal(balance)),
             )?;
-            self.put_account(&address, &Account { balance, nonce: 0 })?;
+            self.store_account(&address, &Account { balance, nonce: 0 })?;
         }
         self.execute(
             "INSERT INTO tip VALUES (?, ?)",
@@ -29,19 +29,19 @@ impl Database {
 
     /// Adds the block that follows the head. The caller's transaction makes it atomic.
     pub(crate) fn append(&self, sealed: &SealedBlock) -> Result<(), Error> {
-        self.put_block(&sealed.block)?;
-        let mut indexer = Indexer::new(self, &sealed.writes);
+        self.insert_block(&sealed.block)?;
+        let mut indexer = BlockIndexer::new(self, &sealed.writes);
         for (place, (signed, receipt)) in
             sealed.block.transactions.iter().zip(&sealed.receipts).enumerate()
         {
-            self.put_transaction(None, sealed, place)?;
+            self.insert_transaction(None, sealed, place)?;
             indexer.add(self.0.last_insert_rowid(), signed.transaction.nonce, receipt)?;
         }
-        sealed.writes.iter().try_for_each(|write| self.put(write))?;
+        sealed.writes.iter().try_for_each(|write| self.apply(write))?;
         self.execute("UPDATE tip SET head = ?", [Borsh(sealed.head)])
     }
 
-    pub(super) fn put_block(&self, Block { header, hash, .. }: &Block) -> Result<(), Error> {
+    pub(super) fn insert_block(&self, Block { header, hash, .. }: &Block) -> Result<(), Error> {
         self.execute(
             "INSERT INTO blocks VALUES (?, ?, ?, ?)",
             (header.height, header.time_ms, hash.0, Borsh(header)),
@@ -49,7 +49,7 @@ impl Database {
     }
 
     /// With no `id`, it gets the next.
-    pub(super) fn put_transaction(
+    pub(super) fn insert_transaction(
         &self,
         id: Option<u64>,
         sealed: &SealedBlock,
@@ -63,9 +63,9 @@ impl Database {
         )
     }
 
-    pub(super) fn put(&self, write: &Write) -> Result<(), Error> {
+    pub(super) fn apply(&self, write: &Write) -> Result<(), Error> {
         match write {
-            Write::Account(address, account) => self.put_account(address, account),
+            Write::Account(address, account) => self.store_account(address, account),
             Write::Game(id, game) => self.execute(
                 "INSERT INTO games VALUES (?1, ?2, ?3, ?4, ?5)
                  ON CONFLICT DO UPDATE SET phase = ?2, deadline_ms = ?3, record = ?5",
@@ -83,7 +83,7 @@ impl Database {
         }
     }
 
-    fn put_account(&self, address: &Address, account: &Account) -> Result<(), Error> {
+    fn store_account(&self, address: &Address, account: &Account) -> Result<(), Error> {
         self.execute(
             "REPLACE INTO accounts VALUES (?, ?, ?)",
             (address.0, Decimal(account.balance), account.nonce),

@@ -17,7 +17,7 @@ fn wall_ms() -> i64 {
 }
 
 impl Database {
-    pub(super) fn begin_settings(&self, clock: Clock, faucet: Option<&Key>) -> Result<(), Error> {
+    pub(super) fn insert_settings(&self, clock: Clock, faucet: Option<&Key>) -> Result<(), Error> {
         let origin_ms = wall_ms() - integer(self.head()?.time_ms);
         let clock_ms = if clock == Clock::System { origin_ms } else { 0 };
         self.execute(

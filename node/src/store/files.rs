@@ -10,6 +10,7 @@ use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Genesis, Key};
 use rusqlite::TransactionBehavior;
 
+use super::scope::IndexScope;
 use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
 
@@ -60,8 +61,8 @@ impl LocalLedger {
         faucet: Option<&Key>,
     ) -> Result<Self, Error> {
         Self::build(home, |db| {
-            db.begin_chain(genesis)?;
-            db.begin_settings(clock, faucet)
+            db.insert_genesis(genesis)?;
+            db.insert_settings(clock, faucet)
         })
     }
 
@@ -86,13 +87,19 @@ impl LocalLedger {
         })
     }
 
-    /// Verifies a log, and holds it as a ledger that can only be read.
-    pub fn from_log(log: impl Read, options: ReplayOptions) -> Result<Self, Error> {
+    /// Verifies a log, and holds it as a ledger that can only be read. With a `scope` it indexes
+    /// only that, and any other read fails as `not_indexed`.
+    pub fn from_log(
+        log: impl Read,
+        options: ReplayOptions,
+        scope: Option<IndexScope>,
+    ) -> Result<Self, Error> {
         let db = Database::scratch(Path::new(""))?;
-        db.transact(TransactionBehavior::Deferred, |db| {
-            db.restore(log, options, Clock::Stopped, &|_| ())
+        db.transact(TransactionBehavior::Deferred, |db| match &scope {
+            Some(scope) => db.restore_part(log, options, scope),
+            None => db.restore(log, options, Clock::Stopped, &|_| ()).map(drop),
         })?;
-        Ok(Self::new(None, vec![db]))
+        Ok(Self { scope, ..Self::new(None, vec![db]) })
     }
 
     /// Opens the ledger in `home`.
@@ -171,12 +178,12 @@ impl Database {
         progress: &dyn Fn(u64),
     ) -> Result<Audit, Error> {
         let mut replay = Replay::new(log, options)?;
-        self.begin_chain(replay.genesis())?;
+        self.insert_genesis(replay.genesis())?;
         let audit = Audit::of(&mut replay, |sealed| {
             progress(sealed.receipts.len() as u64);
             self.append(sealed)
         })?;
-        self.begin_settings(clock, None)?;
+        self.insert_settings(clock, None)?;
         audit.reaching(options.to_height)
     }
 }

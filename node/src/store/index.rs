@@ -3,42 +3,48 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
-use rps_client::Error;
+use rps_client::reports::Gain;
+use rps_client::{Error, Record};
 use rps_contract::{Address, Amount, Event, Game, GameId, Outcome, Seat, Store, Write};
 use rps_simulator::{Receipt, winnings};
 
-use super::Database;
-use super::database::Decimal;
-use rps_client::reports::Gain;
+use super::database::{Database, Decimal};
 
-/// Indexes one block, before its writes are kept.
-pub(super) struct Indexer<'a> {
+/// Indexes the transactions of one block. It must run before the block's writes are applied, since
+/// it reads each balance as it was before the block.
+pub(super) struct BlockIndexer<'a> {
     db: &'a Database,
-    /// The games that the block touched, as it leaves them.
+    /// The games that the block changed, as it leaves them.
     games: HashMap<GameId, &'a Game>,
-    /// Each balance so far in the block.
+    /// Each balance after the transactions indexed so far.
     balances: HashMap<Address, Amount>,
 }
 
-/// What some finished games add to one player's standing.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Results {
-    wins: u64,
-    losses: u64,
-    draws: u64,
-    net: i128,
+/// One transaction in one account's history.
+#[derive(Clone, Copy)]
+pub(super) struct HistoryRow {
+    pub(super) address: Address,
+    pub(super) transaction_id: i64,
+    /// The transaction's nonce, if this account sent it.
+    pub(super) nonce: Option<u64>,
+    pub(super) gain: Gain,
 }
 
-impl Results {
-    pub(super) fn add(&mut self, more: Self) {
-        self.wins += more.wins;
-        self.losses += more.losses;
-        self.draws += more.draws;
-        self.net = self.net.saturating_add(more.net);
-    }
+/// How a game ended for one of its players.
+pub(super) struct GameResult {
+    pub(super) player: Address,
+    pub(super) winner: Option<Address>,
+    pub(super) gain: Gain,
 }
 
-impl<'a> Indexer<'a> {
+/// A game that a transaction ended.
+struct EndedGame<'a> {
+    game: &'a Game,
+    outcome: Outcome,
+    winner: Option<Address>,
+}
+
+impl<'a> BlockIndexer<'a> {
     pub(super) fn new(db: &'a Database, writes: &'a [Write]) -> Self {
         let games = writes.iter().filter_map(|write| match write {
             Write::Game(id, game) => Some((*id, &**game)),
@@ -47,35 +53,44 @@ impl<'a> Indexer<'a> {
         Self { db, games: games.collect(), balances: HashMap::new() }
     }
 
-    pub(super) fn add(&mut self, tx_id: i64, nonce: u64, receipt: &Receipt) -> Result<(), Error> {
-        let (db, game) = (self.db, |id| self.games.get(&id).copied());
+    pub(super) fn add(
+        &mut self,
+        transaction_id: i64,
+        nonce: u64,
+        receipt: &Receipt,
+    ) -> Result<(), Error> {
+        self.update_seats(receipt)?;
+        let find_game = |id| self.games.get(&id).copied();
+        for result in game_results(receipt, find_game)? {
+            let mut record = Record::default();
+            record.count(result.player, result.winner, result.gain);
+            self.db.add_to_standing(result.player, record)?;
+        }
+        for (address, gain) in affected_accounts(receipt, find_game)? {
+            let nonce = (address == receipt.sender).then_some(nonce);
+            let row = HistoryRow { address, transaction_id, nonce, gain };
+            self.db.insert_history(&mut self.balances, row)?;
+        }
+        Ok(())
+    }
+
+    fn update_seats(&self, receipt: &Receipt) -> Result<(), Error> {
         for event in &receipt.events {
             match *event {
                 Event::Staked { game, player, .. } => {
-                    db.execute("INSERT INTO seats VALUES (?, ?)", (player.0, game.0))?;
-                    db.execute("INSERT INTO live_seats VALUES (?, ?)", (player.0, game.0))?;
+                    self.db.insert_seat(player, game)?;
+                    self.db.insert_live_seat(player, game)?;
                 }
                 Event::GameEnded { game: id, .. } => {
-                    let sql = "DELETE FROM live_seats WHERE address = ? AND game = ?";
-                    players(game(id).ok_or_else(mismatch)?)
-                        .try_for_each(|player| db.execute(sql, (player.0, id.0)))?;
+                    let game = self.games.get(&id).ok_or_else(inconsistent_block)?;
+                    for player in players(game) {
+                        self.db.delete_live_seat(player, id)?;
+                    }
                 }
                 _ => {}
             }
         }
-        results(receipt, game)?
-            .into_iter()
-            .try_for_each(|(player, more)| db.add_results(player, more))?;
-        touched(receipt, game)?.into_iter().try_for_each(|(address, gain)| {
-            add_history(
-                db,
-                &mut self.balances,
-                address,
-                tx_id,
-                (address == receipt.sender).then_some(nonce),
-                gain,
-            )
-        })
+        Ok(())
     }
 }
 
@@ -83,93 +98,96 @@ pub(super) fn players(game: &Game) -> impl Iterator<Item = Address> {
     Seat::BOTH.into_iter().filter_map(|seat| game.player(seat))
 }
 
-/// The game that a transaction ended, with its outcome and winner.
-type Ending<'a> = (&'a Game, Outcome, Option<Address>);
-
-fn ending<'a>(
+fn ended_game<'a>(
     receipt: &Receipt,
-    find: impl Fn(GameId) -> Option<&'a Game>,
-) -> Result<Option<Ending<'a>>, Error> {
-    let ended = receipt.events.iter().find_map(|event| match *event {
-        Event::GameEnded { game, outcome, winner } => {
-            Some(find(game).map(|game| (game, outcome, winner)).ok_or_else(mismatch))
+    find_game: impl Fn(GameId) -> Option<&'a Game>,
+) -> Result<Option<EndedGame<'a>>, Error> {
+    for event in &receipt.events {
+        if let Event::GameEnded { game: id, outcome, winner } = *event {
+            let game = find_game(id).ok_or_else(inconsistent_block)?;
+            return Ok(Some(EndedGame { game, outcome, winner }));
         }
-        _ => None,
-    });
-    ended.transpose()
-}
-
-/// Whose history a transaction belongs to, with what it did to each balance.
-pub(super) fn touched<'a>(
-    receipt: &Receipt,
-    find: impl Fn(GameId) -> Option<&'a Game>,
-) -> Result<BTreeMap<Address, Gain>, Error> {
-    let mut touched = Gain::by_account(&receipt.events);
-    for address in ending(receipt, find)?
-        .into_iter()
-        .flat_map(|(game, ..)| players(game))
-        .chain([receipt.sender])
-    {
-        touched.entry(address).or_default();
     }
-    Ok(touched)
+    Ok(None)
 }
 
-/// What a transaction adds to the leaderboard.
-pub(super) fn results<'a>(
+/// The accounts whose history a transaction belongs to, with the change to each balance: its
+/// sender, anyone whose balance it changed, and the players of a game that it ended.
+pub(super) fn affected_accounts<'a>(
     receipt: &Receipt,
-    find: impl Fn(GameId) -> Option<&'a Game>,
-) -> Result<Vec<(Address, Results)>, Error> {
-    let played = ending(receipt, find)?.filter(|&(_, outcome, _)| outcome != Outcome::Cancelled);
-    let Some((game, _, winner)) = played else { return Ok(Vec::new()) };
-    let result = |player| {
-        let (won, drew, net) = (
-            winner == Some(player),
-            winner.is_none(),
-            winnings(&receipt.events, player, &game.terms),
-        );
-        (
-            player,
-            Results { wins: won.into(), losses: (!won && !drew).into(), draws: drew.into(), net },
-        )
-    };
-    Ok(players(game).map(result).collect())
+    find_game: impl Fn(GameId) -> Option<&'a Game>,
+) -> Result<BTreeMap<Address, Gain>, Error> {
+    let mut affected = Gain::by_account(&receipt.events);
+    affected.entry(receipt.sender).or_default();
+    if let Some(ended) = ended_game(receipt, find_game)? {
+        for player in players(ended.game) {
+            affected.entry(player).or_default();
+        }
+    }
+    Ok(affected)
 }
 
-/// `balances` runs ahead of the database's own.
-pub(super) fn add_history(
-    db: &Database,
-    balances: &mut HashMap<Address, Amount>,
-    address: Address,
-    tx_id: i64,
-    nonce: Option<u64>,
-    gain: Gain,
-) -> Result<(), Error> {
-    let balance = match balances.entry(address) {
-        Entry::Occupied(known) => known.into_mut(),
-        Entry::Vacant(unknown) => unknown.insert(db.account(&address)?.balance),
+/// The result for each player, if the transaction ended a game. A cancelled offer has none.
+pub(super) fn game_results<'a>(
+    receipt: &Receipt,
+    find_game: impl Fn(GameId) -> Option<&'a Game>,
+) -> Result<Vec<GameResult>, Error> {
+    let Some(EndedGame { game, outcome, winner }) = ended_game(receipt, find_game)? else {
+        return Ok(Vec::new());
     };
-    balance.0 = u64::try_from(i128::from(balance.0) + gain.0).map_err(|_| mismatch())?;
-    db.execute(
-        "INSERT INTO history VALUES (?, ?, ?, ?)",
-        (address.0, tx_id, Decimal(*balance), nonce),
-    )
+    if outcome == Outcome::Cancelled {
+        return Ok(Vec::new());
+    }
+    let results = players(game).map(|player| {
+        let gain = Gain(winnings(&receipt.events, player, &game.terms));
+        GameResult { player, winner, gain }
+    });
+    Ok(results.collect())
 }
 
 impl Database {
-    pub(super) fn add_results(&self, player: Address, more: Results) -> Result<(), Error> {
-        let before =
-            self.row("SELECT net FROM standings WHERE address = ?", [player.0], |row| {
-                row.get::<_, i128>(0)
-            })?;
-        self.execute(
-            "INSERT INTO standings VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT DO UPDATE SET wins = wins + ?2, losses = losses + ?3, draws = draws + ?4, net = ?5",
-            (player.0, more.wins, more.losses, more.draws, before.unwrap_or(0).saturating_add(more.net)),
-        )
+    pub(super) fn insert_seat(&self, player: Address, game: GameId) -> Result<(), Error> {
+        self.execute("INSERT INTO seats VALUES (?, ?)", (player.0, game.0))
+    }
+
+    pub(super) fn insert_live_seat(&self, player: Address, game: GameId) -> Result<(), Error> {
+        self.execute("INSERT INTO live_seats VALUES (?, ?)", (player.0, game.0))
+    }
+
+    fn delete_live_seat(&self, player: Address, game: GameId) -> Result<(), Error> {
+        self.execute("DELETE FROM live_seats WHERE address = ? AND game = ?", (player.0, game.0))
+    }
+
+    /// Stores `row` with the balance that it leaves. `balances` holds the running balances, each of
+    /// which starts from the table of accounts.
+    pub(super) fn insert_history(
+        &self,
+        balances: &mut HashMap<Address, Amount>,
+        row: HistoryRow,
+    ) -> Result<(), Error> {
+        let balance = match balances.entry(row.address) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(self.account(&row.address)?.balance),
+        };
+        let new_balance = i128::from(balance.0) + row.gain.0;
+        balance.0 = u64::try_from(new_balance).map_err(|_| inconsistent_block())?;
+        let values = (row.address.0, row.transaction_id, Decimal(*balance), row.nonce);
+        self.execute("INSERT INTO history VALUES (?, ?, ?, ?)", values)
+    }
+
+    /// Adds the games in `record` to a player's row of the leaderboard.
+    pub(super) fn add_to_standing(&self, player: Address, record: Record) -> Result<(), Error> {
+        // SQLite cannot add 128-bit numbers, so the net is added here.
+        let sql = "SELECT net FROM standings WHERE address = ?";
+        let old_net: Option<i128> = self.row(sql, [player.0], |row| row.get(0))?;
+        let net = old_net.unwrap_or(0).saturating_add(record.net.0);
+        let sql = "INSERT INTO standings VALUES (?1, ?2, ?3, ?4, ?5)
+                   ON CONFLICT DO UPDATE
+                   SET wins = wins + ?2, losses = losses + ?3, draws = draws + ?4, net = ?5";
+        self.execute(sql, (player.0, record.wins, record.losses, record.draws, net))
     }
 }
 
-fn mismatch() -> Error {
+fn inconsistent_block() -> Error {
     Error::storage("a block's events do not match its writes")
 }

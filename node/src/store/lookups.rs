@@ -25,7 +25,7 @@ pub(super) fn receipt(row: &Row<'_>) -> rusqlite::Result<TxReport> {
 }
 
 impl Database {
-    pub(super) fn end(&self) -> Result<Audit, Error> {
+    pub(super) fn log_end(&self) -> Result<Audit, Error> {
         Ok(Audit::new(
             self.head()?,
             self.value("SELECT coalesce(max(id), 0) FROM transactions", [])?,
@@ -35,7 +35,7 @@ impl Database {
     pub(super) fn status(&self, now_ms: u64) -> Result<Status, Error> {
         let Decimal(supply) = self.value("SELECT supply FROM genesis", [])?;
         let faucet = self.faucet()?.map(|key| key.address());
-        Ok(Status::new(&self.end()?, now_ms, self.clock()?, supply, self.totals()?, faucet))
+        Ok(Status::new(&self.log_end()?, now_ms, self.clock()?, supply, self.totals()?, faucet))
     }
 
     pub(super) fn account_report(&self, address: Address) -> Result<AccountReport, Error> {

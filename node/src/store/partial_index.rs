@@ -1,172 +1,171 @@
-//! Holding only as much of a log as one question needs. Indexing all of it costs more than
-//! verifying it does.
+//! Filling a database with only the part of a log that an [`IndexScope`] names.
 
 use std::collections::HashMap;
 use std::io::Read;
-use std::path::Path;
 
-use rps_client::{Clock, Error};
+use rps_client::reports::Audit;
+use rps_client::{Clock, Error, Record};
 use rps_contract::{Address, Amount, Event, Game, GameId, Store, Write};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Receipt, SealedBlock, State};
-use rusqlite::TransactionBehavior;
 
-use super::database::Borsh;
-use super::index::{self, Results};
-use super::{Database, LocalLedger};
-use rps_client::reports::Audit;
+use super::database::{Borsh, Database};
+use super::index::{self, HistoryRow};
+use super::scope::{IndexScope, Need};
 
-/// What will be asked of a log. Every one includes the head, the accounts, the rooms and the live
-/// games. The answer to anything else may be incomplete.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Question {
-    /// No more than those.
-    State,
-    /// Where every game stands.
-    Games {
-        /// Whether they are to be found by who played.
-        by_player: bool,
-    },
-    /// One game, with its story.
-    Game(GameId),
-    /// One block, with its transactions.
-    Block(u64),
-    /// The transactions whose hashes start with these bytes.
-    Transaction(Vec<u8>),
-    /// The history of the accounts whose addresses start with any of these.
-    History(Vec<Vec<u8>>),
-    /// The leaderboard.
-    Leaderboard,
-}
-
-impl LocalLedger {
-    /// Verifies a whole log, and holds what `question` needs of it.
-    pub fn answering(
-        question: &Question,
+impl Database {
+    /// Verifies a whole log, and fills this empty database with what `scope` names.
+    pub(super) fn restore_part(
+        &self,
         log: impl Read,
         options: ReplayOptions,
-    ) -> Result<Self, Error> {
-        let (db, mut replay) = (Database::scratch(Path::new(""))?, Replay::new(log, options)?);
-        db.transact(TransactionBehavior::Deferred, |db| {
-            db.begin_chain(replay.genesis())?;
-            let mut sieve = Sieve {
-                db,
-                question,
-                count: 0,
-                balances: HashMap::new(),
-                results: HashMap::new(),
-                last: None,
-            };
-            while let Some(sealed) = replay.next_block()? {
-                sieve.sift(sealed, replay.state())?;
-            }
-            Audit::new(replay.head(), sieve.count).reaching(options.to_height)?;
-            sieve.finish(replay.state())?;
-            db.execute("UPDATE tip SET head = ?", [Borsh(replay.head())])?;
-            db.begin_settings(Clock::Stopped, None)
-        })?;
-        Ok(Self::new(None, vec![db]))
+        scope: &IndexScope,
+    ) -> Result<(), Error> {
+        let mut replay = Replay::new(log, options)?;
+        self.insert_genesis(replay.genesis())?;
+        let mut index = PartialIndex::new(self, scope);
+        while let Some(sealed) = replay.next_block()? {
+            index.add_block(sealed, replay.state())?;
+        }
+        Audit::new(replay.head(), index.transaction_count).reaching(options.to_height)?;
+        index.finish(replay.state())?;
+        self.execute("UPDATE tip SET head = ?", [Borsh(replay.head())])?;
+        self.insert_settings(Clock::Stopped, None)
     }
 }
 
-struct Sieve<'a> {
+struct PartialIndex<'a> {
     db: &'a Database,
-    question: &'a Question,
-    /// How many transactions have gone by.
-    count: u64,
+    scope: &'a IndexScope,
+    /// How many transactions have been read. Each one's id is its place in the whole log.
+    transaction_count: u64,
+    /// The running balance of each account whose history is indexed.
     balances: HashMap<Address, Amount>,
-    results: HashMap<Address, Results>,
-    /// The latest block with transactions. The number of its last one is the ledger's count.
-    last: Option<SealedBlock>,
+    leaderboard: HashMap<Address, Record>,
+    /// The latest block that holds a transaction.
+    last_filled_block: Option<SealedBlock>,
 }
 
-impl Sieve<'_> {
-    fn sift(&mut self, sealed: SealedBlock, state: &State) -> Result<(), Error> {
-        let is_wanted = *self.question == Question::Block(sealed.head.height);
-        let mut has_kept = is_wanted;
+impl<'a> PartialIndex<'a> {
+    fn new(db: &'a Database, scope: &'a IndexScope) -> Self {
+        Self {
+            db,
+            scope,
+            transaction_count: 0,
+            balances: HashMap::new(),
+            leaderboard: HashMap::new(),
+            last_filled_block: None,
+        }
+    }
+
+    /// `state` is the state after the block.
+    fn add_block(&mut self, sealed: SealedBlock, state: &State) -> Result<(), Error> {
+        let wants_whole_block = self.scope.block == Some(sealed.head.height);
+        let mut needs_header = wants_whole_block;
         for (place, receipt) in sealed.receipts.iter().enumerate() {
-            self.count += 1;
-            if self.note(receipt, sealed.block.transactions[place].transaction.nonce, state)?
-                || is_wanted
-            {
-                self.db.put_transaction(Some(self.count), &sealed, place)?;
-                has_kept = true;
+            self.transaction_count += 1;
+            let nonce = sealed.block.transactions[place].transaction.nonce;
+            let is_in_a_history = self.add_to_histories(receipt, nonce, state)?;
+            self.add_to_leaderboard(receipt, state)?;
+            if wants_whole_block || is_in_a_history || self.wants_transaction(receipt) {
+                self.db.insert_transaction(Some(self.transaction_count), &sealed, place)?;
+                needs_header = true;
             }
         }
-        if has_kept {
-            self.db.put_block(&sealed.block)?;
+        if needs_header {
+            self.db.insert_block(&sealed.block)?;
         }
         if !sealed.receipts.is_empty() {
-            self.last = Some(sealed);
+            self.last_filled_block = Some(sealed);
         }
         Ok(())
     }
 
-    /// Takes what it needs from a receipt, and says whether the transaction itself is needed.
-    fn note(&mut self, receipt: &Receipt, nonce: u64, state: &State) -> Result<bool, Error> {
-        let game = |id| state.game(id);
-        match self.question {
-            Question::Game(id) => {
-                return Ok(receipt.events.iter().find_map(Event::game) == Some(*id));
-            }
-            Question::Transaction(start) => return Ok(receipt.tx.0.starts_with(start)),
-            Question::History(starts) => {
-                let mut touched = index::touched(receipt, game)?;
-                touched
-                    .retain(|address, _| starts.iter().any(|start| address.0.starts_with(start)));
-                for (&address, &gain) in &touched {
-                    let nonce = (address == receipt.sender).then_some(nonce);
-                    index::add_history(
-                        self.db,
-                        &mut self.balances,
-                        address,
-                        self.count.cast_signed(),
-                        nonce,
-                        gain,
-                    )?;
-                }
-                return Ok(!touched.is_empty());
-            }
-            Question::Leaderboard => {
-                index::results(receipt, game)?
-                    .into_iter()
-                    .for_each(|(player, more)| self.results.entry(player).or_default().add(more));
-            }
-            Question::State | Question::Games { .. } | Question::Block(_) => {}
-        }
-        Ok(false)
+    fn wants_transaction(&self, receipt: &Receipt) -> bool {
+        let game = receipt.events.iter().find_map(Event::game);
+        game.is_some_and(|id| self.scope.covers(Need::GameEvents(id)))
+            || self.scope.covers(Need::TransactionsStartingWith(&receipt.tx.0))
     }
 
+    /// Returns whether the transaction belongs to any history in the scope.
+    fn add_to_histories(
+        &mut self,
+        receipt: &Receipt,
+        nonce: u64,
+        state: &State,
+    ) -> Result<bool, Error> {
+        if self.scope.history_prefixes.is_empty() {
+            return Ok(false);
+        }
+        let mut affected = index::affected_accounts(receipt, |id| state.game(id))?;
+        affected.retain(|&address, _| self.scope.covers(Need::History(address)));
+        for (&address, &gain) in &affected {
+            let row = HistoryRow {
+                address,
+                transaction_id: self.transaction_count.cast_signed(),
+                nonce: (address == receipt.sender).then_some(nonce),
+                gain,
+            };
+            self.db.insert_history(&mut self.balances, row)?;
+        }
+        Ok(!affected.is_empty())
+    }
+
+    fn add_to_leaderboard(&mut self, receipt: &Receipt, state: &State) -> Result<(), Error> {
+        if !self.scope.leaderboard {
+            return Ok(());
+        }
+        for result in index::game_results(receipt, |id| state.game(id))? {
+            let record = self.leaderboard.entry(result.player).or_default();
+            record.count(result.player, result.winner, result.gain);
+        }
+        Ok(())
+    }
+
+    /// Stores the state that the log ends with.
     fn finish(self, state: &State) -> Result<(), Error> {
-        let Self { db, question, count, .. } = self;
-        if let Some(last) = self.last.filter(|_| db.end().is_ok_and(|end| end.transactions < count))
-        {
-            db.put_transaction(Some(count), &last, last.receipts.len() - 1)?;
+        self.store_last_transaction()?;
+        for (address, account) in state.accounts() {
+            self.db.apply(&Write::Account(*address, *account))?;
         }
-        let accounts =
-            state.accounts().map(|(address, account)| Write::Account(*address, *account));
-        let rooms = state.rooms().map(|(id, room)| Write::Room(id, room.clone()));
+        for (id, room) in state.rooms() {
+            self.db.apply(&Write::Room(id, room.clone()))?;
+        }
         let Ok(totals) = state.totals();
-        accounts
-            .chain(rooms)
-            .chain([Write::Totals(totals)])
-            .try_for_each(|write| db.put(&write))?;
-        state.games().try_for_each(|(id, game)| keep_game(db, question, id, game))?;
-        self.results.into_iter().try_for_each(|(player, results)| db.add_results(player, results))
+        self.db.apply(&Write::Totals(totals))?;
+        for (id, game) in state.games() {
+            self.store_game(id, game)?;
+        }
+        for (player, record) in self.leaderboard {
+            self.db.add_to_standing(player, record)?;
+        }
+        Ok(())
     }
-}
 
-fn keep_game(db: &Database, question: &Question, id: GameId, game: &Game) -> Result<(), Error> {
-    let is_live = game.phase.outcome().is_none();
-    if !(is_live || matches!(question, Question::Games { .. }) || *question == Question::Game(id)) {
-        return Ok(());
+    /// The status counts transactions by the highest id, so the last one is always stored.
+    fn store_last_transaction(&self) -> Result<(), Error> {
+        let Some(block) = &self.last_filled_block else { return Ok(()) };
+        if self.db.log_end()?.transactions == self.transaction_count {
+            return Ok(());
+        }
+        let last_place = block.receipts.len() - 1;
+        self.db.insert_transaction(Some(self.transaction_count), block, last_place)
     }
-    db.put(&Write::Game(id, Box::new(*game)))?;
-    let tables =
-        [("live_seats", is_live), ("seats", *question == Question::Games { by_player: true })];
-    for (table, _) in tables.into_iter().filter(|&(_, is_needed)| is_needed) {
-        let sql = format!("INSERT INTO {table} VALUES (?, ?)");
-        index::players(game).try_for_each(|player| db.execute(&sql, (player.0, id.0)))?;
+
+    fn store_game(&self, id: GameId, game: &Game) -> Result<(), Error> {
+        let is_live = game.phase.outcome().is_none();
+        if !is_live && !self.scope.covers(Need::GameSummary(id)) {
+            return Ok(());
+        }
+        self.db.apply(&Write::Game(id, Box::new(*game)))?;
+        for player in index::players(game) {
+            if is_live {
+                self.db.insert_live_seat(player, id)?;
+            }
+            if self.scope.games_by_player {
+                self.db.insert_seat(player, id)?;
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }
