@@ -11,7 +11,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Commitment, Move, RoomId, Score, Seat, Terms};
+use crate::{Address, Commitment, Move, PhaseName, RoomId, Score, Seat, Terms};
 
 /// One game. Only its phase ever changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
@@ -114,27 +114,6 @@ impl Outcome {
     /// Every outcome.
     pub const ALL: [Self; 5] =
         [Self::Won, Self::Draw, Self::Forfeit, Self::Abandoned, Self::Cancelled];
-}
-
-/// A phase without its contents.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum PhaseName {
-    /// The game needs a second player.
-    Waiting,
-    /// The players hide their moves.
-    Commit,
-    /// The players open their commitments.
-    Reveal,
-    /// The game is over.
-    Complete,
-}
-
-impl PhaseName {
-    /// Every phase, in the order of play.
-    pub const ALL: [Self; 4] = [Self::Waiting, Self::Commit, Self::Reveal, Self::Complete];
 }
 
 impl Phase {

@@ -4,35 +4,8 @@ use alloc::boxed::Box;
 use alloc::string::String;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use serde::{Deserialize, Serialize};
 
-use crate::{Address, Amount, Game, Terms};
-
-macro_rules! id_type {
-    ($(#[$meta:meta])* $name:ident) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(BorshSerialize, BorshDeserialize, Serialize, Deserialize)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-        pub struct $name(pub u64);
-
-        impl core::fmt::Display for $name {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                self.0.fmt(f)
-            }
-        }
-    };
-}
-
-id_type! {
-    /// A game's number. Numbers count from 1 and are never reused.
-    GameId
-}
-
-id_type! {
-    /// A room's number. Numbers count from 1 and are never reused.
-    RoomId
-}
+use crate::{Address, Amount, Game, GameId, RoomId, Terms};
 
 /// What an address holds. One that was never used holds the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]

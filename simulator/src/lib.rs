@@ -49,6 +49,7 @@
 #![cfg_attr(not(feature = "proofs"), allow(dead_code))]
 
 mod block;
+mod error;
 mod genesis;
 mod key;
 #[cfg(feature = "tournaments")]
@@ -74,12 +75,13 @@ mod verify;
 mod winnings;
 
 pub use block::{Block, Head, Header};
+pub use error::SimulatorError;
 pub use genesis::{Genesis, GenesisError};
 pub use key::Key;
 pub use overlay::dry_run;
 pub use pending::{BadTime, PendingBlock, Receipt, SealedBlock};
 pub use rps_contract as contract;
-pub use simulator::{Simulator, SimulatorError, Snapshot};
+pub use simulator::{Simulator, Snapshot};
 pub use state::State;
 pub use strategy::{Bot, Strategy};
 pub use tally::Tally;

@@ -1,20 +1,18 @@
 //! A whole ledger in one object, for tests.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
 
 use rps_contract::{
-    Action, Amount, Context, Event, ExecuteError, Game, GameId, Hash, Move, Phase, Refusal,
-    RoundId, Salt, SignedTransaction, Terms,
+    Action, Amount, Context, Event, Game, GameId, Hash, Move, Phase, Refusal, RoundId, Salt,
+    SignedTransaction, Terms,
 };
 
 use crate::key::FIXED_HINT;
 use crate::log::{Format, LogWriter};
 use crate::{
-    BadTime, Block, Genesis, GenesisError, Head, Key, PendingBlock, Receipt, State, Verified,
-    dry_run,
+    Block, Genesis, Head, Key, PendingBlock, Receipt, SimulatorError, State, Verified, dry_run,
 };
 
 /// A ledger in memory, with a clock that moves only when told. Each transaction is its own block.
@@ -36,45 +34,6 @@ impl fmt::Debug for Simulator {
 /// A [`Simulator`] as it once was: state, nonces, blocks and time.
 #[derive(Clone, Debug)]
 pub struct Snapshot(Simulator);
-
-/// Why a [`Simulator`] did nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SimulatorError {
-    /// The rules said no.
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    /// The balances cannot start a ledger.
-    #[error(transparent)]
-    Genesis(#[from] GenesisError),
-    /// The clock would pass its limit.
-    #[error(transparent)]
-    Time(#[from] BadTime),
-    /// The contract's own accounts do not add up, which is a fault in it.
-    #[error("the contract's balances, escrow and counts do not add up")]
-    Corrupt,
-}
-
-impl SimulatorError {
-    /// The refusal's code, or `bad_genesis`, `bad_time` or `corrupt`.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::Refused(refusal) => refusal.code(),
-            Self::Genesis(_) => "bad_genesis",
-            Self::Time(_) => "bad_time",
-            Self::Corrupt => "corrupt",
-        }
-    }
-}
-
-impl From<ExecuteError<Infallible>> for SimulatorError {
-    fn from(error: ExecuteError<Infallible>) -> Self {
-        match error {
-            ExecuteError::Refused(refusal) => Self::Refused(refusal),
-            ExecuteError::Corrupt => Self::Corrupt,
-        }
-    }
-}
 
 type Sent = Result<Receipt, SimulatorError>;
 

@@ -7,14 +7,16 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::mpsc;
-use std::{mem, thread, vec};
+use std::{thread, vec};
 
-use rps_contract::{Hash, Refusal};
+use rps_contract::{Hash, Refusal, SignedTransaction};
 
 use super::reader::LogReader;
 use super::{Fault, FaultCode, LogError};
 use crate::verify::BATCH_SIZE;
-use crate::{Genesis, Head, Header, PendingBlock, SealedBlock, SimulatorError, State, Verified};
+use crate::{
+    Block, Genesis, Head, Header, PendingBlock, SealedBlock, SimulatorError, State, Verified,
+};
 
 /// Execution is on one thread, which more checkers than this would only wait for.
 const MAX_THREADS: usize = 8;
@@ -41,25 +43,25 @@ pub struct Replay<R> {
     batch_size: usize,
     pool: rayon::ThreadPool,
     /// What is being checked, in the order of the log.
-    batches: VecDeque<Batch>,
-    claims: vec::IntoIter<Claim>,
-    verdicts: vec::IntoIter<Verdict>,
-    /// What stopped the reader. It is told only once every block before it has passed.
+    batches: VecDeque<CheckBatch>,
+    blocks: vec::IntoIter<RecordedBlock>,
+    checks: vec::IntoIter<SignatureCheck>,
+    /// What stopped the reader. It is reported only once every block before it has passed.
     read_error: Option<LogError>,
 }
 
-type Verdict = Result<Verified, Refusal>;
+type SignatureCheck = Result<Verified, Refusal>;
 
-/// What a log says about one block.
-struct Claim {
+/// What a log records about one block, before it is verified.
+struct RecordedBlock {
     header: Header,
     hash: Hash,
     transactions: usize,
 }
 
-struct Batch {
-    claims: Vec<Claim>,
-    verdicts: mpsc::Receiver<Vec<Verdict>>,
+struct CheckBatch {
+    blocks: Vec<RecordedBlock>,
+    checks: mpsc::Receiver<Vec<SignatureCheck>>,
 }
 
 impl<R: Read> Replay<R> {
@@ -74,13 +76,13 @@ impl<R: Read> Replay<R> {
             head: genesis.head(),
             state: State::new(&genesis),
             genesis,
-            reader: Some(reader).filter(|_| to_height > 0),
+            reader: (to_height > 0).then_some(reader),
             to_height,
             batch_size: options.batch_size.map_or(BATCH_SIZE, NonZeroUsize::get),
             pool: pool.map_err(io::Error::other)?,
             batches: VecDeque::new(),
-            claims: Vec::new().into_iter(),
-            verdicts: Vec::new().into_iter(),
+            blocks: Vec::new().into_iter(),
+            checks: Vec::new().into_iter(),
             read_error: None,
         })
     }
@@ -89,18 +91,21 @@ impl<R: Read> Replay<R> {
     /// that is whole and right. After an error, the log must not be used any further.
     pub fn next_block(&mut self) -> Result<Option<SealedBlock>, LogError> {
         loop {
-            if let Some(claim) = self.claims.next() {
-                return Ok(Some(self.execute(&claim)?));
+            if let Some(recorded_block) = self.blocks.next() {
+                return Ok(Some(self.execute(&recorded_block)?));
             }
             // One batch more than there are threads, so that none idles while this one executes.
             while self.reader.is_some() && self.batches.len() <= self.pool.current_num_threads() {
                 self.read_batch();
             }
             let Some(batch) = self.batches.pop_front() else {
-                return self.read_error.take().map_or(Ok(None), Err);
+                return match self.read_error.take() {
+                    Some(error) => Err(error),
+                    None => Ok(None),
+                };
             };
-            self.claims = batch.claims.into_iter();
-            self.verdicts = batch.verdicts.recv().map_err(io::Error::other)?.into_iter();
+            self.blocks = batch.blocks.into_iter();
+            self.checks = batch.checks.recv().map_err(io::Error::other)?.into_iter();
         }
     }
 
@@ -119,39 +124,48 @@ impl<R: Read> Replay<R> {
         &self.state
     }
 
+    /// Reads the next blocks, and hands their signatures to the pool.
     fn read_batch(&mut self) {
-        let (mut claims, mut signed) = (Vec::new(), Vec::new());
-        while let Some(reader) = &mut self.reader
-            && claims.len().max(signed.len()) < self.batch_size
-        {
-            let block = reader.next_block().map_err(|error| self.read_error = Some(error));
-            let Ok(Some(mut block)) = block else {
-                self.reader = None;
-                break;
-            };
-            let (header, transactions) = (block.header, block.transactions.len());
-            claims.push(Claim { header, hash: block.hash, transactions });
+        let mut blocks = Vec::new();
+        let mut signed = Vec::new();
+        while blocks.len().max(signed.len()) < self.batch_size {
+            let Some(mut block) = self.read_block() else { break };
+            let transactions = block.transactions.len();
+            blocks.push(RecordedBlock { header: block.header, hash: block.hash, transactions });
             signed.append(&mut block.transactions);
-            self.reader.take_if(|_| header.height == self.to_height);
         }
-        let (sender, verdicts) = mpsc::channel();
+        let (sender, checks) = mpsc::channel();
         self.pool.spawn(move || {
-            let mut failed = false;
-            let to_first_failure = |verdict: &Verdict| !mem::replace(&mut failed, verdict.is_err());
             // Nobody is listening if replay has already failed.
-            let _ = sender.send(Verified::batch(signed).take_while(to_first_failure).collect());
+            let _ = sender.send(check_until_failure(signed));
         });
-        self.batches.push_back(Batch { claims, verdicts });
+        self.batches.push_back(CheckBatch { blocks, checks });
     }
 
-    fn execute(&mut self, claim: &Claim) -> Result<SealedBlock, Fault> {
-        let (height, header) = (self.head.height + 1, &claim.header);
-        agree(height, FaultCode::BadHeight, "height", header.height, height)?;
-        agree(height, FaultCode::BadParent, "parent", header.parent, self.head.hash)?;
+    /// The next block. The reader is dropped at the log's end, at an error, and after `to_height`.
+    fn read_block(&mut self) -> Option<Block> {
+        let block = match self.reader.as_mut()?.next_block() {
+            Ok(block) => block,
+            Err(error) => {
+                self.read_error = Some(error);
+                None
+            }
+        };
+        if block.as_ref().is_none_or(|block| block.header.height == self.to_height) {
+            self.reader = None;
+        }
+        block
+    }
+
+    fn execute(&mut self, recorded_block: &RecordedBlock) -> Result<SealedBlock, Fault> {
+        let height = self.head.height + 1;
+        let header = &recorded_block.header;
+        expect_equal(height, FaultCode::BadHeight, "height", header.height, height)?;
+        expect_equal(height, FaultCode::BadParent, "parent", header.parent, self.head.hash)?;
         let mut pending = PendingBlock::new(self.head, header.time_ms)
             .map_err(|why| Fault::new(height, FaultCode::BadTime, why))?;
-        for (place, verdict) in (1..=claim.transactions).zip(&mut self.verdicts) {
-            let run = || Ok(pending.push(&self.state, verdict?).map(drop)?);
+        for (place, check) in (1..=recorded_block.transactions).zip(&mut self.checks) {
+            let run = || Ok(pending.push(&self.state, check?).map(drop)?);
             run().map_err(|why: SimulatorError| Fault {
                 transaction: Some(place),
                 ..Fault::new(height, FaultCode::from(&why), why)
@@ -161,22 +175,41 @@ impl<R: Read> Replay<R> {
         let sealed = pending.seal();
         let Header { transactions_hash, state_hash, .. } = sealed.block.header;
         let recorded = header.transactions_hash;
-        agree(
+        expect_equal(
             height,
             FaultCode::BadTransactionsHash,
             "transactions hash",
             recorded,
             transactions_hash,
         )?;
-        agree(height, FaultCode::BadStateHash, "state hash", header.state_hash, state_hash)?;
-        agree(height, FaultCode::BadBlockHash, "hash", claim.hash, sealed.block.hash)?;
+        expect_equal(height, FaultCode::BadStateHash, "state hash", header.state_hash, state_hash)?;
+        expect_equal(
+            height,
+            FaultCode::BadBlockHash,
+            "hash",
+            recorded_block.hash,
+            sealed.block.hash,
+        )?;
         self.state.commit(&sealed.writes);
         self.head = sealed.head;
         Ok(sealed)
     }
 }
 
-fn agree<T: PartialEq + std::fmt::Display>(
+/// Checks signatures up to and including the first bad one, after which replay stops anyway.
+fn check_until_failure(signed: Vec<SignedTransaction>) -> Vec<SignatureCheck> {
+    let mut checks = Vec::with_capacity(signed.len());
+    for check in Verified::batch(signed) {
+        let failed = check.is_err();
+        checks.push(check);
+        if failed {
+            break;
+        }
+    }
+    checks
+}
+
+fn expect_equal<T: PartialEq + std::fmt::Display>(
     height: u64,
     code: FaultCode,
     field: &str,

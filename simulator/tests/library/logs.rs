@@ -40,8 +40,8 @@ fn no_format_thread_count_or_batch_size_changes_the_head() {
     for (format, size) in
         FORMATS.into_iter().flat_map(|format| [1, 2, 3, 100].map(|size| (format, size)))
     {
-        let mut options = ReplayOptions::default();
-        (options.threads, options.batch_size) = (NonZeroUsize::new(size), NonZeroUsize::new(size));
+        let size = NonZeroUsize::new(size);
+        let options = ReplayOptions { threads: size, batch_size: size, to_height: None };
         assert_eq!(replay_with(&log(format)[..], options).unwrap(), ledger.head());
     }
 }
@@ -111,8 +111,7 @@ fn every_cut_and_every_flipped_bit_of_a_binary_log_is_caught() {
 fn replay_to_a_height_ignores_what_comes_after() {
     let broken = json().replace(r#""move":"rock""#, "junk");
     for height in [0, 5] {
-        let mut options = ReplayOptions::default();
-        options.to_height = Some(height);
+        let options = ReplayOptions { to_height: Some(height), ..ReplayOptions::default() };
         assert_eq!(replay_with(broken.as_bytes(), options).unwrap().height, height);
     }
 }
