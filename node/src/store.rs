@@ -4,15 +4,15 @@ mod append;
 mod audit;
 mod clock;
 mod database;
-mod files;
 mod index;
+mod lifecycle;
 mod lists;
 mod lookups;
 mod node_key;
 mod partial_index;
-mod record;
 mod scope;
 mod serving;
+mod submit;
 #[cfg(test)]
 mod tests;
 
@@ -35,13 +35,13 @@ use rusqlite::TransactionBehavior;
 
 use crate::writing::{merge, sift};
 pub(crate) use database::Database;
-pub(crate) use record::Order;
 use rps_client::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
 pub use scope::IndexScope;
 use scope::Need;
+pub(crate) use submit::Order;
 
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {

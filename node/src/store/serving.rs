@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rps_client::Error;
 
 use super::database::OrStorage;
-use super::files::DATABASE;
+use super::lifecycle::DATABASE;
 use super::{Database, LocalLedger};
 
 /// A write that has taken so long is trouble.
