@@ -49,21 +49,6 @@ pub trait Arena: Send + Sync {
     ) -> Result<Vec<Result<TxReport, Error>>, Error>;
 }
 
-impl View {
-    /// The view from a ledger that needs no second opinion.
-    pub fn of(ledger: &dyn crate::Ledger, player: Address) -> Result<Self, Error> {
-        let (status, account) = (ledger.status()?, ledger.account(player)?);
-        let (mut games, mut paging) = (Vec::new(), Some(Paging::LARGEST));
-        while let Some(page) = paging {
-            let mut list = ledger.games(&GameFilter::live_games_of(player), page)?;
-            games.append(&mut list.games);
-            paging = list.next.map(|next| page.at(Some(next)));
-        }
-        let (chain_id, height, time_ms) = (status.chain_id, status.height, status.time_ms);
-        Ok(Self { chain_id, height, time_ms, account, games, unconfirmed: BTreeSet::new() })
-    }
-}
-
 /// The simulator's games that `wanted` picks, the newest first.
 fn summaries(
     ledger: &Simulator,

@@ -1,8 +1,22 @@
 //! The ledger in SQLite, with nothing to start. Any number of processes may share it.
+//!
+//! This file has [`LocalLedger`], which takes a connection from a pool for each call.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `database`, `columns`, `schema.sql` | One connection, the types of its columns, and its tables |
+//! | `lifecycle` | Creating, opening, importing and backing up a ledger |
+//! | `submit`, `append`, `index` | Writing: from transactions to a block, its rows, and its indexes |
+//! | `lookups`, `lists` | Reading one item, or a page of them |
+//! | `clock` | How the ledger's time moves |
+//! | `audit` | Exporting the log, and checking the tables against it |
+//! | `scope`, `partial_index` | Indexing only the part of a log that a command will read |
+//! | `serving`, `node_key` | What only a node needs: more connections, health, checkpoints and its key |
 
 mod append;
 mod audit;
 mod clock;
+mod columns;
 mod database;
 mod index;
 mod lifecycle;
@@ -16,8 +30,9 @@ mod submit;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
@@ -43,6 +58,10 @@ pub use scope::IndexScope;
 use scope::Need;
 pub(crate) use submit::Order;
 
+/// How long `status_after` waits for a new block, and how often it looks.
+const BLOCK_WAIT: Duration = Duration::from_secs(1);
+const BLOCK_POLL: Duration = Duration::from_millis(20);
+
 /// A ledger in a folder, or a verified log held in a temporary database.
 pub struct LocalLedger {
     /// `None` for a log.
@@ -52,18 +71,18 @@ pub struct LocalLedger {
     scope: Option<IndexScope>,
     /// Why the database could be opened only for reading.
     unwritable: Option<Error>,
-    /// The time, inside the node that serves this ledger. The database hears it once a second.
+    /// The time, inside the node that serves this ledger. It is written to the database once a second.
     served_ms: Arc<AtomicU64>,
-    writing: Mutex<Option<serving::Writing>>,
+    current_write: Mutex<Option<serving::CurrentWrite>>,
 }
 
 impl LocalLedger {
     /// The faucet's key. A ledger that was restored from a log has none.
     pub fn faucet(&self) -> Result<Key, Error> {
-        self.read(|db, _| db.faucet())?.ok_or_else(|| {
-            let why = "this ledger has no faucet, as a log holds no keys: use `rps transfer` from an account with coins";
-            Error::new(Code::NoFaucet, why)
-        })
+        let key = self.read(|db, _| db.faucet())?;
+        let message = "this ledger has no faucet, as a log holds no keys: \
+                       use `rps transfer` from an account with coins";
+        key.ok_or_else(|| Error::new(Code::NoFaucet, message))
     }
 
     fn new(home: Option<PathBuf>, connections: Vec<Database>) -> Self {
@@ -73,8 +92,13 @@ impl LocalLedger {
             scope: None,
             unwritable: None,
             served_ms: Arc::default(),
-            writing: Mutex::default(),
+            current_write: Mutex::default(),
         }
+    }
+
+    /// The folder of the ledger's files. A log has none, so no node can serve it.
+    fn home(&self) -> Result<&Path, Error> {
+        self.home.as_deref().ok_or_else(read_only_log)
     }
 
     fn connection(&self) -> Result<Object<Database>, Error> {
@@ -90,7 +114,8 @@ impl LocalLedger {
         &self,
         job: impl FnOnce(&Database, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.connection()?.transact(TransactionBehavior::Deferred, |db| job(db, self.now_ms(db)?))
+        let connection = self.connection()?;
+        connection.transact(TransactionBehavior::Deferred, |db| job(db, self.now_ms(db)?))
     }
 
     /// Runs `job` as the only writer, and syncs what it wrote if it succeeds.
@@ -98,8 +123,11 @@ impl LocalLedger {
         &self,
         job: impl FnOnce(&Database, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.unwritable.clone().map_or(Ok(()), Err)?;
-        self.write_on(&*self.connection()?, |db| job(db, self.now_ms(db)?))
+        if let Some(error) = &self.unwritable {
+            return Err(error.clone());
+        }
+        let connection = self.connection()?;
+        self.write_on(&connection, |db| job(db, self.now_ms(db)?))
     }
 
     /// Refuses a read that a partly indexed log could not answer in full.
@@ -111,15 +139,38 @@ impl LocalLedger {
     }
 
     fn record_one(&self, order: Order) -> Result<TxReport, Error> {
-        self.record(vec![order])?
-            .pop()
-            .ok_or_else(|| Error::storage("a transaction got no result"))?
+        let mut results = self.record(vec![order])?;
+        results.pop().ok_or_else(|| Error::storage("a transaction got no result"))?
     }
+}
+
+fn read_only_log() -> Error {
+    Error::new(Code::ReadOnly, "a log can only be read: `rps import` restores it as a ledger")
 }
 
 impl Arena for LocalLedger {
     fn view(&self, player: Address) -> Result<View, Error> {
-        View::of(self, player)
+        let status = self.status()?;
+        let account = self.account(player)?;
+        let filter = GameFilter::live_games_of(player);
+        let mut games = Vec::new();
+        let mut cursor = None;
+        loop {
+            let page = self.games(&filter, Paging::LARGEST.at(cursor))?;
+            games.extend(page.games);
+            cursor = page.next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(View {
+            chain_id: status.chain_id,
+            height: status.height,
+            time_ms: status.time_ms,
+            account,
+            games,
+            unconfirmed: BTreeSet::new(),
+        })
     }
 
     fn await_block(&self, height: u64) -> Result<(), Error> {
@@ -129,7 +180,9 @@ impl Arena for LocalLedger {
     fn game_since(&self, id: GameId, height: u64) -> Result<GameReport, Error> {
         self.require(Need::GameEvents(id))?;
         self.read(|db, now_ms| {
-            Ok(GameReport { summary: db.game_summary(id, now_ms)?, story: db.story(id, height)? })
+            let summary = db.game_summary(id, now_ms)?;
+            let story = db.story(id, height)?;
+            Ok(GameReport { summary, story })
         })
     }
 
@@ -145,10 +198,10 @@ impl Arena for LocalLedger {
         &self,
         batch: &[SignedTransaction],
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
-        let (verified, failures) = sift(
-            Verified::all(batch.into()).into_iter().map(|verdict| Ok(Order::Signed(verdict?))),
-        );
-        Ok(merge(failures, self.record(verified)?))
+        let checked = Verified::all(batch.into()).into_iter();
+        let (orders, failures) = sift(checked.map(|verified| Ok(Order::Signed(verified?))));
+        let results = self.record(orders)?;
+        Ok(merge(failures, results))
     }
 }
 
@@ -161,10 +214,10 @@ impl Ledger for LocalLedger {
         let start = Instant::now();
         loop {
             let status = self.status()?;
-            if status.height > height || start.elapsed() > Duration::from_secs(1) {
+            if status.height > height || start.elapsed() > BLOCK_WAIT {
                 return Ok(status);
             }
-            thread::sleep(Duration::from_millis(20));
+            thread::sleep(BLOCK_POLL);
         }
     }
 
@@ -266,14 +319,15 @@ impl Ledger for LocalLedger {
     }
 
     fn advance_time(&self, by_ms: u64) -> Result<Status, Error> {
-        self.advance(by_ms)
+        self.advance_clock(by_ms)
     }
 
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {
         self.require(Need::WholeLog)?;
         // Blocks never change, so a slow reader need hold no snapshot, which would pin the WAL.
         let end = self.read(|db, _| db.log_end())?;
-        self.connection()?.export(out, format, end.height).map(|()| end)
+        self.connection()?.export(out, format, end.height)?;
+        Ok(end)
     }
 
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {

@@ -1,11 +1,11 @@
-//! Keeping a genesis, and each block with the state that it leaves.
+//! Storing a genesis, and each block with the state that it leaves.
 
 use rps_client::Error;
 use rps_contract::{Account, Address, Event, Totals, Write};
 use rps_simulator::{Block, Genesis, SealedBlock};
 
 use super::Database;
-use super::database::{Borsh, Decimal};
+use super::columns::{Borsh, Decimal};
 use super::index::BlockIndexer;
 
 impl Database {
@@ -31,13 +31,15 @@ impl Database {
     pub(crate) fn append(&self, sealed: &SealedBlock) -> Result<(), Error> {
         self.insert_block(&sealed.block)?;
         let mut indexer = BlockIndexer::new(self, &sealed.writes);
-        for (place, (signed, receipt)) in
-            sealed.block.transactions.iter().zip(&sealed.receipts).enumerate()
-        {
-            self.insert_transaction(None, sealed, place)?;
-            indexer.add(self.0.last_insert_rowid(), signed.transaction.nonce, receipt)?;
+        let transactions = sealed.block.transactions.iter().zip(&sealed.receipts);
+        for (position, (signed, receipt)) in transactions.enumerate() {
+            self.insert_transaction(None, sealed, position)?;
+            let id = self.connection.last_insert_rowid();
+            indexer.add(id, signed.transaction.nonce, receipt)?;
         }
-        sealed.writes.iter().try_for_each(|write| self.apply(write))?;
+        for write in &sealed.writes {
+            self.apply(write)?;
+        }
         self.execute("UPDATE tip SET head = ?", [Borsh(sealed.head)])
     }
 
@@ -48,14 +50,15 @@ impl Database {
         )
     }
 
-    /// With no `id`, it gets the next.
+    /// Stores the block's transaction at `position`. With no `id`, SQLite gives it the next one.
     pub(super) fn insert_transaction(
         &self,
         id: Option<u64>,
         sealed: &SealedBlock,
-        place: usize,
+        position: usize,
     ) -> Result<(), Error> {
-        let (signed, receipt) = (&sealed.block.transactions[place], &sealed.receipts[place]);
+        let signed = &sealed.block.transactions[position];
+        let receipt = &sealed.receipts[position];
         let game = receipt.events.iter().find_map(Event::game).map(|game| game.0);
         self.execute(
             "INSERT INTO transactions VALUES (?, ?, ?, ?, ?, ?)",
@@ -63,6 +66,7 @@ impl Database {
         )
     }
 
+    /// Stores one of the contract's writes.
     pub(super) fn apply(&self, write: &Write) -> Result<(), Error> {
         match write {
             Write::Account(address, account) => self.store_account(address, account),

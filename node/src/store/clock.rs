@@ -1,4 +1,4 @@
-//! How a ledger's time moves.
+//! How a ledger's time moves under each kind of [`Clock`].
 
 use std::sync::atomic::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -7,7 +7,7 @@ use rps_client::{Clock, Code, Error};
 use rps_contract::MAX_TIME_MS;
 use rps_simulator::{Key, PendingBlock};
 
-use super::database::integer;
+use super::columns::integer;
 use super::{Database, LocalLedger};
 use rps_client::reports::Status;
 
@@ -30,7 +30,7 @@ impl Database {
         self.value::<String>("SELECT clock FROM settings", [])?.parse().map_err(Error::storage)
     }
 
-    /// The number that the clock keeps, whose meaning `schema.sql` gives.
+    /// The stored `clock_ms`. Its meaning depends on the kind of clock: see `schema.sql`.
     pub(crate) fn clock_ms(&self) -> Result<i64, Error> {
         self.value("SELECT clock_ms FROM settings", [])
     }
@@ -39,38 +39,54 @@ impl Database {
         self.execute("UPDATE settings SET clock = ?, clock_ms = ?", (clock.to_string(), clock_ms))
     }
 
+    /// Moves the time by appending a block with no transactions.
     fn append_empty(&self, time_ms: u64) -> Result<Status, Error> {
-        let pending = PendingBlock::new(self.head()?, time_ms);
-        self.append(&pending.map_err(|why| Error::new(Code::BadTime, why))?.seal())?;
+        let pending = PendingBlock::new(self.head()?, time_ms)
+            .map_err(|error| Error::new(Code::BadTime, error))?;
+        self.append(&pending.seal())?;
         self.status(time_ms)
     }
 
-    /// A wall clock that steps back holds time still until it catches up, which costs no stake.
+    /// The time now. It is never before the last block's, so if the wall clock steps back, time
+    /// stands still until that catches up.
     pub(super) fn now_ms(&self) -> Result<u64, Error> {
         let reading = match self.clock()? {
             Clock::System => wall_ms().saturating_sub(self.clock_ms()?),
             Clock::Served => self.clock_ms()?,
             _ => 0,
         };
-        Ok(u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS).max(self.head()?.time_ms))
+        let reading = u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS);
+        Ok(reading.max(self.head()?.time_ms))
     }
 }
 
 impl LocalLedger {
-    pub(super) fn advance(&self, by_ms: u64) -> Result<Status, Error> {
+    /// Moves the time forward, as `rps time advance` does.
+    pub(super) fn advance_clock(&self, by_ms: u64) -> Result<Status, Error> {
         self.write(|db, now_ms| {
             let clock = db.writable_clock()?;
             if clock != Clock::Manual {
-                self.lock_for_node().map_err(|why| match why {
-                    _ if why.typed_code() == Code::BeingServed => Error::new(Code::ClockNotManual, "a node is serving this ledger on the wall clock, and a jump would forfeit its games"),
-                    other => other,
-                })?;
+                self.check_not_served()?;
             }
             if clock == Clock::System {
-                db.set_clock(clock, db.clock_ms()?.saturating_sub(integer(by_ms)))?;
+                // An earlier origin makes every later reading greater.
+                let origin_ms = db.clock_ms()?.saturating_sub(integer(by_ms));
+                db.set_clock(clock, origin_ms)?;
             }
             db.append_empty(now_ms.saturating_add(by_ms))
         })
+    }
+
+    fn check_not_served(&self) -> Result<(), Error> {
+        match self.lock_for_node() {
+            Ok(_released_at_once) => Ok(()),
+            Err(error) if error.typed_code() == Code::BeingServed => {
+                let message = "a node is serving this ledger on the wall clock, \
+                               and a jump would forfeit its games";
+                Err(Error::new(Code::ClockNotManual, message))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Moves a manual clock to `to_ms`, unless it has reached that already.
@@ -85,30 +101,32 @@ impl LocalLedger {
         })
     }
 
-    /// Hands a wall clock over to the node, for good. Returns the clock, which may be manual.
+    /// Changes a system clock to a served one, permanently. Returns the clock, which may be manual.
     pub(crate) fn start_serving(&self) -> Result<Clock, Error> {
         self.write(|db, now_ms| {
             if db.writable_clock()? == Clock::Manual {
                 return Ok(Clock::Manual);
             }
             self.served_ms.store(now_ms, Ordering::Relaxed);
-            db.set_clock(Clock::Served, integer(now_ms)).map(|()| Clock::Served)
+            db.set_clock(Clock::Served, integer(now_ms))?;
+            Ok(Clock::Served)
         })
     }
 
-    /// Counts time that was served.
+    /// Moves a served clock on, in memory.
     pub(crate) fn tick(&self, elapsed_ms: u64) {
         let now_ms = self.served_ms.load(Ordering::Relaxed).saturating_add(elapsed_ms);
         self.served_ms.store(now_ms.min(MAX_TIME_MS), Ordering::Relaxed);
     }
 
-    /// Tells the time to other processes. It is not synced: losing it only gives players longer,
-    /// and a deadline that has passed is fixed by a block.
+    /// Stores the served time, for other processes to read. It is not synced: losing it only gives
+    /// players longer, and a block records each deadline that has passed.
     pub(crate) fn publish_time(&self) -> Result<(), Error> {
         let db = self.connection()?;
         db.run("PRAGMA synchronous = NORMAL")?;
         let now_ms = integer(self.served_ms.load(Ordering::Relaxed));
         let published = self.write_on(&db, |db| db.set_clock(Clock::Served, now_ms));
-        db.run("PRAGMA synchronous = FULL").and(published)
+        db.run("PRAGMA synchronous = FULL")?;
+        published
     }
 }

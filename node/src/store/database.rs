@@ -1,16 +1,18 @@
-//! One connection: its settings, its few ways to run SQL, and the contract's view of it.
+//! One connection: its settings, helpers that run SQL, and the contract's `Store` over it.
 
 use std::path::Path;
 use std::time::Duration;
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use borsh::BorshDeserialize;
 use rps_client::{Code, Error};
-use rps_contract::{Account, Address, Amount, Game, GameId, Room, RoomId, Store, Totals};
+use rps_contract::{Account, Address, Game, GameId, Room, RoomId, Store, Totals};
 use rps_simulator::{Genesis, Head, Key};
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use rusqlite::types::FromSql;
 use rusqlite::{
     Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
 };
+
+use super::columns::{Borsh, Decimal, integer};
 
 /// "rps" and a zero byte.
 const APPLICATION_ID: u32 = 0x7270_7300;
@@ -18,28 +20,32 @@ const VERSION: u32 = 1;
 /// How long a command waits for its turn to write.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(crate) struct Database(pub(super) Connection);
+pub(crate) struct Database {
+    pub(super) connection: Connection,
+}
 
 impl Database {
-    /// Opens a ledger's database for lasting writes. It never creates one.
+    /// Opens a ledger's database for synced writes. It never creates one.
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let db = Self::check(Connection::open_with_flags(path, flags).or_storage()?, path)?;
+        let connection = Connection::open_with_flags(path, flags).or_storage()?;
+        let db = Self::check(connection, path)?;
         db.run("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         Ok(db)
     }
 
-    /// Opens a database beside which no file can be made, as on a read-only or full disk.
+    /// Opens a database on a read-only or full disk, where SQLite cannot create its `-shm` file.
     ///
-    /// Readers and writers meet in such a file. Without it nobody can be writing, and the index of
-    /// any write-ahead log that a crash left behind can be kept in memory.
-    pub(super) fn open_alone(path: &Path) -> Result<Self, Error> {
-        let has_log = path.with_extension("db-wal").exists();
+    /// Processes coordinate through that file, so without it nobody can be writing. The index of
+    /// any write-ahead log that a crash left behind is then kept in memory.
+    pub(super) fn open_read_only(path: &Path) -> Result<Self, Error> {
+        let has_wal = path.with_extension("db-wal").exists();
         let name = percent_encoding::percent_encode(
             path.as_os_str().as_encoded_bytes(),
             percent_encoding::NON_ALPHANUMERIC,
         );
-        let uri = format!("file:{name}?{}", if has_log { "vfs=unix-none" } else { "immutable=1" });
+        let option = if has_wal { "vfs=unix-none" } else { "immutable=1" };
+        let uri = format!("file:{name}?{option}");
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
             | OpenFlags::SQLITE_OPEN_URI
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -48,6 +54,7 @@ impl Database {
         Self::check(connection, path)
     }
 
+    /// Configures a connection, and refuses a file that is not a ledger of this version.
     fn check(connection: Connection, path: &Path) -> Result<Self, Error> {
         let db = Self::configure(connection)?;
         if db.value::<u32>("PRAGMA application_id", [])? != APPLICATION_ID {
@@ -55,17 +62,21 @@ impl Database {
         }
         let version: u32 = db.value("PRAGMA user_version", [])?;
         if version != VERSION {
-            let why = format!(
+            let message = format!(
                 "the ledger has format version {version}, and this rps reads only version {VERSION}: upgrade rps"
             );
-            return Err(Error::new(Code::NewerVersion, why));
+            return Err(Error::new(Code::NewerVersion, message));
         }
         Ok(db)
     }
 
+    /// An empty database in a temporary file, which SQLite removes by itself.
+    pub(super) fn temporary() -> Result<Self, Error> {
+        Self::create_unsynced(Path::new(""))
+    }
+
     /// An empty database that nobody else can see yet, so it needs no journal and no syncs.
-    /// The empty path is a temporary file, which SQLite removes by itself.
-    pub(super) fn scratch(path: &Path) -> Result<Self, Error> {
+    pub(super) fn create_unsynced(path: &Path) -> Result<Self, Error> {
         let db = Self::configure(Connection::open(path).or_storage()?)?;
         db.run(&format!(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
@@ -79,7 +90,7 @@ impl Database {
         connection.busy_timeout(BUSY_TIMEOUT).or_storage()?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.execute_batch("PRAGMA cache_size = -32768").or_storage()?;
-        Ok(Self(connection))
+        Ok(Self { connection })
     }
 
     /// Commits if `job` succeeds, and otherwise leaves the database as it was.
@@ -88,21 +99,21 @@ impl Database {
         behavior: TransactionBehavior,
         job: impl FnOnce(&Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let transaction = Transaction::new_unchecked(&self.0, behavior).or_storage()?;
+        let transaction = Transaction::new_unchecked(&self.connection, behavior).or_storage()?;
         let value = job(self)?;
-        transaction.commit().or_storage().map(|()| value)
+        transaction.commit().or_storage()?;
+        Ok(value)
     }
 
+    /// Runs statements that take no parameters.
     pub(super) fn run(&self, statements: &str) -> Result<(), Error> {
-        self.0.execute_batch(statements).or_storage()
+        self.connection.execute_batch(statements).or_storage()
     }
 
     pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<(), Error> {
-        self.0
-            .prepare_cached(sql)
-            .and_then(|mut statement| statement.execute(params))
-            .map(drop)
-            .or_storage()
+        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
+        statement.execute(params).or_storage()?;
+        Ok(())
     }
 
     pub(super) fn rows<T>(
@@ -111,10 +122,9 @@ impl Database {
         params: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, Error> {
-        self.0
-            .prepare_cached(sql)
-            .and_then(|mut statement| statement.query_map(params, read)?.collect())
-            .or_storage()
+        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
+        let rows = statement.query_map(params, read).or_storage()?;
+        rows.collect::<rusqlite::Result<_>>().or_storage()
     }
 
     pub(super) fn row<T>(
@@ -123,11 +133,8 @@ impl Database {
         params: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Option<T>, Error> {
-        self.0
-            .prepare_cached(sql)
-            .and_then(|mut statement| statement.query_row(params, read))
-            .optional()
-            .or_storage()
+        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
+        statement.query_row(params, read).optional().or_storage()
     }
 
     /// The one value of a query that always has a row.
@@ -153,6 +160,7 @@ impl Database {
         Ok(secret.as_ref().map(Key::from_secret))
     }
 
+    /// `None` if the account has never sent or held anything.
     pub(super) fn known_account(&self, address: &Address) -> Result<Option<Account>, Error> {
         let account = |row: &Row<'_>| {
             Ok(Account { balance: row.get::<_, Decimal>(0)?.0, nonce: row.get(1)? })
@@ -160,7 +168,8 @@ impl Database {
         self.row("SELECT balance, nonce FROM accounts WHERE address = ?", [address.0], account)
     }
 
-    fn record<T: BorshDeserialize>(&self, sql: &str, id: u64) -> Result<Option<T>, Error> {
+    /// The borsh value that `sql` selects for `id`.
+    fn decode_by_id<T: BorshDeserialize>(&self, sql: &str, id: u64) -> Result<Option<T>, Error> {
         self.row(sql, [integer(id)], |row| row.get(0).map(|Borsh(record)| record))
     }
 }
@@ -173,51 +182,15 @@ impl Store for Database {
     }
 
     fn game(&self, id: GameId) -> Result<Option<Game>, Error> {
-        self.record("SELECT record FROM games WHERE id = ?", id.0)
+        self.decode_by_id("SELECT record FROM games WHERE id = ?", id.0)
     }
 
     fn room(&self, id: RoomId) -> Result<Option<Room>, Error> {
-        self.record("SELECT record FROM rooms WHERE id = ?", id.0)
+        self.decode_by_id("SELECT record FROM rooms WHERE id = ?", id.0)
     }
 
     fn totals(&self) -> Result<Totals, Error> {
         self.value("SELECT totals FROM tip", []).map(|Borsh(totals)| totals)
-    }
-}
-
-/// A number from a user, as SQLite can hold it. No id or height comes near the limit.
-pub(super) fn integer(number: u64) -> i64 {
-    i64::try_from(number).unwrap_or(i64::MAX)
-}
-
-/// A column that holds the borsh bytes of a value.
-pub(super) struct Borsh<T>(pub(super) T);
-
-impl<T: BorshSerialize> ToSql for Borsh<T> {
-    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
-        let failed = |why: std::io::Error| rusqlite::Error::ToSqlConversionFailure(why.into());
-        borsh::to_vec(&self.0).map_err(failed)?.to_sql(column)
-    }
-}
-
-impl<T: BorshDeserialize> FromSql for Borsh<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        borsh::from_slice(value.as_blob()?).map(Self).map_err(FromSqlError::other)
-    }
-}
-
-/// A column that holds an amount as decimal text.
-pub(super) struct Decimal(pub(super) Amount);
-
-impl ToSql for Decimal {
-    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
-        self.0.0.to_string().to_sql(column)
-    }
-}
-
-impl FromSql for Decimal {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        value.as_str()?.parse().map(|units| Self(Amount(units))).map_err(FromSqlError::other)
     }
 }
 
@@ -228,14 +201,14 @@ pub(super) trait OrStorage<T> {
 
 impl<T> OrStorage<T> for rusqlite::Result<T> {
     fn or_storage(self) -> Result<T, Error> {
-        self.map_err(|why| {
-            let fix = match why.sqlite_error_code() {
+        self.map_err(|error| {
+            let fix = match error.sqlite_error_code() {
                 Some(rusqlite::ErrorCode::DatabaseBusy) => {
                     "another process holds its write lock: resume or end any suspended `rps` command"
                 }
                 _ => "check the disk's free space and the home's permissions",
             };
-            Error::storage(format!("the ledger's database failed: {why}; {fix}"))
+            Error::storage(format!("the ledger's database failed: {error}; {fix}"))
         })
     }
 }

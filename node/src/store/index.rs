@@ -8,7 +8,8 @@ use rps_client::{Error, Record};
 use rps_contract::{Address, Amount, Event, Game, GameId, Outcome, Seat, Store, Write};
 use rps_simulator::{Receipt, winnings};
 
-use super::database::{Database, Decimal};
+use super::columns::Decimal;
+use super::database::Database;
 
 /// Indexes the transactions of one block. It must run before the block's writes are applied, since
 /// it reads each balance as it was before the block.

@@ -1,4 +1,4 @@
-//! Making, opening and restoring a ledger. One appears under its name whole, or not at all.
+//! Creating, opening, importing and backing up a ledger. A new one appears under its name whole, or not at all.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read};
@@ -22,7 +22,7 @@ pub(super) const DATABASE: &str = "ledger.db";
 const NODE_LOCK: &str = "node.lock";
 
 impl LocalLedger {
-    /// What each founder starts with, and what the faucet gives unless told.
+    /// What each account of a new ledger starts with, and what the faucet gives by default.
     pub const GRANT: Amount = Status::USUAL_GRANT;
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
@@ -33,7 +33,7 @@ impl LocalLedger {
 
     /// Refuses, as `ledger_exists`, a home that holds a ledger.
     pub fn check_absent(home: &Path) -> Result<(), Error> {
-        if Self::exists(home) { Err(occupied(home)) } else { Ok(()) }
+        if Self::exists(home) { Err(ledger_exists(home)) } else { Ok(()) }
     }
 
     /// Opens the ledger in `home`, or makes one on the system clock if there is none.
@@ -44,13 +44,13 @@ impl LocalLedger {
         }
     }
 
-    /// Makes a ledger with a new faucet, and 100 RPS for each founder. It never replaces one.
-    pub fn create(home: &Path, clock: Clock, founders: &[Address]) -> Result<Self, Error> {
+    /// Makes a ledger with a new faucet, and 100 RPS for each of `accounts`. It never replaces one.
+    pub fn create(home: &Path, clock: Clock, accounts: &[Address]) -> Result<Self, Error> {
         let faucet = Key::from_secret(&random_bytes()?);
-        let balances = founders.iter().map(|&founder| (founder, Self::GRANT));
+        let balances = accounts.iter().map(|&account| (account, Self::GRANT));
         let balances = balances.chain([(faucet.address(), Self::FAUCET_FUNDS)]);
         let genesis = Genesis::new(Hash(random_bytes()?), balances);
-        let genesis = genesis.map_err(|why| Error::new(Code::BadGenesis, why))?;
+        let genesis = genesis.map_err(|error| Error::new(Code::BadGenesis, error))?;
         Self::from_genesis(home, &genesis, clock, Some(&faucet))
     }
 
@@ -76,8 +76,8 @@ impl LocalLedger {
         Self::build(home, |db| db.restore(log, options, clock, &|_| ()).map(drop))
     }
 
-    /// Copies this ledger as it stands, with its clock, its faucet and its node's key, into a home that has none.
-    /// Others may go on writing meanwhile.
+    /// Copies this ledger as it stands, with its clock, its faucet and its node's key, into a home
+    /// that has none. Others may go on writing meanwhile.
     pub fn backup(&self, home: &Path) -> Result<Self, Error> {
         Self::publish(home, |draft| {
             let name = draft.as_os_str().as_encoded_bytes();
@@ -94,7 +94,7 @@ impl LocalLedger {
         options: ReplayOptions,
         scope: Option<IndexScope>,
     ) -> Result<Self, Error> {
-        let db = Database::scratch(Path::new(""))?;
+        let db = Database::temporary()?;
         db.transact(TransactionBehavior::Deferred, |db| match &scope {
             Some(scope) => db.restore_part(log, options, scope),
             None => db.restore(log, options, Clock::Stopped, &|_| ()).map(drop),
@@ -102,42 +102,50 @@ impl LocalLedger {
         Ok(Self { scope, ..Self::new(None, vec![db]) })
     }
 
-    /// Opens the ledger in `home`.
+    /// Opens the ledger in `home`. Where the disk cannot be written, it opens for reading only.
     pub fn open(home: &Path) -> Result<Self, Error> {
-        if !home.join(DATABASE).try_exists()? {
-            let why = format!(
+        let path = home.join(DATABASE);
+        if !path.try_exists()? {
+            let message = format!(
                 "there is no ledger in {}: make one with `rps init alice bob`, or use --node URL",
                 home.display()
             );
-            return Err(Error::new(Code::NoLedger, why));
+            return Err(Error::new(Code::NoLedger, message));
         }
-        let (path, ledger) = (home.join(DATABASE), |db| Self::new(Some(home.into()), vec![db]));
-        Database::open(&path).map(ledger).or_else(|why| {
-            let db = Database::open_alone(&path).map_err(|_| why.clone())?;
-            Ok(Self { unwritable: Some(why), ..ledger(db) })
-        })
+        let error = match Database::open(&path) {
+            Ok(db) => return Ok(Self::new(Some(home.into()), vec![db])),
+            Err(error) => error,
+        };
+        match Database::open_read_only(&path) {
+            Ok(db) => {
+                Ok(Self { unwritable: Some(error), ..Self::new(Some(home.into()), vec![db]) })
+            }
+            Err(_) => Err(error),
+        }
     }
 
-    /// Marks the ledger as served until the file is dropped, or the process dies.
+    /// Marks the ledger as served until the returned file is dropped, or the process dies.
     pub(crate) fn lock_for_node(&self) -> Result<File, Error> {
-        let lock = File::create(self.home.clone().unwrap_or_default().join(NODE_LOCK))?;
+        let lock = File::create(self.home()?.join(NODE_LOCK))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
             Err(TryLockError::WouldBlock) => Err(Error::new(
                 Code::BeingServed,
                 "a node, or `rps ui --guests`, is already serving this ledger",
             )),
-            Err(TryLockError::Error(why)) => Err(why.into()),
+            Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
 
+    /// Creates the ledger of `home` from an empty database that `fill` has filled.
     fn build(
         home: &Path,
         fill: impl FnOnce(&Database) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         Self::publish(home, |draft| {
-            let db = Database::scratch(draft)?;
-            db.transact(TransactionBehavior::Deferred, fill).map(|()| db)
+            let db = Database::create_unsynced(draft)?;
+            db.transact(TransactionBehavior::Deferred, fill)?;
+            Ok(db)
         })
     }
 
@@ -146,26 +154,27 @@ impl LocalLedger {
         home: &Path,
         make: impl FnOnce(&Path) -> Result<Database, Error>,
     ) -> Result<Self, Error> {
-        let unwritable =
-            |why: io::Error| Error::storage(format!("cannot write to {}: {why}", home.display()));
+        let unwritable = |error: io::Error| {
+            Error::storage(format!("cannot write to {}: {error}", home.display()))
+        };
         Self::check_absent(home)?;
         fs::create_folder(home).map_err(unwritable)?;
         let draft = Draft::new(&home.join(DATABASE), Readers::Owner).map_err(unwritable)?;
         let db = make(draft.path())?;
         db.run("PRAGMA journal_mode = WAL")?;
         drop(db);
-        draft.finish(IfExists::Fail).map_err(|why| match why.kind() {
-            io::ErrorKind::AlreadyExists => occupied(home),
-            _ => unwritable(why),
+        draft.finish(IfExists::Fail).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => ledger_exists(home),
+            _ => unwritable(error),
         })?;
         Self::open(home)
     }
 }
 
-fn occupied(home: &Path) -> Error {
-    let why =
+fn ledger_exists(home: &Path) -> Error {
+    let message =
         format!("{} already holds a ledger: use it, or choose another --home", home.display());
-    Error::new(Code::LedgerExists, why)
+    Error::new(Code::LedgerExists, message)
 }
 
 impl Database {

@@ -1,4 +1,4 @@
-//! Reading one thing.
+//! Reading one item: the status, an account, a game, a room, a transaction or a block.
 
 use rps_client::{Code, Error};
 use rps_contract::{Address, GameId, Hash, Refusal, RoomId, SignedTransaction, Store};
@@ -6,30 +6,35 @@ use rps_simulator::Header;
 use rusqlite::Row;
 
 use super::Database;
-use super::database::{Borsh, Decimal, integer};
+use super::columns::{Borsh, Decimal, integer};
 use rps_client::reports::{
     AccountReport, Audit, BlockReport, EventRecord, GameSummary, RoomReport, Status, TxReport,
 };
 
-/// The start of a query whose rows [`receipt`] reads.
-pub(super) const RECEIPTS: &str = "SELECT transactions.hash, height, time_ms, signed, events \
+/// The start of a query whose rows [`read_receipt`] reads.
+pub(super) const SELECT_RECEIPTS: &str = "SELECT transactions.hash, height, time_ms, signed, events \
      FROM transactions JOIN blocks USING (height)";
 
-/// Ids rise with height, so a game's index can skip all that came before a height.
+/// Selects a game's transactions from a height on. Ids rise with height, so the index by game can
+/// skip all that came before.
 const OF_GAME_SINCE: &str = "game = ? AND id >= \
      (SELECT id FROM transactions WHERE height >= ? ORDER BY height, id LIMIT 1)";
 
-pub(super) fn receipt(row: &Row<'_>) -> rusqlite::Result<TxReport> {
-    let (Borsh(signed), Borsh(events)) = (row.get(3)?, row.get(4)?);
-    Ok(TxReport::new(row.get(1)?, row.get(2)?, signed, Hash(row.get(0)?), events))
+pub(super) fn read_receipt(row: &Row<'_>) -> rusqlite::Result<TxReport> {
+    let tx = Hash(row.get(0)?);
+    let height = row.get(1)?;
+    let time_ms = row.get(2)?;
+    let Borsh(signed) = row.get(3)?;
+    let Borsh(events) = row.get(4)?;
+    Ok(TxReport::new(height, time_ms, signed, tx, events))
 }
 
 impl Database {
+    /// Where the ledger's log would end.
     pub(super) fn log_end(&self) -> Result<Audit, Error> {
-        Ok(Audit::new(
-            self.head()?,
-            self.value("SELECT coalesce(max(id), 0) FROM transactions", [])?,
-        ))
+        let head = self.head()?;
+        let transactions = self.value("SELECT coalesce(max(id), 0) FROM transactions", [])?;
+        Ok(Audit::new(head, transactions))
     }
 
     pub(super) fn status(&self, now_ms: u64) -> Result<Status, Error> {
@@ -43,31 +48,37 @@ impl Database {
     }
 
     pub(crate) fn game_summary(&self, id: GameId, now_ms: u64) -> Result<GameSummary, Error> {
-        Ok(GameSummary::new(id, &self.game(id)?.ok_or(Refusal::NoSuchGame { game: id })?, now_ms))
+        let game = self.game(id)?.ok_or(Refusal::NoSuchGame { game: id })?;
+        Ok(GameSummary::new(id, &game, now_ms))
     }
 
+    /// A game's events, from the block at height `from` on.
     pub(crate) fn story(&self, id: GameId, from: u64) -> Result<Vec<EventRecord>, Error> {
-        let sql = format!("{RECEIPTS} WHERE {OF_GAME_SINCE} ORDER BY id");
-        let receipts = self.rows(&sql, [integer(id.0), integer(from)], receipt)?;
+        let sql = format!("{SELECT_RECEIPTS} WHERE {OF_GAME_SINCE} ORDER BY id");
+        let receipts = self.rows(&sql, [integer(id.0), integer(from)], read_receipt)?;
         Ok(receipts.into_iter().flat_map(TxReport::into_records).collect())
     }
 
-    /// Whether that story has at most so many transactions.
-    pub(crate) fn story_fits(&self, id: GameId, from: u64, most: u32) -> Result<bool, Error> {
+    /// Whether that story has at most `limit` transactions.
+    pub(crate) fn story_fits(&self, id: GameId, from: u64, limit: u32) -> Result<bool, Error> {
         let sql = format!("SELECT 1 FROM transactions WHERE {OF_GAME_SINCE} LIMIT 1 OFFSET ?");
-        Ok(self.row(&sql, (integer(id.0), integer(from), most), |_| Ok(()))?.is_none())
+        Ok(self.row(&sql, (integer(id.0), integer(from), limit), |_| Ok(()))?.is_none())
     }
 
     pub(super) fn room_report(&self, id: RoomId, now_ms: u64) -> Result<RoomReport, Error> {
         let room = self.room(id)?.ok_or(Refusal::NoSuchRoom { room: id })?;
-        let offer = room.offer.map(|offer| self.game(offer)).transpose()?.flatten();
+        let offer = match room.offer {
+            Some(offer) => self.game(offer)?,
+            None => None,
+        };
         Ok(RoomReport::new(id, room, offer.as_ref(), now_ms))
     }
 
     pub(crate) fn receipt(&self, tx: Hash) -> Result<Option<TxReport>, Error> {
-        self.row(&format!("{RECEIPTS} WHERE transactions.hash = ?"), [tx.0], receipt)
+        self.row(&format!("{SELECT_RECEIPTS} WHERE transactions.hash = ?"), [tx.0], read_receipt)
     }
 
+    /// The transaction with which `sender` used `nonce`.
     pub(crate) fn sent(&self, sender: Address, nonce: u64) -> Result<SignedTransaction, Error> {
         let sql = "SELECT signed FROM history JOIN transactions ON id = tx WHERE address = ? AND nonce = ?";
         let signed = self
@@ -89,10 +100,15 @@ impl Database {
     }
 
     pub(crate) fn height_of(&self, hash: Hash) -> Result<u64, Error> {
-        let height =
-            self.row("SELECT height FROM blocks WHERE hash = ?", [hash.0], |row| row.get(0))?;
-        let missing = || Error::new(Code::NoSuchBlock, format!("no block has the hash {hash}"));
-        height.or((hash == self.head()?.chain_id).then_some(0)).ok_or_else(missing)
+        let sql = "SELECT height FROM blocks WHERE hash = ?";
+        if let Some(height) = self.row(sql, [hash.0], |row| row.get(0))? {
+            return Ok(height);
+        }
+        // The genesis has no row, and its hash is the chain id.
+        if hash == self.head()?.chain_id {
+            return Ok(0);
+        }
+        Err(Error::new(Code::NoSuchBlock, format!("no block has the hash {hash}")))
     }
 
     pub(super) fn block_report(&self, height: u64) -> Result<BlockReport, Error> {
@@ -112,8 +128,11 @@ impl Database {
             });
         }
         let header @ Header { time_ms, parent, state_hash, .. } = self.header(height)?;
-        let transactions =
-            self.rows(&format!("{RECEIPTS} WHERE height = ? ORDER BY id"), [height], receipt)?;
+        let transactions = self.rows(
+            &format!("{SELECT_RECEIPTS} WHERE height = ? ORDER BY id"),
+            [height],
+            read_receipt,
+        )?;
         Ok(BlockReport {
             height,
             hash: header.hash(),

@@ -13,47 +13,52 @@ use rps_client::reports::SignedHead;
 use crate::fs::{IfExists, Readers};
 use crate::random::random_bytes;
 
-const FILE: &str = "node.key";
-/// It is an ordinary key file.
+const KEY_FILE: &str = "node.key";
+/// The first line of a key file of version 1.
 const HEADER: &str = "rps-key 1";
 
 impl LocalLedger {
-    /// Made the first time that it is needed, and never replaced: clients have pinned it.
+    /// The node's key. It is made when first needed, and never replaced, since clients pin it.
     pub(crate) fn node_key(&self) -> Result<Key, Error> {
-        let home = self.home.as_deref().unwrap_or(Path::new(""));
-        if !home.join(FILE).try_exists()? {
-            write(
-                home,
-                format!("{HEADER}\n{}", *Key::from_secret(&random_bytes()?).to_text()).as_bytes(),
-            )?;
+        let path = self.home()?.join(KEY_FILE);
+        if !path.try_exists()? {
+            let key = Key::from_secret(&random_bytes()?);
+            let text = format!("{HEADER}\n{}", *key.to_text());
+            write_key_file(&path, text.as_bytes())?;
         }
-        let text = fs::read_to_string(home.join(FILE))?;
+        let text = fs::read_to_string(&path)?;
         Key::from_text(text.trim_start_matches(HEADER)).map_err(|_| {
-            let why = format!(
+            let message = format!(
                 "{} is damaged: restore it, or remove it for a new key that clients will warn of",
-                home.join(FILE).display()
+                path.display()
             );
-            Error::new(Code::BadKey, why)
+            Error::new(Code::BadKey, message)
         })
     }
 
-    pub(super) fn copy_node_key(&self, to: &Path) -> io::Result<()> {
-        let key = self.home.as_ref().map(|home| home.join(FILE)).filter(|path| path.exists());
-        key.map_or(Ok(()), |path| write(to, &fs::read(path)?))
+    /// Copies the node's key into another home, if there is such a key.
+    pub(super) fn copy_node_key(&self, other_home: &Path) -> io::Result<()> {
+        let Some(home) = &self.home else { return Ok(()) };
+        let path = home.join(KEY_FILE);
+        if !path.exists() {
+            return Ok(());
+        }
+        write_key_file(&other_home.join(KEY_FILE), &fs::read(path)?)
     }
 
     pub(crate) fn signed_head(&self, key: &Key, height: u64) -> Result<SignedHead, Error> {
-        let (chain_id, hash) = self.read(|db, _| match db.head()? {
-            head if height > head.height => Err(Error::no_such_block(height, head.height)),
-            head => Ok((
-                head.chain_id,
-                if height == 0 { head.chain_id } else { db.header(height)?.hash() },
-            )),
+        let (chain_id, hash) = self.read(|db, _| {
+            let head = db.head()?;
+            if height > head.height {
+                return Err(Error::no_such_block(height, head.height));
+            }
+            let hash = if height == 0 { head.chain_id } else { db.header(height)?.hash() };
+            Ok((head.chain_id, hash))
         })?;
         Ok(SignedHead::new(key, chain_id, height, hash))
     }
 }
 
-fn write(home: &Path, bytes: &[u8]) -> io::Result<()> {
-    crate::fs::write(&home.join(FILE), bytes, Readers::Owner, IfExists::Fail)
+fn write_key_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    crate::fs::write(path, bytes, Readers::Owner, IfExists::Fail)
 }

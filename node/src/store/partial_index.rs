@@ -9,7 +9,8 @@ use rps_contract::{Address, Amount, Event, Game, GameId, Store, Write};
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Receipt, SealedBlock, State};
 
-use super::database::{Borsh, Database};
+use super::columns::Borsh;
+use super::database::Database;
 use super::index::{self, HistoryRow};
 use super::scope::{IndexScope, Need};
 
@@ -37,7 +38,7 @@ impl Database {
 struct PartialIndex<'a> {
     db: &'a Database,
     scope: &'a IndexScope,
-    /// How many transactions have been read. Each one's id is its place in the whole log.
+    /// How many transactions have been read. Each one's id is its position in the whole log.
     transaction_count: u64,
     /// The running balance of each account whose history is indexed.
     balances: HashMap<Address, Amount>,
@@ -62,13 +63,13 @@ impl<'a> PartialIndex<'a> {
     fn add_block(&mut self, sealed: SealedBlock, state: &State) -> Result<(), Error> {
         let wants_whole_block = self.scope.block == Some(sealed.head.height);
         let mut needs_header = wants_whole_block;
-        for (place, receipt) in sealed.receipts.iter().enumerate() {
+        for (position, receipt) in sealed.receipts.iter().enumerate() {
             self.transaction_count += 1;
-            let nonce = sealed.block.transactions[place].transaction.nonce;
+            let nonce = sealed.block.transactions[position].transaction.nonce;
             let is_in_a_history = self.add_to_histories(receipt, nonce, state)?;
             self.add_to_leaderboard(receipt, state)?;
             if wants_whole_block || is_in_a_history || self.wants_transaction(receipt) {
-                self.db.insert_transaction(Some(self.transaction_count), &sealed, place)?;
+                self.db.insert_transaction(Some(self.transaction_count), &sealed, position)?;
                 needs_header = true;
             }
         }
@@ -148,8 +149,8 @@ impl<'a> PartialIndex<'a> {
         if self.db.log_end()?.transactions == self.transaction_count {
             return Ok(());
         }
-        let last_place = block.receipts.len() - 1;
-        self.db.insert_transaction(Some(self.transaction_count), block, last_place)
+        let last_position = block.receipts.len() - 1;
+        self.db.insert_transaction(Some(self.transaction_count), block, last_position)
     }
 
     fn store_game(&self, id: GameId, game: &Game) -> Result<(), Error> {

@@ -1,100 +1,128 @@
-//! Taking transactions: all that arrive together share one block and one sync.
+//! Turning submitted transactions into a block. All that arrive together share one block and one sync.
 
+use rps_client::reports::TxReport;
 use rps_client::{Clock, Code, Error};
 use rps_contract::{Action, ExecuteError, Hash, Refusal};
 use rps_simulator::{Key, PendingBlock, Verified};
 
-use super::database::integer;
-use super::{Database, LocalLedger};
-use rps_client::reports::TxReport;
+use super::columns::integer;
+use super::{Database, LocalLedger, read_only_log};
 
+/// How many calls on the faucet are remembered, so that a repeated one pays once.
+const REMEMBERED_FAUCET_CALLS: usize = 10_000;
+
+/// A transaction that is to go into the next block.
 pub(crate) enum Order {
     Signed(Verified),
     /// To be signed once the write lock is held, so that its nonce cannot be stale.
     Unsigned {
         key: Box<Key>,
         action: Action,
-        /// Names a call on the faucet. If one of that name has landed, this gets its receipt.
+        /// The id of a call on the faucet. If a call with this id has landed, this gets its receipt.
         request: Option<Hash>,
     },
 }
 
-enum Verdict {
+/// What became of one transaction, before its block is sealed.
+enum Attempt {
     Accepted,
     Refused(Refusal),
-    /// It may be this earlier transaction over again, whose receipt it then gets.
-    Repeat(Hash, Option<Refusal>),
+    /// It is stale, perhaps because it has landed already. If it has, it gets that receipt.
+    MaybeLanded {
+        tx: Hash,
+        refusal: Refusal,
+    },
+    /// It repeats a call on the faucet, which this transaction paid.
+    RepeatedFaucetCall {
+        tx: Hash,
+    },
 }
 
-/// How many calls on the faucet are remembered.
-const REMEMBERED_CALLS: usize = 10_000;
-
 impl LocalLedger {
-    /// Seals the accepted orders into one block. Each order gets its receipt or its refusal.
+    /// Seals the accepted transactions into one block. Each gets its receipt or its refusal.
     pub(crate) fn record(&self, orders: Vec<Order>) -> Result<Vec<Result<TxReport, Error>>, Error> {
         self.write(|db, now_ms| {
-            let (clock, head) = (db.writable_clock()?, db.head()?);
+            let clock = db.writable_clock()?;
+            let head = db.head()?;
             let mut pending = PendingBlock::new(head, now_ms).map_err(Error::storage)?;
-            let verdicts: Vec<_> = orders
-                .into_iter()
-                .map(|order| db.push_order(&mut pending, order))
-                .collect::<Result<_, _>>()?;
+            let mut attempts = Vec::with_capacity(orders.len());
+            for order in orders {
+                attempts.push(match order {
+                    Order::Signed(verified) => db.push_signed(&mut pending, verified)?,
+                    Order::Unsigned { key, action, request } => {
+                        db.sign_and_push(&mut pending, &key, action, request)?
+                    }
+                });
+            }
 
-            // A served clock can lose its last second in a crash, which must not reopen a deadline.
-            let fixes_deadline =
+            // A served clock can lose its last second in a crash. That must not reopen a deadline, so
+            // one that has passed is recorded by a block, even an empty one.
+            let deadline_passed =
                 clock == Clock::Served && db.has_deadline_in(head.time_ms, now_ms)?;
             let sealed = pending.seal();
-            if fixes_deadline || !sealed.receipts.is_empty() {
+            if deadline_passed || !sealed.receipts.is_empty() {
                 db.append(&sealed)?;
             }
 
-            let mut receipts = TxReport::all(sealed);
-            let lost = || Error::storage("a transaction got no receipt");
-            let answer = |verdict| match verdict {
-                Verdict::Accepted => receipts.next().ok_or_else(lost),
-                Verdict::Refused(refusal) => Err(refusal.into()),
-                Verdict::Repeat(tx, refusal) => {
-                    db.receipt(tx)?.ok_or_else(|| refusal.map_or_else(lost, Error::from))
+            let mut new_receipts = TxReport::all(sealed);
+            let results = attempts.into_iter().map(|attempt| match attempt {
+                Attempt::Accepted => new_receipts.next().ok_or_else(missing_receipt),
+                Attempt::Refused(refusal) => Err(refusal.into()),
+                Attempt::MaybeLanded { tx, refusal } => {
+                    db.receipt(tx)?.ok_or_else(|| refusal.into())
                 }
-            };
-            Ok(verdicts.into_iter().map(answer).collect())
+                Attempt::RepeatedFaucetCall { tx } => db.receipt(tx)?.ok_or_else(missing_receipt),
+            });
+            Ok(results.collect())
         })
     }
 }
 
+fn missing_receipt() -> Error {
+    Error::storage("a transaction got no receipt")
+}
+
 impl Database {
-    fn push_order(&self, pending: &mut PendingBlock, order: Order) -> Result<Verdict, Error> {
-        match order {
-            Order::Signed(verified) => {
-                let tx = verified.hash();
-                Ok(match self.push(pending, Ok(verified))? {
-                    Ok(()) => Verdict::Accepted,
-                    Err(late @ (Refusal::BadNonce { .. } | Refusal::Expired { .. })) => {
-                        Verdict::Repeat(tx, Some(late))
-                    }
-                    Err(refusal) => Verdict::Refused(refusal),
-                })
+    fn push_signed(
+        &self,
+        pending: &mut PendingBlock,
+        verified: Verified,
+    ) -> Result<Attempt, Error> {
+        let tx = verified.hash();
+        Ok(match self.push(pending, Ok(verified))? {
+            Ok(()) => Attempt::Accepted,
+            Err(refusal @ (Refusal::BadNonce { .. } | Refusal::Expired { .. })) => {
+                Attempt::MaybeLanded { tx, refusal }
             }
-            Order::Unsigned { key, action, request } => {
-                if let Some(tx) =
-                    request.map(|request| self.faucet_call(request)).transpose()?.flatten()
-                {
-                    return Ok(Verdict::Repeat(tx, None));
-                }
-                let signed = key.authorize(
-                    &pending.context(),
-                    pending.next_nonce(self, &key.address())?,
-                    action,
-                );
-                let (tx, pushed) = (signed.hash(), self.push(pending, Verified::new(signed))?);
-                if let (Some(request), Ok(())) = (request, &pushed) {
-                    self.remember_faucet_call(request, tx)?;
-                }
-                Ok(pushed.map_or_else(Verdict::Refused, |()| Verdict::Accepted))
-            }
-        }
+            Err(refusal) => Attempt::Refused(refusal),
+        })
     }
 
+    fn sign_and_push(
+        &self,
+        pending: &mut PendingBlock,
+        key: &Key,
+        action: Action,
+        faucet_request: Option<Hash>,
+    ) -> Result<Attempt, Error> {
+        if let Some(request) = faucet_request
+            && let Some(tx) = self.faucet_call(request)?
+        {
+            return Ok(Attempt::RepeatedFaucetCall { tx });
+        }
+        let nonce = pending.next_nonce(self, &key.address())?;
+        let signed = key.authorize(&pending.context(), nonce, action);
+        let tx = signed.hash();
+        if let Err(refusal) = self.push(pending, Verified::new(signed))? {
+            return Ok(Attempt::Refused(refusal));
+        }
+        if let Some(request) = faucet_request {
+            self.remember_faucet_call(request, tx)?;
+        }
+        Ok(Attempt::Accepted)
+    }
+
+    /// The transaction that paid a recent call on the faucet.
     pub(crate) fn faucet_call(&self, request: Hash) -> Result<Option<Hash>, Error> {
         self.row("SELECT tx FROM faucet_calls WHERE request = ?", [request.0], |row| {
             row.get(0).map(Hash)
@@ -105,35 +133,36 @@ impl Database {
         self.execute("REPLACE INTO faucet_calls (request, tx) VALUES (?, ?)", [request.0, tx.0])?;
         self.execute(
             "DELETE FROM faucet_calls WHERE id <= last_insert_rowid() - ?",
-            [REMEMBERED_CALLS],
+            [REMEMBERED_FAUCET_CALLS],
         )
     }
 
-    /// A refusal is a verdict. Any other failure is the disk's, and must never pass for one.
+    /// Runs a transaction in `pending`. The inner error is the rules' refusal. The outer one is a
+    /// failure of the disk, which must never be mistaken for a refusal.
     pub(crate) fn push(
         &self,
         pending: &mut PendingBlock,
         verified: Result<Verified, Refusal>,
     ) -> Result<Result<(), Refusal>, Error> {
-        match verified.map_err(ExecuteError::from).and_then(|verified| pending.push(self, verified))
-        {
+        let verified = match verified {
+            Ok(verified) => verified,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        match pending.push(self, verified) {
             Ok(_) => Ok(Ok(())),
             Err(ExecuteError::Refused(refusal)) => Ok(Err(refusal)),
-            Err(fault) => Err(fault.into()),
+            Err(failure) => Err(failure.into()),
         }
     }
 
-    /// The clock, unless blocks come from somewhere other than this copy.
+    /// The clock. It is an error if this copy may not make blocks of its own.
     pub(super) fn writable_clock(&self) -> Result<Clock, Error> {
         match self.clock()? {
             Clock::Consensus => Err(Error::new(
                 Code::ReadOnly,
                 "this ledger is a validator's replica, which only consensus may change: use --node URL",
             )),
-            Clock::Stopped => Err(Error::new(
-                Code::ReadOnly,
-                "a log can only be read: `rps import` restores it as a ledger",
-            )),
+            Clock::Stopped => Err(read_only_log()),
             clock => Ok(clock),
         }
     }
