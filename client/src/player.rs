@@ -4,11 +4,11 @@
 //! having arrived, or on this process having seen the game before.
 
 mod chooser;
-mod following;
+mod due;
 mod leaving;
-mod planning;
 mod seek;
 mod sending;
+mod tracking;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,10 +21,10 @@ use crate::reports::{Gain, GameReport, GameSummary};
 use crate::timer::{self, Timer};
 use crate::{Arena, Error, OutageTracker, Record, View};
 pub use chooser::{Chooser, Round, Strategist, Turn};
-use following::Followed;
-use planning::Due;
+use due::Due;
 use seek::Lobby;
 pub use seek::Seek;
+use tracking::Followed;
 
 /// After a seat could not be taken, for so long no other is tried in front of a move.
 const PAUSE_IN_SEEKING: Duration = Duration::from_secs(5);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rps_contract::{Action, Context, RefusalCode};
 
 use super::Player;
-use super::planning::Due;
+use super::due::Due;
 use crate::reports::TxReport;
 use crate::{Code, Error, View};
 
