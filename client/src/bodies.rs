@@ -1,4 +1,4 @@
-//! The bodies of requests and errors, which the node shares.
+//! The JSON bodies of requests and errors, which the client and the node both use.
 
 use rps_contract::{Action, Address, Amount, Hash, Refusal, SignedTransaction};
 use serde::{Deserialize, Serialize};
@@ -15,13 +15,15 @@ pub struct Submission {
 }
 
 impl Submission {
+    /// The body that sends `signed`.
     pub fn of(signed: &SignedTransaction) -> Self {
         Self { transaction: const_hex::encode(signed.to_bytes()) }
     }
 
+    /// The transaction, whose signature has not been checked.
     pub fn decode(&self) -> Result<SignedTransaction, Error> {
         let bytes = rps_simulator::values::bytes(&self.transaction);
-        let bytes = bytes.map_err(|why| Refusal::Malformed { reason: why.to_string() })?;
+        let bytes = bytes.map_err(|error| Refusal::Malformed { reason: error.to_string() })?;
         Ok(SignedTransaction::from_bytes(&bytes)?)
     }
 }

@@ -1,6 +1,6 @@
 //! Events, terms and times in words, for the command line and the page alike.
 //!
-//! The sentences are for people, and may change in any release.
+//! The sentences are for people, and may change in any release. `text.rs` makes users' text safe to show.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -15,7 +15,7 @@ mod text;
 
 pub use text::{is_active, printable, printable_json};
 
-/// What to call each account. One with no name goes by the ends of its address.
+/// What to call each account. One with no name is shown as its shortened address.
 #[derive(Clone, Debug, Default)]
 pub struct Names(BTreeMap<Address, String>);
 
@@ -54,9 +54,12 @@ impl Names {
                 format!("{} sent {amount} to {}.", name(from), name(to))
             }
             Event::GameCreated { game, player, invited, room, .. } => {
-                let place = room.map(|room| format!(" in room {room}"));
-                let detail = invited.map(|guest| format!(" for {}", self.of(&guest))).or(place);
-                format!("{} created game {game}{}.", name(player), detail.unwrap_or_default())
+                let detail = match (invited, room) {
+                    (Some(guest), _) => format!(" for {}", name(guest)),
+                    (None, Some(room)) => format!(" in room {room}"),
+                    (None, None) => String::new(),
+                };
+                format!("{} created game {game}{detail}.", name(player))
             }
             Event::GameJoined { game, player } => format!("{} joined game {game}.", name(player)),
             Event::Staked { player, bet, bond: Amount::ZERO, .. } => {
@@ -80,9 +83,12 @@ impl Names {
                 round, moves: [one, two], winner: Some(winner), score, ..
             } => {
                 let seat = rps_contract::judge(*one, *two).unwrap_or(Seat::One);
-                let (best, worst) = seat.pick([(one, two), (two, one)]);
+                let (winning, losing) = seat.pick([(one, two), (two, one)]);
                 let score = score_of(seat, *score);
-                format!("Round {round} goes to {}: {best} beats {worst} ({score}).", name(winner))
+                format!(
+                    "Round {round} goes to {}: {winning} beats {losing} ({score}).",
+                    name(winner)
+                )
             }
             Event::RoundJudged { round, moves: [both, _], score, .. } => {
                 format!("Round {round} is drawn: both played {both} ({score}).")
@@ -107,47 +113,52 @@ impl Names {
 
     /// Where a game stands, as a clause: who must act and by when, or how it ended.
     pub fn standing(&self, game: &GameSummary) -> String {
-        let left =
-            game.deadline_ms.map(|deadline_ms| time_left(deadline_ms.saturating_sub(game.time_ms)));
-        let within = left.map_or(String::new(), |left| format!(" within {left}"));
-        match game.outcome {
-            Some(outcome) => self.ending(outcome, game.winner),
-            None if game.is_overdue() => "time is up, and anyone may claim".into(),
-            None => format!("{}{within}", self.turn(game)),
+        if let Some(outcome) = game.outcome {
+            return self.ending(outcome, game.winner);
+        }
+        if game.is_overdue() {
+            return "time is up, and anyone may claim".into();
+        }
+        let turn = self.turn(game);
+        match game.deadline_ms {
+            Some(deadline_ms) => {
+                format!("{turn} within {}", time_left(deadline_ms.saturating_sub(game.time_ms)))
+            }
+            None => turn,
         }
     }
 
-    /// What led to an ending that no move caused, if `record` is one in this story.
+    /// If `record` ends a game by a timeout or a withdrawal, a sentence that says which, and who sent it.
     pub fn why_it_ended(&self, story: &[EventRecord], record: &EventRecord) -> Option<String> {
         let Event::GameEnded { .. } = record.event else { return None };
-        let deadline = story.iter().rev().find_map(|earlier| match earlier.event {
+        let last_deadline = story.iter().rev().find_map(|earlier| match earlier.event {
             Event::GameCreated { deadline_ms, .. } => Some(("join", deadline_ms?)),
             Event::RoundStarted { deadline_ms, .. } => Some(("commit", deadline_ms)),
             Event::RevealStarted { deadline_ms, .. } => Some(("reveal", deadline_ms)),
             _ => None,
         });
         let sender = self.of(&record.sender);
-        Some(match deadline.filter(|&(_, deadline_ms)| deadline_ms < record.time_ms) {
-            Some((step, deadline_ms)) => {
-                let when = duration(deadline_ms.saturating_sub(story.first()?.time_ms));
-                format!("The time to {step} ran out at +{when}, and {sender} ended the game.")
+        match last_deadline {
+            Some((step, deadline_ms)) if deadline_ms < record.time_ms => {
+                let created_ms = story.first()?.time_ms;
+                let when = duration(deadline_ms.saturating_sub(created_ms));
+                Some(format!("The time to {step} ran out at +{when}, and {sender} ended the game."))
             }
-            None => format!("{sender} withdrew the offer."),
-        })
+            _ => Some(format!("{sender} withdrew the offer.")),
+        }
     }
 
     /// Who must do what next.
     pub fn turn(&self, game: &GameSummary) -> String {
         if game.phase == PhaseName::Waiting {
-            return format!(
-                "{} may join",
-                game.invited.map_or("anyone".into(), |guest| self.of(&guest))
-            );
+            let joiner = game.invited.map_or("anyone".into(), |guest| self.of(&guest));
+            return format!("{joiner} may join");
         }
         let awaited: Vec<String> = game.awaited().iter().map(|player| self.of(player)).collect();
         format!("{} must {}", awaited.join(" and "), game.phase)
     }
 
+    /// How a game ended, as a clause.
     pub fn ending(&self, outcome: Outcome, winner: Option<Address>) -> String {
         let winner = winner.map(|winner| self.of(&winner)).unwrap_or_default();
         match outcome {
@@ -162,11 +173,12 @@ impl Names {
     }
 }
 
-/// A score with the tally of `seat` first, for a sentence that is about that player.
+/// A score with the wins of `seat` first, for a sentence that is about that player.
 pub fn score_of(seat: Seat, score: Score) -> Score {
-    Score([seat, seat.other()].map(|seat| seat.pick(score.0)))
+    Score([seat.pick(score.0), seat.other().pick(score.0)])
 }
 
+/// What a payment is, as a phrase.
 pub fn why_paid(reason: Reason) -> &'static str {
     match reason {
         Reason::Winnings => "the pot",
@@ -177,10 +189,13 @@ pub fn why_paid(reason: Reason) -> &'static str {
     }
 }
 
-/// The ends of a long hex value.
+/// The two ends of an address or a hash: `0x2804db…2981`.
 pub fn shorten(value: &impl ToString) -> String {
     let text = value.to_string();
-    format!("{}…{}", &text[..8], &text[text.len() - 4..])
+    match (text.get(..8), text.get(text.len().saturating_sub(4)..)) {
+        (Some(start), Some(end)) => format!("{start}…{end}"),
+        _ => text,
+    }
 }
 
 /// Every term that matters, in one line.
@@ -198,6 +213,7 @@ pub fn terms(terms: &Terms) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
+/// How long a match is: `one round`, `first to 2`.
 pub fn length(terms: &Terms) -> String {
     match (terms.wins, terms.rounds) {
         (_, 1) => "one round".into(),
@@ -214,5 +230,9 @@ pub fn duration(ms: u64) -> String {
 
 /// Rounded to the second, so that a deadline set a moment ago reads as its timeout.
 fn time_left(ms: u64) -> String {
-    duration(if ms < 1_000 { ms } else { ms.saturating_add(500) / 1_000 * 1_000 })
+    if ms < 1_000 {
+        return duration(ms);
+    }
+    let seconds = ms.saturating_add(500) / 1_000;
+    duration(seconds * 1_000)
 }

@@ -2,18 +2,15 @@
 
 use std::io::Write;
 
-use rps_contract::{
-    Action, Address, Amount, GameId, Hash, Outcome, PhaseName, RoomId, SignedTransaction,
-};
+use rps_contract::{Action, Address, Amount, GameId, Hash, RoomId, SignedTransaction};
 use rps_simulator::Key;
 use rps_simulator::log::{Format, ReplayOptions};
-use serde::{Deserialize, Serialize};
 
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
 };
-use crate::{Arena, Code, Error};
+use crate::{Arena, Error, GameFilter, Paging};
 
 /// A ledger to read and write, wherever it is. A later release may add methods.
 pub trait Ledger: Arena {
@@ -73,66 +70,6 @@ pub trait Ledger: Arena {
     /// Writes the whole log, and says where it ends.
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error>;
     /// Replays the ledger's own log, and checks what it reports against the result.
-    /// `progress` hears how many transactions each block held.
+    /// `progress` is called with the number of transactions in each block.
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error>;
-}
-
-/// Which part of a list to return.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-pub struct Paging {
-    /// The `next` of the page before.
-    pub cursor: Option<u64>,
-    /// The most items: 20 by default, and at most 1,000.
-    pub limit: Option<u32>,
-}
-
-impl Paging {
-    /// The first page, with as many items as a page can hold.
-    pub const LARGEST: Self = Self { cursor: None, limit: Some(1_000) };
-
-    /// The first page, with this many items.
-    pub fn first(limit: u32) -> Self {
-        Self { cursor: None, limit: Some(limit) }
-    }
-
-    /// A page of the same size that starts at `cursor`, which is the `next` of the page before.
-    #[must_use]
-    pub fn at(self, cursor: Option<u64>) -> Self {
-        Self { cursor, ..self }
-    }
-
-    pub fn limit(self) -> Result<u32, Error> {
-        let limit = Some(self.limit.unwrap_or(20)).filter(|limit| (1..=1_000).contains(limit));
-        limit.ok_or_else(|| Error::new(Code::BadRequest, "a page holds 1 to 1000 items"))
-    }
-}
-
-/// Which games to list. All that is stated must hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-pub struct GameFilter {
-    /// In this phase.
-    pub phase: Option<PhaseName>,
-    /// That ended in this way.
-    pub outcome: Option<Outcome>,
-    /// With this account in either seat.
-    pub player: Option<Address>,
-    /// Opened by this room.
-    pub room: Option<RoomId>,
-    /// If true, only games that are not complete.
-    #[serde(default)]
-    pub live: bool,
-}
-
-impl GameFilter {
-    /// The unfinished games of one player.
-    pub fn live_games_of(player: Address) -> Self {
-        Self { player: Some(player), live: true, ..Self::default() }
-    }
-
-    /// The games in one phase.
-    pub fn in_phase(phase: PhaseName) -> Self {
-        Self { phase: Some(phase), ..Self::default() }
-    }
 }

@@ -53,9 +53,17 @@
 //! | Tell failures apart | [`Error::typed_code`] |
 //! | Put events and terms into words | [`describe`] |
 //!
-//! The names on this page keep working in later releases. Any other may change.
+//! The names above keep working in later releases. Any other may change.
+//!
+//! # The source
+//!
+//! `ledger` and `arena` are the two interfaces, and `remote` implements both over HTTP with the
+//! request types in `bodies`. `player` plays on any arena, with the actions that `moves` builds.
+//! `reports`, `error` and `describe` are what all of them return and show. `simulation` is a test
+//! that runs the player against faulty nodes.
 
 mod arena;
+#[expect(missing_docs, reason = "doc comments there are the text of the OpenAPI description")]
 pub mod bodies;
 mod clock;
 pub mod describe;
@@ -65,6 +73,7 @@ mod lock;
 pub mod moves;
 mod outage;
 mod player;
+mod query;
 mod random;
 mod record;
 mod remote;
@@ -77,10 +86,11 @@ mod timer;
 pub use arena::{Arena, View};
 pub use clock::Clock;
 pub use error::{Code, Error, ErrorKind, Problem};
-pub use ledger::{GameFilter, Ledger, Paging};
+pub use ledger::Ledger;
 pub use moves::Next;
 pub use outage::OutageTracker;
 pub use player::{Chooser, Notice, Player, Round, Seek, Strategist, Turn};
+pub use query::{GameFilter, Paging};
 pub use record::Record;
 pub use remote::RemoteLedger;
 pub use remote::takes_effect_once;
@@ -88,6 +98,6 @@ pub use rps_contract as contract;
 pub use rps_simulator::{Key, Simulator, Strategy, Tally};
 pub use shortened::Shortened;
 
-/// How long an offer stands if it is made for a person who is waiting. It must end, or someone
-/// could join it and win by forfeit once they have gone.
+/// How long an offer stands when `play` or the page makes it. It must end, or someone
+/// could join it and win by forfeit once its maker has gone.
 pub const JOIN_TIMEOUT_MS: u64 = 600_000;

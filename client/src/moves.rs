@@ -13,6 +13,11 @@ use crate::random::random_bytes;
 use crate::reports::GameSummary;
 use crate::{Arena, Code, Error, ErrorKind};
 
+/// How [`confirmed`] waits for nodes to agree. Those that are a block apart soon do, and one that is
+/// down is given up within 30 s.
+const CONFIRMATION_PAUSE: Duration = Duration::from_millis(250);
+const MAX_CONFIRMATION_READS: usize = 160;
+
 /// What a player does next in one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Next {
@@ -57,11 +62,11 @@ pub fn commit(
     gesture: Move,
 ) -> Result<Action, Error> {
     if MoveCode::from(gesture).among(game.terms.gestures).is_none() {
-        let why = format!(
+        let message = format!(
             "game {} has only rock, paper and scissors, and another move could never be revealed",
             game.game
         );
-        return Err(Error::new(RefusalCode::BadMove, why).with_kind(ErrorKind::Usage));
+        return Err(Error::new(RefusalCode::BadMove, message).with_kind(ErrorKind::Usage));
     }
     let commitment = key.commit(&round_of(chain_id, game), gesture, Hint(random_bytes()?));
     Ok(Action::CommitMove { game: game.game, round: game.round, commitment })
@@ -83,15 +88,20 @@ pub fn reveal(
     given: Option<(Move, Salt)>,
 ) -> Result<Action, Error> {
     game.check_turn(key.address(), PhaseName::Reveal)?;
-    let id = game.game;
-    let opening = given.or_else(|| opening(key, chain_id, game)).ok_or_else(|| match commitment_of(key, game) {
-        Some(Commitment::Portable { .. }) => Error::new(Code::NeedsSalt, format!("this commitment is portable: give its move and salt, as in `rps reveal {id} MOVE SALT`")),
-        _ => Refusal::CommitmentMismatch.into(),
-    })?;
-    reveal_given(key.address(), chain_id, game, opening)
+    if let Some(opening) = given.or_else(|| opening(key, chain_id, game)) {
+        return reveal_given(key.address(), chain_id, game, opening);
+    }
+    let Some(Commitment::Portable { .. }) = commitment_of(key, game) else {
+        return Err(Refusal::CommitmentMismatch.into());
+    };
+    let message = format!(
+        "this commitment is portable: give its move and salt, as in `rps reveal {} MOVE SALT`",
+        game.game
+    );
+    Err(Error::new(Code::NeedsSalt, message))
 }
 
-/// The same with no key, for a move and salt that the player has kept.
+/// Like [`reveal`], but with no key: for a move and salt that the player has kept.
 pub fn reveal_given(
     player: Address,
     chain_id: Hash,
@@ -103,28 +113,30 @@ pub fn reveal_given(
     Ok(action)
 }
 
-/// A live game of `player` as enough nodes show it, for a reveal to be judged by; or `None` if
-/// they have no such game. With several nodes this waits, and first calls `waiting` if it must.
+/// A live game of `player` once enough nodes agree on it for a reveal to be safe, or `None` if they
+/// have no such game. `on_wait` is called once, if agreement takes more than a moment.
 pub fn confirmed(
     arena: &dyn Arena,
     player: Address,
     id: GameId,
-    waiting: impl FnOnce(),
+    on_wait: impl FnOnce(),
 ) -> Result<Option<GameSummary>, Error> {
-    const PAUSE: Duration = Duration::from_millis(250);
-    /// Nodes that are a block apart soon agree, and one that is down is given up within 30 s.
-    const MOST_VIEWS: usize = 160;
-    let mut waiting = Some(waiting);
-    for views in 0..MOST_VIEWS {
+    let mut on_wait = Some(on_wait);
+    for attempt in 0..MAX_CONFIRMATION_READS {
         let view = arena.view(player)?;
         if !view.unconfirmed.contains(&id) {
             return Ok(view.games.into_iter().find(|game| game.game == id));
         }
-        waiting.take_if(|_| views > 0).into_iter().for_each(|waiting| waiting());
-        thread::sleep(PAUSE);
+        if attempt > 0
+            && let Some(on_wait) = on_wait.take()
+        {
+            on_wait();
+        }
+        thread::sleep(CONFIRMATION_PAUSE);
     }
-    let why = format!(
-        "the nodes disagree on game {id}, so its move was not shown: name more nodes, or only one that you trust"
+    let message = format!(
+        "the nodes disagree on game {id}, so its move was not shown: \
+         name more nodes, or only one that you trust"
     );
-    Err(Error::new(Code::NodesDisagree, why))
+    Err(Error::new(Code::NodesDisagree, message))
 }

@@ -1,4 +1,7 @@
 //! What a ledger reports. These types are the JSON of both `--json` and the HTTP routes.
+//!
+//! This file has the types. `build.rs` makes them from the contract's records, `rules.rs` asks the
+//! contract about a game's summary, and `gain.rs` and `signed_head.rs` each have one more type.
 
 mod build;
 mod gain;

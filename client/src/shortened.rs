@@ -16,10 +16,13 @@ pub struct Shortened {
 impl Shortened {
     /// `None` unless it is hex on both sides of `…` or `...`.
     pub fn parse(text: &str) -> Option<Self> {
+        // It may have been copied with the punctuation that followed it.
         let text = text.trim().trim_end_matches([':', ',', '.']);
         let (start, end) = text.split_once('…').or(text.split_once("..."))?;
-        let (start, end) = (values::bytes(start).ok()?, values::bytes(end).ok()?);
-        ((3..=32).contains(&start.len()) && end.len() >= 2).then_some(Self { start, end })
+        let start = values::bytes(start).ok()?;
+        let end = values::bytes(end).ok()?;
+        let is_long_enough = (3..=32).contains(&start.len()) && end.len() >= 2;
+        is_long_enough.then_some(Self { start, end })
     }
 
     /// The bytes before the gap.
@@ -27,34 +30,38 @@ impl Shortened {
         &self.start
     }
 
-    /// The one account that has a name, or else that the ledger knows, with these ends.
+    /// The one account with these ends. Those that have a name are tried before the ledger's.
     pub fn account(&self, ledger: &dyn Ledger, names: &Names) -> Result<Option<Address>, Error> {
-        let named = self.only(names.all().map(|(address, _)| address.0))?;
-        let found = match named {
-            None => self.only(
-                ledger.accounts_starting_with(&self.start)?.iter().map(|address| address.0),
-            )?,
-            named => named,
-        };
-        Ok(found.map(Address))
+        let named = names.all().map(|(address, _)| address.0);
+        if let Some(found) = self.unique_match(named)? {
+            return Ok(Some(Address(found)));
+        }
+        let known = ledger.accounts_starting_with(&self.start)?;
+        Ok(self.unique_match(known.iter().map(|address| address.0))?.map(Address))
     }
 
     /// The one transaction with these ends.
     pub fn transaction(&self, ledger: &dyn Ledger) -> Result<Option<Hash>, Error> {
         let candidates = ledger.transactions_starting_with(&self.start)?;
-        Ok(self.only(candidates.iter().map(|hash| hash.0))?.map(Hash))
+        Ok(self.unique_match(candidates.iter().map(|hash| hash.0))?.map(Hash))
     }
 
     /// The one transaction or block with these ends.
     pub fn hash(&self, ledger: &dyn Ledger) -> Result<Option<Hash>, Error> {
         let found = ledger.starting_with(&self.start)?;
-        Ok(self.only(found.transactions.iter().chain(&found.blocks).map(|hash| hash.0))?.map(Hash))
+        Ok(self
+            .unique_match(found.transactions.iter().chain(&found.blocks).map(|hash| hash.0))?
+            .map(Hash))
     }
 
-    fn only(&self, candidates: impl Iterator<Item = [u8; 32]>) -> Result<Option<[u8; 32]>, Error> {
-        let mut fitting =
+    /// The candidate with these ends. It is an error if there are several.
+    fn unique_match(
+        &self,
+        candidates: impl Iterator<Item = [u8; 32]>,
+    ) -> Result<Option<[u8; 32]>, Error> {
+        let mut matching =
             candidates.filter(|bytes| bytes.starts_with(&self.start) && bytes.ends_with(&self.end));
-        match (fitting.next(), fitting.next()) {
+        match (matching.next(), matching.next()) {
             (found, None) => Ok(found),
             _ => Err(Error::new(Code::Ambiguous, "more than one has those ends: write it in full")),
         }

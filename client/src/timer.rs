@@ -1,4 +1,4 @@
-//! This machine's clock, which the simulation replaces with its own.
+//! Reading the time and sleeping, behind a trait so that the simulation can use its own clock.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

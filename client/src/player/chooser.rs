@@ -18,14 +18,14 @@ pub struct Round {
     pub theirs: Move,
 }
 
-/// A move that is wanted.
+/// What a chooser knows when it is asked for a move.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn<'a> {
     /// The game, with its terms and score.
     pub game: &'a GameSummary,
     /// Who it is against.
     pub opponent: Address,
-    /// Its rounds so far, the first first.
+    /// Its rounds so far, the oldest first.
     pub history: &'a [Round],
     /// How long the choice may take before this game, or another, is in danger.
     pub time_to_think: Duration,
@@ -49,10 +49,10 @@ pub trait Chooser {
         turn.any_move()
     }
 
-    /// Hears each move that an opponent shows, the last of a game included.
+    /// Called with each move that an opponent reveals, the last of a game included.
     fn observe(&mut self, _opponent: Address, _theirs: Move) {}
 
-    /// Hears that a game is over, so that whatever was kept for it can go.
+    /// Called when a game is over, so that any state kept for it can be dropped.
     fn forget(&mut self, _game: GameId) {}
 
     /// Whether to take new games. Once this is false, the player finishes those that it has.
@@ -75,20 +75,21 @@ pub struct Strategist {
 }
 
 impl Strategist {
-    /// One that has met nobody.
+    /// A strategy that has seen no moves yet.
     pub fn new(strategy: Strategy) -> Self {
         Self { strategy, opponents: HashMap::new() }
     }
 
-    fn against(&mut self, opponent: Address) -> Option<&mut Bot> {
-        let stranger = Bot::new(self.strategy, Hash(random_bytes().ok()?));
-        Some(self.opponents.entry(opponent).or_insert(stranger))
+    /// `None` only if the system has no randomness.
+    fn bot_against(&mut self, opponent: Address) -> Option<&mut Bot> {
+        let new_bot = Bot::new(self.strategy, Hash(random_bytes().ok()?));
+        Some(self.opponents.entry(opponent).or_insert(new_bot))
     }
 }
 
 impl Chooser for Strategist {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        Some(self.against(turn.opponent)?.choose(turn.game.terms.gestures))
+        Some(self.bot_against(turn.opponent)?.choose(turn.game.terms.gestures))
     }
 
     fn choose_at_once(&mut self, turn: &Turn<'_>) -> Option<Move> {
@@ -96,6 +97,8 @@ impl Chooser for Strategist {
     }
 
     fn observe(&mut self, opponent: Address, theirs: Move) {
-        self.against(opponent).into_iter().for_each(|bot| bot.observe(theirs));
+        if let Some(bot) = self.bot_against(opponent) {
+            bot.observe(theirs);
+        }
     }
 }

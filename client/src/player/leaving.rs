@@ -1,48 +1,57 @@
-//! Leaving, with no offer left to be joined and no stake left unmentioned.
+//! Stopping play: withdrawing open offers, and reporting each game that is left unfinished.
 
 use rps_contract::Action;
 
+use super::Player;
+use super::notice::{Notice, Notify};
 use super::sending::MAX_BATCH;
-use super::{Notice, Player, Tell};
 use crate::Error;
 use crate::reports::{GameSummary, TxReport};
 
-const TRIES_TO_WITHDRAW: usize = 3;
+const WITHDRAW_ATTEMPTS: usize = 3;
 
 impl Player<'_> {
-    /// Withdraws those of its offers that `withdraws` picks, since someone could join one and win
-    /// by forfeit. It tells of each game that it leaves unfinished, even if the ledger is down.
+    /// Withdraws the offers that `should_withdraw` picks, since someone could join one and win by
+    /// forfeit. It reports each game that it leaves unfinished, even if the ledger is down.
     pub fn leave(
         &mut self,
-        withdraws: impl Fn(&GameSummary) -> bool,
-        mut tell: impl FnMut(Notice<'_>),
+        should_withdraw: impl Fn(&GameSummary) -> bool,
+        mut notify: impl FnMut(Notice<'_>),
     ) -> Result<(), Error> {
-        let stands = |game: &GameSummary| game.player2.is_none() && withdraws(game);
-        let withdrawn = self.withdraw(stands, &mut tell);
-        let at_risk = self.last_seen.iter().filter(|game| game.player2.is_some() || stands(game));
-        at_risk.for_each(|game| tell(Notice::Unfinished(game)));
+        let is_unwanted_offer =
+            |game: &GameSummary| game.player2.is_none() && should_withdraw(game);
+        let withdrawn = self.withdraw(is_unwanted_offer, &mut notify);
+        for game in &self.live_games {
+            if game.player2.is_some() || is_unwanted_offer(game) {
+                notify(Notice::Unfinished(game));
+            }
+        }
         withdrawn
     }
 
     fn withdraw(
         &mut self,
-        stands: impl Fn(&GameSummary) -> bool,
-        tell: Tell<'_>,
+        is_unwanted_offer: impl Fn(&GameSummary) -> bool,
+        notify: Notify<'_>,
     ) -> Result<(), Error> {
-        let mut view = self.look(tell)?;
-        for _ in 0..TRIES_TO_WITHDRAW {
-            let offers = view.games.iter().filter(|game| stands(game)).take(MAX_BATCH);
-            let cancels = Vec::from_iter(offers.map(|game| Action::CancelGame { game: game.game }));
-            if !cancels.is_empty() {
-                let results = self.submit(&view, self.timer.now(), cancels.into_iter())?;
-                let withdrawn = results.iter().flatten().filter_map(TxReport::game);
-                withdrawn.for_each(|game| tell(Notice::Withdrew(game)));
-                view = self.look(tell)?;
+        let mut view = self.read_view(notify)?;
+        for _ in 0..WITHDRAW_ATTEMPTS {
+            let offers = view.games.iter().filter(|game| is_unwanted_offer(game)).take(MAX_BATCH);
+            let cancels: Vec<Action> =
+                offers.map(|game| Action::CancelGame { game: game.game }).collect();
+            if cancels.is_empty() {
+                break;
             }
+            let results = self.sign_and_submit(&view, self.timer.now(), cancels)?;
+            for game in results.iter().flatten().filter_map(TxReport::game) {
+                notify(Notice::Withdrew(game));
+            }
+            view = self.read_view(notify)?;
         }
+        // A player of one game still reports how that game ended.
         if self.only.is_some() {
-            self.follow(&view.games, tell)?;
-            self.count_endings(&view, tell)?;
+            self.track(&view.games, notify)?;
+            self.count_ended_games(&view, notify)?;
         }
         Ok(())
     }

@@ -1,82 +1,112 @@
-//! Signing one step's actions as a batch, and taking in what became of each.
+//! Signing one step's actions as a batch, and handling the result of each.
 
 use std::time::Duration;
 
-use rps_contract::{Action, Context, RefusalCode};
+use rps_contract::{Action, Context, GameId, RefusalCode};
 
 use super::Player;
-use super::due::Due;
+use super::due::DueAction;
 use crate::reports::TxReport;
 use crate::{Code, Error, View};
 
-/// The most that a node takes in one request.
+/// The most transactions that a node takes in one request.
 pub(super) const MAX_BATCH: usize = 1_000;
 
+/// One action of a batch.
+struct BatchItem<'a> {
+    action: &'a Action,
+    /// The player's game that it is for, or `None` if it joins a new one.
+    game: Option<GameId>,
+}
+
+/// Orders a batch: any entry into a room, then the moves, then the joins.
+///
+/// Entering a room twice would open two games. So an entry takes the very next nonce, where a second
+/// try either collides with the first or comes after its game is seen.
+fn arrange<'a>(due: &'a [DueAction], joins: &'a [Action]) -> Vec<BatchItem<'a>> {
+    let new_games = joins.iter().map(|action| BatchItem { action, game: None });
+    let (mut batch, offer_joins): (Vec<_>, Vec<_>) =
+        new_games.partition(|item| matches!(item.action, Action::EnterRoom { .. }));
+    batch.extend(due.iter().map(|due| BatchItem { action: &due.action, game: Some(due.game) }));
+    batch.extend(offer_joins);
+    batch.truncate(MAX_BATCH);
+    batch
+}
+
 impl Player<'_> {
-    /// Returns whether anything landed.
-    ///
-    /// Entering a room twice would open two games. So an entry takes the very next nonce, where a
-    /// second try either meets the first or sees its game, and it goes before the moves.
+    /// Sends the actions as one batch, and returns whether any landed.
     pub(super) fn send(
         &mut self,
         view: &View,
-        seen_at: Duration,
-        due: &[Due],
-        seats: &[Action],
+        read_at: Duration,
+        due: &[DueAction],
+        joins: &[Action],
     ) -> Result<bool, Error> {
-        let (entries, joins): (Vec<_>, Vec<_>) =
-            seats.iter().partition(|seat| matches!(seat, Action::EnterRoom { .. }));
-        let moves = due.iter().map(|due| (Some(due.game), &due.action));
-        let unseated = |action| (None, action);
-        let batch = Vec::from_iter(
-            entries
-                .into_iter()
-                .map(unseated)
-                .chain(moves)
-                .chain(joins.into_iter().map(unseated))
-                .take(MAX_BATCH),
-        );
-        let results =
-            self.submit(view, seen_at, batch.iter().map(|(_, action)| (*action).clone()))?;
-        let (mut landed, mut failure) = (false, Ok(()));
-        for ((game, _), result) in batch.into_iter().zip(results) {
-            landed |= result.is_ok();
-            let followed = game
-                .or(result.as_ref().ok().and_then(TxReport::game))
-                .map(|id| self.followed.entry(id).or_default());
-            match (result, followed) {
-                (Ok(_), followed) => followed.into_iter().for_each(|game| game.refusals = 0),
-                (Err(why), None) => failure = failure.and(self.note_unseated(why)),
-                (Err(why), Some(game)) if why.is_refused() => {
-                    game.refusals += u32::from(why.refusal() != Some(RefusalCode::BadNonce))
-                }
-                (Err(why), Some(_)) => failure = failure.and(Err(why)),
+        let batch = arrange(due, joins);
+        let actions = batch.iter().map(|item| item.action.clone()).collect();
+        let results = self.sign_and_submit(view, read_at, actions)?;
+
+        let mut any_landed = false;
+        let mut first_error = None;
+        for (item, result) in batch.iter().zip(results) {
+            any_landed |= result.is_ok();
+            if let Err(error) = self.handle_result(item.game, result) {
+                first_error.get_or_insert(error);
             }
         }
-        // A transaction that a node has yet to decide on is no outage.
-        failure
-            .or_else(
-                |why| if landed || why.typed_code() == Code::Pending { Ok(()) } else { Err(why) },
-            )
-            .map(|()| landed)
+        match first_error {
+            // It is no outage if something landed, or if the node has only yet to decide.
+            Some(error) if !any_landed && error.typed_code() != Code::Pending => Err(error),
+            _ => Ok(any_landed),
+        }
     }
 
-    pub(super) fn submit(
+    /// `game` is as in [`BatchItem`]. A refusal is noted, and any other error is returned.
+    fn handle_result(
+        &mut self,
+        game: Option<GameId>,
+        result: Result<TxReport, Error>,
+    ) -> Result<(), Error> {
+        let error = match result {
+            Ok(receipt) => {
+                if let Some(id) = game.or(receipt.game()) {
+                    self.tracked.entry(id).or_default().refusals = 0;
+                }
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        let Some(id) = game else { return self.handle_failed_join(error) };
+        let tracked = self.tracked.entry(id).or_default();
+        if !error.is_refused() {
+            return Err(error);
+        }
+        // A bad nonce is the fault of an earlier action in the batch, and not of this game.
+        if error.refusal() != Some(RefusalCode::BadNonce) {
+            tracked.refusals += 1;
+        }
+        Ok(())
+    }
+
+    /// Signs `actions` with consecutive nonces, and sends them. `read_at` is when `view` was read.
+    pub(super) fn sign_and_submit(
         &self,
         view: &View,
-        seen_at: Duration,
-        actions: impl Iterator<Item = Action>,
+        read_at: Duration,
+        actions: Vec<Action>,
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
-        // A person may have thought for longer than a transaction lasts.
-        let thought_ms = self.timer.since(seen_at).as_secs().saturating_mul(1_000);
-        let context =
-            Context { chain_id: view.chain_id, now_ms: view.time_ms.saturating_add(thought_ms) };
-        let signed = (0..).zip(actions).map(|(place, action)| {
-            self.key.authorize(&context, view.account.nonce.saturating_add(place), action)
-        });
-        match &Vec::from_iter(signed)[..] {
-            [] => Ok(Vec::new()),
-            batch => self.arena.submit_all(batch),
+        if actions.is_empty() {
+            return Ok(Vec::new());
         }
+        // The expiry counts from now, since a person may have thought for longer than a transaction lasts.
+        let elapsed_ms = self.timer.since(read_at).as_secs().saturating_mul(1_000);
+        let context =
+            Context { chain_id: view.chain_id, now_ms: view.time_ms.saturating_add(elapsed_ms) };
+        let mut batch = Vec::with_capacity(actions.len());
+        for (offset, action) in (0..).zip(actions) {
+            let nonce = view.account.nonce.saturating_add(offset);
+            batch.push(self.key.authorize(&context, nonce, action));
+        }
+        self.arena.submit_all(&batch)
     }
 }

@@ -17,13 +17,15 @@ use super::{
 use crate::{Clock, Error};
 
 impl Status {
-    /// What to ask the faucet for, unless told otherwise.
+    /// What to ask the faucet for by default.
     pub fn grant(&self) -> Amount {
         self.faucet_amount.unwrap_or(Self::USUAL_GRANT)
     }
 
+    /// What a faucet gives, unless its node's operator chooses another amount.
     pub const USUAL_GRANT: Amount = Amount::coins(100);
 
+    /// The status of a ledger whose log ends at `end`, without what only a node adds.
     pub fn new(
         end: &Audit,
         time_ms: u64,
@@ -53,6 +55,7 @@ impl Status {
 }
 
 impl AccountReport {
+    /// `found` is `None` for an address that the ledger has never seen.
     pub fn new(address: Address, found: Option<Account>) -> Self {
         let Account { balance, nonce } = found.unwrap_or_default();
         Self { address, balance, nonce, known: found.is_some() }
@@ -62,21 +65,24 @@ impl AccountReport {
 impl RoomReport {
     /// `offer` is the game that the room last opened.
     pub fn new(id: RoomId, room: Room, offer: Option<&Game>, now_ms: u64) -> Self {
-        let waiting_game =
-            room.offer.filter(|_| offer.is_some_and(|game| game.is_game_joinable(now_ms)));
+        let is_joinable = offer.is_some_and(|game| game.is_game_joinable(now_ms));
+        let waiting_game = if is_joinable { room.offer } else { None };
         let Room { name, owner, terms, closed, .. } = room;
         Self { room: id, name, owner, terms, closed, waiting_game }
     }
 }
 
 impl GameSummary {
+    /// The game as it stands at `time_ms`.
     pub fn new(id: GameId, game: &Game, time_ms: u64) -> Self {
-        let (state, players, play) =
-            (game.get_game_state(), game.get_game_players(), game.phase.play());
-        let (commits, reveals) = (game.get_commitment_status(), game.get_reveal_status());
+        let state = game.get_game_state();
+        let players = game.get_game_players();
+        let commits = game.get_commitment_status();
+        let reveals = game.get_reveal_status();
+        let play = game.phase.play();
         let commitment = |seat: Seat| match game.phase {
-            Phase::Commit { first, .. } => {
-                first.filter(|(by, _)| *by == seat).map(|(_, sealed)| sealed)
+            Phase::Commit { first: Some((committer, commitment)), .. } if committer == seat => {
+                Some(commitment)
             }
             Phase::Reveal { commitments, .. } => Some(seat.pick(commitments)),
             _ => None,
@@ -105,6 +111,7 @@ impl GameSummary {
 }
 
 impl TxReport {
+    /// The receipt of `signed`, whose hash is `tx`.
     pub fn new(
         height: u64,
         time_ms: u64,
@@ -128,12 +135,12 @@ impl TxReport {
     pub fn all(sealed: SealedBlock) -> impl Iterator<Item = Self> {
         let Head { height, time_ms, .. } = sealed.head;
         sealed.block.transactions.into_iter().zip(sealed.receipts).map(move |(signed, receipt)| {
-            let (tx, sender, sent) = (receipt.tx, receipt.sender, signed.transaction);
+            let sent = signed.transaction;
             Self {
-                tx,
+                tx: receipt.tx,
                 height,
                 time_ms,
-                sender,
+                sender: receipt.sender,
                 nonce: sent.nonce,
                 action: sent.action,
                 events: receipt.events,
@@ -146,6 +153,7 @@ impl TxReport {
         self.events.iter().find_map(Event::game)
     }
 
+    /// Its events, each with the block and transaction that it came from.
     pub fn into_records(self) -> impl Iterator<Item = EventRecord> {
         let Self { height, time_ms, tx, sender, events, .. } = self;
         events.into_iter().map(move |event| EventRecord { event, height, time_ms, tx, sender })
@@ -153,6 +161,7 @@ impl TxReport {
 }
 
 impl DryRun {
+    /// The report of a dry run that gave these events.
     pub fn new(events: Vec<Event>) -> Self {
         let changes = Gain::by_account(&events).into_iter().filter(|(_, change)| change.0 != 0);
         Self {
@@ -176,6 +185,7 @@ impl Gain {
 }
 
 impl Audit {
+    /// The end of a log with this head, and so many transactions.
     pub fn new(head: Head, transactions: u64) -> Self {
         let Head { chain_id, height, hash, state_hash, time_ms } = head;
         Self { chain_id, height, transactions, head: hash, state_hash, time_ms }

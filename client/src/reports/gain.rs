@@ -12,7 +12,11 @@ pub struct Gain(pub i128);
 /// Writes coins exactly, with their sign: `+0.1 RPS`.
 impl fmt::Display for Gain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = ["-", "", "+"][(self.0.signum() + 1) as usize];
+        let sign = match self.0 {
+            ..0 => "-",
+            0 => "",
+            1.. => "+",
+        };
         match u64::try_from(self.0.unsigned_abs()) {
             Ok(units) => write!(f, "{sign}{}", rps_contract::Amount(units)),
             Err(_) => write!(f, "{:+} base units", self.0),

@@ -11,13 +11,20 @@ use rps_contract::{
 
 use super::GameSummary;
 
-/// Stands in for a commitment whose value does not matter.
+/// A placeholder for a commitment whose value does not matter.
 const BLANK: Commitment = Commitment::Bound { digest: Hash([0; 32]), hint: Hint([0; 16]) };
 /// Only opening a bound commitment depends on the chain.
 const ANY_CHAIN: Hash = Hash([0; 32]);
 
-/// Whether a game is over and whether it was joined, its round, and the moves made in that.
-pub(crate) type Progress = (bool, bool, u16, usize);
+/// How far a game has come. Values compare field by field, so each transaction makes it greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Progress {
+    is_over: bool,
+    is_joined: bool,
+    round: u16,
+    /// The commits and reveals so far in that round.
+    actions: usize,
+}
 
 impl GameSummary {
     /// Who sits in `seat`.
@@ -47,16 +54,19 @@ impl GameSummary {
         players.filter(|&player| self.check_turn(player, self.phase).is_ok()).collect()
     }
 
-    /// The time to its deadline. A game with none has all the time there is.
+    /// The time to its deadline. With no deadline, it is very long.
     pub fn time_left(&self) -> Duration {
         Duration::from_millis(self.deadline_ms.unwrap_or(u64::MAX).saturating_sub(self.time_ms))
     }
 
-    /// A measure that rises with each transaction of the game.
     pub(crate) fn progress(&self) -> Progress {
-        let acted =
-            [self.committed, self.revealed].into_iter().flatten().filter(|&acted| acted).count();
-        (self.outcome.is_some(), self.player2.is_some(), self.round, acted)
+        let actions = self.committed.iter().chain(&self.revealed).filter(|&&done| done).count();
+        Progress {
+            is_over: self.outcome.is_some(),
+            is_joined: self.player2.is_some(),
+            round: self.round,
+            actions,
+        }
     }
 
     /// Whether it is `player`'s turn to commit, or to reveal, whatever their move.
@@ -68,8 +78,9 @@ impl GameSummary {
             _ => Action::CommitMove { game: self.game, round: self.round, commitment: BLANK },
         };
         match self.check(ANY_CHAIN, player, &action) {
+            // The placeholder move opens nothing, and that is the last rule to be checked.
             Err(Refusal::CommitmentMismatch) => Ok(()),
-            verdict => verdict,
+            result => result,
         }
     }
 
@@ -79,12 +90,12 @@ impl GameSummary {
         let context = Context { chain_id, now_ms: self.time_ms };
         match execute(&OneGame(self), &context, &sender, action) {
             Err(ExecuteError::Refused(refusal)) => Err(refusal),
-            // With no escrow to pay from, a game cannot end; but that is found only after every rule.
+            // `OneGame` has no escrow, so a payout fails as corrupt, but only after every rule has passed.
             Ok(_) | Err(ExecuteError::Corrupt) => Ok(()),
         }
     }
 
-    /// The game as the contract holds it, with stand-ins for what no refusal depends on.
+    /// The game as the contract holds it, with placeholders for what no refusal depends on.
     fn to_game(&self) -> Option<Game> {
         let play =
             self.player2.map(|player2| Match { player2, round: self.round, score: self.score });
@@ -115,7 +126,7 @@ impl GameSummary {
     }
 }
 
-/// A ledger with one game, on which everyone is rich.
+/// A ledger with one game, on which every account can pay.
 struct OneGame<'a>(&'a GameSummary);
 
 impl Store for OneGame<'_> {

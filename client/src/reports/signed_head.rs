@@ -1,4 +1,4 @@
-//! A node's word for one block.
+//! A node's signature on the hash of one block.
 
 use rps_contract::{Hash, PublicKey, Signature};
 use rps_simulator::{Key, verify_signatures};
@@ -21,6 +21,7 @@ pub struct SignedHead {
 }
 
 impl SignedHead {
+    /// Signs that the block at `height` has this hash.
     pub fn new(key: &Key, chain_id: Hash, height: u64, hash: Hash) -> Self {
         Self {
             chain_id,
