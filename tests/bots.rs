@@ -1,5 +1,6 @@
 //! `bot`.
 
+use std::path::Path;
 use std::process::{Child, Stdio};
 
 use rps_client::{Arena, Key, RemoteLedger};
@@ -179,19 +180,14 @@ fn a_program_is_not_blamed_for_a_backlog() {
 }
 
 #[test]
-#[ignore = "builds the example with cargo"]
+#[ignore = "needs `cargo build --workspace --examples`"]
 fn the_example_bot_plays_on_a_node() {
     let home = Home::new();
     let node = Server::node(&home);
     home.write("bob.txt", home.ok("key export bob"));
-    let cargo = |verb: &str| {
-        let mut cargo = home.program(env!("CARGO"));
-        cargo.current_dir(repository("client")).args([verb, "--quiet", "--example", "copycat"]);
-        cargo
-    };
-    assert!(cargo("build").status().unwrap().success());
-    let _bot =
-        Server::quiet(cargo("run").arg(&node.url).arg(home.path("bob.txt")).stdout(Stdio::null()));
+    let copycat = Path::new(RPS).with_file_name("examples").join("copycat");
+    let mut bot = home.program(copycat);
+    let _bot = Server::quiet(bot.arg(&node.url).arg(home.path("bob.txt")).stdout(Stdio::null()));
     // It opens with rock, and then copies: a loss for it, a draw and another loss.
     home.ok("create 1RPS --wins 2 --as alice");
     assert!(

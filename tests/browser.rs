@@ -1,4 +1,4 @@
-//! The page in a real browser. The scenarios are in `browser/`, and need `npm ci` at the top.
+//! The page in a real browser. The scenarios are in `browser/`, and need `npm ci` there.
 
 use crate::support::*;
 
