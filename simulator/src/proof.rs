@@ -20,15 +20,15 @@
 mod check;
 mod counterexample;
 mod fuzz;
-mod generate;
-#[cfg(test)]
-mod planted;
-mod probes;
+mod generator;
+mod lockstep;
+mod lookahead;
 mod properties;
 mod reference;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod trace;
-mod trial;
 mod writer;
 
 pub use check::{CheckOptions, CheckReport, check};

@@ -11,8 +11,8 @@
 //! # Ok::<(), rps_simulator::scenario::ScenarioError>(())
 //! ```
 
-pub(crate) mod cast;
-pub(crate) mod expect;
+pub(crate) mod accounts;
+pub(crate) mod expectation;
 mod lexer;
 mod parse;
 pub(crate) mod step;
@@ -20,7 +20,7 @@ pub(crate) mod step;
 use std::time::Duration;
 
 use crate::Simulator;
-use cast::{Cast, Memory};
+use accounts::{Cast, Memory};
 use parse::{Line, Script};
 use step::Step;
 

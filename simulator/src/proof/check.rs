@@ -8,9 +8,9 @@ use rps_contract::{Amount, Event, GameId, MoveCode, Outcome, RoomId, Salt, Terms
 use stateright::{Checker, HasDiscoveries, Model, Property};
 
 use super::counterexample::{Counterexample, Failure};
+use super::lockstep::{Effect, Trial};
 use super::rules::Contract;
-use super::trial::{Effect, Trial};
-use crate::scenario::cast::{Cast, Memory};
+use crate::scenario::accounts::{Cast, Memory};
 use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
 
 const ALICE: Actor = 0;

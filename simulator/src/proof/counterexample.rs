@@ -2,11 +2,11 @@
 
 use rps_contract::{GameId, RoomId};
 
+use super::lockstep::{Effect, Trial, Violation};
 use super::properties::Property;
 use super::rules::Contract;
-use super::trial::{Effect, Trial, Violation};
 use super::writer::ScenarioWriter;
-use crate::scenario::cast::Cast;
+use crate::scenario::accounts::Cast;
 use crate::scenario::step::{Intent, Step};
 
 /// A way to break a property.

@@ -10,12 +10,12 @@ use rayon::prelude::*;
 use rps_contract::{Amount, Event, Hash, Outcome, Refusal};
 
 use super::counterexample::{Counterexample, Failure};
-use super::generate::{ACCOUNTS, Generator};
+use super::generator::{ACCOUNTS, Generator};
+use super::lockstep::{Effect, Trial, Violation};
 use super::properties::{Property, Transition};
 use super::rules::{Contract, Rules};
 use super::trace::{Trace, Tracer};
-use super::trial::{Effect, Trial, Violation};
-use crate::scenario::cast::Cast;
+use crate::scenario::accounts::Cast;
 use crate::scenario::step::Step;
 
 const MAX_STEPS: usize = 400;

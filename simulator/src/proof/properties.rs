@@ -6,10 +6,10 @@ use rps_contract::{
     Action, Address, Event, Game, GameId, Outcome, Phase, PhaseName, Reason, Seat, Write,
 };
 
-use super::probes::{self, Probe};
+use super::lockstep::{AGREEMENT, Violation};
+use super::lookahead::{self, Probe};
 use super::rules::Rules;
-use super::trial::{AGREEMENT, Violation};
-use crate::scenario::cast::{Cast, Memory};
+use crate::scenario::accounts::{Cast, Memory};
 use crate::winnings::payout;
 use crate::{SimulatorError, State};
 
@@ -51,10 +51,10 @@ const OF_EACH_STEP: &[(&str, OfStep)] = named![
     self::a_diligent_player_loses_only_the_bet_and_only_by_losing,
 ];
 
-const OF_EACH_LIVE_GAME: &[(&str, probes::Property)] = named![
-    probes::a_claim_is_never_allowed_while_play_is,
-    probes::one_player_alone_can_end_any_game,
-    probes::a_forfeit_never_pays_better_than_revealing,
+const OF_EACH_LIVE_GAME: &[(&str, lookahead::Property)] = named![
+    lookahead::a_claim_is_never_allowed_while_play_is,
+    lookahead::one_player_alone_can_end_any_game,
+    lookahead::a_forfeit_never_pays_better_than_revealing,
 ];
 
 /// The name of each built-in property.

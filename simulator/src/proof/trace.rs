@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::trial::{Effect, Trial};
+use super::lockstep::{Effect, Trial};
 use super::writer::ScenarioWriter;
-use crate::scenario::cast::Cast;
+use crate::scenario::accounts::Cast;
 use crate::scenario::step::Step;
 
 const VERSION: u32 = 1;

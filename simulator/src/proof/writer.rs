@@ -2,10 +2,10 @@
 
 use rps_contract::{Amount, GameId, Score};
 
+use super::lockstep::Trial;
 use super::reference::Reference;
-use super::trial::Trial;
-use crate::scenario::cast::Cast;
-use crate::scenario::expect::{Expectation, Fact};
+use crate::scenario::accounts::Cast;
+use crate::scenario::expectation::{Expectation, Fact};
 use crate::scenario::step::{Intent, Step};
 
 pub(super) struct ScenarioWriter<'a> {

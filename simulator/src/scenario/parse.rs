@@ -7,8 +7,8 @@ use rps_contract::{
     Amount, GameId, MoveCode, Outcome, PhaseName, Refusal, RoomId, Salt, Score, Terms,
 };
 
-use super::cast::Cast;
-use super::expect::{Expectation, Fact};
+use super::accounts::Cast;
+use super::expectation::{Expectation, Fact};
 use super::lexer::Words;
 use super::step::{Actor, Intent, Opening, Seal, Step};
 use super::{MAX_BYTES, ScenarioError};

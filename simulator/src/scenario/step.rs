@@ -2,7 +2,7 @@
 
 use rps_contract::{Amount, GameId, Hash, MoveCode, RoomId, Salt, Terms};
 
-use super::cast::Cast;
+use super::accounts::Cast;
 
 /// An account, by its place among the `account` lines.
 pub(crate) type Actor = usize;

@@ -3,7 +3,7 @@
 use rps_contract::{Amount, Game, GameId, Outcome, PhaseName, Score};
 
 use super::Mismatch;
-use super::cast::Cast;
+use super::accounts::Cast;
 use super::step::Actor;
 use crate::State;
 

@@ -6,7 +6,7 @@ use super::properties::{self, Property, Transition};
 use super::reference::{ModelGame, Reference};
 use super::rules::{Call, Rules};
 use crate::overlay::Overlay;
-use crate::scenario::cast::{Cast, Memory};
+use crate::scenario::accounts::{Cast, Memory};
 use crate::scenario::step::{Actor, Intent, Step};
 use crate::{SimulatorError, State};
 
