@@ -1,13 +1,13 @@
-//! Making a failure short, and writing it as a scenario.
+//! Shrinking a failing sequence of steps to a short counterexample.
 
 use rps_contract::{GameId, RoomId};
 
-use super::lockstep::{Effect, Trial, Violation};
-use super::properties::Property;
-use super::rules::Contract;
+use super::lockstep::{LockstepRun, StepResult};
+use super::properties::{CustomProperty, Violation};
+use super::rules::RealContract;
 use super::writer::ScenarioWriter;
-use crate::scenario::accounts::Cast;
-use crate::scenario::step::{Intent, Step};
+use crate::scenario::accounts::ScenarioAccounts;
+use crate::scenario::step::{Intent, ScenarioStep};
 
 /// A way to break a property.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -19,87 +19,145 @@ pub struct Counterexample {
     pub scenario: String,
 }
 
-/// The steps that were taken up to a violation.
-pub(super) struct Failure {
-    steps: Vec<Step>,
-    /// How many games and rooms there were after each step.
-    counts: Vec<(usize, usize)>,
+/// A violation, and the steps that lead to it.
+pub(super) struct FailingRun {
+    steps: Vec<ScenarioStep>,
+    /// For each step, how many games and rooms there were after it.
+    counts: Vec<RecordCounts>,
     violation: Violation,
 }
 
-impl Failure {
-    /// Runs `steps` until a property breaks.
-    pub(super) fn find(cast: &Cast, extra: &[Property], steps: Vec<Step>) -> Option<Self> {
-        let (mut trial, mut taken, mut counts) = (Trial::new(cast), Vec::new(), Vec::new());
+/// Ids count from 1 with no gaps, so each count is also the newest id.
+#[derive(Clone, Copy, Default)]
+struct RecordCounts {
+    games: u64,
+    rooms: u64,
+}
+
+impl FailingRun {
+    /// Runs `steps` on the real contract up to the first violation. `None` if there is none.
+    pub(super) fn reproduce(
+        accounts: &ScenarioAccounts,
+        custom_properties: &[CustomProperty],
+        steps: Vec<ScenarioStep>,
+    ) -> Option<Self> {
+        let mut run = LockstepRun::new(accounts);
+        let mut taken = Vec::new();
+        let mut counts = Vec::new();
         for step in steps {
-            let effect = trial.step(&Contract, cast, extra, &step);
-            if !matches!(effect, Ok(Effect::Impossible)) {
-                taken.push(step);
-                counts.push((trial.reference.games.len(), trial.reference.rooms.len()));
+            let result = run.step(&RealContract, accounts, custom_properties, &step);
+            if matches!(result, Ok(StepResult::Skipped)) {
+                continue;
             }
-            if let Err(violation) = effect {
+            taken.push(step);
+            counts.push(RecordCounts {
+                games: run.reference.games.len() as u64,
+                rooms: run.reference.rooms.len() as u64,
+            });
+            if let Err(violation) = result {
                 return Some(Self { steps: taken, counts, violation });
             }
         }
         None
     }
 
-    /// Steps that break no property of a step, and lead to a state that breaks `property`.
-    pub(super) fn stuck(property: &str, steps: Vec<Step>) -> Self {
-        let violation = Violation { property: property.into(), sequel: Vec::new() };
-        Self { counts: vec![(0, 0); steps.len()], steps, violation }
+    /// For steps that each pass, but end in a state that violates `property`, such as a deadlock.
+    /// [`Self::reproduce`] cannot detect that, so shrinking removes none of them.
+    pub(super) fn ending_in_bad_state(property: &str, steps: Vec<ScenarioStep>) -> Self {
+        let counts = vec![RecordCounts::default(); steps.len()];
+        Self { steps, counts, violation: Violation::new(property) }
     }
 
-    /// Drops steps for as long as the same property still breaks.
-    pub(super) fn shrink(mut self, cast: &Cast, extra: &[Property]) -> Counterexample {
-        let same = |this: &Self, index| {
-            let found = Self::find(cast, extra, this.without(index));
-            found.filter(|found| found.violation.property == this.violation.property)
-        };
-        while let Some(shorter) = (0..self.steps.len()).rev().find_map(|index| same(&self, index)) {
+    /// Removes steps one at a time, for as long as the same property is still violated.
+    pub(super) fn shrink(
+        mut self,
+        accounts: &ScenarioAccounts,
+        custom_properties: &[CustomProperty],
+    ) -> Counterexample {
+        while let Some(shorter) = self.find_shorter(accounts, custom_properties) {
             self = shorter;
         }
-        Counterexample { scenario: self.scenario(cast), property: self.violation.property }
+        Counterexample { scenario: self.scenario(accounts), property: self.violation.property }
     }
 
-    /// The steps but one. If that one made a game or a room, later ids move down to fill the gap.
-    fn without(&self, index: usize) -> Vec<Step> {
-        let (games, rooms) = self.counts[index];
-        let before = index.checked_sub(1).map_or((0, 0), |previous| self.counts[previous]);
-        let gone_game = (games > before.0).then_some(games as u64);
-        let gone_room = (rooms > before.1).then_some(rooms as u64);
+    /// Tries leaving out each step, the last one first.
+    fn find_shorter(
+        &self,
+        accounts: &ScenarioAccounts,
+        custom_properties: &[CustomProperty],
+    ) -> Option<Self> {
+        for index in (0..self.steps.len()).rev() {
+            let steps = self.steps_without(index);
+            if let Some(shorter) = Self::reproduce(accounts, custom_properties, steps)
+                && shorter.violation.property == self.violation.property
+            {
+                return Some(shorter);
+            }
+        }
+        None
+    }
+
+    /// The steps without the one at `index`. If it created a game or a room, the steps on that are
+    /// removed too, and higher ids move down to fill the gap.
+    fn steps_without(&self, index: usize) -> Vec<ScenarioStep> {
+        let before = if index == 0 { RecordCounts::default() } else { self.counts[index - 1] };
+        let after = self.counts[index];
         let mut steps = self.steps.clone();
         steps.remove(index);
-        steps.retain_mut(|step| {
-            let (id, gone) = match step {
-                Step::Act(
-                    _,
-                    Intent::Join { game: GameId(id), .. } | Intent::Commit { game: GameId(id), .. },
-                )
-                | Step::Act(
-                    _,
-                    Intent::Reveal { game: GameId(id), .. } | Intent::Claim { game: GameId(id) },
-                )
-                | Step::Act(_, Intent::Cancel { game: GameId(id) }) => (id, gone_game),
-                Step::Act(
-                    _,
-                    Intent::UpdateRoom { room: RoomId(id), .. }
-                    | Intent::CloseRoom { room: RoomId(id) },
-                )
-                | Step::Act(_, Intent::Enter { room: RoomId(id), .. }) => (id, gone_room),
-                _ => return true,
-            };
-            let kept = gone != Some(*id);
-            *id -= u64::from(gone.is_some_and(|gone| *id > gone));
-            kept
-        });
+        if after.games > before.games {
+            remove_id(&mut steps, after.games, game_id_mut);
+        }
+        if after.rooms > before.rooms {
+            remove_id(&mut steps, after.rooms, room_id_mut);
+        }
         steps
     }
 
-    fn scenario(&self, cast: &Cast) -> String {
-        let mut writer = ScenarioWriter::new(cast);
-        self.steps.iter().chain(&self.violation.sequel).for_each(|step| writer.step(step));
+    fn scenario(&self, accounts: &ScenarioAccounts) -> String {
+        let mut writer = ScenarioWriter::new(accounts);
+        for step in self.steps.iter().chain(&self.violation.further_steps) {
+            writer.push_step(step);
+        }
         let title = format!("Breaks the property {}.", self.violation.property);
-        writer.text(&title) + &writer.deadline_check()
+        writer.scenario(&title) + &writer.deadline_test()
+    }
+}
+
+/// Removes the steps in which `id_mut` finds `removed_id`, and lowers each higher id by one.
+fn remove_id(
+    steps: &mut Vec<ScenarioStep>,
+    removed_id: u64,
+    id_mut: fn(&mut Intent) -> Option<&mut u64>,
+) {
+    steps.retain_mut(|step| {
+        let ScenarioStep::Act(_, intent) = step else { return true };
+        let Some(id) = id_mut(intent) else { return true };
+        if *id == removed_id {
+            return false;
+        }
+        if *id > removed_id {
+            *id -= 1;
+        }
+        true
+    });
+}
+
+fn game_id_mut(intent: &mut Intent) -> Option<&mut u64> {
+    match intent {
+        Intent::Join { game: GameId(id), .. }
+        | Intent::Commit { game: GameId(id), .. }
+        | Intent::Reveal { game: GameId(id), .. }
+        | Intent::Claim { game: GameId(id) }
+        | Intent::Cancel { game: GameId(id) } => Some(id),
+        _ => None,
+    }
+}
+
+fn room_id_mut(intent: &mut Intent) -> Option<&mut u64> {
+    match intent {
+        Intent::UpdateRoom { room: RoomId(id), .. }
+        | Intent::CloseRoom { room: RoomId(id) }
+        | Intent::Enter { room: RoomId(id), .. } => Some(id),
+        _ => None,
     }
 }

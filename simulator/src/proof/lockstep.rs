@@ -1,146 +1,167 @@
-//! One run of the contract beside the reference model, judged at every step.
+//! Running the contract and the reference model side by side, and checking every step.
 
-use rps_contract::{Action, Address, Context, Event, Game, GameId, Write};
+use rps_contract::{Action, Context, Event, Game, Write};
 
-use super::properties::{self, Property, Transition};
-use super::reference::{ModelGame, Reference};
-use super::rules::{Call, Rules};
+use super::properties::{AGREES_WITH_REFERENCE, CustomProperty, Violation, check_transition};
+use super::reference::{ModelGame, ReferenceModel};
+use super::rules::{ContractCall, Rules};
+use super::transition::Transition;
 use crate::overlay::Overlay;
-use crate::scenario::accounts::{Cast, Memory};
-use crate::scenario::step::{Actor, Intent, Step};
+use crate::scenario::accounts::{AccountIndex, ScenarioAccounts};
+use crate::scenario::action_builder::{ActionBuilder, CommitHistory};
+use crate::scenario::step::{Intent, ScenarioStep};
 use crate::{SimulatorError, State};
 
-pub(super) const AGREEMENT: &str = "the_contract_agrees_with_the_reference_model";
-
-/// A property that does not hold.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Violation {
-    pub(super) property: String,
-    /// The further steps that show it, if it is about what could happen next.
-    pub(super) sequel: Vec<Step>,
-}
-
-/// What became of a step that broke no property.
-pub(super) enum Effect {
+/// The result of a step that violated no property.
+pub(super) enum StepResult {
+    /// A wait counts as accepted, with no events.
     Accepted(Vec<Event>),
+    /// Holds the refusal's code.
     Refused(&'static str),
-    /// It copies or opens a commitment that does not exist, so it is no transaction.
-    Impossible,
+    /// Nothing was sent, because the step copies or reveals a commitment that does not exist.
+    Skipped,
 }
 
+/// The contract's state and the reference model's, after the same steps.
 #[derive(Clone, PartialEq)]
-pub(super) struct Trial {
+pub(super) struct LockstepRun {
     pub(super) state: State,
-    /// Equal to `state`, except while a step is being judged.
-    previous: State,
-    pub(super) reference: Reference,
-    pub(super) memory: Memory,
+    /// Equal to `state`, except while a step is being checked. Applying each step's writes to both
+    /// avoids a clone for [`Transition::before`].
+    previous_state: State,
+    pub(super) reference: ReferenceModel,
+    pub(super) commits: CommitHistory,
     pub(super) now_ms: u64,
-    /// What the last step sent, unless it was a wait or no transaction.
-    pub(super) sent: Option<Action>,
+    /// What the last step sent, unless it was a wait or was skipped.
+    pub(super) last_action: Option<Action>,
 }
 
-impl Trial {
-    pub(super) fn new(cast: &Cast) -> Self {
-        let state = State::new(&cast.genesis);
-        let balances = cast.accounts.iter().map(|(_, amount)| amount.0.into()).collect();
-        let reference = Reference { balances, games: Vec::new(), rooms: Vec::new() };
+impl LockstepRun {
+    pub(super) fn new(accounts: &ScenarioAccounts) -> Self {
+        let state = State::new(accounts.genesis());
         Self {
-            previous: state.clone(),
+            previous_state: state.clone(),
             state,
-            reference,
-            memory: Memory::default(),
+            reference: ReferenceModel::new(accounts.starting_balances()),
+            commits: CommitHistory::default(),
             now_ms: 0,
-            sent: None,
+            last_action: None,
         }
     }
 
+    /// Takes a step, and checks every property. After a violation the run must take no more steps.
     pub(super) fn step(
         &mut self,
         rules: &dyn Rules,
-        cast: &Cast,
-        extra: &[Property],
-        step: &Step,
-    ) -> Result<Effect, Violation> {
-        self.sent = None;
+        accounts: &ScenarioAccounts,
+        custom_properties: &[CustomProperty],
+        step: &ScenarioStep,
+    ) -> Result<StepResult, Violation> {
+        self.last_action = None;
         match step {
-            Step::Wait(ms) => {
+            ScenarioStep::Wait(ms) => {
                 self.now_ms += ms;
-                Ok(Effect::Accepted(Vec::new()))
+                Ok(StepResult::Accepted(Vec::new()))
             }
-            Step::Act(actor, intent) => self.act(rules, cast, extra, *actor, intent),
+            ScenarioStep::Act(sender, intent) => {
+                self.act(rules, accounts, custom_properties, *sender, intent)
+            }
         }
     }
 
     fn act(
         &mut self,
         rules: &dyn Rules,
-        cast: &Cast,
-        extra: &[Property],
-        actor: Actor,
+        accounts: &ScenarioAccounts,
+        custom_properties: &[CustomProperty],
+        sender: AccountIndex,
         intent: &Intent,
-    ) -> Result<Effect, Violation> {
-        let Ok(action) = cast.action(&self.state, &self.memory, actor, intent) else {
-            return Ok(Effect::Impossible);
+    ) -> Result<StepResult, Violation> {
+        let builder = ActionBuilder { accounts, state: &self.state, commits: &self.commits };
+        let Ok(action) = builder.build(sender, intent) else {
+            return Ok(StepResult::Skipped);
         };
-        let (now_ms, sender) = (self.now_ms, cast.address(actor));
-        let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
+        let sender_address = accounts.address(sender);
+        let call = ContractCall {
+            state: &self.state,
+            context: Context { chain_id: accounts.genesis().chain_id(), now_ms: self.now_ms },
+            sender: sender_address,
+            action: &action,
+        };
         let mut overlay = Overlay::default();
-        let call = Call { state: &self.state, context, sender, action: &action };
-        let result = rules.act(&mut overlay, call).map_err(SimulatorError::from);
+        let result = rules.execute(&mut overlay, call).map_err(SimulatorError::from);
         let writes = overlay.into_writes();
         self.state.commit(&writes);
         if result.is_ok() {
-            self.memory.note(actor, intent, &action);
+            self.commits.record_accepted(sender, intent, &action);
         }
-        let verdict = result.as_ref().map(drop).map_err(SimulatorError::code);
-        let expected = self.reference.act(now_ms, actor, intent);
+        let refusal = result.as_ref().err().map(SimulatorError::code);
+        let expected_refusal = self.reference.act(self.now_ms, sender, intent).err();
 
         let transition = Transition {
-            before: &self.previous,
+            before: &self.previous_state,
             after: &self.state,
-            now_ms,
-            sender,
+            now_ms: self.now_ms,
+            sender: sender_address,
             action: &action,
             result: result.as_deref(),
             writes: &writes,
-            cast,
-            memory: &self.memory,
+            accounts,
+            commits: &self.commits,
         };
-        properties::judge(rules, &transition, extra)?;
-        if verdict != expected || (verdict.is_ok() && !self.agrees(cast, &writes)) {
-            return Err(Violation { property: AGREEMENT.into(), sequel: Vec::new() });
+        check_transition(rules, &transition, custom_properties)?;
+        if refusal != expected_refusal {
+            return Err(Violation::new(AGREES_WITH_REFERENCE));
         }
-        self.previous.commit(&writes);
-        self.sent = Some(action);
-        Ok(result.map_or_else(|why| Effect::Refused(why.code()), Effect::Accepted))
+        if result.is_ok() && !self.state_matches_reference(accounts, &writes) {
+            return Err(Violation::new(AGREES_WITH_REFERENCE));
+        }
+
+        self.previous_state.commit(&writes);
+        self.last_action = Some(action);
+        match result {
+            Ok(events) => Ok(StepResult::Accepted(events)),
+            Err(error) => Ok(StepResult::Refused(error.code())),
+        }
     }
 
-    fn agrees(&self, cast: &Cast, writes: &[Write]) -> bool {
-        let Reference { balances, games, .. } = &self.reference;
-        let held = |actor| u128::from(self.state.account(&cast.address(actor)).balance.0);
-        let model = |id: GameId| games.get(usize::try_from(id.0.checked_sub(1)?).ok()?);
-        let game_agrees = |write: &Write| match write {
-            Write::Game(id, game) => model(*id).is_some_and(|model| same_game(game, model, cast)),
-            _ => true,
-        };
-        balances.iter().enumerate().all(|(actor, &balance)| held(actor) == balance)
-            && writes.iter().all(game_agrees)
+    /// Compares every balance, and each game in `writes`.
+    fn state_matches_reference(&self, accounts: &ScenarioAccounts, writes: &[Write]) -> bool {
+        for (account, &expected_balance) in self.reference.balances.iter().enumerate() {
+            let balance = self.state.account(&accounts.address(account)).balance;
+            if u128::from(balance.0) != expected_balance {
+                return false;
+            }
+        }
+        for write in writes {
+            let Write::Game(id, game) = write else { continue };
+            let Some(model) = self.reference.game(*id) else { return false };
+            if !game_matches_model(game, model, accounts) {
+                return false;
+            }
+        }
+        true
     }
 }
 
-fn same_game(game: &Game, model: &ModelGame, cast: &Cast) -> bool {
-    let address =
-        |actor: Option<Actor>| -> Option<Address> { actor.map(|actor| cast.address(actor)) };
-    let (view, commits, reveals) =
-        (game.get_game_state(), game.get_commitment_status(), game.get_reveal_status());
-    let play = game.phase.play().map_or((1, [0, 0]), |play| (play.round, play.score.0));
-    (view.phase, view.winner, game.phase.outcome())
-        == (model.phase, address(model.winner), model.outcome)
-        && (game.terms, game.phase.deadline_ms()) == (model.terms, model.deadline)
-        && game.get_game_players().player2 == address(model.players.get(1).copied())
-        && play == (model.round, model.score)
-        && [commits.p1_committed, commits.p2_committed]
-            == model.sealed.map(|sealed| sealed.is_some())
-        && [reveals.p1_revealed, reveals.p2_revealed] == model.shown.map(|shown| shown.is_some())
+fn game_matches_model(game: &Game, model: &ModelGame, accounts: &ScenarioAccounts) -> bool {
+    let state = game.get_game_state();
+    let commits = game.get_commitment_status();
+    let reveals = game.get_reveal_status();
+    let round = game.phase.play().map_or(1, |play| play.round);
+    let score = game.phase.play().map_or([0, 0], |play| play.score.0);
+    let model_winner = model.winner.map(|account| accounts.address(account));
+    let model_player2 = model.players.get(1).map(|&account| accounts.address(account));
+    state.phase == model.phase
+        && state.winner == model_winner
+        && game.phase.outcome() == model.outcome
+        && game.terms == model.terms
+        && game.phase.deadline_ms() == model.deadline_ms
+        && game.get_game_players().player2 == model_player2
+        && round == model.round
+        && score == model.score
+        && commits.p1_committed == model.commitments[0].is_some()
+        && commits.p2_committed == model.commitments[1].is_some()
+        && reveals.p1_revealed == model.revealed[0].is_some()
+        && reveals.p2_revealed == model.revealed[1].is_some()
 }

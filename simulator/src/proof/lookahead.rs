@@ -1,129 +1,174 @@
-//! The properties about what could happen next. They try actions on a game, and keep nothing.
+//! The properties about what could happen next in a game, which are checked with dry runs.
+//!
+//! Each is reported to users under the name of its function, so a rename changes the output.
 
 use rps_contract::{Context, Event, Game, GameId, Hash, Phase, Seat};
 
-use super::properties::Transition;
-use super::rules::{Call, Rules};
-use crate::scenario::step::{Actor, Intent, Opening, Seal, Step};
+use super::rules::{ContractCall, Rules};
+use super::transition::Transition;
+use crate::scenario::accounts::AccountIndex;
+use crate::scenario::action_builder::ActionBuilder;
+use crate::scenario::step::{CommitSource, Intent, RevealSource, ScenarioStep};
 use crate::winnings::payout;
 
-/// A property that fails gives the steps that show it.
-pub(super) type Property = fn(&Probe<'_>) -> Result<(), Vec<Step>>;
+/// The error holds the further steps that show the fault.
+pub(super) type LookaheadResult = Result<(), Vec<ScenarioStep>>;
 
-pub(super) struct Probe<'a> {
-    step: &'a Transition<'a>,
+/// An unfinished game as a transition left it, on which actions can be tried.
+pub(super) struct Lookahead<'a> {
     rules: &'a dyn Rules,
+    transition: &'a Transition<'a>,
     id: GameId,
     game: &'a Game,
-    players: [Option<Actor>; 2],
-    /// The last instant to act, or now if there is no deadline.
-    last_ms: u64,
-    /// What a claim by each player does just after that.
+    /// By seat.
+    players: [Option<AccountIndex>; 2],
+    /// The last instant to act. It is the present if the game has no deadline, or is past it.
+    deadline_ms: u64,
+    /// By seat, the events of that player's claim 1 ms after `deadline_ms`, if it is accepted.
+    /// Every property needs them, so they are computed once.
     late_claims: [Option<Vec<Event>>; 2],
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Lookahead<'a> {
     pub(super) fn new(
         rules: &'a dyn Rules,
-        step: &'a Transition<'a>,
+        transition: &'a Transition<'a>,
         id: GameId,
         game: &'a Game,
     ) -> Self {
-        let players = Seat::BOTH.map(|seat| step.cast.actor(game.player(seat)?));
-        let last_ms = game.phase.deadline_ms().unwrap_or(0).max(step.now_ms);
-        let probe = Self { step, rules, id, game, players, last_ms, late_claims: [None, None] };
-        let late_claims = players.map(|player| probe.attempt(last_ms + 1, player?, &probe.claim()));
-        Self { late_claims, ..probe }
+        let players = Seat::BOTH.map(|seat| transition.accounts.index_of(game.player(seat)?));
+        let deadline_ms = match game.phase.deadline_ms() {
+            Some(deadline_ms) => deadline_ms.max(transition.now_ms),
+            None => transition.now_ms,
+        };
+        let claim = Intent::Claim { game: id };
+        let late_claims = players
+            .map(|player| dry_run_after(rules, transition, deadline_ms + 1, player?, &claim));
+        Self { rules, transition, id, game, players, deadline_ms, late_claims }
     }
 
-    /// The events of `intent`, if it would be accepted.
-    fn attempt(&self, now_ms: u64, actor: Actor, intent: &Intent) -> Option<Vec<Event>> {
-        let Transition { cast, after, memory, .. } = *self.step;
-        let action = cast.action(after, memory, actor, intent).ok()?;
-        let context = Context { chain_id: cast.genesis.chain_id(), now_ms };
-        self.rules.foresee(Call {
-            state: after,
-            context,
-            sender: cast.address(actor),
-            action: &action,
-        })
+    fn dry_run(&self, time_ms: u64, sender: AccountIndex, intent: &Intent) -> Option<Vec<Event>> {
+        dry_run_after(self.rules, self.transition, time_ms, sender, intent)
     }
 
     fn claim(&self) -> Intent {
         Intent::Claim { game: self.id }
     }
 
-    fn reveal(&self, actor: Actor) -> Intent {
-        Intent::Reveal { game: self.id, opening: Opening::Of(actor) }
+    fn reveal(&self, player: AccountIndex) -> Intent {
+        Intent::Reveal { game: self.id, source: RevealSource::CommitBy(player) }
     }
 
-    /// A join, commit or reveal that would be accepted at `now_ms`.
-    fn play_at(&self, now_ms: u64) -> Option<Step> {
-        let mut accounts = 0..self.step.cast.accounts.len();
-        accounts.find_map(|actor| {
+    /// A join, commit or reveal that would be accepted at `time_ms`.
+    fn find_accepted_play(&self, time_ms: u64) -> Option<ScenarioStep> {
+        for account in 0..self.transition.accounts.count() {
             let intent = match self.game.phase {
-                Phase::Waiting { .. } => Intent::Join { game: self.id, saw: None },
-                _ if !self.players.contains(&Some(actor)) => return None,
+                Phase::Waiting { .. } => Intent::Join { game: self.id, expected_bet: None },
+                _ if !self.players.contains(&Some(account)) => continue,
                 Phase::Commit { .. } => Intent::Commit {
                     game: self.id,
-                    seal: Seal::Portable(Hash([0; 32])),
+                    source: CommitSource::Portable(Hash([0; 32])),
                     round: None,
                 },
-                _ => self.reveal(actor),
+                _ => self.reveal(account),
             };
-            self.attempt(now_ms, actor, &intent).map(|_| Step::Act(actor, intent))
-        })
-    }
-
-    fn wait_until(&self, now_ms: u64) -> Step {
-        Step::Wait(now_ms - self.step.now_ms)
-    }
-}
-
-pub(super) fn a_claim_is_never_allowed_while_play_is(probe: &Probe<'_>) -> Result<(), Vec<Step>> {
-    let Some(host) = probe.players[0] else { return Ok(()) };
-    let (last_ms, claim) = (probe.last_ms, probe.claim());
-    if probe.attempt(last_ms, host, &claim).is_some() && probe.play_at(last_ms).is_some() {
-        return Err(vec![probe.wait_until(last_ms), Step::Act(host, claim)]);
-    }
-    let late_play = probe.late_claims[0].as_ref().and_then(|_| probe.play_at(last_ms + 1));
-    late_play.map_or(Ok(()), |play| Err(vec![probe.wait_until(last_ms + 1), play]))
-}
-
-pub(super) fn one_player_alone_can_end_any_game(probe: &Probe<'_>) -> Result<(), Vec<Step>> {
-    let ends =
-        |events: &Vec<Event>| events.iter().any(|event| matches!(event, Event::GameEnded { .. }));
-    for (player, late_claim) in probe.players.into_iter().zip(&probe.late_claims) {
-        let Some(player) = player else { continue };
-        if matches!(probe.game.phase, Phase::Waiting { .. }) {
-            let cancel = Intent::Cancel { game: probe.id };
-            if !probe.attempt(probe.step.now_ms, player, &cancel).as_ref().is_some_and(ends) {
-                return Err(vec![Step::Act(player, cancel)]);
+            if self.dry_run(time_ms, account, &intent).is_some() {
+                return Some(ScenarioStep::Act(account, intent));
             }
-        } else if !late_claim.as_ref().is_some_and(ends) {
-            return Err(vec![
-                probe.wait_until(probe.last_ms + 1),
-                Step::Act(player, probe.claim()),
-            ]);
+        }
+        None
+    }
+
+    fn wait_until(&self, time_ms: u64) -> ScenarioStep {
+        ScenarioStep::Wait(time_ms - self.transition.now_ms)
+    }
+
+    /// The steps in which `player` waits out the deadline, and claims.
+    fn late_claim_steps(&self, player: AccountIndex) -> Vec<ScenarioStep> {
+        vec![self.wait_until(self.deadline_ms + 1), ScenarioStep::Act(player, self.claim())]
+    }
+}
+
+/// The events of `intent` in the state that `transition` left, if it would be accepted.
+fn dry_run_after(
+    rules: &dyn Rules,
+    transition: &Transition<'_>,
+    time_ms: u64,
+    sender: AccountIndex,
+    intent: &Intent,
+) -> Option<Vec<Event>> {
+    let Transition { accounts, after: state, commits, .. } = *transition;
+    let action = ActionBuilder { accounts, state, commits }.build(sender, intent).ok()?;
+    rules.dry_run(ContractCall {
+        state,
+        context: Context { chain_id: accounts.genesis().chain_id(), now_ms: time_ms },
+        sender: accounts.address(sender),
+        action: &action,
+    })
+}
+
+/// Tries both at the deadline, and 1 ms after it.
+pub(super) fn a_claim_is_never_allowed_while_play_is(lookahead: &Lookahead<'_>) -> LookaheadResult {
+    let Some(creator) = lookahead.players[0] else { return Ok(()) };
+    let deadline_ms = lookahead.deadline_ms;
+    let claim = lookahead.claim();
+    let can_claim_at_deadline = lookahead.dry_run(deadline_ms, creator, &claim).is_some();
+    if can_claim_at_deadline && lookahead.find_accepted_play(deadline_ms).is_some() {
+        return Err(vec![lookahead.wait_until(deadline_ms), ScenarioStep::Act(creator, claim)]);
+    }
+    let can_claim_after_deadline = lookahead.late_claims[0].is_some();
+    if can_claim_after_deadline && let Some(play) = lookahead.find_accepted_play(deadline_ms + 1) {
+        return Err(vec![lookahead.wait_until(deadline_ms + 1), play]);
+    }
+    Ok(())
+}
+
+/// An offer ends by a cancel, and any other game by a claim after its deadline.
+pub(super) fn one_player_alone_can_end_any_game(lookahead: &Lookahead<'_>) -> LookaheadResult {
+    for (player, late_claim) in lookahead.players.into_iter().zip(&lookahead.late_claims) {
+        let Some(player) = player else { continue };
+        if matches!(lookahead.game.phase, Phase::Waiting { .. }) {
+            let cancel = Intent::Cancel { game: lookahead.id };
+            let events = lookahead.dry_run(lookahead.transition.now_ms, player, &cancel);
+            if !events.as_deref().is_some_and(ends_game) {
+                return Err(vec![ScenarioStep::Act(player, cancel)]);
+            }
+        } else if !late_claim.as_deref().is_some_and(ends_game) {
+            return Err(lookahead.late_claim_steps(player));
         }
     }
     Ok(())
 }
 
+fn ends_game(events: &[Event]) -> bool {
+    events.iter().any(|event| matches!(event, Event::GameEnded { .. }))
+}
+
+/// The second player to reveal already knows the round's result, and must not gain by hiding it.
 pub(super) fn a_forfeit_never_pays_better_than_revealing(
-    probe: &Probe<'_>,
-) -> Result<(), Vec<Step>> {
-    let Phase::Reveal { first: Some((revealed, _)), .. } = probe.game.phase else { return Ok(()) };
-    let Some(tempted) = revealed.other().pick(probe.players) else { return Ok(()) };
-    let address = probe.step.cast.address(tempted);
-    let silent = revealed.other().pick(probe.late_claims.each_ref()).as_deref();
-    let silent = silent.map_or(0, |events| payout(events, address));
-    // If the match goes on, the worst that a diligent player can do is to keep only the bond.
-    let ending = probe.attempt(probe.step.now_ms, tempted, &probe.reveal(tempted));
-    let ending = ending.filter(|events| matches!(events.last(), Some(Event::Paid { .. })));
-    let honest = ending.map_or(probe.game.terms.bond.0.into(), |events| payout(&events, address));
-    if silent > honest {
-        return Err(vec![probe.wait_until(probe.last_ms + 1), Step::Act(tempted, probe.claim())]);
+    lookahead: &Lookahead<'_>,
+) -> LookaheadResult {
+    let Phase::Reveal { first: Some((revealed_seat, _)), .. } = lookahead.game.phase else {
+        return Ok(());
+    };
+    let seat = revealed_seat.other();
+    let Some(player) = seat.pick(lookahead.players) else { return Ok(()) };
+    let address = lookahead.transition.accounts.address(player);
+
+    let forfeit_payout = match seat.pick(lookahead.late_claims.each_ref()) {
+        Some(events) => payout(events, address),
+        None => 0,
+    };
+    let reveal = lookahead.reveal(player);
+    let reveal_payout = match lookahead.dry_run(lookahead.transition.now_ms, player, &reveal) {
+        Some(events) if matches!(events.last(), Some(Event::Paid { .. })) => {
+            payout(&events, address)
+        }
+        // If the match goes on, a player who misses no deadline keeps at least the bond.
+        _ => u128::from(lookahead.game.terms.bond.0),
+    };
+    if forfeit_payout > reveal_payout {
+        return Err(lookahead.late_claim_steps(player));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The contract as the proofs see it, so that a test can put a faulty one in its place.
+//! The contract behind a trait, so that a test can put a faulty one in its place.
 
 use std::convert::Infallible;
 
@@ -7,37 +7,39 @@ use rps_contract::{Action, Address, Context, Event, ExecuteError, execute};
 use crate::State;
 use crate::overlay::Overlay;
 
-pub(super) type Verdict = Result<Vec<Event>, ExecuteError<Infallible>>;
+pub(super) type CallResult = Result<Vec<Event>, ExecuteError<Infallible>>;
 
-/// An action, and all that it meets.
+/// An action, with everything that its result depends on.
 #[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
+pub(super) struct ContractCall<'a> {
     pub(super) state: &'a State,
     pub(super) context: Context,
     pub(super) sender: Address,
     pub(super) action: &'a Action,
 }
 
+/// An implementation of the contract.
 pub(super) trait Rules {
-    /// Runs a call, and leaves what it changes in `overlay`.
-    fn act(&self, overlay: &mut Overlay, call: Call<'_>) -> Verdict;
+    /// Runs a call, and leaves its writes in `overlay`.
+    fn execute(&self, overlay: &mut Overlay, call: ContractCall<'_>) -> CallResult;
 
-    /// The events that a call would have, if it would be accepted.
-    fn foresee(&self, call: Call<'_>) -> Option<Vec<Event>> {
-        self.act(&mut Overlay::default(), call).ok()
+    /// The events that a call would have, or `None` if it would be refused.
+    fn dry_run(&self, call: ContractCall<'_>) -> Option<Vec<Event>> {
+        self.execute(&mut Overlay::default(), call).ok()
     }
 }
 
-pub(super) struct Contract;
+/// The contract in `rps-contract`.
+pub(super) struct RealContract;
 
-impl Rules for Contract {
-    fn act(&self, overlay: &mut Overlay, call: Call<'_>) -> Verdict {
+impl Rules for RealContract {
+    fn execute(&self, overlay: &mut Overlay, call: ContractCall<'_>) -> CallResult {
         overlay.act(call.state, &call.context, &call.sender, call.action)
     }
 
-    /// Most of a proof's calls are these, so they skip the overlay.
-    fn foresee(&self, call: Call<'_>) -> Option<Vec<Event>> {
-        let effects = execute(call.state, &call.context, &call.sender, call.action);
-        effects.ok().map(|effects| effects.events)
+    /// Most calls in a proof are dry runs, so this skips the overlay for speed.
+    fn dry_run(&self, call: ContractCall<'_>) -> Option<Vec<Event>> {
+        let effects = execute(call.state, &call.context, &call.sender, call.action).ok()?;
+        Some(effects.events)
     }
 }

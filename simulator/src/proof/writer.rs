@@ -1,81 +1,108 @@
-//! Writing steps as a scenario, with the results that the reference model gives them.
+//! Writing steps as a scenario that expects the results which the reference model gives them.
 
 use rps_contract::{Amount, GameId, Score};
 
-use super::lockstep::Trial;
-use super::reference::Reference;
-use crate::scenario::accounts::Cast;
-use crate::scenario::expectation::{Expectation, Fact};
-use crate::scenario::step::{Intent, Step};
+use super::reference::{ModelGame, ReferenceModel};
+use crate::scenario::accounts::ScenarioAccounts;
+use crate::scenario::expectation::{Expectation, GameField};
+use crate::scenario::format::format_step;
+use crate::scenario::step::{Intent, ScenarioStep};
 
 pub(super) struct ScenarioWriter<'a> {
-    cast: &'a Cast,
-    reference: Reference,
+    accounts: &'a ScenarioAccounts,
+    reference: ReferenceModel,
     now_ms: u64,
-    steps: String,
+    step_lines: String,
 }
 
 impl<'a> ScenarioWriter<'a> {
-    pub(super) fn new(cast: &'a Cast) -> Self {
-        Self { cast, reference: Trial::new(cast).reference, now_ms: 0, steps: String::new() }
+    pub(super) fn new(accounts: &'a ScenarioAccounts) -> Self {
+        Self {
+            accounts,
+            reference: ReferenceModel::new(accounts.starting_balances()),
+            now_ms: 0,
+            step_lines: String::new(),
+        }
     }
 
-    pub(super) fn step(&mut self, step: &Step) {
-        self.steps += &step.line(self.cast);
+    /// Adds the step's line, which ends in `! CODE` if the reference model refuses the step.
+    pub(super) fn push_step(&mut self, step: &ScenarioStep) {
+        self.step_lines += &format_step(step, self.accounts);
         match step {
-            Step::Wait(ms) => self.now_ms += ms,
-            Step::Act(actor, intent) => {
-                if let Err(code) = self.reference.act(self.now_ms, *actor, intent) {
-                    self.steps += &format!(" ! {code}");
+            ScenarioStep::Wait(ms) => self.now_ms += ms,
+            ScenarioStep::Act(sender, intent) => {
+                if let Err(code) = self.reference.act(self.now_ms, *sender, intent) {
+                    self.step_lines += &format!(" ! {code}");
                 }
             }
         }
-        self.steps.push('\n');
+        self.step_lines.push('\n');
     }
 
-    pub(super) fn text(&self, title: &str) -> String {
-        let accounts = self
-            .cast
-            .accounts
-            .iter()
-            .map(|(name, amount)| format!("account {name} {}\n", amount.0));
-        let expected = expectations(&self.reference)
-            .map(|expected| format!("expect {}\n", expected.words(self.cast)));
-        format!(
-            "# {title}\n{}{}{}",
-            String::from_iter(accounts),
-            self.steps,
-            String::from_iter(expected)
-        )
+    /// The whole scenario: `title` as a comment, the accounts, the steps and the final state.
+    pub(super) fn scenario(&self, title: &str) -> String {
+        let mut text = format!("# {title}\n");
+        for account in self.accounts.declarations() {
+            text += &format!("account {} {}\n", account.name, account.balance.0);
+        }
+        text += &self.step_lines;
+        for expectation in expected_state(&self.reference) {
+            text += &format!("expect {}\n", expectation.format(self.accounts));
+        }
+        text
     }
 
-    /// No `expect` line states a deadline, so a claim on each side of the last one pins it down.
-    pub(super) fn deadline_check(&self) -> String {
-        let live =
-            (1..).zip(&self.reference.games).filter_map(|(id, game)| Some((id, game.deadline?)));
-        let Some((id, deadline_ms)) =
-            live.filter(|&(_, deadline_ms)| deadline_ms > self.now_ms).last()
-        else {
+    /// Further lines that test the deadline of the newest game whose deadline is still ahead.
+    /// An `expect` line cannot state a deadline, so these claim at it, and again 1 ms later.
+    pub(super) fn deadline_test(&self) -> String {
+        let Some((game, deadline_ms)) = self.newest_future_deadline() else {
             return String::new();
         };
-        let claim = Step::Act(0, Intent::Claim { game: GameId(id) }).line(self.cast);
-        let [to_deadline, past_it] =
-            [deadline_ms - self.now_ms, 1].map(|ms| Step::Wait(ms).line(self.cast));
-        format!("{to_deadline}\n{claim} ! deadline_not_reached\n{past_it}\n{claim}\n")
+        let line = |step| format_step(&step, self.accounts);
+        // Anyone may claim, so the first account does.
+        let claim = line(ScenarioStep::Act(0, Intent::Claim { game }));
+        let wait_until_deadline = line(ScenarioStep::Wait(deadline_ms - self.now_ms));
+        let wait_1_ms = line(ScenarioStep::Wait(1));
+        format!("{wait_until_deadline}\n{claim} ! deadline_not_reached\n{wait_1_ms}\n{claim}\n")
+    }
+
+    fn newest_future_deadline(&self) -> Option<(GameId, u64)> {
+        self.reference
+            .games_with_ids()
+            .filter_map(|(id, game)| Some((id, game.deadline_ms?)))
+            .filter(|&(_, deadline_ms)| deadline_ms > self.now_ms)
+            .last()
     }
 }
 
-fn expectations(reference: &Reference) -> impl Iterator<Item = Expectation> {
-    let amount = |units: u128| Amount(u64::try_from(units).unwrap_or(u64::MAX));
-    let games = (1..).map(GameId).zip(&reference.games).map(|(id, game)| {
-        let standing =
-            [Fact::Phase(game.phase), Fact::Round(game.round), Fact::Score(Score(game.score))];
-        let ending =
-            game.outcome.map(|outcome| [Fact::Outcome(Some(outcome)), Fact::Winner(game.winner)]);
-        Expectation::Game(id, standing.into_iter().chain(ending.into_iter().flatten()).collect())
-    });
-    let balances = reference.balances.iter().enumerate();
-    let balances = balances.map(move |(actor, &units)| Expectation::Balance(actor, amount(units)));
-    let escrow = amount(reference.games.iter().map(|game| game.held).sum());
-    games.chain(balances).chain([Expectation::Escrow(escrow)])
+/// An expectation for every game, for every balance, and for the escrow.
+fn expected_state(reference: &ReferenceModel) -> Vec<Expectation> {
+    let mut expectations = Vec::new();
+    for (id, game) in reference.games_with_ids() {
+        expectations.push(Expectation::Game(id, expected_fields(game)));
+    }
+    for (account, &balance) in reference.balances.iter().enumerate() {
+        expectations.push(Expectation::Balance(account, to_amount(balance)));
+    }
+    let escrow = reference.games.iter().map(|game| game.escrow).sum();
+    expectations.push(Expectation::Escrow(to_amount(escrow)));
+    expectations
+}
+
+fn expected_fields(game: &ModelGame) -> Vec<GameField> {
+    let mut fields = vec![
+        GameField::Phase(game.phase),
+        GameField::Round(game.round),
+        GameField::Score(Score(game.score)),
+    ];
+    if game.outcome.is_some() {
+        fields.push(GameField::Outcome(game.outcome));
+        fields.push(GameField::Winner(game.winner));
+    }
+    fields
+}
+
+#[expect(clippy::expect_used, reason = "the model only moves the supply, which fits in an amount")]
+fn to_amount(units: u128) -> Amount {
+    Amount(u64::try_from(units).expect("the reference model holds no more than the supply"))
 }

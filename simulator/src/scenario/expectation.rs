@@ -1,84 +1,106 @@
-//! What a scenario can expect of the ledger.
+//! What an `expect` line can assert about the ledger.
 
 use rps_contract::{Amount, Game, GameId, Outcome, PhaseName, Score};
 
-use super::Mismatch;
-use super::accounts::Cast;
-use super::step::Actor;
+use super::accounts::{AccountIndex, ScenarioAccounts};
 use crate::State;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expectation {
-    Balance(Actor, Amount),
+    Balance(AccountIndex, Amount),
     Escrow(Amount),
-    /// With no facts, only that the game exists.
-    Game(GameId, Vec<Fact>),
+    /// With no fields, it asserts only that the game exists.
+    Game(GameId, Vec<GameField>),
 }
 
+/// One `name=value` of an `expect game` line.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fact {
+pub(crate) enum GameField {
     Phase(PhaseName),
     Pot(Amount),
-    Winner(Option<Actor>),
+    Winner(Option<AccountIndex>),
     Outcome(Option<Outcome>),
     Round(u16),
     Score(Score),
 }
 
+/// The two phrases of "expected ..., but ...".
+pub(super) struct Mismatch {
+    pub(super) expected: String,
+    pub(super) actual: String,
+}
+
 impl Expectation {
-    pub(crate) fn check(&self, state: &State, cast: &Cast) -> Option<Mismatch> {
+    pub(super) fn check(&self, state: &State, accounts: &ScenarioAccounts) -> Result<(), Mismatch> {
         let actual = match self {
-            Self::Balance(actor, _) => {
-                Self::Balance(*actor, state.account(&cast.address(*actor)).balance)
+            Self::Balance(account, _) => {
+                let balance = state.account(&accounts.address(*account)).balance;
+                Self::Balance(*account, balance)
             }
             Self::Escrow(_) => Self::Escrow(state.escrow()),
-            Self::Game(id, facts) => {
+            Self::Game(id, fields) => {
                 let Some(game) = state.game(*id) else {
-                    let happened = format!("there is no game {id}");
-                    return Some(Mismatch { expected: self.words(cast), happened });
+                    return Err(Mismatch {
+                        expected: self.format(accounts),
+                        actual: format!("there is no game {id}"),
+                    });
                 };
-                Self::Game(*id, facts.iter().map(|fact| fact.of(game, cast)).collect())
+                let actual_fields = fields.iter().map(|field| field.read_from(game, accounts));
+                Self::Game(*id, actual_fields.collect())
             }
         };
-        (actual != *self).then(|| Mismatch {
-            expected: self.words(cast),
-            happened: format!("found {}", actual.words(cast)),
+        if actual == *self {
+            return Ok(());
+        }
+        Err(Mismatch {
+            expected: self.format(accounts),
+            actual: format!("found {}", actual.format(accounts)),
         })
     }
 
-    /// What follows `expect` on its line.
-    pub(crate) fn words(&self, cast: &Cast) -> String {
+    /// The text that follows `expect` on its line.
+    pub(crate) fn format(&self, accounts: &ScenarioAccounts) -> String {
         match self {
-            Self::Balance(actor, amount) => format!("balance {} {}", cast.name(*actor), amount.0),
+            Self::Balance(account, amount) => {
+                format!("balance {} {}", accounts.name(*account), amount.0)
+            }
             Self::Escrow(amount) => format!("escrow {}", amount.0),
-            Self::Game(id, facts) => facts
-                .iter()
-                .fold(format!("game {id}"), |line, fact| format!("{line} {}", fact.words(cast))),
+            Self::Game(id, fields) => {
+                let mut text = format!("game {id}");
+                for field in fields {
+                    text.push(' ');
+                    text.push_str(&field.format(accounts));
+                }
+                text
+            }
         }
     }
 }
 
-impl Fact {
-    /// The same kind of fact, as it is in `game`.
-    fn of(self, game: &Game, cast: &Cast) -> Self {
-        let (view, play) = (game.get_game_state(), game.phase.play());
+impl GameField {
+    /// The same field, with the value that it has in `game`.
+    fn read_from(self, game: &Game, accounts: &ScenarioAccounts) -> Self {
+        let state = game.get_game_state();
+        // A game that nobody has joined counts as in round 1, at 0-0.
+        let play = game.phase.play();
         match self {
-            Self::Phase(_) => Self::Phase(view.phase),
-            Self::Pot(_) => Self::Pot(view.pot),
-            Self::Winner(_) => Self::Winner(view.winner.and_then(|winner| cast.actor(winner))),
+            Self::Phase(_) => Self::Phase(state.phase),
+            Self::Pot(_) => Self::Pot(state.pot),
+            Self::Winner(_) => {
+                Self::Winner(state.winner.and_then(|winner| accounts.index_of(winner)))
+            }
             Self::Outcome(_) => Self::Outcome(game.phase.outcome()),
             Self::Round(_) => Self::Round(play.map_or(1, |play| play.round)),
             Self::Score(_) => Self::Score(play.map(|play| play.score).unwrap_or_default()),
         }
     }
 
-    fn words(self, cast: &Cast) -> String {
+    fn format(self, accounts: &ScenarioAccounts) -> String {
         match self {
             Self::Phase(phase) => format!("phase={phase}"),
             Self::Pot(pot) => format!("pot={}", pot.0),
-            Self::Winner(winner) => {
-                format!("winner={}", winner.map_or("none", |actor| cast.name(actor)))
-            }
+            Self::Winner(Some(winner)) => format!("winner={}", accounts.name(winner)),
+            Self::Winner(None) => "winner=none".into(),
             Self::Outcome(Some(outcome)) => format!("outcome={outcome}"),
             Self::Outcome(None) => "outcome=none".into(),
             Self::Round(round) => format!("round={round}"),

@@ -1,142 +1,213 @@
-//! One line of a scenario, cut into words, `name=value` options and an expected refusal.
+//! Splitting one line of a scenario into words, `name=value` options and an expected refusal.
 
 use std::collections::VecDeque;
 use std::iter::Peekable;
+use std::mem;
 use std::str::Chars;
 
 use crate::values::ValueError;
 
 const MAX_LINE_BYTES: usize = 8_192;
 
-/// Each part is taken as it is understood, so whatever is left at the end is a mistake.
+/// The tokens of a line. The parser removes each one that it uses, and [`Self::finish`] reports any
+/// that are left.
 #[derive(Default)]
-pub(super) struct Words {
-    plain: VecDeque<String>,
-    options: Vec<(String, String)>,
-    /// The options that this kind of line has asked for, to list after an unknown one.
-    known: Vec<&'static str>,
-    /// The words after `!`.
-    pub(super) refusal: Option<Vec<String>>,
+pub(super) struct LineTokens {
+    /// The positional words, in order.
+    words: VecDeque<String>,
+    options: Vec<OptionToken>,
+    /// The words after `!`, if the line has one.
+    refusal_words: Option<Vec<String>>,
+    /// The options that the parser has looked for, to list in the error for an unknown one.
+    known_options: Vec<&'static str>,
 }
 
-impl Words {
+struct OptionToken {
+    name: String,
+    value: String,
+}
+
+/// A word, or an option if it has a name.
+struct RawToken {
+    name: Option<String>,
+    value: String,
+}
+
+impl LineTokens {
     pub(super) fn split(line: &str) -> Result<Self, String> {
         if line.len() > MAX_LINE_BYTES {
             return Err(format!("the line is longer than {MAX_LINE_BYTES} bytes"));
         }
-        let (mut words, mut chars) = (Self::default(), line.chars().peekable());
+        let mut tokens = Self::default();
+        let mut chars = line.chars().peekable();
         while let Some(&next) = chars.peek() {
-            match next {
-                '#' => break,
-                '!' if words.refusal.is_none() => words.refusal = chars.next().map(|_| Vec::new()),
-                _ if next.is_whitespace() => drop(chars.next()),
-                _ => words.add(word(&mut chars)?)?,
+            if next == '#' {
+                break;
+            }
+            if next == '!' && tokens.refusal_words.is_none() {
+                chars.next();
+                tokens.refusal_words = Some(Vec::new());
+            } else if next.is_whitespace() {
+                chars.next();
+            } else {
+                tokens.push(read_token(&mut chars)?)?;
             }
         }
-        Ok(words)
+        Ok(tokens)
     }
 
-    fn add(&mut self, (name, value): (Option<String>, String)) -> Result<(), String> {
+    fn push(&mut self, token: RawToken) -> Result<(), String> {
+        let RawToken { name, value } = token;
+        // Decoding the file put this character in place of any invalid bytes.
         if value.contains(char::REPLACEMENT_CHARACTER) {
             return Err("the line is not valid UTF-8: save the file as UTF-8".into());
         }
-        match (name, &mut self.refusal) {
-            (Some(name), Some(_)) => return Err(format!("`{name}=` must come before the `!`")),
-            (None, Some(codes)) => codes.push(value),
-            (Some(name), None) if name.is_empty() => {
-                return Err("write an option as name=value, with no space around the `=`".into());
-            }
-            (Some(name), None) if self.options.iter().any(|(known, _)| *known == name) => {
-                return Err(format!("`{name}=` is given twice"));
-            }
-            (Some(name), None) => self.options.push((name, value)),
-            (None, None) => self.add_plain(value),
+        if let Some(name) = name {
+            return self.push_option(name, value);
+        }
+        match &mut self.refusal_words {
+            Some(refusal_words) => refusal_words.push(value),
+            None => self.push_word(value),
         }
         Ok(())
     }
 
-    /// `0.1 RPS` is one amount, as the command prints it.
-    fn add_plain(&mut self, word: String) {
-        let last = self.options.last_mut().map(|(_, value)| value).or(self.plain.back_mut());
-        let number =
-            last.filter(|last| last.chars().all(|c| c.is_ascii_digit() || "._".contains(c)));
-        match number {
-            Some(number) if word.eq_ignore_ascii_case("rps") => number.push_str(&word),
-            _ => self.plain.push_back(word),
+    fn push_option(&mut self, name: String, value: String) -> Result<(), String> {
+        if self.refusal_words.is_some() {
+            return Err(format!("`{name}=` must come before the `!`"));
+        }
+        if name.is_empty() {
+            return Err("write an option as name=value, with no space around the `=`".into());
+        }
+        if self.options.iter().any(|option| option.name == name) {
+            return Err(format!("`{name}=` is given twice"));
+        }
+        self.options.push(OptionToken { name, value });
+        Ok(())
+    }
+
+    /// Joins `RPS` to the number before it, because the command prints an amount as `0.1 RPS`.
+    fn push_word(&mut self, word: String) {
+        let previous = match self.options.last_mut() {
+            Some(option) => Some(&mut option.value),
+            None => self.words.back_mut(),
+        };
+        if word.eq_ignore_ascii_case("rps")
+            && let Some(previous) = previous
+            && is_numeric(previous)
+        {
+            previous.push_str(&word);
+        } else {
+            self.words.push_back(word);
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.plain.is_empty() && self.options.is_empty() && self.refusal.is_none()
+        self.words.is_empty() && self.options.is_empty() && self.refusal_words.is_none()
     }
 
-    pub(super) fn has_plain(&self) -> bool {
-        !self.plain.is_empty()
+    pub(super) fn has_word(&self) -> bool {
+        !self.words.is_empty()
     }
 
-    pub(super) fn text(&mut self, what: &str) -> Result<String, String> {
-        self.plain.pop_front().ok_or_else(|| format!("{what} is missing"))
+    /// Removes the next word. `description` names it in the error if there is none.
+    pub(super) fn take_word(&mut self, description: &str) -> Result<String, String> {
+        self.words.pop_front().ok_or_else(|| format!("{description} is missing"))
     }
 
-    pub(super) fn keyword(&mut self, what: &str) -> Result<String, String> {
-        Ok(self.text(what)?.to_lowercase())
+    /// Removes the next word, and returns it in lower case.
+    pub(super) fn take_keyword(&mut self, description: &str) -> Result<String, String> {
+        Ok(self.take_word(description)?.to_lowercase())
     }
 
-    pub(super) fn value<T>(&mut self, what: &str, parse: Parser<'_, T>) -> Result<T, String> {
-        let text = self.text(what)?;
-        parse(&text).map_err(|why| format!("{what} `{text}`: {why}"))
+    /// Removes the next word, and parses it.
+    pub(super) fn take_value<T>(
+        &mut self,
+        description: &str,
+        parse: impl Fn(&str) -> Result<T, ValueError>,
+    ) -> Result<T, String> {
+        let text = self.take_word(description)?;
+        parse(&text).map_err(|error| format!("{description} `{text}`: {error}"))
     }
 
-    pub(super) fn option<T>(
+    /// Removes the option `name` and parses its value, if the line has it.
+    pub(super) fn take_option<T>(
         &mut self,
         name: &'static str,
-        parse: Parser<'_, T>,
+        parse: impl Fn(&str) -> Result<T, ValueError>,
     ) -> Result<Option<T>, String> {
-        self.known.push(name);
-        let Some(index) = self.options.iter().position(|(given, _)| given == name) else {
+        self.known_options.push(name);
+        let Some(index) = self.options.iter().position(|option| option.name == name) else {
             return Ok(None);
         };
-        let (_, text) = self.options.remove(index);
-        parse(&text).map(Some).map_err(|why| format!("`{name}={text}`: {why}"))
+        let text = self.options.remove(index).value;
+        let value = parse(&text).map_err(|error| format!("`{name}={text}`: {error}"))?;
+        Ok(Some(value))
     }
 
+    /// Removes the words after `!`, if the line has one.
+    pub(super) fn take_refusal_words(&mut self) -> Option<Vec<String>> {
+        self.refusal_words.take()
+    }
+
+    /// Fails if any token was not taken.
     pub(super) fn finish(self) -> Result<(), String> {
-        match (self.plain.front(), self.options.first()) {
-            (Some(word), _) => Err(format!("unexpected `{word}`; a comment starts with #")),
-            (_, Some((name, _))) if self.known.is_empty() => Err(format!("unexpected `{name}=`")),
-            (_, Some((name, _))) => {
-                Err(format!("unknown option `{name}`: this line takes {}", self.known.join(", ")))
-            }
-            _ if self.refusal.is_some() => Err("only an action can end in `! CODE`".into()),
-            _ => Ok(()),
+        if let Some(word) = self.words.front() {
+            return Err(format!("unexpected `{word}`; a comment starts with #"));
         }
+        if let Some(OptionToken { name, .. }) = self.options.first() {
+            if self.known_options.is_empty() {
+                return Err(format!("unexpected `{name}=`"));
+            }
+            let known = self.known_options.join(", ");
+            return Err(format!("unknown option `{name}`: this line takes {known}"));
+        }
+        if self.refusal_words.is_some() {
+            return Err("only an action can end in `! CODE`".into());
+        }
+        Ok(())
     }
 }
 
-pub(super) type Parser<'a, T> = &'a dyn Fn(&str) -> Result<T, ValueError>;
+fn is_numeric(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == '_')
+}
 
-/// Reads one word, and the option name before its first unquoted `=`.
-fn word(chars: &mut Peekable<Chars<'_>>) -> Result<(Option<String>, String), String> {
-    let (mut name, mut text) = (None, String::new());
+/// Reads up to the next unquoted space or `#`. What precedes the first unquoted `=` is the name.
+fn read_token(chars: &mut Peekable<Chars<'_>>) -> Result<RawToken, String> {
+    let mut name = None;
+    let mut text = String::new();
     while let Some(next) = chars.next_if(|&c| !c.is_whitespace() && c != '#') {
         match next {
             '=' if name.is_none() => {
-                name = Some(std::mem::take(&mut text).to_lowercase().replace('_', "-"))
+                let typed_name = mem::take(&mut text);
+                name = Some(typed_name.to_lowercase().replace('_', "-"));
             }
-            '"' => quoted(chars, '"', &mut text)?,
-            '“' => quoted(chars, '”', &mut text)?,
+            '"' => read_quoted(chars, '"', &mut text)?,
+            '“' => read_quoted(chars, '”', &mut text)?,
             _ => text.push(next),
         }
     }
-    Ok((name, text))
+    Ok(RawToken { name, value: text })
 }
 
-fn quoted(chars: &mut Peekable<Chars<'_>>, closing: char, text: &mut String) -> Result<(), String> {
-    loop {
-        match chars.next().ok_or("a quotation mark is not closed")? {
-            next if next == closing => return Ok(()),
-            '\\' => text.push(chars.next_if(|&c| c == closing || c == '\\').unwrap_or('\\')),
-            next => text.push(next),
+/// Appends to `text` up to the `closing` quotation mark. A backslash escapes that mark or another
+/// backslash, and is otherwise an ordinary character.
+fn read_quoted(
+    chars: &mut Peekable<Chars<'_>>,
+    closing: char,
+    text: &mut String,
+) -> Result<(), String> {
+    while let Some(next) = chars.next() {
+        if next == closing {
+            return Ok(());
+        }
+        if next == '\\' {
+            let escaped = chars.next_if(|&c| c == closing || c == '\\');
+            text.push(escaped.unwrap_or('\\'));
+        } else {
+            text.push(next);
         }
     }
+    Err("a quotation mark is not closed".into())
 }

@@ -1,4 +1,4 @@
-//! The grammar of a scenario. A whole file is understood before any of it runs.
+//! The grammar of a scenario. A whole file is parsed before any of it runs.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -7,233 +7,311 @@ use rps_contract::{
     Amount, GameId, MoveCode, Outcome, PhaseName, Refusal, RoomId, Salt, Score, Terms,
 };
 
-use super::accounts::Cast;
-use super::expectation::{Expectation, Fact};
-use super::lexer::Words;
-use super::step::{Actor, Intent, Opening, Seal, Step};
-use super::{MAX_BYTES, ScenarioError};
-use crate::values::{self, StatedTerms, ValueError, error};
+use super::accounts::{AccountDeclaration, AccountIndex, ScenarioAccounts};
+use super::error::ScenarioError;
+use super::expectation::{Expectation, GameField};
+use super::lexer::LineTokens;
+use super::step::{CommitSource, Intent, RevealSource};
+use crate::values::{self, StatedTerms, ValueError};
+
+/// The largest size of a scenario.
+pub const MAX_BYTES: usize = 16 << 20;
 
 const RESERVED_NAMES: [&str; 4] = ["account", "wait", "expect", "none"];
-const VERBS: &str = "transfer, create, join, commit, reveal, claim, cancel, create-room, \
-                     update-room, close-room or enter";
+const ACTION_NAMES: &str = "transfer, create, join, commit, reveal, claim, cancel, create-room, \
+                            update-room, close-room or enter";
 
-pub(super) struct Script {
-    pub(super) cast: Cast,
-    pub(super) lines: Vec<(usize, Line)>,
+pub(super) struct ParsedScenario {
+    pub(super) accounts: ScenarioAccounts,
+    /// Every line but `account` lines, comments and blank lines.
+    pub(super) lines: Vec<ParsedLine>,
 }
 
-pub(super) enum Line {
-    /// A step, and the code that it must be refused with.
-    Step(Step, Option<&'static str>),
+pub(super) struct ParsedLine {
+    /// Counts from 1.
+    pub(super) number: usize,
+    pub(super) statement: Statement,
+}
+
+pub(super) enum Statement {
+    Wait { duration_ms: u64 },
+    Act { sender: AccountIndex, intent: Intent, expected_refusal: Option<&'static str> },
     Expect(Expectation),
 }
 
-#[derive(Default)]
-struct Parser {
-    accounts: Vec<(String, Amount)>,
-    actors: HashMap<String, Actor>,
-    last_account_line: usize,
-    lines: Vec<(usize, Line)>,
-}
-
-pub(super) fn script(bytes: &[u8]) -> Result<Script, ScenarioError> {
-    let unreadable = |line, message| ScenarioError::Unreadable { line, message };
+pub(super) fn parse_scenario(bytes: &[u8]) -> Result<ParsedScenario, ScenarioError> {
     if bytes.len() > MAX_BYTES {
-        return Err(unreadable(1, "a scenario is at most 16 MiB".into()));
+        return Err(unreadable(1, "a scenario is at most 16 MiB"));
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-    let mut parser = Parser::default();
+    // `decode` switches to UTF-16 if it finds that byte-order mark.
+    let (decoded, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let text = decoded.replace("\r\n", "\n");
+    let mut parser = ScenarioParser::default();
     for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
-        parser.line(number, line).map_err(|message| unreadable(number, message))?;
+        parser.parse_line(number, line).map_err(|message| unreadable(number, message))?;
     }
     if parser.accounts.is_empty() {
-        return Err(unreadable(
-            1,
-            "a scenario starts with a line like `account alice 1000`".into(),
-        ));
+        return Err(unreadable(1, "a scenario starts with a line like `account alice 1000`"));
     }
-    let cast = Cast::new(parser.accounts);
-    let cast = cast.map_err(|why| unreadable(parser.last_account_line, why.to_string()))?;
-    Ok(Script { cast, lines: parser.lines })
+    let accounts = ScenarioAccounts::new(parser.accounts)
+        .map_err(|error| unreadable(parser.last_account_line, error.to_string()))?;
+    Ok(ParsedScenario { accounts, lines: parser.lines })
 }
 
-impl Parser {
-    fn line(&mut self, number: usize, text: &str) -> Result<(), String> {
-        let mut words = Words::split(text)?;
-        if words.is_empty() {
+fn unreadable(line: usize, message: impl Into<String>) -> ScenarioError {
+    ScenarioError::Unreadable { line, message: message.into() }
+}
+
+#[derive(Default)]
+struct ScenarioParser {
+    accounts: Vec<AccountDeclaration>,
+    index_by_name: HashMap<String, AccountIndex>,
+    /// Where an error about the accounts as a whole is reported.
+    last_account_line: usize,
+    lines: Vec<ParsedLine>,
+}
+
+impl ScenarioParser {
+    fn parse_line(&mut self, number: usize, text: &str) -> Result<(), String> {
+        let mut tokens = LineTokens::split(text)?;
+        if tokens.is_empty() {
             return Ok(());
         }
-        let line = match words.keyword("an account's name")?.as_str() {
-            "account" => {
-                self.last_account_line = number;
-                return self.account(words);
-            }
-            "wait" => {
-                Line::Step(Step::Wait(words.value("the duration", &values::duration_ms)?), None)
-            }
-            "expect" => Line::Expect(self.expectation(&mut words)?),
-            name => {
-                let actor = self.actor(name).map_err(|why| {
-                    format!("`{name}` is not `account`, `wait` or `expect`, and {why}")
-                })?;
-                Line::Step(Step::Act(actor, self.intent(actor, &mut words)?), refusal(&mut words)?)
-            }
-        };
-        self.lines.push((number, line));
-        words.finish()
+        let first_word = tokens.take_keyword("an account's name")?;
+        if first_word == "account" {
+            self.last_account_line = number;
+            self.declare_account(&mut tokens)?;
+        } else {
+            let statement = self.parse_statement(&first_word, &mut tokens)?;
+            self.lines.push(ParsedLine { number, statement });
+        }
+        tokens.finish()
     }
 
-    fn account(&mut self, mut words: Words) -> Result<(), String> {
-        let name = words.keyword("the account's name")?;
+    fn declare_account(&mut self, tokens: &mut LineTokens) -> Result<(), String> {
+        let name = tokens.take_keyword("the account's name")?;
         if !self.lines.is_empty() {
             return Err("`account` lines must come before every other line".into());
         }
         if RESERVED_NAMES.contains(&name.as_str()) {
             return Err(format!("`{name}` is a keyword: give the account another name"));
         }
-        if self.actors.insert(name.clone(), self.accounts.len()).is_some() {
+        if self.index_by_name.contains_key(&name) {
             return Err(format!("the account `{name}` is declared twice"));
         }
-        self.accounts.push((name, words.value("the balance", &values::amount)?));
-        words.finish()
+        let balance = tokens.take_value("the balance", values::amount)?;
+        self.index_by_name.insert(name.clone(), self.accounts.len());
+        self.accounts.push(AccountDeclaration { name, balance });
+        Ok(())
     }
 
-    fn actor(&self, name: &str) -> Result<Actor, ValueError> {
-        let actor = self.actors.get(&name.to_lowercase()).copied();
-        actor.ok_or_else(|| error("no `account NAME AMOUNT` line declares that name"))
+    fn find_account(&self, name: &str) -> Result<AccountIndex, ValueError> {
+        let index = self.index_by_name.get(&name.to_lowercase()).copied();
+        index.ok_or_else(|| values::error("no `account NAME AMOUNT` line declares that name"))
     }
 
-    fn intent(&self, actor: Actor, words: &mut Words) -> Result<Intent, String> {
-        let name = |text: &str| self.actor(text);
-        let game = |words: &mut Words| words.value("the game", &values::number).map(GameId);
-        let room = |words: &mut Words| words.value("the room", &values::number).map(RoomId);
-        let saw = |words: &mut Words| words.option("saw", &values::amount);
-        Ok(match words.keyword("the action")?.replace('_', "-").as_str() {
+    fn parse_statement(
+        &self,
+        first_word: &str,
+        tokens: &mut LineTokens,
+    ) -> Result<Statement, String> {
+        match first_word {
+            "wait" => {
+                let duration_ms = tokens.take_value("the duration", values::duration_ms)?;
+                Ok(Statement::Wait { duration_ms })
+            }
+            "expect" => Ok(Statement::Expect(self.parse_expectation(tokens)?)),
+            name => {
+                let sender = self.find_account(name).map_err(|error| {
+                    format!("`{name}` is not `account`, `wait` or `expect`, and {error}")
+                })?;
+                let intent = self.parse_intent(sender, tokens)?;
+                let expected_refusal = parse_refusal(tokens)?;
+                Ok(Statement::Act { sender, intent, expected_refusal })
+            }
+        }
+    }
+
+    fn parse_intent(
+        &self,
+        sender: AccountIndex,
+        tokens: &mut LineTokens,
+    ) -> Result<Intent, String> {
+        let action_name = tokens.take_keyword("the action")?.replace('_', "-");
+        let intent = match action_name.as_str() {
             "transfer" => Intent::Transfer {
-                to: words.value("the recipient", &name)?,
-                amount: words.value("the amount", &values::amount)?,
+                to: tokens.take_value("the recipient", |name| self.find_account(name))?,
+                amount: parse_amount(tokens)?,
             },
-            "create" => {
-                Intent::Create { terms: terms(words)?, opponent: words.option("opponent", &name)? }
-            }
-            "join" => Intent::Join { game: game(words)?, saw: saw(words)? },
+            "create" => Intent::Create {
+                terms: parse_terms(tokens)?,
+                opponent: tokens.take_option("opponent", |name| self.find_account(name))?,
+            },
+            "join" => Intent::Join {
+                game: parse_game_id(tokens)?,
+                expected_bet: tokens.take_option("saw", values::amount)?,
+            },
             "commit" => Intent::Commit {
-                game: game(words)?,
-                seal: self.seal(words)?,
-                round: words.option("round", &values::number)?,
+                game: parse_game_id(tokens)?,
+                source: self.parse_commit_source(tokens)?,
+                round: tokens.take_option("round", values::number)?,
             },
-            "reveal" => Intent::Reveal { game: game(words)?, opening: self.opening(actor, words)? },
-            "claim" => Intent::Claim { game: game(words)? },
-            "cancel" => Intent::Cancel { game: game(words)? },
-            "create-room" => {
-                Intent::CreateRoom { name: words.text("the room's name")?, terms: terms(words)? }
+            "reveal" => Intent::Reveal {
+                game: parse_game_id(tokens)?,
+                source: self.parse_reveal_source(sender, tokens)?,
+            },
+            "claim" => Intent::Claim { game: parse_game_id(tokens)? },
+            "cancel" => Intent::Cancel { game: parse_game_id(tokens)? },
+            "create-room" => Intent::CreateRoom {
+                name: tokens.take_word("the room's name")?,
+                terms: parse_terms(tokens)?,
+            },
+            "update-room" => {
+                Intent::UpdateRoom { room: parse_room_id(tokens)?, terms: parse_terms(tokens)? }
             }
-            "update-room" => Intent::UpdateRoom { room: room(words)?, terms: terms(words)? },
-            "close-room" => Intent::CloseRoom { room: room(words)? },
-            "enter" => Intent::Enter { room: room(words)?, saw: saw(words)? },
-            other => return Err(format!("`{other}` is not an action: write {VERBS}")),
-        })
+            "close-room" => Intent::CloseRoom { room: parse_room_id(tokens)? },
+            "enter" => Intent::Enter {
+                room: parse_room_id(tokens)?,
+                expected_bet: tokens.take_option("saw", values::amount)?,
+            },
+            other => return Err(format!("`{other}` is not an action: write {ACTION_NAMES}")),
+        };
+        Ok(intent)
     }
 
-    fn seal(&self, words: &mut Words) -> Result<Seal, String> {
-        let copied = words.option("copy", &|name| self.actor(name))?;
-        match (given_move(words)?, words.option("hash", &values::hash)?, copied) {
-            (Some(code), None, None) => Ok(Seal::Bound(code)),
-            (None, Some(digest), None) => Ok(Seal::Portable(digest)),
-            (None, None, Some(other)) => Ok(Seal::CopyOf(other)),
+    fn parse_commit_source(&self, tokens: &mut LineTokens) -> Result<CommitSource, String> {
+        let copied = tokens.take_option("copy", |name| self.find_account(name))?;
+        let code = parse_optional_move(tokens)?;
+        let digest = tokens.take_option("hash", values::hash)?;
+        match (code, digest, copied) {
+            (Some(code), None, None) => Ok(CommitSource::Bound(code)),
+            (None, Some(digest), None) => Ok(CommitSource::Portable(digest)),
+            (None, None, Some(owner)) => Ok(CommitSource::CopyOf(owner)),
             _ => Err("a commit takes exactly one of MOVE, hash=HEX and copy=NAME".into()),
         }
     }
 
-    fn opening(&self, actor: Actor, words: &mut Words) -> Result<Opening, String> {
-        let copied = words.option("copy", &|name| self.actor(name))?;
-        match (given_move(words)?, words.option("salt", &values::bytes)?, copied) {
-            (None, None, owner) => Ok(Opening::Of(owner.unwrap_or(actor))),
-            (Some(code), Some(salt), None) => Ok(Opening::Given(code, Salt(salt))),
+    fn parse_reveal_source(
+        &self,
+        sender: AccountIndex,
+        tokens: &mut LineTokens,
+    ) -> Result<RevealSource, String> {
+        let copied = tokens.take_option("copy", |name| self.find_account(name))?;
+        let code = parse_optional_move(tokens)?;
+        let salt = tokens.take_option("salt", values::bytes)?;
+        match (code, salt, copied) {
+            (None, None, None) => Ok(RevealSource::CommitBy(sender)),
+            (None, None, Some(owner)) => Ok(RevealSource::CommitBy(owner)),
+            (Some(code), Some(salt), None) => Ok(RevealSource::Explicit(code, Salt(salt))),
             _ => Err("a reveal takes nothing, or copy=NAME, or MOVE salt=HEX".into()),
         }
     }
 
-    fn expectation(&self, words: &mut Words) -> Result<Expectation, String> {
-        let amount = |words: &mut Words| words.value("the amount", &values::amount);
-        Ok(match words.keyword("`balance`, `escrow` or `game`")?.as_str() {
-            "balance" => Expectation::Balance(
-                words.value("the account", &|name| self.actor(name))?,
-                amount(words)?,
-            ),
-            "escrow" => Expectation::Escrow(amount(words)?),
-            "game" => Expectation::Game(
-                GameId(words.value("the game", &values::number)?),
-                self.facts(words)?,
-            ),
-            other => return Err(format!("cannot expect `{other}`: write balance, escrow or game")),
-        })
+    fn parse_expectation(&self, tokens: &mut LineTokens) -> Result<Expectation, String> {
+        match tokens.take_keyword("`balance`, `escrow` or `game`")?.as_str() {
+            "balance" => {
+                let account = tokens.take_value("the account", |name| self.find_account(name))?;
+                Ok(Expectation::Balance(account, parse_amount(tokens)?))
+            }
+            "escrow" => Ok(Expectation::Escrow(parse_amount(tokens)?)),
+            "game" => {
+                let id = parse_game_id(tokens)?;
+                Ok(Expectation::Game(id, self.parse_game_fields(tokens)?))
+            }
+            other => Err(format!("cannot expect `{other}`: write balance, escrow or game")),
+        }
     }
 
-    fn facts(&self, words: &mut Words) -> Result<Vec<Fact>, String> {
-        let facts = [
-            words.option("phase", &|text| one_of(text, &PhaseName::ALL))?.map(Fact::Phase),
-            words.option("pot", &values::amount)?.map(Fact::Pot),
-            words.option("winner", &or_none(|name| self.actor(name)))?.map(Fact::Winner),
-            words
-                .option("outcome", &or_none(|text| one_of(text, &Outcome::ALL)))?
-                .map(Fact::Outcome),
-            words.option("round", &values::number)?.map(Fact::Round),
-            words.option("score", &score)?.map(Fact::Score),
+    fn parse_game_fields(&self, tokens: &mut LineTokens) -> Result<Vec<GameField>, String> {
+        let parse_phase = |text: &str| parse_one_of(text, &PhaseName::ALL);
+        let parse_winner = or_none(|name| self.find_account(name));
+        let parse_outcome = or_none(|text| parse_one_of(text, &Outcome::ALL));
+        let fields = [
+            tokens.take_option("phase", parse_phase)?.map(GameField::Phase),
+            tokens.take_option("pot", values::amount)?.map(GameField::Pot),
+            tokens.take_option("winner", parse_winner)?.map(GameField::Winner),
+            tokens.take_option("outcome", parse_outcome)?.map(GameField::Outcome),
+            tokens.take_option("round", values::number)?.map(GameField::Round),
+            tokens.take_option("score", parse_score)?.map(GameField::Score),
         ];
-        Ok(facts.into_iter().flatten().collect())
+        Ok(fields.into_iter().flatten().collect())
     }
 }
 
-fn terms(words: &mut Words) -> Result<Terms, String> {
-    let bet = words.value("the bet", &values::amount)?;
+fn parse_game_id(tokens: &mut LineTokens) -> Result<GameId, String> {
+    tokens.take_value("the game", values::number).map(GameId)
+}
+
+fn parse_room_id(tokens: &mut LineTokens) -> Result<RoomId, String> {
+    tokens.take_value("the room", values::number).map(RoomId)
+}
+
+fn parse_amount(tokens: &mut LineTokens) -> Result<Amount, String> {
+    tokens.take_value("the amount", values::amount)
+}
+
+fn parse_terms(tokens: &mut LineTokens) -> Result<Terms, String> {
+    let bet = tokens.take_value("the bet", values::amount)?;
     let stated = StatedTerms {
-        bond: words.option("bond", &values::amount)?,
-        wins: words.option("wins", &values::number)?,
-        rounds: words.option("rounds", &values::number)?,
-        gestures: words.option("gestures", &values::number)?,
-        commit_timeout_ms: words.option("commit-timeout", &values::duration_ms)?,
-        reveal_timeout_ms: words.option("reveal-timeout", &values::duration_ms)?,
-        join_timeout_ms: words.option("join-timeout", &or_none(values::duration_ms))?.flatten(),
-        fee_bps: words.option("fee", &values::number)?,
+        bond: tokens.take_option("bond", values::amount)?,
+        wins: tokens.take_option("wins", values::number)?,
+        rounds: tokens.take_option("rounds", values::number)?,
+        gestures: tokens.take_option("gestures", values::number)?,
+        commit_timeout_ms: tokens.take_option("commit-timeout", values::duration_ms)?,
+        reveal_timeout_ms: tokens.take_option("reveal-timeout", values::duration_ms)?,
+        join_timeout_ms: tokens
+            .take_option("join-timeout", or_none(values::duration_ms))?
+            .flatten(),
+        fee_bps: tokens.take_option("fee", values::number)?,
     };
     Ok(stated.with_bet(bet))
 }
 
-/// Any byte is allowed as a move, so that the contract can be seen to refuse it.
-fn given_move(words: &mut Words) -> Result<Option<MoveCode>, String> {
-    let code = |text: &str| {
-        values::number(text).map(MoveCode).or(values::gesture(text).map(MoveCode::from))
-    };
-    words.has_plain().then(|| words.value("the move", &code)).transpose()
+fn parse_optional_move(tokens: &mut LineTokens) -> Result<Option<MoveCode>, String> {
+    if !tokens.has_word() {
+        return Ok(None);
+    }
+    tokens.take_value("the move", parse_move_code).map(Some)
 }
 
-fn refusal(words: &mut Words) -> Result<Option<&'static str>, String> {
-    match words.refusal.take().as_deref() {
-        None => Ok(None),
-        Some([code]) => {
-            one_of(code, Refusal::CODES).map(Some).map_err(|why| format!("`! {code}`: {why}"))
-        }
-        Some(_) => Err("`!` is followed by one refusal code, like `! wrong_phase`".into()),
+/// Any byte is allowed as a move, so that a scenario can show the contract refusing it.
+fn parse_move_code(text: &str) -> Result<MoveCode, ValueError> {
+    if let Ok(byte) = values::number(text) {
+        return Ok(MoveCode(byte));
+    }
+    values::gesture(text).map(MoveCode::from)
+}
+
+fn parse_refusal(tokens: &mut LineTokens) -> Result<Option<&'static str>, String> {
+    let Some(words) = tokens.take_refusal_words() else { return Ok(None) };
+    let [word] = words.as_slice() else {
+        return Err("`!` is followed by one refusal code, like `! wrong_phase`".into());
+    };
+    let code =
+        parse_one_of(word, Refusal::CODES).map_err(|error| format!("`! {word}`: {error}"))?;
+    Ok(Some(code))
+}
+
+/// Takes a hyphen or an en dash between the numbers.
+fn parse_score(text: &str) -> Result<Score, ValueError> {
+    let Some((player1, player2)) = text.split_once(['-', '–']) else {
+        return Err(values::error("write a score like 1-0"));
+    };
+    Ok(Score([values::number(player1)?, values::number(player2)?]))
+}
+
+/// The choice that is displayed as `text`, in any case.
+fn parse_one_of<T: Copy + Display>(text: &str, choices: &[T]) -> Result<T, ValueError> {
+    let names: Vec<String> = choices.iter().map(T::to_string).collect();
+    match names.iter().position(|name| name.eq_ignore_ascii_case(text)) {
+        Some(index) => Ok(choices[index]),
+        None => Err(values::error(format!("write one of {}", names.join(", ")))),
     }
 }
 
-fn score(text: &str) -> Result<Score, ValueError> {
-    let (one, two) = text.split_once(['-', '–']).ok_or_else(|| error("write a score like 1-0"))?;
-    Ok(Score([values::number(one)?, values::number(two)?]))
-}
-
-fn one_of<T: Copy + Display>(text: &str, choices: &[T]) -> Result<T, ValueError> {
-    let names: Vec<String> = choices.iter().map(T::to_string).collect();
-    let index = names.iter().position(|name| name.eq_ignore_ascii_case(text));
-    index
-        .map(|index| choices[index])
-        .ok_or_else(|| error(format!("write one of {}", names.join(", "))))
-}
-
+/// Extends a parser to take the word `none` as well.
 fn or_none<T>(
     parse: impl Fn(&str) -> Result<T, ValueError>,
 ) -> impl Fn(&str) -> Result<Option<T>, ValueError> {
-    move |text| (!text.eq_ignore_ascii_case("none")).then(|| parse(text)).transpose()
+    move |text| if text.eq_ignore_ascii_case("none") { Ok(None) } else { parse(text).map(Some) }
 }
