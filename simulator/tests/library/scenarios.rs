@@ -1,3 +1,5 @@
+//! Parsing and running scenarios, and the errors that they give.
+
 use proptest::prelude::*;
 use rps_simulator::scenario::{ScenarioError, run};
 
@@ -5,7 +7,7 @@ use super::*;
 
 const ACCOUNTS: &str = "account alice 1000\naccount bob 1000\n";
 
-fn after_accounts(lines: &str) -> Result<Simulator, ScenarioError> {
+fn run_with_accounts(lines: &str) -> Result<Simulator, ScenarioError> {
     run(format!("{ACCOUNTS}{lines}"))
 }
 
@@ -28,14 +30,14 @@ fn a_failure_names_its_line_what_was_expected_and_what_happened() {
         ),
     ];
     for (lines, message) in cases {
-        let error = after_accounts(lines).unwrap_err();
+        let error = run_with_accounts(lines).unwrap_err();
         assert!(matches!(error, ScenarioError::Failed { .. }));
         assert_eq!(error.to_string(), message);
     }
 }
 
 #[test]
-fn a_line_that_is_no_transaction_is_unreadable_and_says_why() {
+fn an_invalid_line_is_unreadable_and_the_message_names_the_cause() {
     let cases = [
         ("alice reveal 1", "nothing to open"),
         ("alice commit 1 copy=bob", "no accepted commitment"),
@@ -54,7 +56,7 @@ fn a_line_that_is_no_transaction_is_unreadable_and_says_why() {
         ("account carol 18446744073709551615", "add up to more"),
     ];
     for (text, cause) in cases {
-        let error = after_accounts(text).unwrap_err();
+        let error = run_with_accounts(text).unwrap_err();
         assert!(
             matches!(&error, ScenarioError::Unreadable { line: 3, message } if message.contains(cause)),
             "{error}"
@@ -64,17 +66,24 @@ fn a_line_that_is_no_transaction_is_unreadable_and_says_why() {
 }
 
 #[test]
-fn what_is_out_of_range_reaches_the_contract() {
+fn out_of_range_values_are_left_for_the_contract_to_refuse() {
     let lines = format!(
-        "alice create 1 rounds=70000 ! bad_terms\nalice create 1 gestures=300 ! bad_terms\n\
-         alice create 1 commit-timeout=10s1ms ! bad_terms\nalice enter 0 ! no_such_room\n\
-         alice create-room \"\" 1 ! bad_name\nalice commit 4 rock ! no_such_game\n\
-         alice reveal 1 rock salt={} ! malformed\nalice create 1\nbob join 1\n\
-         alice commit 1 rock round=2 ! wrong_phase\nalice commit 1 200\nbob commit 1 r\n\
+        "alice create 1 rounds=70000 ! bad_terms\n\
+         alice create 1 gestures=300 ! bad_terms\n\
+         alice create 1 commit-timeout=10s1ms ! bad_terms\n\
+         alice enter 0 ! no_such_room\n\
+         alice create-room \"\" 1 ! bad_name\n\
+         alice commit 4 rock ! no_such_game\n\
+         alice reveal 1 rock salt={} ! malformed\n\
+         alice create 1\n\
+         bob join 1\n\
+         alice commit 1 rock round=2 ! wrong_phase\n\
+         alice commit 1 200\n\
+         bob commit 1 r\n\
          alice reveal 1 ! bad_move",
         "00".repeat(65)
     );
-    assert_eq!(after_accounts(&lines).unwrap().head().height, 4);
+    assert_eq!(run_with_accounts(&lines).unwrap().head().height, 4);
 }
 
 #[test]
@@ -86,9 +95,8 @@ fn the_way_a_file_is_typed_or_saved_changes_nothing() {
     for text in [typed.as_bytes(), &utf16, &latin1_comment] {
         assert_eq!(run(text).unwrap().head(), run(clean).unwrap().head());
     }
-    assert!(
-        run(b"account a 1\na create-room caf\xe9 1").unwrap_err().to_string().contains("UTF-8")
-    );
+    let latin1_name = b"account a 1\na create-room caf\xe9 1";
+    assert!(run(latin1_name).unwrap_err().to_string().contains("UTF-8"));
 }
 
 proptest! {
@@ -98,10 +106,11 @@ proptest! {
     fn any_text_passes_or_fails_on_one_of_its_lines(
         text in "((alice|bob|wait|expect|account) (create|join|commit|reveal|enter|game|create-room|1s)( (1|rock|!|#|\"|wins=2|copy=bob|\\PC{0,3})){0,3}\n){0,5}"
     ) {
-        let line = match after_accounts(&text) {
+        let line = match run_with_accounts(&text) {
             Err(ScenarioError::Unreadable { line, .. } | ScenarioError::Failed { line, .. }) => line,
             _ => 1,
         };
-        prop_assert!((1..=2 + text.lines().count()).contains(&line));
+        let line_count = ACCOUNTS.lines().count() + text.lines().count();
+        prop_assert!((1..=line_count).contains(&line));
     }
 }

@@ -1,3 +1,5 @@
+//! Parsing amounts, moves, durations and hex, and the defaults of terms.
+
 use proptest::prelude::*;
 use rps_simulator::contract::Move;
 use rps_simulator::values::{self, StatedTerms};
@@ -14,7 +16,7 @@ fn every_spelling_of_an_amount_means_the_same() {
 }
 
 #[test]
-fn a_doubtful_amount_is_refused_with_the_right_spelling() {
+fn an_ambiguous_or_invalid_amount_is_refused_with_a_hint() {
     let cases = [
         ("0.1", "0.1RPS"),
         ("1,000", "10_000_000"),
@@ -26,26 +28,45 @@ fn a_doubtful_amount_is_refused_with_the_right_spelling() {
         ("1e8", "0.1RPS"),
         ("RPS", "0.1RPS"),
     ];
-    for (text, advice) in cases {
+    for (text, hint) in cases {
         let message = values::amount(text).unwrap_err().to_string();
-        assert!(message.contains(advice), "{text}: {message}");
+        assert!(message.contains(hint), "{text}: {message}");
     }
 }
 
 #[test]
-fn moves_go_by_name_letter_or_number() {
-    let moves = ["rock", "Rock", "r", "0", "u8:1", "s", "SPOCK", "4"]
-        .map(|text| values::gesture(text).unwrap());
-    assert_eq!(moves.map(|gesture| gesture as u8), [0, 0, 0, 0, 1, 2, 3, 4]);
+fn a_move_is_parsed_from_its_name_letter_or_number() {
+    let cases = [
+        ("rock", 0),
+        ("Rock", 0),
+        ("r", 0),
+        ("0", 0),
+        ("u8:1", 1),
+        ("s", 2),
+        ("SPOCK", 3),
+        ("4", 4),
+    ];
+    for (text, code) in cases {
+        assert_eq!(values::gesture(text).unwrap() as u8, code, "{text}");
+    }
     assert_eq!(values::gesture("lizard"), Ok(Move::Lizard));
     assert!(values::gesture("5").is_err());
 }
 
 #[test]
 fn durations_need_a_unit_and_5m_is_never_months() {
-    let durations = ["90s", "5m", "5M", "5m1s", "1h", "7d", "1ms"]
-        .map(|text| values::duration_ms(text).unwrap());
-    assert_eq!(durations, [90_000, 300_000, 300_000, 301_000, 3_600_000, 604_800_000, 1]);
+    let cases = [
+        ("90s", 90_000),
+        ("5m", 300_000),
+        ("5M", 300_000),
+        ("5m1s", 301_000),
+        ("1h", 3_600_000),
+        ("7d", 604_800_000),
+        ("1ms", 1),
+    ];
+    for (text, ms) in cases {
+        assert_eq!(values::duration_ms(text), Ok(ms), "{text}");
+    }
     for text in ["90", "1us", "-5s", "", "99999999999999999999s", "18446744073709551615s999ms1ms"] {
         assert!(values::duration_ms(text).is_err(), "{text}");
     }
@@ -72,14 +93,14 @@ fn bytes_are_hex_however_they_were_pasted() {
 
 #[test]
 fn wins_and_rounds_default_to_each_other() {
-    let lengths =
-        [(None, None), (Some(2), None), (None, Some(3)), (Some(2), Some(3))].map(|stated| {
-            let mut terms = StatedTerms::default();
-            (terms.wins, terms.rounds) = stated;
-            let terms = terms.with_bet(Amount(1));
-            (terms.wins, terms.rounds)
-        });
-    assert_eq!(lengths, [(1, 1), (2, 1_000), (3, 3), (2, 3)]);
+    let wins_and_rounds = |wins, rounds| {
+        let terms = StatedTerms { wins, rounds, ..StatedTerms::default() }.with_bet(Amount(1));
+        (terms.wins, terms.rounds)
+    };
+    assert_eq!(wins_and_rounds(None, None), (1, 1));
+    assert_eq!(wins_and_rounds(Some(2), None), (2, 1_000));
+    assert_eq!(wins_and_rounds(None, Some(3)), (3, 3));
+    assert_eq!(wins_and_rounds(Some(2), Some(3)), (2, 3));
 }
 
 proptest! {
@@ -91,7 +112,7 @@ proptest! {
     }
 
     #[test]
-    fn no_parser_panics_or_minds_surrounding_space(text in "\\PC{0,12}|([0-9._,]{0,22}(rps|ms|ns|s|m|d|y| |0x|u64:)){0,3}") {
+    fn parsers_never_panic_and_ignore_surrounding_space(text in "\\PC{0,12}|([0-9._,]{0,22}(rps|ms|ns|s|m|d|y| |0x|u64:)){0,3}") {
         let spaced = format!(" {text}\t");
         prop_assert_eq!(values::amount(&text), values::amount(&spaced));
         prop_assert_eq!(values::duration_ms(&text), values::duration_ms(&spaced));
