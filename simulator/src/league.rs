@@ -4,8 +4,8 @@
 //! depend on which one ends first.
 
 mod ratings;
-mod referee;
-mod scribe;
+mod transcript;
+mod match_writer;
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -16,8 +16,8 @@ use rps_contract::{Amount, GameId, Hash, Terms};
 use crate::planned::{Chain, TURNS_AT_ONCE};
 use crate::{Block, Genesis, GenesisError, Head, Key, SimulatorError};
 pub use ratings::{Meeting, Rated};
-pub use referee::{BuiltIn, Play, Transcript, referee};
-use scribe::Scribe;
+pub use transcript::{BuiltIn, Play, Transcript, referee};
+use match_writer::Scribe;
 
 /// How many matches may be over, and wait for an earlier one that is slow.
 const MOST_WAITING: usize = 1_024;

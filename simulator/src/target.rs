@@ -22,12 +22,12 @@ mod case;
 mod closing;
 mod cure;
 mod explore;
-mod fair;
+mod fair_play;
 mod finding;
 mod plan;
 mod property;
 mod protocol;
-mod referee;
+mod runner;
 mod search;
 mod story;
 

@@ -13,7 +13,7 @@ use super::case::Cue;
 use super::plan::{Change, Departure, Game, Order, SlotFacts, other};
 use super::property::Property;
 use super::protocol::{Account, Shape, TargetError};
-use super::referee::Referee;
+use super::runner::Referee;
 use crate::proof::random_source;
 
 /// How many departures a random game has. Half of them are known to take effect somewhere.

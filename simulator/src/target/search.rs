@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::explore::{Explorer, Halt, fair_games};
-use super::fair::FairPlay;
+use super::fair_play::FairPlay;
 use super::finding::{Finding, SavedCase};
 use super::protocol::{Target, TargetError};
-use super::referee::Referee;
+use super::runner::Referee;
 
 const DEFAULT_RANDOM_CASES: u32 = 500;
 

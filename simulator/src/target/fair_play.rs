@@ -3,7 +3,7 @@
 use super::case::{Entry, Played};
 use super::plan::{Game, ORDERS, Order};
 use super::protocol::{Account, TargetError, Verb};
-use super::referee::Referee;
+use super::runner::Referee;
 use super::story::timeline;
 
 /// How fair play went with the nine pairs of moves, in one order of turns.
