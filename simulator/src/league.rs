@@ -3,9 +3,9 @@
 //! Matches are played on many threads and entered in the order of the schedule, so the log does not
 //! depend on which one ends first.
 
+mod match_writer;
 mod ratings;
 mod transcript;
-mod match_writer;
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -15,9 +15,9 @@ use rps_contract::{Amount, GameId, Hash, Terms};
 
 use crate::planned::{Chain, TURNS_AT_ONCE};
 use crate::{Block, Genesis, GenesisError, Head, Key, SimulatorError};
+use match_writer::Scribe;
 pub use ratings::{Meeting, Rated};
 pub use transcript::{BuiltIn, Play, Transcript, referee};
-use match_writer::Scribe;
 
 /// How many matches may be over, and wait for an earlier one that is slow.
 const MOST_WAITING: usize = 1_024;

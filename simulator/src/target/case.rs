@@ -1,313 +1,231 @@
-//! One case: an honest player, two accounts that follow a script, and a record of what happened.
+//! Playing one case on a target: the cheats follow a script, and the honest player responds.
 
-use rps_contract::{MoveCode, beats};
+use super::action::{Account, ActionKind, Hand, Shape, Step};
+use super::history::{CaseHistory, ExecutedInstruction, SentStep};
+use super::protocol::{Hello, Target, TargetError, Verdict, signed_balances};
+use super::script::{CaseSetup, Cheat, HandChoice, Instruction};
 
-use super::protocol::{
-    Account, Hand, Hello, Shape, Step, Target, TargetError, Verb, Verdict, signed,
-};
-
-pub(super) type Played<T = ()> = Result<T, TargetError>;
-
-/// Who is honest, and what both players choose in fair play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Setting {
-    pub(super) honest: Account,
-    pub(super) honest_move: u8,
-    pub(super) other_move: u8,
-}
-
-impl Setting {
-    pub(super) fn honest_wins(self) -> bool {
-        self.rank(Hand::new(Account::Carol, self.other_move)) == Rival::Loses
-    }
-
-    fn rank(self, hand: Hand) -> Rival {
-        match [hand.gesture, self.honest_move].map(|code| MoveCode(code).among(3)) {
-            _ if hand.owner == self.honest => Rival::Copy,
-            [Some(theirs), Some(mine)] if beats(theirs, mine) => Rival::Wins,
-            [Some(theirs), Some(mine)] if beats(mine, theirs) => Rival::Loses,
-            [Some(_), _] => Rival::Draws,
-            [None, _] => Rival::OutOfRange,
-        }
-    }
-
-    pub(super) fn account(self, cheat: Cheat) -> Account {
-        match (cheat, self.honest) {
-            (Cheat::Outsider, _) => Account::Carol,
-            (Cheat::Opponent, Account::Alice) => Account::Bob,
-            (Cheat::Opponent, _) => Account::Alice,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Cheat {
-    Opponent,
-    Outsider,
-}
-
-/// Which hand a cheat sends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Choice {
-    /// The one that it is committed to, or else the setting's.
-    Usual,
-    Own(u8),
-    Copy,
-}
-
-/// One line of a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Cue {
-    /// The honest player takes each step that is due, up to this one.
-    Honest(Verb),
-    Cheat(Cheat, Verb, Choice),
-    Wait(u64),
-    /// Everyone falls silent, the honest player too.
-    Silence,
-}
-
-impl Cue {
-    pub(super) fn verb(self) -> Option<Verb> {
-        match self {
-            Self::Honest(verb) | Self::Cheat(_, verb, _) => Some(verb),
-            Self::Wait(_) | Self::Silence => None,
-        }
-    }
-}
-
-/// What an opponent's hand is worth against the honest player's, the worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rival {
-    OutOfRange,
-    Loses,
-    Copy,
-    Draws,
-    Wins,
-}
-
-/// A step as it was taken.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub(super) step: Step,
-    pub(super) verdict: Verdict,
-}
-
-impl Entry {
-    /// The sender and verb, unless it is a wait.
-    pub(super) fn act(&self) -> Option<(Account, Verb)> {
-        let Step::Act { sender, action } = self.step else { return None };
-        Some((sender, action.parts().0))
-    }
-
-    pub(super) fn hand(&self) -> Option<Hand> {
-        let Step::Act { action, .. } = self.step else { return None };
-        action.parts().1
-    }
-}
-
-/// What the contract has accepted from one account.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Progress {
-    pub(super) taken: bool,
-    pub(super) committed: Option<Hand>,
-    pub(super) shown: bool,
-}
-
-/// All that a verdict on a case is drawn from.
-#[derive(Clone, Debug)]
-pub(super) struct Record {
-    pub(super) setting: Setting,
-    pub(super) entries: Vec<Entry>,
-    /// Each line that was followed, and whether it had any effect.
-    pub(super) script: Vec<(Cue, bool)>,
-    /// The best hand that a cheat had fixed before the honest player showed theirs.
-    pub(super) rival: Option<Rival>,
-    pub(super) seats: [Progress; 3],
-    pub(super) fell_silent: bool,
-}
-
-impl Record {
-    pub(super) fn seat(&self, account: Account) -> Progress {
-        self.seats[account as usize]
-    }
-
-    pub(super) fn honest(&self) -> Progress {
-        self.seat(self.setting.honest)
-    }
-
-    /// The seats that cheats have taken.
-    pub(super) fn opponents(&self) -> impl Iterator<Item = Progress> {
-        let seats = [Cheat::Opponent, Cheat::Outsider].map(|cheat| self.setting.account(cheat));
-        seats.into_iter().map(|account| self.seat(account)).filter(|seat| seat.taken)
-    }
-
-    fn note_accepted(&mut self, shape: Shape, sender: Account, verb: Verb, hand: Hand) {
-        if verb.commits(shape) && sender != self.setting.honest && !self.honest().shown {
-            self.rival = self.rival.max(Some(self.setting.rank(hand)));
-        }
-        let seat = &mut self.seats[sender as usize];
-        seat.taken |= verb.takes_a_seat();
-        seat.committed = verb.commits(shape).then_some(hand).or(seat.committed);
-        seat.shown |= verb.shows(shape);
-    }
-}
-
+/// A case in progress.
 pub(super) struct Case<'a> {
     target: &'a mut dyn Target,
     pub(super) hello: &'a Hello,
-    /// What the contract accepts even with no game. Such an action counts only if coins move.
-    idle: &'a [Verb],
-    pub(super) record: Record,
-    start: [i128; 3],
-    created: bool,
-    /// How long the honest player's next step has been due.
-    late_ms: u64,
-    /// Their step that was refused. They try it again whenever a cheat's action is accepted,
-    /// since a contract may have its players take turns. A seat is asked for only once.
-    refused: Option<Verb>,
+    /// What the contract accepts even with no game. Such an action has an effect only if coins move.
+    accepted_without_game: &'a [ActionKind],
+    pub(super) history: CaseHistory,
+    initial_balances: [i128; 3],
+    game_exists: bool,
+    /// How long the honest player's next action has been due.
+    due_for_ms: u64,
+    /// The honest player's action that was refused. They retry it whenever a cheat's action is
+    /// accepted, since a contract may have its players take turns. They never retry taking a seat.
+    refused_honest_action: Option<ActionKind>,
 }
 
 impl<'a> Case<'a> {
+    /// Resets the target, and starts a case on it.
     pub(super) fn start(
         target: &'a mut dyn Target,
         hello: &'a Hello,
-        idle: &'a [Verb],
-        setting: Setting,
-    ) -> Played<Self> {
+        accepted_without_game: &'a [ActionKind],
+        setup: CaseSetup,
+    ) -> Result<Self, TargetError> {
         target.reset()?;
-        let start = signed(target.balances()?)?;
-        let (entries, script, seats) = Default::default();
-        let record = Record { setting, entries, script, rival: None, seats, fell_silent: false };
-        Ok(Self { target, hello, idle, record, start, created: false, late_ms: 0, refused: None })
+        let initial_balances = signed_balances(target)?;
+        Ok(Self {
+            target,
+            hello,
+            accepted_without_game,
+            history: CaseHistory::new(setup),
+            initial_balances,
+            game_exists: false,
+            due_for_ms: 0,
+            refused_honest_action: None,
+        })
     }
 
     /// What each account has gained since the reset.
-    pub(super) fn gains(&mut self) -> Played<[i128; 3]> {
-        let now = signed(self.target.balances()?)?;
-        Ok(std::array::from_fn(|place| now[place] - self.start[place]))
+    pub(super) fn gains(&mut self) -> Result<[i128; 3], TargetError> {
+        let balances = signed_balances(self.target)?;
+        Ok(std::array::from_fn(|index| balances[index] - self.initial_balances[index]))
     }
 
-    /// Follows one line of the script, and says whether it had any effect.
-    pub(super) fn follow(&mut self, cue: Cue) -> Played<bool> {
-        let effective = match cue {
-            _ if self.record.fell_silent => false,
-            Cue::Honest(last) => self.take_due_steps(last)?,
-            Cue::Cheat(cheat, verb, choice) => self.cheat(cheat, verb, choice)?,
-            Cue::Wait(ms) => self.delay(ms).map(|()| true)?,
-            Cue::Silence => !std::mem::replace(&mut self.record.fell_silent, true),
-        };
-        self.record.script.push((cue, effective));
-        Ok(effective)
+    /// Runs one line of the script, and returns whether it had any effect.
+    pub(super) fn execute(&mut self, instruction: Instruction) -> Result<bool, TargetError> {
+        let had_effect =
+            if self.history.all_fell_silent { false } else { self.apply(instruction)? };
+        self.history.script.push(ExecutedInstruction { instruction, had_effect });
+        Ok(had_effect)
     }
 
-    /// The longest wait that the honest player would sit through without acting.
-    pub(super) fn patience_ms(&self) -> u64 {
-        self.due().map_or(u64::MAX, |_| self.hello.time_to_act_ms - self.late_ms)
-    }
-
-    /// Whether there were any.
-    pub(super) fn take_due_steps(&mut self, last: Verb) -> Played<bool> {
-        let before = self.record.entries.len();
-        while let Some(verb) = self.due().filter(|&verb| verb <= last) {
-            self.take_honest_step(verb)?;
-        }
-        Ok(self.record.entries.len() > before)
-    }
-
-    fn due(&self) -> Option<Verb> {
-        let (record, me) = (&self.record, self.record.honest());
-        let (verb, is_due) = match me.committed {
-            _ if self.refused.is_some() || me.shown => return None,
-            _ if !me.taken && record.setting.honest == Account::Alice => {
-                (Verb::Create, !self.created)
+    fn apply(&mut self, instruction: Instruction) -> Result<bool, TargetError> {
+        match instruction {
+            Instruction::Honest(last_kind) => self.send_due_actions(last_kind),
+            Instruction::Cheat(cheat, kind, choice) => self.send_as_cheat(cheat, kind, choice),
+            Instruction::Wait(ms) => {
+                self.wait_without_missing_deadline(ms)?;
+                Ok(true)
             }
-            _ if !me.taken => (Verb::Join, self.created),
-            None => (Verb::Commit, record.opponents().next().is_some()),
-            Some(_) => (Verb::Reveal, record.opponents().any(|seat| seat.committed.is_some())),
-        };
-        is_due.then_some(verb)
+            Instruction::Silence => {
+                self.history.all_fell_silent = true;
+                Ok(true)
+            }
+        }
     }
 
-    fn take_honest_step(&mut self, verb: Verb) -> Played {
-        let accepted = self.send_usual(self.record.setting.honest, verb)?;
-        (self.refused, self.late_ms) = ((!accepted).then_some(verb), 0);
+    /// The longest wait that may pass before the honest player must act.
+    pub(super) fn time_left_ms(&self) -> u64 {
+        match self.due_action() {
+            Some(_) => self.hello.time_to_act_ms - self.due_for_ms,
+            None => u64::MAX,
+        }
+    }
+
+    /// Has the honest player send each action that is due, up to and including `last_kind`.
+    /// Returns whether they sent any.
+    pub(super) fn send_due_actions(&mut self, last_kind: ActionKind) -> Result<bool, TargetError> {
+        let steps_before = self.history.steps.len();
+        while let Some(kind) = self.due_action()
+            && kind <= last_kind
+        {
+            self.send_as_honest(kind)?;
+        }
+        Ok(self.history.steps.len() > steps_before)
+    }
+
+    /// The honest player's next action, if it is possible yet.
+    fn due_action(&self) -> Option<ActionKind> {
+        let honest = self.history.honest_progress();
+        if self.refused_honest_action.is_some() || honest.has_shown_move {
+            return None;
+        }
+        if !honest.is_seated {
+            if self.history.setup.honest == Account::Alice {
+                return (!self.game_exists).then_some(ActionKind::Create);
+            }
+            return self.game_exists.then_some(ActionKind::Join);
+        }
+        let mut opponents = self.history.seated_cheats();
+        if honest.commitment.is_none() {
+            let has_opponent = opponents.next().is_some();
+            return has_opponent.then_some(ActionKind::Commit);
+        }
+        let opponent_has_committed = opponents.any(|opponent| opponent.commitment.is_some());
+        opponent_has_committed.then_some(ActionKind::Reveal)
+    }
+
+    fn send_as_honest(&mut self, kind: ActionKind) -> Result<(), TargetError> {
+        let accepted = self.send(self.history.setup.honest, kind)?;
+        self.refused_honest_action = if accepted { None } else { Some(kind) };
+        self.due_for_ms = 0;
         Ok(())
     }
 
-    fn cheat(&mut self, cheat: Cheat, verb: Verb, choice: Choice) -> Played<bool> {
-        let before = self.idle.contains(&verb).then(|| self.gains()).transpose()?;
-        let accepted = self.send(self.record.setting.account(cheat), verb, choice)?;
-        match self.refused {
-            Some(step) if accepted && !step.takes_a_seat() => self.take_honest_step(step)?,
-            _ => {}
+    /// Returns whether the action had any effect.
+    fn send_as_cheat(
+        &mut self,
+        cheat: Cheat,
+        kind: ActionKind,
+        choice: HandChoice,
+    ) -> Result<bool, TargetError> {
+        let must_move_coins = self.accepted_without_game.contains(&kind);
+        let gains_before = if must_move_coins { Some(self.gains()?) } else { None };
+        let sender = self.history.setup.account_of(cheat);
+        if !self.send_with_hand(sender, kind, choice)? {
+            return Ok(false);
         }
-        Ok(accepted && (before.is_none() || before != Some(self.gains()?)))
+        if let Some(refused) = self.refused_honest_action
+            && !refused.takes_a_seat()
+        {
+            self.send_as_honest(refused)?;
+        }
+        match gains_before {
+            Some(gains_before) => Ok(self.gains()? != gains_before),
+            None => Ok(true),
+        }
     }
 
-    /// Lets time pass, but never so much that the honest player would be late.
-    fn delay(&mut self, ms: u64) -> Played {
-        if ms > self.patience_ms() {
-            self.take_due_steps(Verb::Reveal)?;
+    /// Lets time pass. If that would make the honest player late, they act first.
+    fn wait_without_missing_deadline(&mut self, ms: u64) -> Result<(), TargetError> {
+        if ms > self.time_left_ms() {
+            self.send_due_actions(ActionKind::Reveal)?;
         }
-        self.late_ms += self.due().map_or(0, |_| ms);
+        if self.due_action().is_some() {
+            self.due_for_ms += ms;
+        }
         self.wait(ms)
     }
 
-    pub(super) fn wait(&mut self, ms: u64) -> Played {
+    pub(super) fn wait(&mut self, ms: u64) -> Result<(), TargetError> {
         self.target.wait(ms)?;
-        self.record.entries.push(Entry { step: Step::Wait { ms }, verdict: Verdict::ACCEPTED });
+        self.history.steps.push(SentStep { step: Step::Wait { ms }, verdict: Verdict::ACCEPTED });
         Ok(())
     }
 
-    /// Takes a step of an earlier run as it is, and records nothing.
-    pub(super) fn repeat(&mut self, step: Step) -> Played {
+    /// Sends a step of an earlier case as it is, and records nothing.
+    pub(super) fn resend(&mut self, step: Step) -> Result<(), TargetError> {
         match step {
-            Step::Wait { ms } => self.target.wait(ms),
-            Step::Act { sender, action } => self.target.act(sender, action).map(drop),
+            Step::Wait { ms } => self.target.wait(ms)?,
+            Step::Act { sender, action } => {
+                self.target.act(sender, action)?;
+            }
         }
+        Ok(())
     }
 
-    pub(super) fn send_usual(&mut self, sender: Account, verb: Verb) -> Played<bool> {
-        self.send(sender, verb, Choice::Usual)
+    /// Sends an action with the sender's default hand, and returns whether it was accepted.
+    pub(super) fn send(&mut self, sender: Account, kind: ActionKind) -> Result<bool, TargetError> {
+        self.send_with_hand(sender, kind, HandChoice::Default)
     }
 
-    /// Whether the action could be sent, and was accepted.
-    fn send(&mut self, sender: Account, verb: Verb, choice: Choice) -> Played<bool> {
-        let hand = self.hand(sender, choice);
-        if !self.may_send(sender, verb, hand) {
+    /// Returns whether the protocol allows the action, and the contract accepted it.
+    fn send_with_hand(
+        &mut self,
+        sender: Account,
+        kind: ActionKind,
+        choice: HandChoice,
+    ) -> Result<bool, TargetError> {
+        let hand = self.chosen_hand(sender, choice);
+        if !self.may_send(sender, kind, hand) {
             return Ok(false);
         }
-        let action = verb.with(hand);
+        let action = kind.with_hand(hand);
         let verdict = self.target.act(sender, action)?;
         let accepted = verdict.accepted;
-        self.record.entries.push(Entry { step: Step::Act { sender, action }, verdict });
+        self.history.steps.push(SentStep { step: Step::Act { sender, action }, verdict });
         if accepted {
-            self.created |= verb == Verb::Create;
-            self.record.note_accepted(self.hello.shape, sender, verb, hand);
+            self.game_exists |= kind == ActionKind::Create;
+            self.history.record_accepted(self.hello.shape, sender, kind, hand);
         }
         Ok(accepted)
     }
 
-    fn hand(&self, sender: Account, choice: Choice) -> Hand {
-        let Setting { honest, honest_move, other_move } = self.record.setting;
+    fn chosen_hand(&self, sender: Account, choice: HandChoice) -> Hand {
+        let CaseSetup { honest, honest_move, opponent_move } = self.history.setup;
         match choice {
-            Choice::Usual if sender != honest => {
-                self.record.seat(sender).committed.unwrap_or(Hand::new(sender, other_move))
+            HandChoice::Default if sender != honest => {
+                self.history.progress(sender).commitment.unwrap_or(Hand::new(sender, opponent_move))
             }
-            Choice::Usual | Choice::Copy => Hand::new(honest, honest_move),
-            Choice::Own(gesture) => Hand::new(sender, gesture),
+            HandChoice::Default | HandChoice::Copy => Hand::new(honest, honest_move),
+            HandChoice::Own(gesture) => Hand::new(sender, gesture),
         }
     }
 
-    /// There is one game, and a cheat can copy only what the contract has made public.
-    fn may_send(&self, sender: Account, verb: Verb, hand: Hand) -> bool {
-        let (shape, honest) = (self.hello.shape, self.record.honest());
-        match verb {
-            Verb::Create if self.created => false,
-            Verb::Claim | Verb::Cancel | Verb::Collect => true,
-            _ if hand.owner == sender => true,
-            Verb::Reveal => honest.shown && (shape, hand.owner) != (Shape::Open, Account::Bob),
-            _ => honest.committed.is_some() && shape != Shape::Open && verb.commits(shape),
+    /// There is only one game, and a cheat can copy only what the contract has made public.
+    fn may_send(&self, sender: Account, kind: ActionKind, hand: Hand) -> bool {
+        if kind == ActionKind::Create && self.game_exists {
+            return false;
         }
+        let is_copy = hand.owner != sender && !ActionKind::PAYOUTS.contains(&kind);
+        if !is_copy {
+            return true;
+        }
+        let shape = self.hello.shape;
+        let honest = self.history.honest_progress();
+        if kind == ActionKind::Reveal {
+            // The joiner of an open game shows a move without a reveal, so there is none to copy.
+            let is_open_join = shape == Shape::Open && hand.owner == Account::Bob;
+            return honest.has_shown_move && !is_open_join;
+        }
+        honest.commitment.is_some() && shape != Shape::Open && kind.commits(shape)
     }
 }

@@ -1,126 +1,184 @@
-//! The end of a case: the honest player gets what they can, and much later so does everyone.
+//! Closing a case after its script: the honest player tries to get paid, and later so does everyone.
 
-use std::iter;
+use super::action::{Account, ActionKind};
+use super::case::Case;
+use super::history::{CaseHistory, SentStep};
+use super::property::gain_owed;
+use super::protocol::{Hello, TargetError};
 
-use super::case::{Case, Entry, Played, Record};
-use super::property::least_gain;
-use super::protocol::{Account, Verb};
-
-/// A deadline may be several timeouts from the start, and a claim may only start a timer.
+/// How often to wait beyond once for each period. A deadline may be several timeouts from the
+/// start, and a claim may only start a timer.
 const EXTRA_WAITS: usize = 2;
 
 /// A case that has been played to its end.
 #[derive(Clone, Debug)]
-pub(super) struct Ending {
-    pub(super) record: Record,
-    /// How many of the entries came before the closing.
-    pub(super) played: usize,
-    /// How many of those would stay in a story, from which the cheats' refused actions are dropped.
-    pub(super) length: usize,
-    /// When the honest player had done all that they could, unless they fell silent.
-    pub(super) honest: Option<Reading>,
-    pub(super) last: Reading,
+pub(super) struct ClosedCase {
+    pub(super) history: CaseHistory,
+    /// How many of the history's steps came before the closing.
+    pub(super) closing_start: usize,
+    /// How many of those would stay in a story, which leaves out the cheats' refused actions.
+    pub(super) story_length: usize,
+    /// The balances when the honest player had done all that they could, unless they fell silent.
+    pub(super) after_honest_recovery: Option<BalanceReading>,
+    /// The balances when everyone had tried everything.
+    pub(super) final_reading: BalanceReading,
 }
 
-/// The balances at one point.
+/// The balances at one point of a case.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reading {
-    /// How many entries came before.
-    pub(super) after: usize,
+pub(super) struct BalanceReading {
+    /// How many steps came before.
+    pub(super) step_count: usize,
+    /// What each account has gained since the reset, in the order of [`Account::ALL`].
     pub(super) gains: [i128; 3],
 }
 
-impl Reading {
-    pub(super) fn total(self) -> i128 {
+impl BalanceReading {
+    pub(super) fn gain(self, account: Account) -> i128 {
+        self.gains[account as usize]
+    }
+
+    pub(super) fn total_gain(self) -> i128 {
         self.gains.iter().sum()
     }
 }
 
+/// What the honest player does before one attempt to collect.
+struct RecoveryAttempt {
+    wait_ms: Option<u64>,
+    action: Option<ActionKind>,
+}
+
+/// The honest player's attempts, in order. If both moves are shown, they first just collect.
+/// They cancel last, since that may take a refund in place of a win.
+fn recovery_attempts(
+    hello: &Hello,
+    both_moves_shown: bool,
+) -> impl Iterator<Item = RecoveryAttempt> {
+    let longest_ms = hello.longest_wait_ms();
+    let wait_and_send = |ms, kind| RecoveryAttempt { wait_ms: Some(ms), action: Some(kind) };
+    let collect_only = both_moves_shown.then_some(RecoveryAttempt { wait_ms: None, action: None });
+    let claims = hello
+        .expiry_waits_ms()
+        .into_iter()
+        .chain([longest_ms; EXTRA_WAITS])
+        .map(move |ms| wait_and_send(ms, ActionKind::Claim));
+    let last_attempts = [
+        RecoveryAttempt { wait_ms: None, action: Some(ActionKind::Cancel) },
+        wait_and_send(longest_ms, ActionKind::Cancel),
+        wait_and_send(longest_ms, ActionKind::Claim),
+    ];
+    collect_only.into_iter().chain(claims).chain(last_attempts)
+}
+
 impl Case<'_> {
-    /// Proving that coins are lost for good takes many requests, so it is done only for a story
-    /// shorter than `length_to_beat`.
-    pub(super) fn close(mut self, length_to_beat: usize) -> Played<Ending> {
-        let is_active = !self.record.fell_silent;
-        if is_active {
-            self.take_due_steps(Verb::Reveal)?;
-        }
-        let played = self.record.entries.len();
-        let me = self.record.setting.honest;
-        let stays = |entry: &&Entry| {
-            entry.verdict.accepted || entry.act().is_some_and(|(sender, _)| sender == me)
-        };
-        let length = self.record.entries.iter().filter(stays).count();
-        let honest = is_active.then(|| self.recover()).transpose()?;
-        let last = self.sweep(length < length_to_beat)?;
-        Ok(Ending { record: self.record, played, length, honest, last })
+    /// Closes the case, and retries for as long as it takes to prove that coins are lost for good.
+    pub(super) fn close(self) -> Result<ClosedCase, TargetError> {
+        self.close_with_retries_below(usize::MAX)
     }
 
-    fn read(&mut self) -> Played<Reading> {
-        Ok(Reading { gains: self.gains()?, after: self.record.entries.len() })
+    /// Closes the case. Proving that coins are lost for good takes many retries, so they are made
+    /// only if the story would be shorter than `story_length_limit`.
+    pub(super) fn close_with_retries_below(
+        mut self,
+        story_length_limit: usize,
+    ) -> Result<ClosedCase, TargetError> {
+        let honest_is_active = !self.history.all_fell_silent;
+        if honest_is_active {
+            self.send_due_actions(ActionKind::Reveal)?;
+        }
+        let closing_start = self.history.steps.len();
+        let story_length = self.story_length();
+        let after_honest_recovery =
+            if honest_is_active { Some(self.recover_honest_coins()?) } else { None };
+        let retries = if story_length < story_length_limit {
+            self.hello.expiry_waits_ms().len() + EXTRA_WAITS
+        } else {
+            0
+        };
+        let final_reading = self.recover_all_coins(retries)?;
+        Ok(ClosedCase {
+            history: self.history,
+            closing_start,
+            story_length,
+            after_honest_recovery,
+            final_reading,
+        })
+    }
+
+    fn story_length(&self) -> usize {
+        let honest = self.history.setup.honest;
+        let is_in_story = |sent: &&SentStep| sent.is_accepted() || sent.sender() == Some(honest);
+        self.history.steps.iter().filter(is_in_story).count()
+    }
+
+    fn read_balances(&mut self) -> Result<BalanceReading, TargetError> {
+        Ok(BalanceReading { gains: self.gains()?, step_count: self.history.steps.len() })
     }
 
     /// Sends an action, and once more if it is accepted: a `collect` may settle before it pays,
     /// and a faulty one may pay twice.
-    fn insist(&mut self, sender: Account, verb: Verb) -> Played {
-        if self.send_usual(sender, verb)? {
-            self.send_usual(sender, verb)?;
+    fn send_up_to_twice(&mut self, sender: Account, kind: ActionKind) -> Result<(), TargetError> {
+        if self.send(sender, kind)? {
+            self.send(sender, kind)?;
         }
         Ok(())
     }
 
     /// The honest player goes on until they have what they are owed, or nothing is left to try.
-    /// They cancel last, since that may take a refund in place of a win.
-    fn recover(&mut self) -> Played<Reading> {
-        let (me, owed) = (self.record.setting.honest, least_gain(self.hello, &self.record));
-        let longest_ms = self.hello.longest_wait_ms();
-        let waits = self.hello.expiries_ms().into_iter().chain([longest_ms; EXTRA_WAITS]);
-        let is_decided =
-            self.record.honest().shown && self.record.opponents().any(|seat| seat.shown);
-        let attempts = iter::once((None, None))
-            .filter(|_| is_decided)
-            .chain(waits.map(|ms| (Some(ms), Some(Verb::Claim))))
-            .chain([(None, Some(Verb::Cancel))])
-            .chain([Verb::Cancel, Verb::Claim].map(|verb| (Some(longest_ms), Some(verb))));
+    fn recover_honest_coins(&mut self) -> Result<BalanceReading, TargetError> {
+        let honest = self.history.setup.honest;
+        let owed = gain_owed(self.hello, &self.history);
+        let both_moves_shown = self.history.honest_progress().has_shown_move
+            && self.history.seated_cheats().any(|cheat| cheat.has_shown_move);
 
-        let mut reading = self.read()?;
-        for (wait_ms, verb) in attempts {
-            if reading.gains[me as usize] >= owed {
+        let mut reading = self.read_balances()?;
+        for attempt in recovery_attempts(self.hello, both_moves_shown) {
+            if reading.gain(honest) >= owed {
                 break;
             }
-            wait_ms.map_or(Ok(()), |ms| self.wait(ms))?;
-            verb.map_or(Ok(false), |verb| self.send_usual(me, verb))?;
-            self.insist(me, Verb::Collect)?;
-            reading = self.read()?;
+            if let Some(ms) = attempt.wait_ms {
+                self.wait(ms)?;
+            }
+            if let Some(kind) = attempt.action {
+                self.send(honest, kind)?;
+            }
+            self.send_up_to_twice(honest, ActionKind::Collect)?;
+            reading = self.read_balances()?;
         }
         Ok(reading)
     }
 
-    /// Everyone tries everything, and if `persists`, again for as long as coins are left behind.
-    fn sweep(&mut self, persists: bool) -> Played<Reading> {
-        let mut rounds_left =
-            if persists { self.hello.expiries_ms().len() + EXTRA_WAITS } else { 0 };
+    /// Everyone tries everything, and again up to `retries` times while coins are left behind.
+    fn recover_all_coins(&mut self, mut retries: usize) -> Result<BalanceReading, TargetError> {
         loop {
             self.wait(self.hello.longest_wait_ms())?;
-            for verb in [Verb::Claim, Verb::Cancel, Verb::Collect] {
-                Account::ALL.into_iter().try_for_each(|sender| self.insist(sender, verb))?;
+            for kind in ActionKind::PAYOUTS {
+                for sender in Account::ALL {
+                    self.send_up_to_twice(sender, kind)?;
+                }
             }
-            let reading = self.read()?;
-            if reading.total() >= -self.hello.fee.cast_signed() || rounds_left == 0 {
+            let reading = self.read_balances()?;
+            if reading.total_gain() >= self.hello.min_total_gain() || retries == 0 {
                 return Ok(reading);
             }
-            self.play_on()?;
-            rounds_left -= 1;
+            self.finish_game()?;
+            retries -= 1;
         }
     }
 
-    /// Coins are not lost if the players can still free them by finishing the game.
-    fn play_on(&mut self) -> Played {
-        for verb in [Verb::Commit, Verb::Reveal] {
+    /// Sends the missing commits, and then the missing reveals. Coins are not lost if the players
+    /// can still free them by finishing the game.
+    fn finish_game(&mut self) -> Result<(), TargetError> {
+        for kind in [ActionKind::Commit, ActionKind::Reveal] {
             for sender in Account::ALL {
-                let seat = self.record.seat(sender);
-                let next = if seat.committed.is_some() { Verb::Reveal } else { Verb::Commit };
-                if seat.taken && !seat.shown && verb == next {
-                    self.send_usual(sender, verb)?;
+                let progress = self.history.progress(sender);
+                let next_kind = match progress.commitment {
+                    None => ActionKind::Commit,
+                    Some(_) => ActionKind::Reveal,
+                };
+                if progress.is_seated && !progress.has_shown_move && kind == next_kind {
+                    self.send(sender, kind)?;
                 }
             }
         }

@@ -1,35 +1,43 @@
-//! Making sure that two honest players can play, so that a faulty adapter never passes as sound.
+//! Checking that two honest players can play, so that a faulty adapter never passes as sound.
 
-use super::case::{Entry, Played};
-use super::plan::{Game, ORDERS, Order};
-use super::protocol::{Account, TargetError, Verb};
-use super::runner::Referee;
+use std::iter;
+
+use super::action::{Account, Shape};
+use super::history::SentStep;
+use super::plan::{CasePlan, TurnOrder};
+use super::protocol::TargetError;
+use super::runner::CaseRunner;
 use super::story::timeline;
 
 /// How fair play went with the nine pairs of moves, in one order of turns.
-pub(super) struct FairPlay {
-    pub(super) order: Order,
-    /// Each game in which a step was refused, up to that step.
-    stopped: Vec<Vec<Entry>>,
+pub(super) struct FairPlayCheck {
+    pub(super) order: TurnOrder,
+    /// Each game in which a step was refused, up to and including that step.
+    refused_games: Vec<Vec<SentStep>>,
     /// Whether any game that was played through paid anyone.
-    pays: bool,
+    anyone_was_paid: bool,
 }
 
-impl FairPlay {
-    /// Finds the order of turns that the contract takes best. That only some moves can be played
-    /// is no error yet: it may be the contract's fault, and then the search tells it.
-    pub(super) fn find(referee: &mut Referee<'_>) -> Played<Self> {
-        let mut best = Self::play(referee, ORDERS[0])?;
-        for order in &ORDERS[1..] {
-            if !best.stopped.is_empty() {
-                let next = Self::play(referee, *order)?;
-                best = if next.stopped.len() < best.stopped.len() { next } else { best };
+impl FairPlayCheck {
+    /// Finds the order of turns in which the contract refuses the fewest games, and fails if no
+    /// game pays. That only some moves can be played is not yet an error: it may be the contract's
+    /// fault, which the search then reports.
+    pub(super) fn run(runner: &mut CaseRunner<'_>) -> Result<Self, TargetError> {
+        let [first_order, other_orders @ ..] = TurnOrder::ALL;
+        let mut best = Self::run_in_order(runner, first_order)?;
+        for order in other_orders {
+            if best.refused_games.is_empty() {
+                break;
+            }
+            let check = Self::run_in_order(runner, order)?;
+            if check.refused_games.len() < best.refused_games.len() {
+                best = check;
             }
         }
-        if best.pays {
+        if best.anyone_was_paid {
             return Ok(best);
         }
-        best.require_every_pair(referee)?;
+        best.require_no_refusal(runner.hello.shape)?;
         Err(TargetError::Unplayable(
             "two honest players played a game through, and no coin was ever paid to either: check \
              that `create` and `join` send the stake, that the commitment is hashed as the contract \
@@ -38,35 +46,42 @@ impl FairPlay {
         ))
     }
 
-    fn play(referee: &mut Referee<'_>, order: Order) -> Played<Self> {
-        let mut result = Self { order, stopped: Vec::new(), pays: false };
-        for game in Game::all_pairs(referee.hello.shape, Account::Alice, order) {
-            let (mut case, mut lowest) = (referee.start(game.setting)?, [0; 3]);
-            for cue in game.fair.iter().filter(|cue| cue.verb() != Some(Verb::Collect)) {
-                case.follow(*cue)?;
-                let gains = case.gains()?;
-                lowest = std::array::from_fn(|account| gains[account].min(lowest[account]));
+    fn run_in_order(runner: &mut CaseRunner<'_>, order: TurnOrder) -> Result<Self, TargetError> {
+        let mut refused_games = Vec::new();
+        let mut anyone_was_paid = false;
+        for plan in CasePlan::for_all_move_pairs(runner.hello.shape, Account::Alice, order) {
+            let mut case = runner.start_case(plan.setup)?;
+            // An account has been paid if it ends above its lowest balance.
+            let mut lowest_gains = [0; 3];
+            for &step in plan.fair_steps.iter().filter(|step| !step.is_collect()) {
+                case.execute(step)?;
+                for (lowest, gain) in iter::zip(&mut lowest_gains, case.gains()?) {
+                    *lowest = gain.min(*lowest);
+                }
             }
-            let entries = &case.record.entries;
-            if let Some(refused) = entries.iter().position(|entry| !entry.verdict.accepted) {
-                result.stopped.push(entries[..=refused].to_vec());
+            let steps = &case.history.steps;
+            if let Some(refused) = steps.iter().position(|sent| !sent.is_accepted()) {
+                refused_games.push(steps[..=refused].to_vec());
                 continue;
             }
-            let gains = case.close(usize::MAX)?.last.gains;
-            result.pays |= std::iter::zip(gains, lowest).any(|(last, lowest)| last > lowest);
+            let final_gains = case.close()?.final_reading.gains;
+            anyone_was_paid |=
+                iter::zip(final_gains, lowest_gains).any(|(gain, lowest)| gain > lowest);
         }
-        Ok(result)
+        Ok(Self { order, refused_games, anyone_was_paid })
     }
 
-    pub(super) fn require_every_pair(&self, referee: &Referee<'_>) -> Played {
-        let Some(entries) = self.stopped.first() else { return Ok(()) };
-        let request = entries.last().and_then(|entry| serde_json::to_string(&entry.step).ok());
+    /// Fails unless every pair of moves could be played through.
+    #[expect(clippy::expect_used, reason = "no answer of a target can reach either `expect`")]
+    pub(super) fn require_no_refusal(&self, shape: Shape) -> Result<(), TargetError> {
+        let Some(steps) = self.refused_games.first() else { return Ok(()) };
+        let refused = steps.last().expect("a refused game ends with the refused step");
+        let request = serde_json::to_string(&refused.step).expect("every step has a JSON form");
+        let game = timeline(shape, steps, &mut 0).join("\n");
         Err(TargetError::Unplayable(format!(
-            "two honest players cannot play a game through:\n{}\nThe last request was {}\nCheck the \
-             call that the adapter makes for it, with its stake, commitment and numbering of moves, \
-             and the `shape` in `hello`.",
-            timeline(referee.hello.shape, entries, &mut 0).join("\n"),
-            request.unwrap_or_default()
+            "two honest players cannot play a game through:\n{game}\nThe last request was \
+             {request}\nCheck the call that the adapter makes for it, with its stake, commitment \
+             and numbering of moves, and the `shape` in `hello`."
         )))
     }
 }

@@ -1,9 +1,10 @@
-//! What a contract is held to. Each property is a bound on coins, whatever the contract's rules.
+//! The properties that a contract must keep. Each is a bound on coins, whatever the contract's rules.
 
 use serde::{Deserialize, Serialize};
 
-use super::case::{Record, Rival};
+use super::history::CaseHistory;
 use super::protocol::Hello;
+use super::script::HandRank;
 
 /// A promise that a contract must keep. The first four bound the honest player's gain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
@@ -38,23 +39,25 @@ impl Property {
         Self::NothingIsLeftBehind,
     ];
 
-    /// The least that this property promises the honest player of a case, if it promises anything.
-    pub(super) fn promise(self, hello: &Hello, record: &Record) -> Option<i128> {
-        let (bet, fee) = (hello.bet.cast_signed(), hello.fee.cast_signed());
-        let faced = record.rival.filter(|_| record.honest().shown);
-        match (self, faced) {
+    /// The least that the honest player must gain in this case, if this property bounds their gain.
+    pub(super) fn min_honest_gain(self, hello: &Hello, history: &CaseHistory) -> Option<i128> {
+        let bet = hello.bet.cast_signed();
+        let fee = hello.fee.cast_signed();
+        match (self, history.faced_hand()) {
             (Self::NoLossBeyondTheBet, _) => Some(-bet),
-            (Self::StakeComesBack, Some(Rival::Wins)) => None,
+            (Self::StakeComesBack, Some(HandRank::Wins)) => None,
             (Self::StakeComesBack, _) => Some(-fee),
-            (Self::AWinIsPaid, Some(Rival::Loses | Rival::OutOfRange))
-            | (Self::ACopyNeverPays, Some(Rival::Copy)) => Some(bet - fee),
+            (Self::AWinIsPaid, Some(HandRank::Loses | HandRank::OutOfRange))
+            | (Self::ACopyNeverPays, Some(HandRank::Copy)) => Some(bet - fee),
             _ => None,
         }
     }
 }
 
-/// The most that any property promises the honest player.
-pub(super) fn least_gain(hello: &Hello, record: &Record) -> i128 {
-    let promises = Property::ALL.iter().filter_map(|property| property.promise(hello, record));
-    promises.fold(i128::MIN, i128::max)
+/// The least gain of the honest player that satisfies every property.
+pub(super) fn gain_owed(hello: &Hello, history: &CaseHistory) -> i128 {
+    Property::ALL
+        .iter()
+        .filter_map(|property| property.min_honest_gain(hello, history))
+        .fold(i128::MIN, i128::max)
 }

@@ -1,134 +1,69 @@
-//! Judging cases, and making the best story of each property that they break.
+//! Running cases on one target, and keeping the shortest violation of each property.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry as Slot;
 
-use super::case::{Case, Cue, Entry, Played, Setting};
-use super::closing::{Ending, Reading};
-use super::finding::{Breach, Finding, Sequel};
+use super::action::{Account, ActionKind};
+use super::case::Case;
+use super::closing::ClosedCase;
 use super::property::Property;
-use super::protocol::{Account, Hello, Step, Target, Verb};
+use super::protocol::{Hello, Target, TargetError};
+use super::script::{CaseSetup, Instruction};
+use super::violation::PropertyViolation;
 
-pub(super) struct Referee<'a> {
+pub(super) struct CaseRunner<'a> {
     target: &'a mut dyn Target,
     pub(super) hello: &'a Hello,
-    idle: Vec<Verb>,
-    /// The shortest breach of each property so far.
-    pub(super) breaches: BTreeMap<Property, Breach>,
+    /// The actions that the contract accepts even with no game, such as a withdrawal of nothing.
+    /// Counting each of those as a departure would triple the plan, and find nothing.
+    pub(super) accepted_without_game: Vec<ActionKind>,
+    /// The shortest violation of each property so far.
+    pub(super) violations: BTreeMap<Property, PropertyViolation>,
 }
 
-impl<'a> Referee<'a> {
-    /// First learns which actions the contract accepts with no game, such as a withdrawal of
-    /// nothing. Taking each of those for a departure would triple the plan, and find nothing.
-    pub(super) fn new(target: &'a mut dyn Target, hello: &'a Hello) -> Played<Self> {
-        let setting = Setting { honest: Account::Alice, honest_move: 0, other_move: 0 };
-        let (mut case, mut idle) = (Case::start(target, hello, &[], setting)?, Vec::new());
-        for verb in [Verb::Claim, Verb::Cancel, Verb::Collect] {
-            idle.extend(case.send_usual(Account::Carol, verb)?.then_some(verb));
+impl<'a> CaseRunner<'a> {
+    /// Asks the target which actions it accepts with no game.
+    pub(super) fn new(target: &'a mut dyn Target, hello: &'a Hello) -> Result<Self, TargetError> {
+        let setup = CaseSetup { honest: Account::Alice, honest_move: 0, opponent_move: 0 };
+        let mut case = Case::start(target, hello, &[], setup)?;
+        let mut accepted_without_game = Vec::new();
+        for kind in ActionKind::PAYOUTS {
+            if case.send(Account::Carol, kind)? {
+                accepted_without_game.push(kind);
+            }
         }
-        Ok(Self { target, hello, idle, breaches: BTreeMap::new() })
+        Ok(Self { target, hello, accepted_without_game, violations: BTreeMap::new() })
     }
 
-    pub(super) fn start(&mut self, setting: Setting) -> Played<Case<'_>> {
-        Case::start(self.target, self.hello, &self.idle, setting)
+    pub(super) fn start_case(&mut self, setup: CaseSetup) -> Result<Case<'_>, TargetError> {
+        Case::start(self.target, self.hello, &self.accepted_without_game, setup)
     }
 
-    pub(super) fn play(&mut self, setting: Setting, script: &[Cue]) -> Played<Ending> {
-        let mut case = self.start(setting)?;
-        script.iter().try_for_each(|&cue| case.follow(cue).map(drop))?;
-        case.close(usize::MAX)
+    /// Plays a whole case. It records no violation.
+    pub(super) fn run_script(
+        &mut self,
+        setup: CaseSetup,
+        script: &[Instruction],
+    ) -> Result<ClosedCase, TargetError> {
+        let mut case = self.start_case(setup)?;
+        for &instruction in script {
+            case.execute(instruction)?;
+        }
+        case.close()
     }
 
-    pub(super) fn judge(&mut self, ending: &Ending) {
-        let breaches =
-            Property::ALL.iter().filter_map(|&property| Breach::of(property, self.hello, ending));
-        for breach in breaches {
-            match self.breaches.entry(breach.property) {
-                Slot::Vacant(none) => drop(none.insert(breach)),
-                Slot::Occupied(mut best) if ending.length < best.get().ending.length => {
-                    drop(best.insert(breach))
-                }
-                Slot::Occupied(_) => {}
+    /// Keeps `case` for each property that it breaks with a shorter story than any case before.
+    pub(super) fn record_violations(&mut self, case: &ClosedCase) {
+        for &property in Property::ALL {
+            if let Some(violation) = PropertyViolation::find(property, self.hello, case)
+                && case.story_length < self.shortest_story_length(property)
+            {
+                self.violations.insert(property, violation);
             }
         }
     }
 
-    pub(super) fn take_findings(&mut self) -> Played<Vec<Finding>> {
-        let breaches = std::mem::take(&mut self.breaches).into_values();
-        let finding = |breach| {
-            let breach = self.shrink(breach)?;
-            Ok(breach.finding(self.hello, &self.abridge(&breach)?))
-        };
-        breaches.map(finding).collect()
-    }
-
-    /// Drops lines of the script for as long as the same property breaks, with no more steps.
-    fn shrink(&mut self, mut breach: Breach) -> Played<Breach> {
-        let mut script = breach.ending.record.script.clone();
-        let mut retry = |script: &[Cue], best: &mut Breach| -> Played<bool> {
-            let ending = self.play(best.ending.record.setting, script)?;
-            let again = Breach::of(best.property, self.hello, &ending);
-            Ok(again
-                .filter(|again| again.play().len() <= best.play().len())
-                .map(|again| *best = again)
-                .is_some())
-        };
-        let effective = script.iter().filter(|(_, effective)| *effective).map(|(cue, _)| *cue);
-        if retry(&effective.collect::<Vec<_>>(), &mut breach)? {
-            script.retain(|(_, effective)| *effective);
-        }
-        let script = script.into_iter().map(|(cue, _)| cue).collect();
-        minimize(script, |shorter| retry(shorter, &mut breach))?;
-        Ok(breach)
-    }
-
-    /// A closing tries much in vain. This keeps the steps that lead to its balances; or, if it
-    /// moved no coin, the attempt that was accepted all the same, or else one of each kind.
-    fn abridge(&mut self, breach: &Breach) -> Played<Sequel> {
-        let Breach { ending, reading: Reading { after, gains }, .. } = breach;
-        let closing = &ending.record.entries[ending.played..*after];
-        let accepted = closing.iter().filter(|entry| entry.verdict.accepted).cloned().collect();
-        let needed = minimize(accepted, |shorter| {
-            let mut case = self.start(ending.record.setting)?;
-            breach.play().iter().chain(shorter).try_for_each(|entry| case.repeat(entry.step))?;
-            Ok(case.gains()? == *gains)
-        })?;
-        if !needed.is_empty() || breach.property == Property::PaysNoMoreThanWasStaked {
-            return Ok(Sequel { entries: needed, ends_in_vain: false });
-        }
-        let is_wait = |entry: &&Entry| matches!(entry.step, Step::Wait { .. });
-        let is_way_out = |(_, verb)| verb != Verb::Collect && !self.idle.contains(&verb);
-        let in_vain = |entry: &Entry| entry.verdict.accepted && entry.act().is_some_and(is_way_out);
-        if let Some(place) = closing.iter().position(in_vain) {
-            let entries = closing[..place].iter().filter(is_wait).chain(&closing[place..=place]);
-            return Ok(Sequel { entries: entries.cloned().collect(), ends_in_vain: true });
-        }
-        let wait = closing.iter().rfind(is_wait);
-        let attempt = |wanted| {
-            let fits = |(sender, verb)| verb == wanted && ending.record.seat(sender).taken;
-            closing.iter().rfind(|entry| entry.act().is_some_and(fits))
-        };
-        let attempts = [Verb::Claim, Verb::Cancel, Verb::Collect].map(attempt);
-        let entries = [wait].into_iter().chain(attempts).flatten().cloned().collect();
-        Ok(Sequel { entries, ends_in_vain: false })
-    }
-}
-
-/// Removes single items, the last first, until `holds` would fail without any one of them.
-fn minimize<T: Clone>(
-    mut items: Vec<T>,
-    mut holds: impl FnMut(&[T]) -> Played<bool>,
-) -> Played<Vec<T>> {
-    loop {
-        let before = items.len();
-        for place in (0..before).rev() {
-            let shorter = [&items[..place], &items[place + 1..]].concat();
-            if holds(&shorter)? {
-                items = shorter;
-            }
-        }
-        if items.len() == before {
-            return Ok(items);
-        }
+    /// The length of the shortest story that breaks `property`, or `usize::MAX` if none does yet.
+    pub(super) fn shortest_story_length(&self, property: Property) -> usize {
+        self.violations.get(&property).map_or(usize::MAX, |violation| violation.case.story_length)
     }
 }

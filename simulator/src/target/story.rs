@@ -1,157 +1,160 @@
-//! A finding in words.
+//! Putting a violation into words.
 
 use std::time::Duration;
 
-use rps_contract::MoveCode;
-
-use super::case::{Entry, Rival};
-use super::cure::cure;
-use super::finding::{Breach, Finding, Sequel};
+use super::action::{Account, Action, ActionKind, Shape, Step, decode_move};
+use super::cure::usual_cure;
+use super::history::SentStep;
 use super::property::Property;
-use super::protocol::{Account, Hand, Hello, Shape, Step, Verb};
+use super::protocol::{Hello, Verdict};
+use super::script::HandRank;
+use super::shrink::ClosingSummary;
+use super::violation::PropertyViolation;
 
-/// A contract's reason is its own text, of any length.
+/// A contract's reason for a refusal is its own text, of any length, so it is cut to this.
 const MAX_REASON_CHARS: usize = 120;
 
-impl Breach {
-    pub(super) fn finding(&self, hello: &Hello, sequel: &Sequel) -> Finding {
-        Finding {
-            property: self.property,
-            honest: self.ending.record.setting.honest,
-            steps: self.play().iter().chain(&sequel.entries).map(|entry| entry.step).collect(),
-            story: self.story(hello, sequel),
-            case: self.saved(),
+/// A headline, a line for each action, the balances, and the usual cure.
+pub(super) fn write_story(
+    violation: &PropertyViolation,
+    hello: &Hello,
+    closing: &ClosingSummary,
+) -> String {
+    let property = violation.property;
+    let honest = violation.case.history.setup.honest;
+    let mut lines = vec![format!("{property}: {}", headline(property, honest))];
+    let mut now_ms = 0;
+    lines.extend(timeline(hello.shape, violation.steps_before_closing(), &mut now_ms));
+    if !closing.steps.is_empty() {
+        lines.push(format!("  {}", closing_introduction(property, honest)));
+        lines.extend(timeline(hello.shape, &closing.steps, &mut now_ms));
+        if closing.last_step_paid_nothing {
+            lines.push("  That is accepted, and no coin comes of it.".into());
         }
     }
+    let gains = Account::ALL
+        .map(|account| format!("{account} {}", format_gain(violation.reading.gain(account))));
+    lines.push(format!(
+        "  {} In all: {}.",
+        expected_and_actual(violation, hello),
+        gains.join(", ")
+    ));
+    lines.push(format!("  The usual cure: {}", usual_cure(violation, hello, closing)));
+    lines.join("\n")
+}
 
-    fn story(&self, hello: &Hello, sequel: &Sequel) -> String {
-        let record = &self.ending.record;
-        let mut lines = vec![format!("{}: {}", self.property, self.headline())];
-        let mut now_ms = 0;
-        lines.extend(timeline(hello.shape, self.play(), &mut now_ms));
-        if !sequel.entries.is_empty() {
-            let who = match self.property {
-                Property::PaysNoMoreThanWasStaked | Property::NothingIsLeftBehind => {
-                    "Play stops here, and later anyone may try anything.".into()
-                }
-                _ => {
-                    format!("The others fall silent, and {} is left to act.", record.setting.honest)
-                }
-            };
-            lines.push(format!("  {who}"));
-            lines.extend(timeline(hello.shape, &sequel.entries, &mut now_ms));
-            lines.extend(
-                sequel.ends_in_vain.then(|| "  That is accepted, and no coin comes of it.".into()),
-            );
+fn headline(property: Property, honest: Account) -> String {
+    match property {
+        Property::NoLossBeyondTheBet => format!("{honest} plays fair, and loses more than the bet"),
+        Property::StakeComesBack => {
+            format!("{honest} plays fair and is not beaten, yet loses coins")
         }
-        let gains = Account::ALL.map(|account| format!("{account} {}", coins(self.gain(account))));
-        lines.push(format!("  {} In all: {}.", self.shortfall(hello), gains.join(", ")));
-        lines.push(format!("  The usual cure: {}", cure(self, hello, sequel)));
-        lines.join("\n")
-    }
-
-    fn gain(&self, account: Account) -> i128 {
-        self.reading.gains[account as usize]
-    }
-
-    fn headline(&self) -> String {
-        let honest = self.ending.record.setting.honest;
-        match self.property {
-            Property::NoLossBeyondTheBet => {
-                format!("{honest} plays fair, and loses more than the bet")
-            }
-            Property::StakeComesBack => {
-                format!("{honest} plays fair and is not beaten, yet loses coins")
-            }
-            Property::AWinIsPaid => format!("{honest} plays fair and wins, yet is not paid"),
-            Property::ACopyNeverPays => {
-                format!("a copy of {honest}'s commitment takes the win away")
-            }
-            Property::PaysNoMoreThanWasStaked => "the contract pays out more than went in".into(),
-            Property::NothingIsLeftBehind => "coins stay in the contract for good".into(),
-        }
-    }
-
-    /// What should have been, and what is.
-    fn shortfall(&self, hello: &Hello) -> String {
-        let (record, total) = (&self.ending.record, coins(self.reading.total()));
-        let Some(promised) = self.property.promise(hello, record) else {
-            let bound = match self.property {
-                Property::PaysNoMoreThanWasStaked => "0 or less".into(),
-                _ => format!("{} or more", coins(-hello.fee.cast_signed())),
-            };
-            return format!("Together they should be at {bound}, and are at {total}.");
-        };
-        let honest = record.setting.honest;
-        let because = match record.rival.filter(|_| record.honest().shown) {
-            None => "showed no move",
-            Some(Rival::OutOfRange) => "faced a move out of range",
-            Some(Rival::Loses) => "faced a losing move",
-            Some(Rival::Copy) => "faced a copy",
-            Some(Rival::Draws) => "faced the same move",
-            Some(Rival::Wins) => "was beaten",
-        };
-        let (promised, gain) = (coins(promised), coins(self.gain(honest)));
-        format!("{honest} {because}, so should be at {promised} or more, and is at {gain}.")
+        Property::AWinIsPaid => format!("{honest} plays fair and wins, yet is not paid"),
+        Property::ACopyNeverPays => format!("a copy of {honest}'s commitment takes the win away"),
+        Property::PaysNoMoreThanWasStaked => "the contract pays out more than went in".into(),
+        Property::NothingIsLeftBehind => "coins stay in the contract for good".into(),
     }
 }
 
-fn coins(gain: i128) -> String {
+fn closing_introduction(property: Property, honest: Account) -> String {
+    match property {
+        Property::PaysNoMoreThanWasStaked | Property::NothingIsLeftBehind => {
+            "Play stops here, and later anyone may try anything.".into()
+        }
+        _ => format!("The others fall silent, and {honest} is left to act."),
+    }
+}
+
+/// A sentence that compares the gain that the property demands with the actual gain.
+fn expected_and_actual(violation: &PropertyViolation, hello: &Hello) -> String {
+    let history = &violation.case.history;
+    let Some(min_gain) = violation.property.min_honest_gain(hello, history) else {
+        let bound = match violation.property {
+            Property::PaysNoMoreThanWasStaked => "0 or less".into(),
+            _ => format!("{} or more", format_gain(hello.min_total_gain())),
+        };
+        let total = format_gain(violation.reading.total_gain());
+        return format!("Together they should be at {bound}, and are at {total}.");
+    };
+    let honest = history.setup.honest;
+    let reason = match history.faced_hand() {
+        None => "showed no move",
+        Some(HandRank::OutOfRange) => "faced a move out of range",
+        Some(HandRank::Loses) => "faced a losing move",
+        Some(HandRank::Copy) => "faced a copy",
+        Some(HandRank::Draws) => "faced the same move",
+        Some(HandRank::Wins) => "was beaten",
+    };
+    let expected = format_gain(min_gain);
+    let actual = format_gain(violation.reading.gain(honest));
+    format!("{honest} {reason}, so should be at {expected} or more, and is at {actual}.")
+}
+
+fn format_gain(gain: i128) -> String {
     if gain == 0 { "0".into() } else { format!("{gain:+}") }
 }
 
-/// A line for each action, with its time. `now_ms` moves with the waits.
-pub(super) fn timeline(shape: Shape, entries: &[Entry], now_ms: &mut u64) -> Vec<String> {
-    let line = |entry: &Entry| match entry.step {
-        Step::Wait { ms } => {
-            *now_ms = now_ms.saturating_add(ms);
-            None
+/// A line for each action, with its time. Each wait advances `now_ms`.
+pub(super) fn timeline(shape: Shape, steps: &[SentStep], now_ms: &mut u64) -> Vec<String> {
+    let mut lines = Vec::new();
+    for sent in steps {
+        match sent.step {
+            Step::Wait { ms } => *now_ms = now_ms.saturating_add(ms),
+            Step::Act { sender, action } => {
+                let time = humantime::format_duration(Duration::from_millis(*now_ms)).to_string();
+                let description = describe_action(shape, sender, action);
+                let refusal = refusal_suffix(&sent.verdict);
+                lines.push(format!("  {time:>10}  {sender} {description}{refusal}"));
+            }
         }
-        Step::Act { sender, action } => {
-            let when = humantime::format_duration(Duration::from_millis(*now_ms)).to_string();
-            let (verb, hand) = action.parts();
-            let words =
-                hand.map_or(plain(verb).into(), |hand| with_hand(shape, sender, verb, hand));
-            Some(format!("  {when:>10}  {sender} {words}{}", refusal(entry)))
-        }
+    }
+    lines
+}
+
+fn describe_action(shape: Shape, sender: Account, action: Action) -> String {
+    let kind = action.kind();
+    let verb = describe_kind(kind);
+    let Some(hand) = action.hand() else { return verb.into() };
+    let owner = hand.owner;
+    let is_copy = owner != sender;
+    let gesture = match decode_move(hand.gesture) {
+        Some(gesture) => gesture.to_string(),
+        None => "a move out of range".into(),
     };
-    entries.iter().filter_map(line).collect()
-}
-
-fn plain(verb: Verb) -> &'static str {
-    match verb {
-        Verb::Create => "creates the game",
-        Verb::Join => "joins",
-        Verb::Commit => "commits",
-        Verb::Reveal => "reveals",
-        Verb::Claim => "claims a timeout",
-        Verb::Cancel => "cancels",
-        Verb::Collect => "collects",
+    if kind == ActionKind::Reveal && is_copy {
+        format!("{verb} {owner}'s {gesture} and salt")
+    } else if kind == ActionKind::Reveal {
+        format!("{verb} {gesture}")
+    } else if kind.shows_move(shape) {
+        format!("{verb}, and shows {gesture}")
+    } else if !kind.commits(shape) {
+        verb.into()
+    } else if is_copy {
+        format!("{verb} with a copy of {owner}'s commitment")
+    } else if kind == ActionKind::Commit {
+        format!("{verb} to {gesture}")
+    } else {
+        format!("{verb}, committed to {gesture}")
     }
 }
 
-fn with_hand(shape: Shape, sender: Account, verb: Verb, hand: Hand) -> String {
-    let (words, owner) = (plain(verb), hand.owner);
-    let gesture = MoveCode(hand.gesture).among(3);
-    let gesture = gesture.map_or("a move out of range".into(), |gesture| gesture.to_string());
-    match verb {
-        Verb::Reveal if owner != sender => format!("{words} {owner}'s {gesture} and salt"),
-        Verb::Reveal => format!("{words} {gesture}"),
-        _ if verb.shows(shape) => format!("{words}, and shows {gesture}"),
-        _ if !verb.commits(shape) => words.into(),
-        _ if owner != sender => format!("{words} with a copy of {owner}'s commitment"),
-        Verb::Commit => format!("{words} to {gesture}"),
-        _ => format!("{words}, committed to {gesture}"),
+fn describe_kind(kind: ActionKind) -> &'static str {
+    match kind {
+        ActionKind::Create => "creates the game",
+        ActionKind::Join => "joins",
+        ActionKind::Commit => "commits",
+        ActionKind::Reveal => "reveals",
+        ActionKind::Claim => "claims a timeout",
+        ActionKind::Cancel => "cancels",
+        ActionKind::Collect => "collects",
     }
 }
 
-fn refusal(entry: &Entry) -> String {
-    match &entry.verdict.reason {
-        _ if entry.verdict.accepted => String::new(),
-        None => ": refused".into(),
-        Some(reason) => {
-            let reason: String = reason.chars().take(MAX_REASON_CHARS).collect();
-            format!(": refused, {reason:?}")
-        }
+fn refusal_suffix(verdict: &Verdict) -> String {
+    if verdict.accepted {
+        return String::new();
     }
+    let Some(reason) = &verdict.reason else { return ": refused".into() };
+    let reason: String = reason.chars().take(MAX_REASON_CHARS).collect();
+    format!(": refused, {reason:?}")
 }
