@@ -6,61 +6,64 @@ use rps_contract::{Action, Context, SignedTransaction};
 use crate::verify::BATCH_SIZE;
 use crate::{Block, Genesis, Head, Key, PendingBlock, SimulatorError, State, Verified};
 
-/// So many turns keep two threads busy with full batches.
-pub(crate) const TURNS_AT_ONCE: usize = 2 * BATCH_SIZE;
+/// How many transactions to plan before signing them: enough to give two threads full batches.
+pub(crate) const TRANSACTIONS_TO_PLAN: usize = 2 * BATCH_SIZE;
 
 pub(crate) struct PlannedBlock {
     pub(crate) time_ms: u64,
-    pub(crate) turns: Vec<Turn>,
+    pub(crate) transactions: Vec<PlannedTransaction>,
 }
 
-/// An action that the contract will accept.
-pub(crate) struct Turn {
-    /// The place of its sender among the keys.
+/// An unsigned action that the contract will accept.
+pub(crate) struct PlannedTransaction {
+    /// The index of its sender's key.
     pub(crate) player: usize,
     pub(crate) nonce: u64,
     pub(crate) action: Action,
 }
 
-/// A ledger that keeps its state, and none of its blocks.
-pub(crate) struct Chain {
+/// Turns planned blocks into real ones. It keeps the ledger's state, and none of its blocks.
+pub(crate) struct BlockProducer {
     pub(crate) head: Head,
     pub(crate) state: State,
 }
 
-impl Chain {
+impl BlockProducer {
     pub(crate) fn new(genesis: &Genesis) -> Self {
         Self { head: genesis.head(), state: State::new(genesis) }
     }
 
-    /// Signs every turn, checks every signature, and runs the blocks.
-    pub(crate) fn append(
+    /// Signs every transaction, checks every signature, and runs the blocks.
+    pub(crate) fn produce(
         &mut self,
         keys: &[Key],
-        planned: &[PlannedBlock],
+        planned_blocks: &[PlannedBlock],
     ) -> Result<Vec<Block>, SimulatorError> {
-        let mut verdicts = Verified::all(self.sign(keys, planned)).into_iter();
-        let sealed = planned.iter().map(|block| {
-            let mut pending = PendingBlock::new(self.head, block.time_ms)?;
-            for verdict in verdicts.by_ref().take(block.turns.len()) {
-                pending.push(&self.state, verdict?)?;
+        let mut checked = Verified::all(self.sign(keys, planned_blocks)).into_iter();
+        let mut blocks = Vec::with_capacity(planned_blocks.len());
+        for planned in planned_blocks {
+            let mut pending = PendingBlock::new(self.head, planned.time_ms)?;
+            for verified in checked.by_ref().take(planned.transactions.len()) {
+                pending.push(&self.state, verified?)?;
             }
             let sealed = pending.seal();
             self.state.commit(&sealed.writes);
             self.head = sealed.head;
-            Ok(sealed.block)
-        });
-        sealed.collect()
+            blocks.push(sealed.block);
+        }
+        Ok(blocks)
     }
 
-    fn sign(&self, keys: &[Key], planned: &[PlannedBlock]) -> Vec<SignedTransaction> {
-        let signed = planned.par_iter().flat_map(|block| {
-            let context = Context { chain_id: self.head.chain_id, now_ms: block.time_ms };
-            let turns = block.turns.par_iter();
-            turns.map(move |turn| {
-                keys[turn.player].authorize(&context, turn.nonce, turn.action.clone())
+    /// Signs in parallel, and keeps the order of the transactions.
+    fn sign(&self, keys: &[Key], planned_blocks: &[PlannedBlock]) -> Vec<SignedTransaction> {
+        planned_blocks
+            .par_iter()
+            .flat_map(|block| {
+                let context = Context { chain_id: self.head.chain_id, now_ms: block.time_ms };
+                block.transactions.par_iter().map(move |planned| {
+                    keys[planned.player].authorize(&context, planned.nonce, planned.action.clone())
+                })
             })
-        });
-        signed.collect()
+            .collect()
     }
 }

@@ -1,4 +1,7 @@
-//! The built-in ways to play, and to misbehave.
+//! The built-in strategies, both fair and cheating.
+//!
+//! A [`Strategy`] names one, and a [`Bot`] chooses moves by it. `iocaine` holds the predictors of
+//! the strongest strategy.
 
 mod iocaine;
 
@@ -58,67 +61,102 @@ impl std::str::FromStr for Strategy {
     fn from_str(text: &str) -> Result<Self, ValueError> {
         let names: Vec<String> = Self::ALL.iter().map(Self::to_string).collect();
         let wanted = text.trim().to_lowercase().replace('_', "-");
-        let found = names.iter().position(|name| *name == wanted).map(|index| Self::ALL[index]);
-        found.ok_or_else(|| error(format!("not a strategy: write one of {}", names.join(", "))))
+        match names.iter().position(|name| *name == wanted) {
+            Some(index) => Ok(Self::ALL[index]),
+            None => Err(error(format!("not a strategy: write one of {}", names.join(", ")))),
+        }
     }
 }
+
+/// A count for each move, indexed by `Move as usize`.
+type MoveCounts = [u32; 5];
 
 /// Chooses moves by a strategy, against one opponent.
 #[derive(Clone, Debug)]
 pub struct Bot {
     strategy: Strategy,
     seed: Hash,
-    choices: u64,
-    seen: [u32; 5],
-    seen_after: [[u32; 5]; 5],
-    last: Option<Move>,
+    /// How many moves it has drawn. Each draw uses its own stream of the seed.
+    draws: u64,
+    /// How often the opponent has played each move.
+    opponent_counts: MoveCounts,
+    /// For each move of the opponent, how often each of their moves came next.
+    opponent_counts_after: [MoveCounts; 5],
+    last_opponent_move: Option<Move>,
     /// Boxed, since a tournament holds millions of bots that have none.
     iocaine: Option<Box<Iocaine>>,
 }
 
 impl Bot {
-    /// A bot that has seen nothing. Whoever knows the seed can foresee its moves.
+    /// A bot that has seen nothing. Whoever knows the seed can predict its moves.
     pub fn new(strategy: Strategy, seed: Hash) -> Self {
-        let iocaine = (strategy == Strategy::Iocaine).then(Box::default);
         Self {
             strategy,
             seed,
-            choices: 0,
-            seen: [0; 5],
-            seen_after: [[0; 5]; 5],
-            last: None,
-            iocaine,
+            draws: 0,
+            opponent_counts: [0; 5],
+            opponent_counts_after: [[0; 5]; 5],
+            last_opponent_move: None,
+            iocaine: (strategy == Strategy::Iocaine).then(Box::default),
         }
     }
 
     /// Learns the opponent's move in the round just played.
-    pub fn observe(&mut self, theirs: Move) {
-        self.iocaine.iter_mut().for_each(|iocaine| iocaine.observe(theirs));
-        let after_last = self.last.replace(theirs).map(|last| &mut self.seen_after[last as usize]);
-        for counts in after_last.into_iter().chain([&mut self.seen]) {
-            counts[theirs as usize] = counts[theirs as usize].saturating_add(1);
+    pub fn observe(&mut self, opponent_move: Move) {
+        if let Some(iocaine) = &mut self.iocaine {
+            iocaine.observe(opponent_move);
         }
+        if let Some(last_move) = self.last_opponent_move {
+            count_move(&mut self.opponent_counts_after[last_move as usize], opponent_move);
+        }
+        count_move(&mut self.opponent_counts, opponent_move);
+        self.last_opponent_move = Some(opponent_move);
     }
 
     /// Its next move in a game of three or five gestures.
     pub fn choose(&mut self, gestures: u32) -> Move {
-        let moves = &Move::ALL[..if gestures == 5 { 5 } else { 3 }];
-        let evidence = match (self.strategy, self.last) {
-            (Strategy::Constant, _) => return Move::Rock,
-            (Strategy::Frequency, _) => self.seen,
-            (Strategy::Markov, Some(last)) => self.seen_after[last as usize],
-            _ => [0; 5],
-        };
-        let expected = moves.iter().filter(|&&gesture| evidence[gesture as usize] > 0);
-        let expected = expected.max_by_key(|&&gesture| evidence[gesture as usize]);
-        let good = |&mine: &Move| expected.is_none_or(|&theirs| beats(mine, theirs));
-        let candidates: Vec<Move> = moves.iter().copied().filter(good).collect();
-
-        // A generator is 300 bytes, and a tournament holds a bot for each pair that has met.
-        let mut dice = ChaCha8Rng::from_seed(self.seed.0);
-        self.choices += 1;
-        dice.set_stream(self.choices);
-        let choice = candidates[dice.random_range(0..candidates.len())];
-        self.iocaine.as_mut().map_or(choice, |iocaine| iocaine.choose(moves.len(), choice))
+        if self.strategy == Strategy::Constant {
+            return Move::Rock;
+        }
+        let move_count = if gestures == 5 { 5 } else { 3 };
+        let moves = &Move::ALL[..move_count];
+        let mut candidates = moves.to_vec();
+        if let Some(expected) = self.expected_opponent_move(moves) {
+            candidates.retain(|&candidate| beats(candidate, expected));
+        }
+        let drawn = self.draw(&candidates);
+        match &mut self.iocaine {
+            Some(iocaine) => iocaine.choose(move_count, drawn),
+            None => drawn,
+        }
     }
+
+    /// The move of `moves` with the highest count, if the strategy counts moves and has seen any.
+    fn expected_opponent_move(&self, moves: &[Move]) -> Option<Move> {
+        let counts = match self.strategy {
+            Strategy::Frequency => self.opponent_counts,
+            Strategy::Markov => self.opponent_counts_after[self.last_opponent_move? as usize],
+            _ => return None,
+        };
+        moves
+            .iter()
+            .copied()
+            .filter(|&gesture| counts[gesture as usize] > 0)
+            .max_by_key(|&gesture| counts[gesture as usize])
+    }
+
+    /// One of `candidates`, at random.
+    fn draw(&mut self, candidates: &[Move]) -> Move {
+        // The generator is not stored: it is 300 bytes, and a tournament holds a bot for each pair
+        // of players that has met.
+        let mut rng = ChaCha8Rng::from_seed(self.seed.0);
+        self.draws += 1;
+        rng.set_stream(self.draws);
+        candidates[rng.random_range(0..candidates.len())]
+    }
+}
+
+fn count_move(counts: &mut MoveCounts, gesture: Move) {
+    let count = &mut counts[gesture as usize];
+    *count = count.saturating_add(1);
 }

@@ -1,25 +1,36 @@
-//! Writing matches down as transactions: a block for each round.
+//! Turning the transcripts of matches into planned transactions, with a block for each round.
 
-use rps_contract::{Action, Hash, Move, RoundId, Seat, Terms};
+use std::mem;
 
-use super::{Fixture, Play, Transcript};
+use rps_contract::{Action, Hash, RoundId, Seat, Terms};
+
+use super::schedule::Fixture;
+use super::transcript::{Play, Transcript};
 use crate::Key;
 use crate::key::FIXED_HINT;
-use crate::planned::{PlannedBlock, Turn};
+use crate::planned::{PlannedBlock, PlannedTransaction};
 
 const BLOCK_MS: u64 = 1_000;
 
-pub(super) struct Scribe<'a> {
+/// An action, and the index of its sender's key.
+struct PlayerAction {
+    player: usize,
+    action: Action,
+}
+
+pub(super) struct MatchWriter<'a> {
     chain_id: Hash,
     keys: &'a [Key],
     terms: Terms,
+    /// The next nonce of each key.
     nonces: Vec<u64>,
     now_ms: u64,
+    /// The blocks written since they were last taken.
     blocks: Vec<PlannedBlock>,
-    turns: usize,
+    transaction_count: usize,
 }
 
-impl<'a> Scribe<'a> {
+impl<'a> MatchWriter<'a> {
     pub(super) fn new(chain_id: Hash, keys: &'a [Key], terms: Terms) -> Self {
         Self {
             chain_id,
@@ -28,91 +39,104 @@ impl<'a> Scribe<'a> {
             nonces: vec![0; keys.len()],
             now_ms: 0,
             blocks: Vec::new(),
-            turns: 0,
+            transaction_count: 0,
         }
     }
 
-    /// How many turns wait to be taken.
-    pub(super) fn turns(&self) -> usize {
-        self.turns
+    /// How many transactions the blocks hold that have not been taken yet.
+    pub(super) fn transaction_count(&self) -> usize {
+        self.transaction_count
     }
 
-    pub(super) fn take(&mut self) -> Vec<PlannedBlock> {
-        self.turns = 0;
-        std::mem::take(&mut self.blocks)
+    pub(super) fn take_blocks(&mut self) -> Vec<PlannedBlock> {
+        self.transaction_count = 0;
+        mem::take(&mut self.blocks)
     }
 
-    /// A room's name is the only text that a log can hold.
-    pub(super) fn open_rooms(&mut self, names: &[String]) {
+    /// Has each player open a room under their name, which is the only text that a log can hold.
+    pub(super) fn write_names(&mut self, names: &[String]) {
         let terms = self.terms;
-        self.block(
-            names.iter().map(|name| Action::CreateRoom { name: name.clone(), terms }).enumerate(),
-        );
+        let create_rooms = names.iter().enumerate().map(|(player, name)| PlayerAction {
+            player,
+            action: Action::CreateRoom { name: name.clone(), terms },
+        });
+        self.write_block(create_rooms);
     }
 
-    pub(super) fn enter(&mut self, fixture: &Fixture, transcript: &Transcript) {
-        let (&Fixture { game, players: [host, guest], .. }, terms) = (fixture, self.terms);
-        let opponent = Some(self.keys[guest].address());
-        self.block([
-            (host, Action::CreateGame { terms, opponent }),
-            (guest, Action::JoinGame { game, terms }),
+    pub(super) fn write_match(&mut self, fixture: &Fixture, transcript: &Transcript) {
+        let game = fixture.game;
+        let terms = self.terms;
+        let [creator, joiner] = fixture.players;
+        let opponent = Some(self.keys[joiner].address());
+        self.write_block([
+            PlayerAction { player: creator, action: Action::CreateGame { terms, opponent } },
+            PlayerAction { player: joiner, action: Action::JoinGame { game, terms } },
         ]);
 
-        let rounds = transcript.rounds.iter().map(|moves| moves.map(Play::Shows));
-        for (round, plays) in (1..).zip(rounds.chain(transcript.broken_round)) {
-            let actions = self.round(
-                &RoundId { chain_id: self.chain_id, game, round },
-                fixture.players,
-                plays,
-            );
-            self.block(actions);
+        let completed = transcript.completed_rounds.iter().map(|moves| moves.map(Play::Shows));
+        for (round, plays) in (1..).zip(completed.chain(transcript.timed_out_round)) {
+            let round_id = RoundId { chain_id: self.chain_id, game, round };
+            let actions = self.round_actions(&round_id, fixture.players, plays);
+            self.write_block(actions);
         }
-        if transcript.broken_round.is_some() {
+
+        if transcript.timed_out_round.is_some() {
             self.now_ms += terms.commit_timeout_ms.max(terms.reveal_timeout_ms);
-            let claimant = if transcript.missed_round(Seat::One).is_some() { guest } else { host };
-            self.block([(claimant, Action::ClaimTimeout { game })]);
+            let creator_is_late = transcript.missed_round(Seat::One).is_some();
+            let player = if creator_is_late { joiner } else { creator };
+            self.write_block([PlayerAction { player, action: Action::ClaimTimeout { game } }]);
         }
     }
 
-    fn round(&self, id: &RoundId, players: [usize; 2], plays: [Play; 2]) -> Vec<(usize, Action)> {
-        let (RoundId { game, round, .. }, mut commits, mut reveals) = (*id, Vec::new(), Vec::new());
+    /// The commits of one round, and then its reveals if both seats have committed.
+    fn round_actions(
+        &self,
+        round_id: &RoundId,
+        players: [usize; 2],
+        plays: [Play; 2],
+    ) -> Vec<PlayerAction> {
+        let RoundId { game, round, .. } = *round_id;
+        let mut commits = Vec::new();
+        let mut reveals = Vec::new();
         for seat in Seat::BOTH {
-            let (Play::Shows(gesture) | Play::Withholds(gesture)) = seat.pick(plays) else {
-                continue;
-            };
-            let (player, key) = (seat.pick(players), &self.keys[seat.pick(players)]);
-            let commit =
-                Action::CommitMove { game, round, commitment: key.commit(id, gesture, FIXED_HINT) };
-            commits.push((player, commit.clone()));
+            let play = seat.pick(plays);
+            let (Play::Shows(gesture) | Play::Withholds(gesture)) = play else { continue };
+            let player = seat.pick(players);
+            let key = &self.keys[player];
+            let commitment = key.commit(round_id, gesture, FIXED_HINT);
+            let commit = Action::CommitMove { game, round, commitment };
+            commits.push(PlayerAction { player, action: commit.clone() });
             if seat.other().pick(plays) == Play::Copies {
-                commits.push((seat.other().pick(players), commit));
+                commits.push(PlayerAction { player: seat.other().pick(players), action: commit });
             }
-            if seat.pick(plays) == Play::Shows(gesture) {
-                reveals.push((player, reveal(key, id, gesture)));
+            if matches!(play, Play::Shows(_)) {
+                let salt = round_id.salt(key.secret(), &FIXED_HINT);
+                let reveal = Action::RevealMove { game, gesture: gesture.into(), salt };
+                reveals.push(PlayerAction { player, action: reveal });
             }
         }
-        if commits.len() == 2 {
-            commits.append(&mut reveals);
+        let both_committed = commits.len() == 2;
+        let mut actions = commits;
+        if both_committed {
+            actions.extend(reveals);
         }
-        commits
+        actions
     }
 
-    fn block(&mut self, actions: impl IntoIterator<Item = (usize, Action)>) {
-        let turn = |(player, action): (usize, Action)| {
-            self.nonces[player] += 1;
-            Turn { player, nonce: self.nonces[player] - 1, action }
-        };
-        let turns = Vec::from_iter(actions.into_iter().map(turn));
+    fn write_block(&mut self, actions: impl IntoIterator<Item = PlayerAction>) {
+        let transactions: Vec<_> =
+            actions.into_iter().map(|action| self.assign_nonce(action)).collect();
         self.now_ms += BLOCK_MS;
-        self.turns += turns.len();
-        self.blocks.push(PlannedBlock { time_ms: self.now_ms, turns });
+        self.transaction_count += transactions.len();
+        self.blocks.push(PlannedBlock { time_ms: self.now_ms, transactions });
     }
-}
 
-fn reveal(key: &Key, id: &RoundId, gesture: Move) -> Action {
-    Action::RevealMove {
-        game: id.game,
-        gesture: gesture.into(),
-        salt: id.salt(key.secret(), &FIXED_HINT),
+    fn assign_nonce(
+        &mut self,
+        PlayerAction { player, action }: PlayerAction,
+    ) -> PlannedTransaction {
+        let nonce = self.nonces[player];
+        self.nonces[player] += 1;
+        PlannedTransaction { player, nonce, action }
     }
 }

@@ -1,4 +1,4 @@
-//! One match, as the moves that were chosen in it.
+//! Playing one match without a ledger, and recording the moves that were chosen in it.
 
 use rps_contract::{Hash, Move, Score, Seat, Terms, beats, judge};
 
@@ -17,68 +17,87 @@ pub enum Play {
     Silent,
 }
 
-/// How a match went.
+/// What both seats did in each round of a match.
 #[derive(Clone, Debug)]
 pub struct Transcript {
-    /// The rounds in which both moves were shown.
-    pub(super) rounds: Vec<[Move; 2]>,
-    /// The round after those, if it ran out of time.
-    pub(super) broken_round: Option<[Play; 2]>,
+    /// The rounds in which both moves were revealed.
+    pub(super) completed_rounds: Vec<[Move; 2]>,
+    /// The round after those, if the match ended with a timeout.
+    pub(super) timed_out_round: Option<[Play; 2]>,
 }
 
-/// Asks both seats for round after round, until the rules would end the match. A seat hears only
-/// the round before: its own move, and the opponent's.
-pub fn referee(terms: &Terms, mut ask: impl FnMut(Seat, Option<[Move; 2]>) -> Play) -> Transcript {
-    let (mut rounds, mut score) = (Vec::<[Move; 2]>::new(), Score::default());
-    while !terms.is_decided(score, rounds.len() as u16) {
-        let last = |seat: Seat| {
-            rounds.last().map(|&moves| [seat, seat.other()].map(|side| side.pick(moves)))
+impl Transcript {
+    /// The number, from 1, of the round in which `seat` missed a deadline, if it did.
+    pub fn missed_round(&self, seat: Seat) -> Option<usize> {
+        let plays = self.timed_out_round?;
+        let acted_in_time = match seat.pick(plays) {
+            Play::Shows(_) => true,
+            // It has committed, and no reveal is due unless the opponent commits too.
+            Play::Withholds(_) => seat.other().pick(plays) == Play::Silent,
+            Play::Copies | Play::Silent => false,
         };
-        let moves = match Seat::BOTH.map(|seat| ask(seat, last(seat))) {
-            [Play::Shows(one), Play::Shows(two)] => [one, two],
-            [Play::Shows(one), Play::Withholds(two)] if !beats(one, two) => [one, two],
-            [Play::Withholds(one), Play::Shows(two)] if !beats(two, one) => [one, two],
-            plays => return Transcript { rounds, broken_round: Some(plays) },
+        if acted_in_time { None } else { Some(self.completed_rounds.len() + 1) }
+    }
+}
+
+/// Plays rounds until the rules would end the match. `next_play` is called for each seat in each
+/// round, and is given only the round before: that seat's own move, and then the opponent's.
+pub fn referee(
+    terms: &Terms,
+    mut next_play: impl FnMut(Seat, Option<[Move; 2]>) -> Play,
+) -> Transcript {
+    let mut completed_rounds: Vec<[Move; 2]> = Vec::new();
+    let mut score = Score::default();
+    while !terms.is_decided(score, completed_rounds.len() as u16) {
+        let last_round = completed_rounds.last();
+        let plays = Seat::BOTH.map(|seat| {
+            let own_move_first =
+                last_round.map(|&moves| [seat.pick(moves), seat.other().pick(moves)]);
+            next_play(seat, own_move_first)
+        });
+        let Some(moves) = revealed_moves(plays) else {
+            return Transcript { completed_rounds, timed_out_round: Some(plays) };
         };
         if let Some(winner) = judge(moves[0], moves[1]) {
             *winner.pick(score.0.each_mut()) += 1;
         }
-        rounds.push(moves);
+        completed_rounds.push(moves);
     }
-    Transcript { rounds, broken_round: None }
+    Transcript { completed_rounds, timed_out_round: None }
 }
 
-impl Transcript {
-    /// The round in which `seat` let a deadline pass, if it did.
-    pub fn missed_round(&self, seat: Seat) -> Option<usize> {
-        let plays = self.broken_round?;
-        let did_its_part = match [seat, seat.other()].map(|side| side.pick(plays)) {
-            [Play::Shows(_), _] => true,
-            [Play::Withholds(_), theirs] => theirs == Play::Silent,
-            _ => false,
-        };
-        (!did_its_part).then_some(self.rounds.len() + 1)
+/// Both moves of a round, if both get revealed.
+fn revealed_moves(plays: [Play; 2]) -> Option<[Move; 2]> {
+    match plays {
+        [Play::Shows(one), Play::Shows(two)] => Some([one, two]),
+        [Play::Shows(one), Play::Withholds(two)] if !beats(one, two) => Some([one, two]),
+        [Play::Withholds(one), Play::Shows(two)] if !beats(two, one) => Some([one, two]),
+        _ => None,
     }
 }
 
-/// A strategy at the table.
-pub struct BuiltIn(Strategy, Bot);
+/// A built-in strategy, as a player in one match.
+pub struct BuiltIn {
+    strategy: Strategy,
+    bot: Bot,
+}
 
 impl BuiltIn {
-    /// One that has seen nothing.
+    /// A player that has seen no round yet.
     pub fn new(strategy: Strategy, seed: Hash) -> Self {
-        Self(strategy, Bot::new(strategy, seed))
+        Self { strategy, bot: Bot::new(strategy, seed) }
     }
 
-    /// What it does after the round `last`.
-    pub fn play(&mut self, terms: &Terms, last: Option<[Move; 2]>) -> Play {
-        let Self(strategy, bot) = self;
-        last.into_iter().for_each(|[_, theirs]| bot.observe(theirs));
-        match strategy {
+    /// What it does in the next round. `last_round` is its own move, and then the opponent's.
+    pub fn play(&mut self, terms: &Terms, last_round: Option<[Move; 2]>) -> Play {
+        if let Some([_, opponent_move]) = last_round {
+            self.bot.observe(opponent_move);
+        }
+        match self.strategy {
             Strategy::NeverCommits => Play::Silent,
             Strategy::Copies => Play::Copies,
-            Strategy::Withholds => Play::Withholds(bot.choose(terms.gestures)),
-            _ => Play::Shows(bot.choose(terms.gestures)),
+            Strategy::Withholds => Play::Withholds(self.bot.choose(terms.gestures)),
+            _ => Play::Shows(self.bot.choose(terms.gestures)),
         }
     }
 }

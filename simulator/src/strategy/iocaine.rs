@@ -1,126 +1,192 @@
-//! Guessing, and second-guessing: the idea of Dan Egnor's Iocaine Powder.
+//! The `iocaine` strategy, after the idea of Dan Egnor's Iocaine Powder.
 //!
 //! Several predictors each name a move: some the opponent's next, and some this player's own, as
 //! an opponent who studies it would. Every predictor is tried with every shift around the circle of
-//! gestures, which covers "they expect me to expect that" to any depth. Whichever pair would lately
-//! have won most is followed.
+//! gestures, which covers "they expect me to expect that" to any depth. The predictor and shift
+//! that would lately have won most are followed.
 
 use std::collections::HashMap;
 
 use rps_contract::{Move, beats};
 
-/// What a predictor looks at in the last rounds: only the moves that it predicts, or both.
+const PATTERNS: [Pattern; 6] = [
+    Pattern::OneSide(0),
+    Pattern::OneSide(1),
+    Pattern::OneSide(2),
+    Pattern::OneSide(3),
+    Pattern::BothSides(1),
+    Pattern::BothSides(2),
+];
+/// The most rounds that any pattern looks at.
+const ROUNDS_REMEMBERED: usize = 3;
+/// The share of a count that is left each time its situation recurs: a long memory, and a short one.
+const COUNT_DECAYS: [f32; 2] = [1.0, 0.7];
+/// The share of a score that is left after a round. A change in the opponent's play is followed
+/// within tens of rounds.
+const SCORE_DECAY: f32 = 0.96;
+/// Up to this score, a predictor has done no better than chance would, and a random move is safer.
+const MIN_TRUSTED_SCORE: f32 = 1.5;
+
+/// Whose move a predictor predicts.
 #[derive(Clone, Copy, Debug)]
-enum Clue {
-    Own(usize),
-    Both(usize),
+enum PredictedSide {
+    Own,
+    Opponent,
 }
 
-const CLUES: [Clue; 6] =
-    [Clue::Own(0), Clue::Own(1), Clue::Own(2), Clue::Own(3), Clue::Both(1), Clue::Both(2)];
-const ROUNDS_REMEMBERED: usize = 3;
-/// How much of a count is left after each further sighting: a long memory, and a short one.
-const MEMORIES: [f32; 2] = [1.0, 0.7];
-/// How much of a score is left after a round, so that a change of habit is followed within tens.
-const SCORE_KEPT: f32 = 0.96;
-/// Below this, no guess has done better than chance would, and a random move is safer.
-const SCORE_WORTH_TRUSTING: f32 = 1.5;
+#[derive(Clone, Copy, Debug)]
+struct RoundMoves {
+    own: Move,
+    opponent: Move,
+}
+
+impl RoundMoves {
+    fn of(self, side: PredictedSide) -> Move {
+        match side {
+            PredictedSide::Own => self.own,
+            PredictedSide::Opponent => self.opponent,
+        }
+    }
+}
+
+/// Which recent moves a predictor looks at.
+#[derive(Clone, Copy, Debug)]
+enum Pattern {
+    /// Those of the side that it predicts, in this many rounds.
+    OneSide(usize),
+    /// Those of both sides, in this many rounds.
+    BothSides(usize),
+}
 
 #[derive(Clone, Debug)]
 struct Predictor {
-    /// 0 to predict this player, and 1 the opponent.
-    side: usize,
-    clue: Clue,
-    memory: f32,
+    side: PredictedSide,
+    pattern: Pattern,
+    count_decay: f32,
     /// How often each move has followed each situation.
     counts: HashMap<u32, [f32; 5]>,
-    /// What playing so many places on from the prediction would have won.
+    /// For each shift, what playing the prediction shifted by that much would have won.
     scores: [f32; 5],
 }
 
 impl Predictor {
-    fn situation(&self, recent: &[[Move; 2]]) -> u32 {
-        let last = |count| recent.iter().rev().take(count);
-        let number = |so_far, gesture: &Move| so_far * 6 + *gesture as u32 + 1;
-        match self.clue {
-            Clue::Own(count) => last(count).map(|round| &round[self.side]).fold(0, number),
-            Clue::Both(count) => last(count).flatten().fold(0, number),
-        }
-    }
-
-    /// The move that is `shift` places on from the one it expects.
-    fn advice(
-        &self,
-        recent: &[[Move; 2]],
-        gestures: usize,
-    ) -> Option<impl Fn(usize) -> Move + use<>> {
-        let counts = self.counts.get(&self.situation(recent))?;
-        let expected = (0..gestures).max_by(|&a, &b| counts[a].total_cmp(&counts[b]))?;
-        Some(move |shift| Move::ALL[(expected + shift) % gestures])
-    }
-
-    fn learn(&mut self, recent: &[[Move; 2]], round: [Move; 2], gestures: usize) {
-        let advice = self.advice(recent, gestures);
-        for (shift, score) in self.scores.iter_mut().enumerate().take(gestures) {
-            let worth = |mine| i8::from(beats(mine, round[1])) - i8::from(beats(round[1], mine));
-            let won = advice.as_ref().map_or(0, |advice| worth(advice(shift)));
-            *score = *score * SCORE_KEPT + f32::from(won);
-        }
-        let counts = self.counts.entry(self.situation(recent)).or_default();
-        *counts = counts.map(|count| count * self.memory);
-        counts[round[self.side] as usize] += 1.0;
-    }
-}
-
-/// Its memory is bounded by the number of situations, however long it plays.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Iocaine {
-    predictors: Vec<Predictor>,
-    /// This player's move and the opponent's, the latest last.
-    recent: Vec<[Move; 2]>,
-    /// The move last chosen, and among how many.
-    chosen: Option<(Move, usize)>,
-}
-
-impl Iocaine {
-    /// The best advice, or `otherwise` if none is good.
-    pub(super) fn choose(&mut self, gestures: usize, otherwise: Move) -> Move {
-        if self.predictors.is_empty() {
-            self.predictors = every_predictor().collect();
-        }
-        let mut best = (SCORE_WORTH_TRUSTING, otherwise);
-        for predictor in &self.predictors {
-            for (shift, &score) in predictor.scores.iter().enumerate().take(gestures) {
-                if score > best.0
-                    && let Some(advice) = predictor.advice(&self.recent, gestures)
-                {
-                    best = (score, advice(shift));
+    /// The recent moves that its pattern looks at, as the digits 1 to 5 of a number in base 6.
+    fn situation(&self, recent: &[RoundMoves]) -> u32 {
+        let (Pattern::OneSide(rounds) | Pattern::BothSides(rounds)) = self.pattern;
+        let mut situation = 0;
+        let mut push_digit = |gesture: Move| situation = situation * 6 + gesture as u32 + 1;
+        for round in recent.iter().rev().take(rounds) {
+            match self.pattern {
+                Pattern::OneSide(_) => push_digit(round.of(self.side)),
+                Pattern::BothSides(_) => {
+                    push_digit(round.own);
+                    push_digit(round.opponent);
                 }
             }
         }
-        self.chosen = Some((best.1, gestures));
-        best.1
+        situation
     }
 
-    pub(super) fn observe(&mut self, theirs: Move) {
-        let Some((mine, gestures)) = self.chosen else { return };
-        for predictor in &mut self.predictors {
-            predictor.learn(&self.recent, [mine, theirs], gestures);
+    /// The index of the move that has most often followed this situation, if it has occurred.
+    fn predict(&self, recent: &[RoundMoves], gestures: usize) -> Option<usize> {
+        let counts = self.counts.get(&self.situation(recent))?;
+        (0..gestures).max_by(|&a, &b| counts[a].total_cmp(&counts[b]))
+    }
+
+    /// Scores what it would have predicted for `round`, and then counts that round.
+    fn learn(&mut self, recent: &[RoundMoves], round: RoundMoves, gestures: usize) {
+        let prediction = self.predict(recent, gestures);
+        for (shift, score) in self.scores.iter_mut().enumerate().take(gestures) {
+            let points = match prediction {
+                Some(prediction) => points(shifted(prediction, shift, gestures), round.opponent),
+                None => 0.0,
+            };
+            *score = *score * SCORE_DECAY + points;
         }
-        self.recent.push([mine, theirs]);
-        self.recent.drain(..self.recent.len().saturating_sub(ROUNDS_REMEMBERED));
+        let counts = self.counts.entry(self.situation(recent)).or_default();
+        *counts = counts.map(|count| count * self.count_decay);
+        counts[round.of(self.side) as usize] += 1.0;
     }
 }
 
-fn every_predictor() -> impl Iterator<Item = Predictor> {
-    let views = [1, 0].into_iter().flat_map(|side| CLUES.map(|clue| (side, clue)));
-    views.flat_map(|(side, clue)| {
-        MEMORIES.map(|memory| Predictor {
-            side,
-            clue,
-            memory,
-            counts: HashMap::new(),
-            scores: [0.0; 5],
-        })
-    })
+/// The move that is `shift` steps after the one with index `prediction`, around the circle.
+fn shifted(prediction: usize, shift: usize, gestures: usize) -> Move {
+    Move::ALL[(prediction + shift) % gestures]
+}
+
+fn points(own: Move, opponent: Move) -> f32 {
+    if beats(own, opponent) {
+        1.0
+    } else if beats(opponent, own) {
+        -1.0
+    } else {
+        0.0
+    }
+}
+
+/// The predictors' order decides between equal scores.
+fn all_predictors() -> Vec<Predictor> {
+    let mut predictors = Vec::with_capacity(2 * PATTERNS.len() * COUNT_DECAYS.len());
+    for side in [PredictedSide::Opponent, PredictedSide::Own] {
+        for pattern in PATTERNS {
+            for count_decay in COUNT_DECAYS {
+                let counts = HashMap::new();
+                predictors.push(Predictor { side, pattern, count_decay, counts, scores: [0.0; 5] });
+            }
+        }
+    }
+    predictors
+}
+
+#[derive(Clone, Copy, Debug)]
+struct ChosenMove {
+    gesture: Move,
+    /// How many gestures the game has.
+    gestures: usize,
+}
+
+/// The strategy's state. Its size is bounded by the number of situations, however long it plays.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Iocaine {
+    /// Empty until the first move is chosen.
+    predictors: Vec<Predictor>,
+    /// The last rounds, the oldest first.
+    recent: Vec<RoundMoves>,
+    last_chosen: Option<ChosenMove>,
+}
+
+impl Iocaine {
+    /// The move of the best predictor and shift, or `fallback` if none can be trusted.
+    pub(super) fn choose(&mut self, gestures: usize, fallback: Move) -> Move {
+        if self.predictors.is_empty() {
+            self.predictors = all_predictors();
+        }
+        let mut best_score = MIN_TRUSTED_SCORE;
+        let mut best_move = fallback;
+        for predictor in &self.predictors {
+            for (shift, &score) in predictor.scores.iter().enumerate().take(gestures) {
+                if score > best_score
+                    && let Some(prediction) = predictor.predict(&self.recent, gestures)
+                {
+                    best_score = score;
+                    best_move = shifted(prediction, shift, gestures);
+                }
+            }
+        }
+        self.last_chosen = Some(ChosenMove { gesture: best_move, gestures });
+        best_move
+    }
+
+    /// Learns from the round in which the opponent answered the move last chosen.
+    pub(super) fn observe(&mut self, opponent_move: Move) {
+        let Some(chosen) = self.last_chosen else { return };
+        let round = RoundMoves { own: chosen.gesture, opponent: opponent_move };
+        for predictor in &mut self.predictors {
+            predictor.learn(&self.recent, round, chosen.gestures);
+        }
+        self.recent.push(round);
+        if self.recent.len() > ROUNDS_REMEMBERED {
+            self.recent.remove(0);
+        }
+    }
 }
