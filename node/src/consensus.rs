@@ -3,11 +3,11 @@
 mod abci;
 mod application;
 mod engine;
-mod lookout;
 mod mempool;
+mod monitor;
+mod pending_batch;
 mod setup;
-mod waiting;
-mod watchlist;
+mod tracked;
 
 use std::net::TcpListener;
 use std::ops::ControlFlow;
@@ -25,11 +25,11 @@ use crate::writing::{Pulse, only};
 use crate::{LocalLedger, blocking};
 use application::Application;
 use engine::Engine;
-use lookout::Lookout;
+use monitor::Lookout;
+use pending_batch::Wait;
 use rps_client::reports::TxReport;
 use setup::ValidatorHome;
 pub use setup::{ValidatorSite, configure_validators};
-use waiting::Wait;
 
 /// Less than a request's timeout, so that the client hears why it must send again.
 const PATIENCE: Duration = Duration::from_secs(25);

@@ -1,25 +1,20 @@
 //! A ledger served over HTTP.
 
 mod admission;
-mod allowances;
-mod archive;
-mod bodies;
+mod budget;
 mod caller;
+mod clock_driver;
 mod faucet;
-mod intake;
-mod lanes;
+mod json_cache;
 mod limits;
+mod maintenance;
 mod metrics;
-mod origins;
-mod reads;
+mod rate_limiters;
+mod read_pools;
 mod routes;
 mod sequencer;
-mod share;
-mod streams;
-mod timekeeper;
-mod upkeep;
+mod submit;
 mod writer;
-mod writes;
 
 use std::fs::File;
 use std::net::{IpAddr, TcpListener};
@@ -38,16 +33,16 @@ use crate::http::connections;
 use crate::http::places::Places;
 use crate::writing::Pulse;
 use admission::Admission;
-use allowances::Allowances;
-use archive::Archive;
+use budget::Share;
+pub use clock_driver::Timekeeper;
 use faucet::Faucet;
-use lanes::Lanes;
+use json_cache::Archive;
 pub use limits::{Limits, Rate};
 use metrics::Metrics;
+use rate_limiters::Allowances;
+use read_pools::Lanes;
 use rps_client::reports::Status;
 use sequencer::Sequencer;
-use share::Share;
-pub use timekeeper::Timekeeper;
 use writer::Writer;
 
 const MAX_STREAMS: usize = 200;
@@ -130,7 +125,7 @@ impl Node {
         let until = async {
             tokio::select! {
                 () = connections::raised(stop) => {}
-                () = upkeep::keep_up(&shared, self.ledger) => {}
+                () = maintenance::keep_up(&shared, self.ledger) => {}
                 _ = pulse.wait_for(|pulse| pulse.failure.is_some()) => {}
             }
             // From here on nobody new can connect, so no deadline may pass.

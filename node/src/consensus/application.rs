@@ -15,7 +15,7 @@ use tendermint_proto::google::protobuf::Timestamp;
 use tokio::sync::watch;
 
 use super::mempool::Mempool;
-use super::watchlist::{Watchlist, pending};
+use super::tracked::{Watchlist, pending};
 use crate::LocalLedger;
 use crate::store::Database;
 use crate::writing::Pulse;

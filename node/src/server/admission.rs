@@ -9,7 +9,7 @@ use rps_client::Error;
 use rps_contract::{Action, Address, Context, GameId, SignedTransaction, Store};
 use rps_simulator::{Block, dry_run};
 
-use super::share::{Share, Ticket};
+use super::budget::{Share, Ticket};
 use crate::store::Database;
 use crate::writing::is_urgent;
 

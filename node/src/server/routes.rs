@@ -1,5 +1,11 @@
 //! Putting the routes together, with their limits and their OpenAPI description.
 
+mod origins;
+mod reads;
+mod request_body;
+mod streams;
+mod writes;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +19,7 @@ use tower_http::trace::TraceLayer;
 use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{Shared, bodies, lanes, metrics, origins, reads, streams, writes};
+use super::{Shared, metrics, read_pools};
 use crate::http::error_reply;
 
 const MAX_CAUSE_BYTES: usize = 1 << 20;
@@ -25,7 +31,7 @@ pub(super) fn router(shared: &Arc<Shared>) -> Router {
     let api = api.merge(reads::routes()).merge(writes::routes()).merge(streams::routes());
     let (api, mut description) = api.merge(metrics::routes()).split_for_parts();
     describe_errors(&mut description);
-    let browse = middleware::from_fn_with_state(Arc::clone(shared), lanes::browse);
+    let browse = middleware::from_fn_with_state(Arc::clone(shared), read_pools::browse);
     let page =
         crate::page::explorer(shared.lanes.browsing.ledger.clone(), |pages| pages.layer(browse));
     // Every open tab asks for the pulse, which is the status by another name.
@@ -35,7 +41,7 @@ pub(super) fn router(shared: &Arc<Shared>) -> Router {
             "/v1/{*unknown}",
             any((StatusCode::NOT_FOUND, "there is no such route: /openapi.json lists them")),
         )
-        .layer(middleware::from_fn_with_state(Arc::clone(shared), bodies::read_body))
+        .layer(middleware::from_fn_with_state(Arc::clone(shared), request_body::read_body))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIMEOUT))
         .layer(middleware::map_response(as_json_error))
         .layer(middleware::from_fn_with_state(Arc::clone(shared), origins::guard_clock))

@@ -10,8 +10,8 @@ use axum::response::{IntoResponse, Response};
 use rps_client::{Code, Error};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::Shared;
 use crate::http::Failure;
+use crate::server::Shared;
 
 /// Whoever can move the clock can forfeit every game.
 const CLOCK: &str = "/v1/time";

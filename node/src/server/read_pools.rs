@@ -12,7 +12,7 @@ use rps_client::Error;
 use serde::Serialize;
 
 use super::Shared;
-use super::share::{Share, Ticket};
+use super::budget::{Share, Ticket};
 use crate::http::Failure;
 use crate::{LocalLedger, blocking, to_the_end};
 

@@ -19,8 +19,8 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Shared;
 use crate::http::Failure;
+use crate::server::Shared;
 use rps_client::reports::{EventList, EventRecord};
 
 type Node = State<Arc<Shared>>;

@@ -7,8 +7,8 @@ use rps_simulator::Verified;
 
 use super::application::Application;
 use super::engine::Engine;
-use super::lookout::Lookout;
-use super::watchlist::pending;
+use super::monitor::Lookout;
+use super::tracked::pending;
 use rps_client::reports::TxReport;
 
 type Outcome = Result<TxReport, Error>;

@@ -15,11 +15,11 @@ use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Shared;
-use super::archive::Item;
-use super::lanes::{FEW_ROWS, Lane};
 use crate::LocalLedger;
 use crate::http::{Failure, Reply};
+use crate::server::Shared;
+use crate::server::json_cache::Item;
+use crate::server::read_pools::{FEW_ROWS, Lane};
 use rps_client::bodies::Submission;
 use rps_client::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,

@@ -8,9 +8,9 @@ use rps_client::{Code, Error, Ledger};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Shared;
-use super::caller::Caller;
 use crate::http::Reply;
+use crate::server::Shared;
+use crate::server::caller::Caller;
 use crate::to_the_end;
 use crate::writing::only;
 use rps_client::bodies::{

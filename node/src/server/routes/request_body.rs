@@ -9,8 +9,8 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use rps_client::{Code, Error};
 
-use super::Shared;
 use crate::http::{Failure, error_reply};
+use crate::server::Shared;
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// A body of up to this size, which is 32 moves, is never refused.
