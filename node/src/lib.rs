@@ -16,6 +16,22 @@
 //! assert_eq!(LocalLedger::open(home.path())?.account(bob.address())?.balance, Amount::coins(5));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! Each folder imports only from those below it.
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `server` | [`Node`]: the JSON routes, their limits, and the sequencer that makes a lone node's blocks |
+//! | `consensus` | A validator's replica, as an ABCI application of CometBFT |
+//! | `page` | The HTML pages, both a node's public ones and the [`Page`] on which a user plays |
+//! | `http` | Accepting and limiting connections, for `server` and `page` |
+//! | `store` | [`LocalLedger`]: the ledger in SQLite |
+//! | [`fs`] | Writing files and making folders so that they survive a crash |
+//!
+//! Any of them may use three small files: `tasks.rs` runs work on other tasks and threads,
+//! `writing.rs` holds what the writers of blocks share, and `random.rs` gives random bytes.
 
 mod consensus;
 pub mod fs;
@@ -24,28 +40,12 @@ mod page;
 mod random;
 mod server;
 mod store;
+mod tasks;
 mod writing;
 
 pub use consensus::{ValidatorSite, configure_validators};
-pub use page::Guests;
-pub use page::{Page, Player};
-use rps_client::Error;
+pub use page::{Guests, Page, Player};
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
-pub use server::Timekeeper;
-pub use server::{Limits, Node, Rate};
-pub use store::IndexScope;
-pub use store::LocalLedger;
-
-/// Runs work that waits on the disk, the network or the processor, off the threads that serve.
-async fn blocking<T: Send + 'static>(
-    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    tokio::task::spawn_blocking(job).await.map_err(Error::storage)?
-}
-
-/// Finishes `work` even if the client hangs up, so that it holds its place until it is done.
-async fn to_the_end<T: Send + 'static>(
-    work: impl Future<Output = Result<T, Error>> + Send + 'static,
-) -> Result<T, Error> {
-    tokio::spawn(work).await.map_err(|_| Error::busy())?
-}
+pub use server::{Limits, Node, Rate, Timekeeper};
+pub use store::{IndexScope, LocalLedger};
+use tasks::{blocking, run_to_completion};

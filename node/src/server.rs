@@ -1,6 +1,22 @@
 //! A ledger served over HTTP.
+//!
+//! [`Node`] starts and stops the server. `routes/` holds the handlers and their middleware, and
+//! `state.rs` holds everything that they share, which is made of the other files:
+//!
+//! - **Writes.** `submit.rs` takes a transaction through `admission.rs`, which limits how many may
+//!   wait, and `rate_limiters.rs`, to `writer.rs`. The writer is `sequencer.rs` on a lone node, and
+//!   the `consensus` folder on a validator. `faucet.rs` says what the faucet may pay.
+//! - **Reads.** `read_pools.rs` runs them in separate pools by cost, and `json_cache.rs` keeps long
+//!   responses that can never change.
+//! - **Limits.** `limits.rs` has those that an operator sets, and `caller.rs` finds the network
+//!   address that they apply to. `budget.rs` is the type behind the fixed limits.
+//! - **Operation.** `api_error.rs` turns an error into a response, `metrics.rs` counts refusals and
+//!   latency, and `maintenance.rs` is the background task.
+//!
+//! `clock_driver.rs` runs the sequencer without a server, only to keep a ledger's time moving.
 
 mod admission;
+mod api_error;
 mod budget;
 mod caller;
 mod clock_driver;
@@ -13,100 +29,77 @@ mod rate_limiters;
 mod read_pools;
 mod routes;
 mod sequencer;
+mod state;
 mod submit;
 mod writer;
 
 use std::fs::File;
-use std::net::{IpAddr, TcpListener};
+use std::net::TcpListener;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
 use rps_client::{Error, Ledger};
 use rps_simulator::Key;
 use tokio::sync::watch;
 
 use crate::LocalLedger;
-use crate::consensus::Replica;
+use crate::consensus::{Replica, ValidatorHome};
 use crate::http::connections;
-use crate::http::places::Places;
-use crate::writing::Pulse;
-use admission::Admission;
-use budget::Share;
+use crate::writing::WriterStatus;
 pub use clock_driver::Timekeeper;
-use faucet::Faucet;
-use json_cache::Archive;
 pub use limits::{Limits, Rate};
-use metrics::Metrics;
-use rate_limiters::Allowances;
-use read_pools::Lanes;
-use rps_client::reports::Status;
 use sequencer::Sequencer;
-use writer::Writer;
-
-const MAX_STREAMS: usize = 200;
-const MAX_DOWNLOADS: usize = 4;
-/// For the long bodies of all requests together.
-const MAX_BODY_BYTES: usize = 8 << 20;
+use state::ServerState;
+use writer::BlockWriter;
 
 /// A node that is listening, and ready to run.
 pub struct Node {
     listener: TcpListener,
     ledger: LocalLedger,
-    writer: Writer,
-    pulse: watch::Receiver<Pulse>,
+    writer: BlockWriter,
+    writer_status: watch::Receiver<WriterStatus>,
     limits: Limits,
-    key: Key,
+    node_key: Key,
+    /// Keeps a second node from serving the same ledger.
     _lock: File,
-}
-
-/// What every request can reach.
-struct Shared {
-    key: Key,
-    writer: Writer,
-    pulse: watch::Receiver<Pulse>,
-    lanes: Lanes,
-    archive: Archive,
-    admission: Admission,
-    allowances: Allowances,
-    faucet: Result<Faucet, Error>,
-    trusted_proxies: Vec<IpAddr>,
-    allowed_origins: Vec<String>,
-    places: Arc<Places>,
-    body_bytes: Share,
-    streams: Share,
-    downloads: Share,
-    metrics: Metrics,
 }
 
 impl Node {
     /// Serves the ledger in `home` as its only operator, and makes one there if there is none.
     pub fn alone(home: &Path, listener: TcpListener) -> Result<Self, Error> {
-        Self::new(LocalLedger::open_or_create(home)?, listener, |ledger, pulse| {
-            Sequencer::start(ledger, pulse).map(Writer::Alone)
+        let ledger = LocalLedger::open_or_create(home)?;
+        Self::new(ledger, listener, |ledger, status_sender| {
+            Sequencer::start(ledger, status_sender).map(BlockWriter::Sequencer)
         })
     }
 
     /// Serves the replica of the CometBFT validator whose home is `dir`, as its ABCI application.
     /// The ABCI listener cannot be closed, so it lasts as long as the process.
     pub fn validator(dir: &Path, listener: TcpListener) -> Result<Self, Error> {
-        let (ledger, home) = Replica::open(dir)?;
-        Self::new(ledger, listener, |ledger, pulse| {
-            Replica::start(ledger, &home, pulse).map(Writer::Validator)
+        let home = ValidatorHome::read(dir)?;
+        let ledger = home.open_ledger()?;
+        Self::new(ledger, listener, |ledger, status_sender| {
+            Replica::start(ledger, &home, status_sender).map(BlockWriter::Replica)
         })
     }
 
+    /// Locks the ledger, and only then starts its writer.
     fn new(
         ledger: LocalLedger,
         listener: TcpListener,
-        start_writer: impl FnOnce(&LocalLedger, watch::Sender<Pulse>) -> Result<Writer, Error>,
+        start_writer: impl FnOnce(
+            &LocalLedger,
+            watch::Sender<WriterStatus>,
+        ) -> Result<BlockWriter, Error>,
     ) -> Result<Self, Error> {
-        let (lock, key) = (ledger.lock_for_node()?, ledger.node_key()?);
-        let (sender, pulse) =
-            watch::channel(Pulse { height: ledger.status()?.height, failure: None });
-        let writer = start_writer(&ledger, sender)?;
-        Ok(Self { listener, ledger, writer, pulse, limits: Limits::default(), key, _lock: lock })
+        let lock = ledger.lock_for_node()?;
+        let node_key = ledger.node_key()?;
+        let height = ledger.status()?.height;
+        let (status_sender, writer_status) = watch::channel(WriterStatus { height, failure: None });
+        let writer = start_writer(&ledger, status_sender)?;
+        let limits = Limits::default();
+        Ok(Self { listener, ledger, writer, writer_status, limits, node_key, _lock: lock })
     }
 
     /// The same node, with other limits than the default ones.
@@ -115,71 +108,43 @@ impl Node {
         Self { limits, ..self }
     }
 
-    /// Serves until `stop` is set, then finishes the requests under way. A disk that fails stops
-    /// it too, since a clock that ran on while nothing could be written would forfeit games.
+    /// Serves until `stop` is set, then finishes the requests in progress.
+    ///
+    /// A failure of the disk also stops the node. Otherwise its clock would run on while no move
+    /// could be written, and players would forfeit their games.
     pub fn run(self, stop: &AtomicBool) -> Result<(), Error> {
-        let shared =
-            Arc::new(Shared::new(&self.ledger, self.key, self.writer, self.pulse, self.limits)?);
-        let (mut pulse, sequencer) = (shared.pulse.clone(), shared.writer.sequencer());
-        tracing::info!(address = %self.listener.local_addr()?, height = pulse.borrow().height, key = %shared.key.public_key(), "serving");
-        let until = async {
+        let server = Arc::new(ServerState::new(
+            &self.ledger,
+            self.node_key,
+            self.writer,
+            self.writer_status,
+            self.limits,
+        )?);
+        let mut writer_status = server.writer_status.clone();
+        tracing::info!(
+            address = %self.listener.local_addr()?,
+            height = server.height(),
+            key = %server.node_key.public_key(),
+            "serving"
+        );
+
+        let shutdown = async {
             tokio::select! {
                 () = connections::raised(stop) => {}
-                () = maintenance::keep_up(&shared, self.ledger) => {}
-                _ = pulse.wait_for(|pulse| pulse.failure.is_some()) => {}
+                () = maintenance::run_forever(&server, self.ledger) => {}
+                _ = writer_status.wait_for(|status| status.failure.is_some()) => {}
             }
-            // From here on nobody new can connect, so no deadline may pass.
-            sequencer.into_iter().for_each(Sequencer::stop_clock);
+            // From here on no player can connect, so no deadline may pass.
+            server.writer.stop_clock();
         };
-        connections::serve(self.listener, routes::router(&shared), &shared.places, until)?;
-        sequencer.into_iter().for_each(Sequencer::stop);
-        shared.pulse.borrow().failure.clone().map_or(Ok(()), Err)
-    }
-}
+        let router = routes::router(&server);
+        connections::serve(self.listener, router, &server.connection_slots, shutdown)?;
+        server.writer.stop();
 
-impl Shared {
-    fn new(
-        ledger: &LocalLedger,
-        key: Key,
-        writer: Writer,
-        pulse: watch::Receiver<Pulse>,
-        limits: Limits,
-    ) -> Result<Self, Error> {
-        let places = Places::new();
-        Ok(Self {
-            key,
-            writer,
-            pulse,
-            lanes: Lanes::new(ledger)?,
-            archive: Archive::new(),
-            admission: Admission::new(),
-            allowances: Allowances::new(&limits),
-            faucet: Faucet::of(ledger, &limits),
-            trusted_proxies: limits.trusted_proxies,
-            allowed_origins: limits.allowed_origins,
-            body_bytes: Share::new("request_bytes", MAX_BODY_BYTES),
-            streams: Share::new("event_streams", MAX_STREAMS.min(places.count / 4)),
-            downloads: Share::new("log_downloads", MAX_DOWNLOADS),
-            places,
-            metrics: Metrics::new(),
-        })
-    }
-
-    fn shares(&self) -> impl Iterator<Item = &Share> {
-        let others = [&self.body_bytes, &self.streams, &self.downloads];
-        self.admission.shares().into_iter().chain(self.lanes.shares()).chain(others)
-    }
-
-    async fn status(&self) -> Result<Status, Error> {
-        let mut status = self.lanes.quick.read(Ledger::status).await?;
-        status.faucet_amount = self.faucet.as_ref().ok().map(|faucet| faucet.amount);
-        status.trouble = self.writer.trouble();
-        Ok(status)
-    }
-
-    /// Returns once there is a block above `height`, or after `patience`.
-    async fn wait_above(&self, height: u64, patience: Duration) {
-        let mut pulse = self.pulse.clone();
-        let _ = tokio::time::timeout(patience, pulse.wait_for(|pulse| pulse.height > height)).await;
+        let failure = server.writer_status.borrow().failure.clone();
+        match failure {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 }

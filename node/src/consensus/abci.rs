@@ -1,15 +1,16 @@
 //! The socket on which the engine calls the application.
 //!
-//! Each message is protobuf after its length, and replies go in the order of the requests. The
-//! server of `tendermint-abci` cannot set `TCP_NODELAY`, without which every call stalls for 40 ms.
+//! Each message is protobuf, prefixed with its length, and responses go in the order of the
+//! requests. The server in `tendermint-abci` is not used because it cannot set `TCP_NODELAY`,
+//! without which every call stalls for 40 ms.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread;
 
 use prost::Message;
-use tendermint_proto::v0_38::abci::request::Value as Call;
-use tendermint_proto::v0_38::abci::response::Value as Answer;
+use tendermint_proto::v0_38::abci::request::Value as AbciRequest;
+use tendermint_proto::v0_38::abci::response::Value as AbciResponse;
 use tendermint_proto::v0_38::abci::response_process_proposal::ProposalStatus;
 use tendermint_proto::v0_38::abci::{
     Request, RequestCheckTx, Response, ResponseEcho, ResponseException, ResponseProcessProposal,
@@ -17,86 +18,123 @@ use tendermint_proto::v0_38::abci::{
 
 use super::application::Application;
 
-/// Above the largest block that the engine allows.
+/// More than the largest block that the engine allows.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
-const BUFFER_BYTES: usize = 256 << 10;
-const MAX_CALLS_AT_ONCE: usize = 1_000;
+const READ_BUFFER_BYTES: usize = 256 << 10;
+const MAX_CHECKS_PER_BATCH: usize = 1_000;
+/// The length prefix is a protobuf varint, which has at most this many bytes.
+const MAX_VARINT_BYTES: u64 = 10;
+/// Set in every byte of a varint but the last.
+const VARINT_CONTINUES: u8 = 0x80;
 
-/// Serves each of the engine's connections on a thread of its own, for as long as it can accept.
+/// Serves each of the engine's connections on a thread of its own. Returns only on an error.
 pub(super) fn serve(listener: &TcpListener, application: &Application) -> io::Result<()> {
     loop {
-        let ((socket, _), application) = (listener.accept()?, application.clone());
+        let (socket, _) = listener.accept()?;
+        let application = application.clone();
         thread::Builder::new().name("abci".into()).spawn(move || {
-            if let Err(why) = converse(&socket, &application) {
-                tracing::debug!(%why, "a connection of the engine ended");
+            if let Err(error) = serve_connection(&socket, &application) {
+                tracing::debug!(why = %error, "a connection of the engine ended");
             }
-            application.forget_mempool();
+            // The engine disconnects when it stops, and its mempool is lost with it.
+            application.reset_mempool();
         })?;
     }
 }
 
-fn converse(mut socket: &TcpStream, application: &Application) -> io::Result<()> {
+fn serve_connection(mut socket: &TcpStream, application: &Application) -> io::Result<()> {
     socket.set_nodelay(true)?;
-    let mut requests = BufReader::with_capacity(BUFFER_BYTES, socket);
+    let mut reader = BufReader::with_capacity(READ_BUFFER_BYTES, socket);
     loop {
-        // Checks that have arrived together share one batch of signatures.
-        let (mut checks, mut other) = (Vec::<RequestCheckTx>::new(), None);
-        while other.is_none() && checks.len() < MAX_CALLS_AT_ONCE {
-            match read(&mut requests)? {
-                Call::CheckTx(check) => checks.push(check),
-                call => other = Some(call),
-            }
-            if requests.buffer().is_empty() {
-                break;
-            }
+        let batch = read_batch(&mut reader)?;
+        let mut output = Vec::new();
+        for response in application.check_transactions(&batch.checks) {
+            append_response(&mut output, AbciResponse::CheckTx(response));
         }
-        let checked = application.check_all(&checks).into_iter().map(Answer::CheckTx);
-        let answers = checked.chain(other.map(|call| answer(application, call)));
-        let encode = |answer| Response { value: Some(answer) }.encode_length_delimited_to_vec();
-        socket.write_all(&Vec::from_iter(answers.flat_map(encode)))?;
+        if let Some(request) = batch.following_request {
+            append_response(&mut output, respond(application, request));
+        }
+        socket.write_all(&output)?;
     }
 }
 
-fn read(requests: &mut impl BufRead) -> io::Result<Call> {
-    // A length's last byte is the first without its high bit.
+/// `CheckTx` requests that arrived together, whose signatures can be verified as one batch.
+struct RequestBatch {
+    checks: Vec<RequestCheckTx>,
+    /// The request of another kind that ended the batch, if one did.
+    following_request: Option<AbciRequest>,
+}
+
+/// Waits for one request, and then reads on for as long as more `CheckTx` requests have arrived.
+fn read_batch(reader: &mut BufReader<&TcpStream>) -> io::Result<RequestBatch> {
+    let mut checks = Vec::new();
+    loop {
+        match read_request(reader)? {
+            AbciRequest::CheckTx(check) => checks.push(check),
+            other => return Ok(RequestBatch { checks, following_request: Some(other) }),
+        }
+        if reader.buffer().is_empty() || checks.len() >= MAX_CHECKS_PER_BATCH {
+            return Ok(RequestBatch { checks, following_request: None });
+        }
+    }
+}
+
+fn read_request(reader: &mut impl BufRead) -> io::Result<AbciRequest> {
+    let length = read_length_prefix(reader)?.min(MAX_MESSAGE_BYTES);
+    let mut message = Vec::new();
+    let bytes_read = reader.take(length as u64).read_to_end(&mut message)?;
+    if bytes_read < length {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let request = Request::decode(message.as_slice())?;
+    request.value.ok_or_else(|| io::ErrorKind::InvalidData.into())
+}
+
+fn read_length_prefix(reader: &mut impl BufRead) -> io::Result<usize> {
     let mut prefix = Vec::new();
-    for byte in requests.by_ref().take(10).bytes() {
-        prefix.push(byte?);
-        if prefix.last().is_some_and(u8::is_ascii) {
+    for byte in reader.take(MAX_VARINT_BYTES).bytes() {
+        let byte = byte?;
+        prefix.push(byte);
+        if byte & VARINT_CONTINUES == 0 {
             break;
         }
     }
-    let length = prost::decode_length_delimiter(&prefix[..])?.min(MAX_MESSAGE_BYTES);
-    let mut message = Vec::new();
-    if requests.take(length as u64).read_to_end(&mut message)? < length {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    Request::decode(&message[..])?.value.ok_or_else(|| io::ErrorKind::InvalidData.into())
+    Ok(prost::decode_length_delimiter(prefix.as_slice())?)
 }
 
-fn answer(application: &Application, call: Call) -> Answer {
-    match call {
-        Call::Info(_) => Answer::Info(application.info()),
-        Call::InitChain(request) => Answer::InitChain(application.init_chain(&request)),
-        Call::PrepareProposal(request) => {
-            Answer::PrepareProposal(application.prepare_proposal(&request))
+fn append_response(output: &mut Vec<u8>, response: AbciResponse) {
+    let message = Response { value: Some(response) };
+    output.extend(message.encode_length_delimited_to_vec());
+}
+
+/// Answers any request but `CheckTx`.
+fn respond(application: &Application, request: AbciRequest) -> AbciResponse {
+    match request {
+        AbciRequest::Info(_) => AbciResponse::Info(application.info()),
+        AbciRequest::InitChain(request) => {
+            AbciResponse::InitChain(application.init_chain(&request))
         }
-        // Whatever a block holds is judged once it is decided.
-        Call::ProcessProposal(_) => Answer::ProcessProposal(ResponseProcessProposal {
+        AbciRequest::PrepareProposal(request) => {
+            AbciResponse::PrepareProposal(application.prepare_proposal(&request))
+        }
+        // Every proposal is accepted, because `FinalizeBlock` checks each transaction anyway.
+        AbciRequest::ProcessProposal(_) => AbciResponse::ProcessProposal(ResponseProcessProposal {
             status: ProposalStatus::Accept.into(),
         }),
-        Call::FinalizeBlock(request) => Answer::FinalizeBlock(application.finalize_block(&request)),
-        Call::Commit(_) => {
-            application.commit();
-            Answer::Commit(Default::default())
+        AbciRequest::FinalizeBlock(request) => {
+            AbciResponse::FinalizeBlock(application.finalize_block(&request))
         }
-        Call::Echo(echo) => Answer::Echo(ResponseEcho { message: echo.message }),
-        Call::Flush(_) => Answer::Flush(Default::default()),
-        // Peers and the engine's RPC can cause these, so they must not be errors.
-        Call::Query(_) => Answer::Query(Default::default()),
-        Call::ListSnapshots(_) => Answer::ListSnapshots(Default::default()),
-        Call::LoadSnapshotChunk(_) => Answer::LoadSnapshotChunk(Default::default()),
-        _ => Answer::Exception(ResponseException {
+        AbciRequest::Commit(_) => {
+            application.commit();
+            AbciResponse::Commit(Default::default())
+        }
+        AbciRequest::Echo(echo) => AbciResponse::Echo(ResponseEcho { message: echo.message }),
+        AbciRequest::Flush(_) => AbciResponse::Flush(Default::default()),
+        // Peers and the engine's RPC can cause these, so they get empty answers and not errors.
+        AbciRequest::Query(_) => AbciResponse::Query(Default::default()),
+        AbciRequest::ListSnapshots(_) => AbciResponse::ListSnapshots(Default::default()),
+        AbciRequest::LoadSnapshotChunk(_) => AbciResponse::LoadSnapshotChunk(Default::default()),
+        _ => AbciResponse::Exception(ResponseException {
             error: "rps uses neither state sync nor vote extensions".into(),
         }),
     }

@@ -1,169 +1,210 @@
-//! The ABCI application's state, and what the node asks of it.
+//! The ABCI application. It makes one block of ours for each of the engine's, at the same height.
 //!
-//! One block of ours is made for each of the engine's, at the same height.
+//! This file has its state, and the methods that the rest of the node calls. `calls.rs` has the
+//! methods that the engine calls, and `signatures.rs` checks signatures for those.
 
 mod calls;
+mod signatures;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::thread;
 
 use parking_lot::Mutex;
 use rps_client::Error;
+use rps_client::reports::TxReport;
 use rps_contract::{Action, Hash};
 use rps_simulator::{Head, Key, PendingBlock, SealedBlock, Verified};
 use tendermint_proto::google::protobuf::Timestamp;
 use tokio::sync::watch;
 
+use super::app_state::RestPolicy;
 use super::mempool::Mempool;
-use super::tracked::{Watchlist, pending};
+use super::tracked::{TrackedTransactions, undecided_error};
 use crate::LocalLedger;
 use crate::store::Database;
-use crate::writing::Pulse;
-use rps_client::reports::TxReport;
+use crate::writing::WriterStatus;
 
-/// After a halt the engine's time jumps, and would forfeit every live game.
-const MAX_STEP_MS: i64 = 3_000;
+/// The most that the ledger's time advances in one block. After a halt the engine's time jumps,
+/// and following it would forfeit every live game.
+const MAX_TIME_STEP_MS: i64 = 3_000;
 /// One each for the mempool, for consensus and for waiting clients.
 const READ_CONNECTIONS: usize = 3;
 
+/// A handle on the application. Its clones share one state.
 #[derive(Clone)]
-pub(super) struct Application(Arc<Inner>);
+pub(super) struct Application {
+    inner: Arc<ApplicationInner>,
+}
 
-struct Inner {
-    ledger: LocalLedger,
+struct ApplicationInner {
+    reader: LocalLedger,
     writer: LocalLedger,
-    /// Whether the app hash stands still while no deadline lies ahead.
-    may_rest: bool,
+    rest_policy: RestPolicy,
     mempool: Mutex<Mempool>,
-    /// The decided block and the engine's time for it, between FinalizeBlock and Commit.
-    decided: Mutex<Option<(SealedBlock, i64)>>,
-    watchlist: Watchlist,
-    pulse: watch::Sender<Pulse>,
+    /// Set by `FinalizeBlock`, and taken by `Commit`.
+    decided: Mutex<Option<DecidedBlock>>,
+    tracked: TrackedTransactions,
+    status: watch::Sender<WriterStatus>,
+}
+
+/// A block that has been run, but not yet stored.
+struct DecidedBlock {
+    sealed: SealedBlock,
+    /// The engine's time for the block, since the Unix epoch.
+    engine_time_ms: i64,
 }
 
 impl Application {
+    /// An application on `ledger`, which publishes each new height, and any failure, to `status`.
     pub(super) fn new(
         ledger: &LocalLedger,
-        may_rest: bool,
-        pulse: watch::Sender<Pulse>,
+        rest_policy: RestPolicy,
+        status: watch::Sender<WriterStatus>,
     ) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Inner {
-            ledger: ledger.reopen(READ_CONNECTIONS)?,
-            writer: ledger.reopen_to_write()?,
-            may_rest,
-            mempool: Mutex::new(Mempool::new(ledger.read(|db, _| next_block(db, None))?)),
+        let reader = ledger.reopen(READ_CONNECTIONS)?;
+        let writer = ledger.reopen_to_write()?;
+        let pending = ledger.read(|db, _| next_block(db, None))?;
+        let inner = ApplicationInner {
+            reader,
+            writer,
+            rest_policy,
+            mempool: Mutex::new(Mempool::new(pending)),
             decided: Mutex::default(),
-            watchlist: Watchlist::default(),
-            pulse,
-        })))
+            tracked: TrackedTransactions::default(),
+            status,
+        };
+        Ok(Self { inner: Arc::new(inner) })
     }
 
+    /// The ledger, for reading.
     pub(super) fn ledger(&self) -> &LocalLedger {
-        &self.0.ledger
+        &self.inner.reader
     }
 
-    pub(super) fn watchlist(&self) -> &Watchlist {
-        &self.0.watchlist
+    /// The transactions that clients are waiting for.
+    pub(super) fn tracked(&self) -> &TrackedTransactions {
+        &self.inner.tracked
     }
 
+    /// The height of the last committed block.
+    pub(super) fn height(&self) -> u64 {
+        self.inner.status.borrow().height
+    }
+
+    /// What holds up the write in progress, if it has taken too long.
     pub(super) fn write_trouble(&self) -> Option<String> {
-        self.0.writer.write_trouble()
-    }
-
-    /// Whether the mempool holds anything.
-    pub(super) fn has_work(&self) -> bool {
-        self.backlog() > 0
+        self.inner.writer.write_trouble()
     }
 
     /// How many transactions wait in the engine's mempool.
-    pub(super) fn backlog(&self) -> usize {
-        self.0.mempool.lock().count()
+    pub(super) fn mempool_size(&self) -> usize {
+        self.inner.mempool.lock().transaction_count()
     }
 
+    /// Whether the mempool holds any transaction.
+    pub(super) fn has_waiting_transactions(&self) -> bool {
+        self.mempool_size() > 0
+    }
+
+    /// Whether the validators should be making a block, and not resting.
     pub(super) fn is_block_due(&self) -> bool {
-        self.has_work() || self.read(|db| self.is_awake(db, &db.head()?))
+        self.has_waiting_transactions()
+            || self.read_or_halt(|db| self.needs_empty_blocks(db, &db.head()?))
     }
 
-    /// The engine's mempool is lost with the engine.
-    pub(super) fn forget_mempool(&self) {
-        let mut mempool = self.0.mempool.lock();
-        mempool.start_again(self.read(|db| next_block(db, None)));
+    /// Empties the mempool, as the engine's own is when the engine restarts.
+    pub(super) fn reset_mempool(&self) {
+        let mut mempool = self.inner.mempool.lock();
+        let pending = self.read_or_halt(|db| next_block(db, None));
+        mempool.reset(pending);
     }
 
-    pub(super) fn height(&self) -> u64 {
-        self.0.pulse.borrow().height
-    }
-
-    /// The receipt of an earlier call on the faucet with this name. One that is still on its way is
-    /// `pending`, and one that was dropped or refused can be made again.
-    pub(super) fn earlier_payment(&self, request: Hash) -> Result<Option<TxReport>, Error> {
-        let Some(tx) = self.0.ledger.read(|db, _| db.faucet_call(request))? else {
+    /// The receipt of an earlier faucet call with this id.
+    ///
+    /// Fails as `pending` if that payment is still undecided. Returns `None` if there was none, or
+    /// if it was dropped or refused, so that it can be made again.
+    pub(super) fn earlier_payment(&self, call_id: Hash) -> Result<Option<TxReport>, Error> {
+        let Some(tx) = self.ledger().read(|db, _| db.faucet_call(call_id))? else {
             return Ok(None);
         };
-        let in_mempool = self.0.mempool.lock().holds(tx);
-        let is_on_its_way = in_mempool || self.0.watchlist.verified(tx).is_some();
-        match self.0.ledger.read(|db, _| db.receipt(tx))? {
-            None if is_on_its_way => Err(pending()),
-            receipt => Ok(receipt),
+        // This comes before the receipt is read, so that a commit between the two is not missed.
+        let is_in_mempool = self.inner.mempool.lock().contains(tx);
+        let is_in_flight = is_in_mempool || self.tracked().verified(tx).is_some();
+        let receipt = self.ledger().read(|db, _| db.receipt(tx))?;
+        if receipt.is_none() && is_in_flight {
+            return Err(undecided_error());
         }
+        Ok(receipt)
     }
 
-    /// Signs `action` with the nonce that follows whatever the mempool holds from this key, and
-    /// remembers it as the answer to `request`.
+    /// Signs `action` with the nonce that follows whatever the mempool holds from `key`, and stores
+    /// it as the payment for the faucet call `call_id`.
     pub(super) fn sign_payment(
         &self,
         key: &Key,
         action: Action,
-        request: Hash,
+        call_id: Hash,
     ) -> Result<Verified, Error> {
-        let mempool = self.0.mempool.lock();
-        let nonce = self.0.ledger.read(|db, _| mempool.pending.next_nonce(db, &key.address()))?;
-        let draft = key.draft(&mempool.pending.context(), nonce, action);
+        let mempool = self.inner.mempool.lock();
+        let nonce = self.ledger().read(|db, _| mempool.pending.next_nonce(db, &key.address()))?;
+        let unsigned = key.draft(&mempool.pending.context(), nonce, action);
         drop(mempool);
-        let signed = key.sign_distinctly(draft, &request.0);
-        self.0.writer.write(|db, _| db.remember_faucet_call(request, signed.hash()))?;
+        let signed = key.sign_distinctly(unsigned, &call_id.0);
+        self.inner.writer.write(|db, _| db.remember_faucet_call(call_id, signed.hash()))?;
         Ok(Verified::new(signed)?)
     }
 
-    /// Stops the node.
-    pub(super) fn fail(&self, failure: Error) {
-        self.0.pulse.send_modify(|pulse| pulse.failure = Some(failure));
+    /// Tells the server to stop, and to exit with `error`.
+    pub(super) fn stop_node(&self, error: Error) {
+        self.inner.status.send_modify(|status| status.failure = Some(error));
     }
 
-    /// ABCI has no way to answer with an error, and a made-up answer would fork this replica. So
-    /// a failure never answers: it stops the node, and the engine stops when its connection drops.
-    fn or_stop<T>(&self, result: Result<T, Error>) -> T {
-        result.unwrap_or_else(|failure| {
-            self.fail(failure);
-            loop {
-                thread::park();
-            }
-        })
+    /// Stops the node, and blocks this thread for ever.
+    ///
+    /// ABCI has no way to answer with an error, and a made-up answer would fork this replica. So a
+    /// call that fails is never answered. The engine stops when its connection drops.
+    fn halt(&self, error: Error) -> ! {
+        self.stop_node(error);
+        loop {
+            thread::park();
+        }
     }
 
-    fn read<T>(&self, job: impl FnOnce(&Database) -> Result<T, Error>) -> T {
-        self.or_stop(self.0.ledger.read(|db, _| job(db)))
+    /// Reads the ledger, and calls [`Self::halt`] if that fails.
+    fn read_or_halt<T>(&self, job: impl FnOnce(&Database) -> Result<T, Error>) -> T {
+        match self.ledger().read(|db, _| job(db)) {
+            Ok(value) => value,
+            Err(error) => self.halt(error),
+        }
     }
 
-    fn is_awake(&self, db: &Database, head: &Head) -> Result<bool, Error> {
-        Ok(!self.0.may_rest || db.has_deadline_in(head.time_ms, u64::MAX)?)
+    /// Whether blocks must go on after `head` even with no transactions, so that time passes.
+    fn needs_empty_blocks(&self, db: &Database, head: &Head) -> Result<bool, Error> {
+        match self.inner.rest_policy {
+            RestPolicy::Never => Ok(true),
+            RestPolicy::WhenIdle => db.has_deadline_in(head.time_ms, u64::MAX),
+        }
     }
 }
 
-/// The block after the head, whose time has moved on as the engine's has, by at most 3 s.
+/// Starts the block after the head. Its time advances as the engine's has since the last block, by
+/// at most [`MAX_TIME_STEP_MS`]. With no `engine_time`, it keeps the head's time.
 fn next_block(db: &Database, engine_time: Option<Timestamp>) -> Result<PendingBlock, Error> {
     let head = db.head()?;
-    let elapsed_ms =
-        if head.height == 0 { 0 } else { unix_ms(engine_time).saturating_sub(db.clock_ms()?) };
-    let time_ms = head.time_ms + elapsed_ms.clamp(0, MAX_STEP_MS).unsigned_abs();
-    PendingBlock::new(head, time_ms).map_err(Error::storage)
+    let elapsed_ms = if head.height == 0 {
+        // There is no earlier time of the engine's to measure from.
+        0
+    } else {
+        unix_ms(engine_time).saturating_sub(db.clock_ms()?)
+    };
+    let step_ms = elapsed_ms.clamp(0, MAX_TIME_STEP_MS).unsigned_abs();
+    PendingBlock::new(head, head.time_ms + step_ms).map_err(Error::storage)
 }
 
+/// Milliseconds since the Unix epoch, or 0 for no time.
 fn unix_ms(time: Option<Timestamp>) -> i64 {
-    time.map_or(0, |time| {
-        time.seconds.saturating_mul(1_000).saturating_add(i64::from(time.nanos) / 1_000_000)
-    })
+    let Some(time) = time else { return 0 };
+    time.seconds.saturating_mul(1_000).saturating_add(i64::from(time.nanos) / 1_000_000)
 }
-
-#[cfg(test)]
-mod tests;

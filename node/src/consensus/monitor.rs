@@ -1,4 +1,7 @@
-//! Whether a transaction could land now, which a resting network does not show by making blocks.
+//! Checking in the background whether a transaction could get into a block now.
+//!
+//! A resting network makes no blocks, so the height alone does not show that. The checks also dial
+//! missing peers, and wake the other validators for a transaction that waits.
 
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -8,136 +11,186 @@ use parking_lot::Mutex;
 use rps_client::Error;
 
 use super::application::Application;
-use super::engine::Engine;
+use super::engine::EngineClient;
 use super::mempool::wake_up_call;
 
-const PERIOD: Duration = Duration::from_millis(500);
-/// Validators do not all take a block at the same instant, so one bad sighting is no trouble.
-const TOLERANCE: Duration = Duration::from_secs(2);
-/// How long a block that is due may take, with a proposer or two down.
-const LONGEST_BLOCK: Duration = Duration::from_secs(10);
-/// In transactions. So many can take longer than one period to decide.
-const LARGE_BLOCK: usize = 500;
-const DIAL_EVERY: Duration = Duration::from_secs(2);
-const NO_ENGINE: &str = "this validator's engine does not answer: see that `cometbft` is running";
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// How long checks may fail before that is reported. Validators do not all commit a block at the
+/// same instant, so a single failure means nothing.
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
+/// How long a block that is due may take, allowing for a proposer or two being down.
+const MAX_BLOCK_DELAY: Duration = Duration::from_secs(10);
+/// A block of this many transactions can take longer than [`CHECK_INTERVAL`] to decide.
+const LARGE_BLOCK_TRANSACTIONS: usize = 500;
+const DIAL_INTERVAL: Duration = Duration::from_secs(2);
+const ENGINE_DOWN: &str = "this validator's engine does not answer: see that `cometbft` is running";
 
+/// A handle on the results of the health checks.
 #[derive(Clone)]
-pub(super) struct Lookout(Arc<Mutex<Sightings>>);
+pub(super) struct EngineMonitor {
+    history: Arc<Mutex<HealthHistory>>,
+}
 
 #[derive(Default)]
-struct Sightings {
-    good: u64,
-    last_good_at: Option<Instant>,
-    /// What was wrong at the last one.
-    fault: Option<String>,
+struct HealthHistory {
+    passed_checks: u64,
+    last_passed_at: Option<Instant>,
+    /// Why the latest check failed, if it did.
+    latest_failure: Option<String>,
 }
 
-impl Lookout {
-    /// Watches from a thread, which ends with the last copy of this.
+impl EngineMonitor {
+    /// Starts a thread that runs the checks, until the last clone of this handle is dropped.
     pub(super) fn start(
         application: Application,
-        engine: Engine,
+        engine: EngineClient,
         peers: Vec<String>,
     ) -> Result<Self, Error> {
-        let (sightings, now) = (Arc::default(), Instant::now());
-        let (height, report) = (application.height(), Arc::downgrade(&sightings));
-        let watch = Watch { application, engine, peers, height, due_since: now, dialled_at: now };
-        thread::Builder::new().name("lookout".into()).spawn(move || watch.run(&report))?;
-        Ok(Self(sightings))
+        let now = Instant::now();
+        let checker = HealthChecker {
+            last_height: application.height(),
+            application,
+            engine,
+            peers,
+            block_due_since: now,
+            last_dialled_at: now,
+            has_last_check_passed: false,
+        };
+        let history = Arc::default();
+        let weak_history = Arc::downgrade(&history);
+        thread::Builder::new()
+            .name("engine-monitor".into())
+            .spawn(move || checker.run(&weak_history))?;
+        Ok(Self { history })
     }
 
-    /// How often this validator has been seen to be in step with the others.
-    pub(super) fn good_sightings(&self) -> u64 {
-        self.0.lock().good
+    /// How many checks have found this validator in step with the others.
+    pub(super) fn passed_checks(&self) -> u64 {
+        self.history.lock().passed_checks
     }
 
+    /// What is wrong, if no check has passed within the [`GRACE_PERIOD`].
     pub(super) fn trouble(&self) -> Option<String> {
-        let sightings = self.0.lock();
-        let is_well = sightings.last_good_at.is_some_and(|at| at.elapsed() < TOLERANCE);
-        (!is_well).then(|| sightings.fault.clone().unwrap_or(NO_ENGINE.into()))
+        let history = self.history.lock();
+        if history.last_passed_at.is_some_and(|time| time.elapsed() < GRACE_PERIOD) {
+            return None;
+        }
+        // With no failure to report, a check is still waiting for the engine.
+        Some(history.latest_failure.clone().unwrap_or_else(|| ENGINE_DOWN.to_owned()))
     }
 }
 
-struct Watch {
+impl HealthHistory {
+    fn record(&mut self, result: Result<(), String>) {
+        if result.is_ok() {
+            self.passed_checks += 1;
+            self.last_passed_at = Some(Instant::now());
+        }
+        self.latest_failure = result.err();
+    }
+}
+
+/// The state of the monitor's thread.
+struct HealthChecker {
     application: Application,
-    engine: Engine,
+    engine: EngineClient,
     /// Each validator as `id@host:port`, perhaps with this one among them.
     peers: Vec<String>,
-    height: u64,
+    last_height: u64,
     /// The last time that a block came, or that none was due.
-    due_since: Instant,
-    dialled_at: Instant,
+    block_due_since: Instant,
+    last_dialled_at: Instant,
+    has_last_check_passed: bool,
 }
 
-impl Watch {
-    fn run(mut self, report: &Weak<Mutex<Sightings>>) {
-        let mut was_good = false;
-        while let Some(sightings) = report.upgrade() {
-            let fault = self.look(was_good).err();
-            was_good = fault.is_none();
-            let mut sightings = sightings.lock();
-            sightings.good += u64::from(was_good);
-            sightings.last_good_at = was_good.then(Instant::now).or(sightings.last_good_at);
-            sightings.fault = fault;
-            drop(sightings);
-            thread::sleep(PERIOD);
+impl HealthChecker {
+    fn run(mut self, weak_history: &Weak<Mutex<HealthHistory>>) {
+        while let Some(history) = weak_history.upgrade() {
+            let result = self.check_health();
+            self.has_last_check_passed = result.is_ok();
+            history.lock().record(result);
+            thread::sleep(CHECK_INTERVAL);
         }
     }
 
-    fn look(&mut self, was_good: bool) -> Result<(), String> {
+    /// One health check. An `Err` tells the operator what is wrong.
+    fn check_health(&mut self) -> Result<(), String> {
         let height = self.application.height();
-        let has_moved = std::mem::replace(&mut self.height, height) != height;
-        if has_moved || !self.application.is_block_due() {
-            self.due_since = Instant::now();
+        let has_new_block = height != self.last_height;
+        self.last_height = height;
+        if has_new_block || !self.application.is_block_due() {
+            self.block_due_since = Instant::now();
         }
-        if was_good && (has_moved || self.is_making_a_large_block()) {
+        if self.has_last_check_passed && (has_new_block || self.is_deciding_large_block()) {
             return Ok(());
         }
-        let me = self.engine.identity().ok_or(NO_ENGINE)?;
-        let company = self.check_company(&me.node_id);
-        if me.is_catching_up {
+
+        let status = self.engine.status().ok_or(ENGINE_DOWN)?;
+        // This comes before the early returns, because it also dials missing peers.
+        let quorum = self.check_quorum(&status.node_id);
+        if status.is_catching_up {
             return Err(format!("this validator is catching up, and has reached block {height}"));
         }
-        if has_moved {
+        if has_new_block {
             return Ok(());
         }
-        company?;
-        if self.application.has_work() {
-            self.engine.offer(&[wake_up_call(height)]);
+        quorum?;
+
+        if self.application.has_waiting_transactions() {
+            self.engine.broadcast(&[wake_up_call(height)]);
         }
-        match self.due_since.elapsed() {
-            waited if waited < LONGEST_BLOCK => Ok(()),
-            waited => Err(format!("the validators have made no block for {} s", waited.as_secs())),
+        let delay = self.block_due_since.elapsed();
+        if delay >= MAX_BLOCK_DELAY {
+            return Err(format!("the validators have made no block for {} s", delay.as_secs()));
         }
+        Ok(())
     }
 
-    /// Asked about its peers meanwhile, the engine would spell out the whole block in its reply.
-    fn is_making_a_large_block(&self) -> bool {
-        self.application.backlog() >= LARGE_BLOCK && self.due_since.elapsed() < TOLERANCE
+    /// The engine is not asked about its peers at such a time, since its answer would include the
+    /// whole block.
+    fn is_deciding_large_block(&self) -> bool {
+        self.application.mempool_size() >= LARGE_BLOCK_TRANSACTIONS
+            && self.block_due_since.elapsed() < GRACE_PERIOD
     }
 
-    /// It takes more than two thirds of the validators to make a block. Any that are missing are
-    /// dialled.
-    fn check_company(&mut self, my_id: &str) -> Result<(), String> {
-        let heights = self.engine.heights_of_peers().ok_or(NO_ENGINE)?;
-        let height_of = |peer: &str| heights.get(peer.split('@').next().unwrap_or_default());
-        let others = Vec::from_iter(self.peers.iter().filter(|peer| !peer.starts_with(my_id)));
-        let missing = others.iter().copied().filter(|peer| height_of(peer).is_none());
-        let missing: Vec<&String> = missing.collect();
-        if !missing.is_empty() && self.dialled_at.elapsed() >= DIAL_EVERY {
-            self.dialled_at = Instant::now();
-            self.engine.dial(&missing);
+    /// Checks that more than two thirds of the validators, which a block needs, are connected and
+    /// at this one's height. Dials any that are not connected.
+    fn check_quorum(&mut self, own_node_id: &str) -> Result<(), String> {
+        let peer_heights = self.engine.peer_heights().ok_or(ENGINE_DOWN)?;
+        let height_of = |peer: &str| peer_heights.get(node_id_of(peer)).copied();
+        let others: Vec<&str> = self
+            .peers
+            .iter()
+            .map(String::as_str)
+            .filter(|peer| !peer.starts_with(own_node_id))
+            .collect();
+
+        let disconnected: Vec<&str> =
+            others.iter().copied().filter(|peer| height_of(peer).is_none()).collect();
+        if !disconnected.is_empty() && self.last_dialled_at.elapsed() >= DIAL_INTERVAL {
+            self.last_dialled_at = Instant::now();
+            self.engine.dial(&disconnected);
         }
+
         let height = self.application.height();
-        let in_step = 1 + others.iter().filter(|peer| height_of(peer) == Some(&height)).count();
-        let all = 1 + others.len();
-        if 3 * in_step > 2 * all {
+        // Both counts include this validator.
+        let in_step = 1 + others.iter().filter(|peer| height_of(peer) == Some(height)).count();
+        let total = 1 + others.len();
+        let quorum = 2 * total / 3 + 1;
+        if in_step >= quorum {
             return Ok(());
         }
         Err(format!(
-            "only {in_step} of the {all} validators are connected and at this one's block {height}, \
-             and a block takes {}",
-            2 * all / 3 + 1
+            "only {in_step} of the {total} validators are connected and at this one's block {height}, \
+             and a block takes {quorum}"
         ))
+    }
+}
+
+/// The `id` of `id@host:port`.
+fn node_id_of(peer: &str) -> &str {
+    match peer.split_once('@') {
+        Some((node_id, _)) => node_id,
+        None => peer,
     }
 }

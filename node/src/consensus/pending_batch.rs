@@ -1,4 +1,4 @@
-//! Following a client's transactions until each is committed, or refused for sure.
+//! Following a client's transactions until each is committed, or refused for certain.
 
 use std::time::Instant;
 
@@ -6,94 +6,156 @@ use rps_client::{Code, Error};
 use rps_simulator::Verified;
 
 use super::application::Application;
-use super::engine::Engine;
-use super::monitor::Lookout;
-use super::tracked::pending;
-use rps_client::reports::TxReport;
+use super::engine::EngineClient;
+use super::mempool::CheckOutcome;
+use super::monitor::EngineMonitor;
+use super::tracked::undecided_error;
+use crate::writing::TxResult;
 
-type Outcome = Result<TxReport, Error>;
-
-/// The transactions of one request, on their way through consensus.
-pub(super) struct Wait {
+/// The transactions of one request, on their way through consensus. They are tracked until this is
+/// dropped.
+pub(super) struct PendingBatch {
     application: Application,
-    lookout: Lookout,
-    transactions: Vec<(Verified, Option<Outcome>)>,
-    /// The height, and the lookout's count of good sightings, when they came.
-    came_at: (u64, u64),
-    /// The height at the last poll.
-    polled_at: u64,
+    monitor: EngineMonitor,
+    transactions: Vec<PendingTransaction>,
+    height_at_arrival: u64,
+    /// How many of the monitor's health checks had passed when the request arrived.
+    passed_checks_at_arrival: u64,
+    height_at_last_poll: u64,
+    is_engine_down: bool,
 }
 
-impl Wait {
-    pub(super) fn new(batch: Vec<Verified>, application: &Application, lookout: &Lookout) -> Self {
-        batch.iter().for_each(|verified| application.watchlist().watch(verified));
+struct PendingTransaction {
+    verified: Verified,
+    /// `None` while it is undecided.
+    result: Option<TxResult>,
+}
+
+impl PendingBatch {
+    /// Starts to track `batch`. Nothing is sent before the first [`Self::poll`].
+    pub(super) fn new(
+        batch: Vec<Verified>,
+        application: &Application,
+        monitor: &EngineMonitor,
+    ) -> Self {
+        let mut transactions = Vec::with_capacity(batch.len());
+        for verified in batch {
+            application.tracked().track(&verified);
+            transactions.push(PendingTransaction { verified, result: None });
+        }
         Self {
             application: application.clone(),
-            lookout: lookout.clone(),
-            transactions: batch.into_iter().map(|verified| (verified, None)).collect(),
-            came_at: (application.height(), lookout.good_sightings()),
-            polled_at: application.height(),
+            monitor: monitor.clone(),
+            transactions,
+            height_at_arrival: application.height(),
+            passed_checks_at_arrival: monitor.passed_checks(),
+            height_at_last_poll: application.height(),
+            is_engine_down: false,
         }
     }
 
-    pub(super) fn is_over(&self) -> bool {
-        self.undecided().next().is_none()
+    /// Whether every transaction has a result.
+    pub(super) fn is_decided(&self) -> bool {
+        self.transactions.iter().all(|transaction| transaction.result.is_some())
     }
 
-    /// Each transaction's result, or `pending` with whatever is known to hold it up.
-    pub(super) fn into_results(mut self) -> Vec<Outcome> {
-        let trouble = self.lookout.trouble();
-        let pending = trouble.map_or_else(pending, |why| Error::new(Code::Pending, why));
-        let results = self.transactions.iter_mut().map(|(_, result)| result.take());
-        results.map(|result| result.unwrap_or_else(|| Err(pending.clone()))).collect()
+    /// Whether the engine failed to answer in the last poll.
+    pub(super) fn is_engine_down(&self) -> bool {
+        self.is_engine_down
     }
 
-    /// Offers the engine whatever it does not hold, and looks for each transaction's end.
-    /// Returns whether the engine answered.
-    pub(super) fn poll(&mut self, engine: &Engine) -> Result<bool, Error> {
-        self.find_receipts()?;
-        let (start, refusals_stand) = (Instant::now(), self.refusals_stand());
-        let watchlist = self.application.watchlist();
-        // After a block the engine checks again all that it still holds, which takes it a moment.
-        let height = std::mem::replace(&mut self.polled_at, self.application.height());
-        let is_held = |verified: &Verified| {
-            let check = watchlist.latest(verified.hash());
-            check.is_some_and(|check| check.height >= height && check.refusal.is_none())
+    /// Each transaction's result. An undecided one gets `pending`, with the cause if that is known.
+    pub(super) fn into_results(mut self) -> Vec<TxResult> {
+        let pending = match self.monitor.trouble() {
+            Some(cause) => Error::new(Code::Pending, cause),
+            None => undecided_error(),
         };
-        let offers = self.undecided().filter(|verified| !is_held(verified));
-        let answered = engine.offer(&Vec::from_iter(offers.map(|tx| tx.signed().to_bytes())));
-        let refusals = self.transactions.iter().map(|(verified, _)| {
-            let check = watchlist.latest(verified.hash())?;
-            check.refusal.filter(|why| why.is_transient() || (refusals_stand && check.at >= start))
-        });
-        let refusals: Vec<Option<Error>> = refusals.collect();
-        // One may have been refused because it has just landed.
+        self.transactions
+            .iter_mut()
+            .map(|transaction| transaction.result.take().unwrap_or_else(|| Err(pending.clone())))
+            .collect()
+    }
+
+    /// Offers the engine whatever its mempool lacks, and looks for each transaction's result. This
+    /// blocks.
+    pub(super) fn poll(&mut self, engine: &EngineClient) -> Result<(), Error> {
         self.find_receipts()?;
-        for ((_, result), refusal) in self.transactions.iter_mut().zip(refusals) {
-            *result = result.take().or(refusal.map(Err));
+        let poll_start = Instant::now();
+        // Only a refusal from this poll, made after the validator was seen to be current, is final.
+        let refusals_final_from = if self.can_trust_refusals() { Some(poll_start) } else { None };
+
+        let missing = self.missing_from_mempool();
+        self.is_engine_down = !engine.broadcast(&missing);
+
+        let rejections: Vec<Option<Error>> = self
+            .transactions
+            .iter()
+            .map(|transaction| self.rejection_to_report(&transaction.verified, refusals_final_from))
+            .collect();
+        // A transaction may have been refused because it has just been committed. So receipts are
+        // looked for after the rejections are read, and take precedence.
+        self.find_receipts()?;
+        for (transaction, rejection) in self.transactions.iter_mut().zip(rejections) {
+            if transaction.result.is_none() {
+                transaction.result = rejection.map(Err);
+            }
         }
-        Ok(answered)
+        Ok(())
     }
 
-    /// A refusal may only mean that this validator is behind the one that the client last used, or
-    /// may rest on something in the mempool that is not yet on the ledger for the client to see.
-    /// The first sighting may have begun before the request came, so it takes two.
-    fn refusals_stand(&self) -> bool {
-        let (height, sightings) = self.came_at;
-        self.lookout.good_sightings() >= sightings + 2
-            && (self.application.height() > height || !self.application.has_work())
+    /// The bytes of the undecided transactions that the engine is not known to hold. This also
+    /// notes the height, for the next poll.
+    fn missing_from_mempool(&mut self) -> Vec<Vec<u8>> {
+        // After a block, the engine checks again all that it still holds, which takes a moment. So
+        // a check still counts if it is from the height of the previous poll.
+        let min_check_height = self.height_at_last_poll;
+        self.height_at_last_poll = self.application.height();
+        let is_in_mempool = |verified: &Verified| {
+            self.application.tracked().latest_check(verified.hash()).is_some_and(|check| {
+                check.height >= min_check_height && matches!(check.outcome, CheckOutcome::Accepted)
+            })
+        };
+        self.transactions
+            .iter()
+            .filter(|transaction| transaction.result.is_none())
+            .filter(|transaction| !is_in_mempool(&transaction.verified))
+            .map(|transaction| transaction.verified.signed().to_bytes())
+            .collect()
     }
 
-    fn undecided(&self) -> impl Iterator<Item = &Verified> {
-        let open = self.transactions.iter().filter(|(_, result)| result.is_none());
-        open.map(|(verified, _)| verified)
+    /// The mempool's latest rejection of a transaction, if it is transient (such as `busy`) or
+    /// final.
+    fn rejection_to_report(
+        &self,
+        verified: &Verified,
+        refusals_final_from: Option<Instant>,
+    ) -> Option<Error> {
+        let check = self.application.tracked().latest_check(verified.hash())?;
+        let CheckOutcome::Rejected(error) = check.outcome else { return None };
+        let is_final = refusals_final_from.is_some_and(|from| check.checked_at >= from);
+        if error.is_transient() || is_final { Some(error) } else { None }
     }
 
+    /// Whether a refusal by the mempool can be passed on to the client, which takes two things.
+    fn can_trust_refusals(&self) -> bool {
+        // This validator must not be behind the one that the client last used. The first health
+        // check may have begun before the request arrived, so it takes two to know.
+        let is_up_to_date = self.monitor.passed_checks() >= self.passed_checks_at_arrival + 2;
+        if !is_up_to_date {
+            return false;
+        }
+        // The refusal must not rest on something that is only in the mempool, where the client
+        // cannot see it.
+        let has_new_block = self.application.height() > self.height_at_arrival;
+        has_new_block || !self.application.has_waiting_transactions()
+    }
+
+    /// Gives each undecided transaction that is on the ledger its receipt.
     fn find_receipts(&mut self) -> Result<(), Error> {
         self.application.ledger().read(|db, _| {
-            for (verified, result) in &mut self.transactions {
-                if result.is_none() {
-                    *result = db.receipt(verified.hash())?.map(Ok);
+            for transaction in &mut self.transactions {
+                if transaction.result.is_none() {
+                    transaction.result = db.receipt(transaction.verified.hash())?.map(Ok);
                 }
             }
             Ok(())
@@ -101,10 +163,10 @@ impl Wait {
     }
 }
 
-impl Drop for Wait {
+impl Drop for PendingBatch {
     fn drop(&mut self) {
-        for (verified, _) in &self.transactions {
-            self.application.watchlist().unwatch(verified.hash());
+        for transaction in &self.transactions {
+            self.application.tracked().untrack(transaction.verified.hash());
         }
     }
 }

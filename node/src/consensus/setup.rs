@@ -1,115 +1,23 @@
-//! A validator's folder: CometBFT's own files, with our genesis and a faucet key among them.
+//! Turning the folders that `cometbft testnet` makes into those of a new rps network.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rps_client::{Code, Error};
-use rps_contract::{Address, Amount, Hash};
-use rps_simulator::{Genesis, Key};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use toml_edit::{DocumentMut, Item, value};
+use rps_client::Error;
+use rps_contract::{Hash, SignedTransaction};
+use rps_simulator::Key;
+use serde_json::{Map, Value};
+use toml_edit::{DocumentMut, value};
 
-use super::engine::MAX_CALLS;
+use super::app_state::AppState;
+use super::engine::MAX_RPC_BATCH_SIZE;
+use super::home::{CONFIG_FILE, FAUCET_KEY_FILE, GENESIS_FILE, parse_file};
 use crate::LocalLedger;
-use crate::fs::{IfExists, Readers};
+use crate::fs::{self, IfExists, Readers};
 use crate::random::random_bytes;
-
-const CONFIG: &str = "config/config.toml";
-const GENESIS: &str = "config/genesis.json";
-const FAUCET_KEY: &str = "config/faucet.key";
-/// Inside the engine's data, so that `cometbft unsafe-reset-all` empties both together.
-const LEDGER: &str = "data/rps";
 
 /// Room for a full block of ordinary transactions. The engine's default is five times this.
 const MAX_BLOCK_BYTES: &str = "4194304";
-
-/// Version 1 differs only in its app hash, which changes with every block.
-const APP_STATE_VERSION: u32 = 2;
-
-/// Our genesis, as the engine's `app_state` carries it.
-#[derive(Serialize, Deserialize)]
-pub(super) struct AppState {
-    version: u32,
-    seed: Hash,
-    balances: Vec<(Address, Amount)>,
-}
-
-impl AppState {
-    pub(super) fn genesis(self) -> Result<Genesis, Error> {
-        if !(1..=APP_STATE_VERSION).contains(&self.version) {
-            let why = format!(
-                "the genesis has format version {}, and this rps reads only versions 1 and 2: upgrade rps",
-                self.version
-            );
-            return Err(Error::new(Code::NewerVersion, why));
-        }
-        Genesis::new(self.seed, self.balances).map_err(|why| Error::new(Code::BadGenesis, why))
-    }
-}
-
-/// What a node needs from a validator's folder.
-pub(crate) struct ValidatorHome {
-    pub(super) genesis: Genesis,
-    pub(super) faucet: Option<Key>,
-    pub(super) ledger: PathBuf,
-    pub(super) abci: String,
-    pub(super) rpc: String,
-    /// How many calls the engine takes in one request.
-    pub(super) calls_at_once: usize,
-    /// The validators, each as `id@host:port`.
-    pub(super) peers: Vec<String>,
-    pub(super) may_rest: bool,
-}
-
-impl ValidatorHome {
-    pub(super) fn read(dir: &Path) -> Result<Self, Error> {
-        let config: DocumentMut = read(dir, CONFIG, str::parse)?;
-        let address = |item: Option<&Item>| {
-            let address = item.and_then(|item| item.as_str()?.strip_prefix("tcp://"));
-            address.map(str::to_owned).ok_or_else(|| {
-                unusable(dir, CONFIG, "proxy_app and rpc.laddr must start with tcp://")
-            })
-        };
-        let app_state =
-            |text: &str| AppState::deserialize(&serde_json::from_str::<Value>(text)?["app_state"]);
-        let faucet = dir.join(FAUCET_KEY).exists().then(|| read(dir, FAUCET_KEY, Key::from_text));
-        let app_state = read(dir, GENESIS, app_state)?;
-        let setting = |table, name| config.get(table).and_then(|table| table.get(name));
-        let peers = setting("p2p", "persistent_peers").and_then(Item::as_str).unwrap_or_default();
-        let peers = peers.split(',').map(str::trim).filter(|peer| !peer.is_empty());
-        let calls_at_once = setting("rpc", "max_request_batch_size").and_then(Item::as_integer);
-        Ok(Self {
-            peers: peers.map(str::to_owned).collect(),
-            calls_at_once: match calls_at_once.unwrap_or(1) {
-                ..=0 => MAX_CALLS,
-                limit => MAX_CALLS.min(limit as usize),
-            },
-            may_rest: app_state.version > 1,
-            genesis: app_state.genesis()?,
-            faucet: faucet.transpose()?,
-            ledger: dir.join(LEDGER),
-            abci: address(config.get("proxy_app"))?,
-            rpc: address(setting("rpc", "laddr"))?,
-        })
-    }
-}
-
-fn read<T, E: std::fmt::Display>(
-    dir: &Path,
-    file: &str,
-    parse: impl FnOnce(&str) -> Result<T, E>,
-) -> Result<T, Error> {
-    let text = fs::read_to_string(dir.join(file)).map_err(|why| unusable(dir, file, why))?;
-    parse(&text).map_err(|why| unusable(dir, file, why))
-}
-
-fn unusable(dir: &Path, file: &str, why: impl std::fmt::Display) -> Error {
-    Error::new(
-        Code::BadValidator,
-        format!("{}: {why}; `rps devnet` makes a validator's folder", dir.join(file).display()),
-    )
-}
+const LOOPBACK: &str = "127.0.0.1";
 
 /// One validator of a new network, in a folder that `cometbft testnet` has made.
 #[derive(Clone, Debug)]
@@ -118,13 +26,14 @@ pub struct ValidatorSite {
     pub dir: PathBuf,
     /// What `cometbft show-node-id` prints for it.
     pub node_id: String,
-    /// Where the others reach it. On `127.0.0.1` it listens there alone, and else everywhere.
+    /// The host at which the other validators reach it. If this is `127.0.0.1`, it listens only
+    /// there, and otherwise on all interfaces.
     pub host: String,
-    /// Its port for the others.
+    /// The port on which it listens for the other validators.
     pub peer_port: u16,
-    /// The engine's port for the node, on loopback.
+    /// The loopback port on which the engine listens for the node.
     pub rpc_port: u16,
-    /// The node's port for the engine, on loopback.
+    /// The loopback port on which the node listens for the engine.
     pub abci_port: u16,
 }
 
@@ -135,60 +44,80 @@ impl ValidatorSite {
     }
 }
 
-/// Gives validators one new genesis, a faucet each, and each other's addresses.
+/// Gives the validators one new genesis, a faucet each, and each other's addresses.
 ///
-/// One shared faucet would need its key on every machine, and their nonces would collide.
-pub fn configure_validators(sites: &[ValidatorSite]) -> Result<(), Error> {
-    let faucets: Vec<Key> = sites
-        .iter()
-        .map(|_| Ok(Key::from_secret(&random_bytes()?)))
-        .collect::<Result<_, Error>>()?;
+/// They do not share a faucet, because its key would be on every machine and their nonces would
+/// collide.
+pub fn configure_validators(validators: &[ValidatorSite]) -> Result<(), Error> {
+    let mut faucet_keys = Vec::new();
+    for _ in validators {
+        faucet_keys.push(Key::from_secret(&random_bytes()?));
+    }
     let balances =
-        faucets.iter().map(|faucet| (faucet.address(), LocalLedger::FAUCET_FUNDS)).collect();
-    let app_state = AppState { version: APP_STATE_VERSION, seed: Hash(random_bytes()?), balances };
-    let carried = serde_json::to_value(&app_state).map_err(Error::storage)?;
-    // The engine's chain id holds only 50 characters.
-    let label = format!("rps-{}", &app_state.genesis()?.chain_id().to_string()[..16]);
+        faucet_keys.iter().map(|key| (key.address(), LocalLedger::FAUCET_FUNDS)).collect();
+    let app_state = AppState::new(Hash(random_bytes()?), balances);
+    let app_state_json = serde_json::to_value(&app_state).map_err(Error::storage)?;
+    let chain_id = app_state.into_genesis()?.chain_id().to_string();
+    // The engine's chain id holds only 50 characters, so it gets just the start of ours.
+    let engine_chain_id = format!("rps-{}", &chain_id[..16]);
 
-    for (site, faucet) in sites.iter().zip(&faucets) {
-        let mut genesis: serde_json::Map<String, Value> =
-            read(&site.dir, GENESIS, |text| serde_json::from_str(text))?;
-        genesis.extend([
-            ("chain_id".into(), label.as_str().into()),
-            ("app_state".into(), carried.clone()),
-        ]);
-        let mut genesis = Value::Object(genesis);
-        genesis
-            .pointer_mut("/consensus_params/block/max_bytes")
-            .into_iter()
-            .for_each(|limit| *limit = MAX_BLOCK_BYTES.into());
-        let write = |name: &str, text: &str, readers: Readers| {
-            crate::fs::write(&site.dir.join(name), text.as_bytes(), readers, IfExists::Replace)
-        };
-        write(GENESIS, &format!("{genesis:#}\n"), Readers::Anyone)?;
-        write(CONFIG, &configured(site, sites)?.to_string(), Readers::Anyone)?;
-        write(FAUCET_KEY, &faucet.to_text(), Readers::Owner)?;
+    for (validator, faucet_key) in validators.iter().zip(&faucet_keys) {
+        let genesis = edited_genesis(validator, &engine_chain_id, &app_state_json)?;
+        replace_file(validator, GENESIS_FILE, &format!("{genesis:#}\n"), Readers::Anyone)?;
+        let config = edited_config(validator, validators)?;
+        replace_file(validator, CONFIG_FILE, &config.to_string(), Readers::Anyone)?;
+        replace_file(validator, FAUCET_KEY_FILE, &faucet_key.to_text(), Readers::Owner)?;
     }
     Ok(())
 }
 
-fn configured(site: &ValidatorSite, all: &[ValidatorSite]) -> Result<DocumentMut, Error> {
-    const LOOPBACK: &str = "127.0.0.1";
-    let (p2p, rpc, abci) = (site.peer_port, site.rpc_port, site.abci_port);
-    let others = all.iter().filter(|other| other.dir != site.dir);
-    let peers: Vec<String> = others
+fn replace_file(
+    validator: &ValidatorSite,
+    file: &str,
+    text: &str,
+    readers: Readers,
+) -> Result<(), Error> {
+    fs::write(&validator.dir.join(file), text.as_bytes(), readers, IfExists::Replace)?;
+    Ok(())
+}
+
+/// The validator's `genesis.json`, with our chain id, genesis and block size put in.
+fn edited_genesis(
+    validator: &ValidatorSite,
+    engine_chain_id: &str,
+    app_state: &Value,
+) -> Result<Value, Error> {
+    let mut fields: Map<String, Value> =
+        parse_file(&validator.dir, GENESIS_FILE, |text| serde_json::from_str(text))?;
+    fields.insert("chain_id".into(), engine_chain_id.into());
+    fields.insert("app_state".into(), app_state.clone());
+    let mut genesis = Value::Object(fields);
+    if let Some(max_bytes) = genesis.pointer_mut("/consensus_params/block/max_bytes") {
+        *max_bytes = MAX_BLOCK_BYTES.into();
+    }
+    Ok(genesis)
+}
+
+/// The validator's `config.toml`, with its addresses, its peers and our settings put in.
+fn edited_config(
+    validator: &ValidatorSite,
+    all_validators: &[ValidatorSite],
+) -> Result<DocumentMut, Error> {
+    let peers: Vec<String> = all_validators
+        .iter()
+        .filter(|other| other.dir != validator.dir)
         .map(|other| format!("{}@{}:{}", other.node_id, other.host, other.peer_port))
         .collect();
-    let interface = if site.host == LOOPBACK { LOOPBACK } else { "0.0.0.0" };
+    let interface = if validator.host == LOOPBACK { LOOPBACK } else { "0.0.0.0" };
 
-    let mut config: DocumentMut = read(&site.dir, CONFIG, str::parse)?;
-    config["proxy_app"] = value(format!("tcp://{LOOPBACK}:{abci}"));
+    let mut config: DocumentMut = parse_file(&validator.dir, CONFIG_FILE, str::parse)?;
+    config["proxy_app"] = value(format!("tcp://{LOOPBACK}:{}", validator.abci_port));
     config["log_level"] = value("error");
-    config["rpc"]["laddr"] = value(format!("tcp://{LOOPBACK}:{rpc}"));
-    config["p2p"]["laddr"] = value(format!("tcp://{interface}:{p2p}"));
+    config["rpc"]["laddr"] = value(format!("tcp://{LOOPBACK}:{}", validator.rpc_port));
+    config["p2p"]["laddr"] = value(format!("tcp://{interface}:{}", validator.peer_port));
     config["p2p"]["persistent_peers"] = value(peers.join(","));
-    config["rpc"]["max_request_batch_size"] = value(MAX_CALLS as i64);
-    // The engine dials only its persistent peers, and this lets the node tell it when.
+    config["rpc"]["max_request_batch_size"] = value(MAX_RPC_BATCH_SIZE as i64);
+    // The engine dials only its persistent peers, and `unsafe` lets the node tell it when.
     config["p2p"]["pex"] = value(false);
     config["rpc"]["unsafe"] = value(true);
     config["p2p"]["flush_throttle_timeout"] = value("10ms");
@@ -196,8 +125,8 @@ fn configured(site: &ValidatorSite, all: &[ValidatorSite]) -> Result<DocumentMut
     config["consensus"]["timeout_propose"] = value("2s");
     config["consensus"]["timeout_commit"] = value("300ms");
     config["consensus"]["peer_gossip_sleep_duration"] = value("25ms");
-    config["mempool"]["max_tx_bytes"] = value(rps_contract::SignedTransaction::MAX_BYTES as i64);
-    // Our own database answers every lookup.
+    config["mempool"]["max_tx_bytes"] = value(SignedTransaction::MAX_BYTES as i64);
+    // The engine needs no index, since our own database answers every lookup.
     config["tx_index"]["indexer"] = value("null");
     Ok(config)
 }

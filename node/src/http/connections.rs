@@ -1,4 +1,4 @@
-//! Accepting connections, with limits on how many and how slow.
+//! Accepting connections, with limits on how many there are and how slow they may be.
 
 use std::convert::Infallible;
 use std::net::{IpAddr, TcpListener};
@@ -20,101 +20,125 @@ use rps_client::Error;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
-use super::places::{Place, Places};
+use super::places::{ConnectionSlot, Places};
 
-/// A caller who finds the system's queue full is made to wait a second or more.
+/// The length of the system's queue of connections that are not yet accepted. It is long, because
+/// a client that finds it full has to wait a second or more.
 #[cfg(unix)]
-const MAX_UNACCEPTED: i32 = 4_096;
-/// For a request's head to arrive, which is also how long an idle connection is kept.
+const LISTEN_BACKLOG: i32 = 4_096;
+/// How long a request's head may take to arrive. An idle connection is also kept for this long.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
-/// For a client to take any more of a reply.
+/// How long a client may go without reading any more of a response.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEAD_BYTES: usize = 64 << 10;
-/// For requests under way to finish, after which streams are cut.
-const GRACE: Duration = Duration::from_secs(2);
-const POLL: Duration = Duration::from_millis(50);
+/// How long requests in progress get to finish at shutdown. After that, streams are cut off.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
+const FLAG_POLL_INTERVAL: Duration = Duration::from_millis(50);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
 
 /// Completes once `flag` is set.
 pub(crate) async fn raised(flag: &AtomicBool) {
     while !flag.load(Ordering::Relaxed) {
-        sleep(POLL).await;
+        sleep(FLAG_POLL_INTERVAL).await;
     }
 }
 
-/// Serves until `until` completes, and then lets the requests under way finish.
+/// Serves `router` on a new runtime until `shutdown` completes, and then lets the requests in
+/// progress finish.
 pub(crate) fn serve(
     listener: TcpListener,
     router: Router,
-    places: &Arc<Places>,
-    until: impl Future<Output = ()>,
+    slots: &Arc<Places>,
+    shutdown: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     listener.set_nonblocking(true)?;
     #[cfg(unix)]
-    rustix::net::listen(&listener, MAX_UNACCEPTED).map_err(std::io::Error::from)?;
+    rustix::net::listen(&listener, LISTEN_BACKLOG).map_err(std::io::Error::from)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let served = runtime.block_on(async {
-        let (listener, graceful) =
-            (tokio::net::TcpListener::from_std(listener)?, GracefulShutdown::new());
+    let result = runtime.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        let graceful = GracefulShutdown::new();
         tokio::select! {
-            () = accept(listener, router, places, &graceful) => {}
-            () = until => {}
+            () = accept_forever(listener, router, slots, &graceful) => {}
+            () = shutdown => {}
         }
         tracing::info!("stopping");
-        let _ = timeout(GRACE, graceful.shutdown()).await;
+        // An event stream never ends by itself, so a timeout here is no failure.
+        let _ = timeout(SHUTDOWN_TIMEOUT, graceful.shutdown()).await;
         Ok(())
     });
-    runtime.shutdown_timeout(GRACE);
-    served
+    runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
+    result
 }
 
-async fn accept(
+/// Gives each new connection a slot, and a task that serves it.
+async fn accept_forever(
     listener: tokio::net::TcpListener,
     router: Router,
-    places: &Arc<Places>,
+    slots: &Arc<Places>,
     graceful: &GracefulShutdown,
 ) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
     loop {
-        let Ok((socket, peer)) =
-            listener.accept().await.inspect_err(|why| tracing::warn!(%why, "cannot accept"))
-        else {
-            sleep(POLL).await;
-            continue;
+        let (socket, peer) = match listener.accept().await {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                tracing::warn!(why = %error, "cannot accept");
+                sleep(ACCEPT_RETRY_DELAY).await;
+                continue;
+            }
         };
-        // Without it a reply is only slower.
+        // If this fails, responses are only slower.
         let _ = socket.set_nodelay(true);
         let mut socket = TimeoutStream::new(socket);
         socket.set_write_timeout(Some(WRITE_TIMEOUT));
-        let (place, router) = (Arc::new(places.take().await), router.clone());
-        let closing = Arc::clone(&place.closing);
+
+        let slot = Arc::new(slots.acquire().await);
+        let close_signal = Arc::clone(&slot.close_signal);
+        let router = router.clone();
         let service = service_fn(move |request| {
-            answer(router.clone(), Arc::clone(&place), peer.ip(), request)
+            handle_request(router.clone(), Arc::clone(&slot), peer.ip(), request)
         });
-        let connection =
-            graceful.watch(http.serve_connection(TokioIo::new(Box::pin(socket)), service));
+        let connection = http.serve_connection(TokioIo::new(Box::pin(socket)), service);
+        let connection = graceful.watch(connection);
         tokio::spawn(async move {
             tokio::select! {
-                ended = connection => if let Err(why) = ended {
-                    tracing::debug!(%why, "a connection ended badly");
-                },
-                () = closing.notified() => {}
+                result = connection => {
+                    if let Err(error) = result {
+                        tracing::debug!(why = %error, "a connection ended badly");
+                    }
+                }
+                () = close_signal.notified() => {}
             }
         });
     }
 }
 
-async fn answer(
+/// Passes a request to `router`, with the peer's [`IpAddr`] as an extension, and decides whether
+/// the connection stays open after the response.
+async fn handle_request(
     router: Router,
-    place: Arc<Place>,
+    slot: Arc<ConnectionSlot>,
     peer: IpAddr,
     mut request: Request<Incoming>,
 ) -> Result<Response, Infallible> {
-    place.note_request();
+    slot.record_request();
     request.extensions_mut().insert(peer);
     let mut response = TowerToHyperService::new(router).call(request).await?;
-    if place.ends_with_reply(response.size_hint().exact().is_none()) {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+
+    let is_stream = response.size_hint().exact().is_none();
+    if is_stream {
+        // Streams have a limit of their own, so each keeps its slot for as long as it lasts.
+        slot.exempt_from_eviction();
+        close_after(&mut response);
+    } else if slot.pool().is_nearly_full() {
+        slot.pool().count_early_close();
+        close_after(&mut response);
     }
     Ok(response)
+}
+
+fn close_after(response: &mut Response) {
+    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
 }

@@ -1,4 +1,7 @@
-//! Which transactions may wait for a block. Half of it is kept for the moves that games await.
+//! Limiting how many transactions wait for the next block.
+//!
+//! A commit or reveal is *awaited* if its signature is good and the rules would accept it now. Half
+//! of the block is reserved for awaited moves, so that no flood can make a player miss a deadline.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -9,108 +12,160 @@ use rps_client::Error;
 use rps_contract::{Action, Address, Context, GameId, SignedTransaction, Store};
 use rps_simulator::{Block, dry_run};
 
-use super::budget::{Share, Ticket};
+use super::budget::{Budget, Permit};
 use crate::store::Database;
 use crate::writing::is_urgent;
 
-/// Everything that is admitted fits into the next block.
+/// The limit for awaited moves, and again for all others. Together they fit into one block.
 const MAX_WAITING: usize = Block::MAX_TRANSACTIONS / 2;
-/// A flood of junk commits still leaves room for offers and joins.
-const MAX_UNAWAITED: usize = MAX_WAITING - 1_000;
+/// The limit for commits and reveals that are not awaited, so that a flood of them still leaves
+/// room for offers and joins.
+const MAX_UNAWAITED_MOVES: usize = MAX_WAITING - 1_000;
 
-/// A player in a game.
-pub(super) type Seat = (GameId, Address);
+/// One player in one game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct GamePlayer {
+    game: GameId,
+    player: Address,
+}
 
-/// What a transaction is to the ledger as it stands, if its signature is good.
+/// How a transaction relates to the ledger's present state, assuming that its signature is good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
-    /// A commit or reveal that the rules would take now.
-    Awaited(Seat),
-    /// Anything else that might land.
-    Fresh,
-    /// Its nonce or its time is past, so it can only get its receipt or a refusal.
+pub(super) enum TransactionClass {
+    /// A commit or reveal that the rules would accept now.
+    AwaitedMove(GamePlayer),
+    /// Anything else that might be accepted.
+    Ordinary,
+    /// Its nonce is used or its time is past, so it can only get its old receipt or a refusal.
     Stale,
 }
 
-/// Judges a batch before its signatures are checked. Only its first move for a seat is tried.
-pub(super) fn screen(
+/// Classifies each transaction of a batch, before the signatures are checked.
+///
+/// Only the batch's first move for each player in a game is tried, and so can be awaited.
+pub(super) fn classify(
     db: &Database,
     now_ms: u64,
     batch: &[SignedTransaction],
-) -> Result<Vec<Standing>, Error> {
+) -> Result<Vec<TransactionClass>, Error> {
     let context = Context { chain_id: db.head()?.chain_id, now_ms };
-    let (mut senders, mut seats) = (HashMap::new(), HashSet::new());
-    let judge = |SignedTransaction { transaction, .. }: &SignedTransaction| {
-        let (sender, next_nonce) = match senders.entry(transaction.public_key.0) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(unknown) => {
-                let sender = transaction.public_key.address();
-                *unknown.insert((sender, db.account(&sender)?.nonce))
+    let mut senders_by_key = HashMap::new();
+    let mut tried_players = HashSet::new();
+    let mut classes = Vec::with_capacity(batch.len());
+    for SignedTransaction { transaction, .. } in batch {
+        let sender = match senders_by_key.entry(transaction.public_key.0) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let address = transaction.public_key.address();
+                let next_nonce = db.account(&address)?.nonce;
+                *entry.insert(SenderAccount { address, next_nonce })
             }
         };
-        Ok(match transaction.action {
-            _ if transaction.check_turn(&context, transaction.nonce.max(next_nonce)).is_err() => {
-                Standing::Stale
-            }
-            Action::CommitMove { game, .. } | Action::RevealMove { game, .. }
-                if seats.insert((game, sender))
-                    && dry_run(db, &context, &sender, &transaction.action).is_ok() =>
+        // A nonce that is too high passes, since earlier transactions may yet fill the gap.
+        let expected_nonce = transaction.nonce.max(sender.next_nonce);
+        if transaction.check_turn(&context, expected_nonce).is_err() {
+            classes.push(TransactionClass::Stale);
+            continue;
+        }
+
+        let mut class = TransactionClass::Ordinary;
+        if let Action::CommitMove { game, .. } | Action::RevealMove { game, .. } =
+            transaction.action
+        {
+            let player = GamePlayer { game, player: sender.address };
+            let is_first_move = tried_players.insert(player);
+            if is_first_move && dry_run(db, &context, &sender.address, &transaction.action).is_ok()
             {
-                Standing::Awaited((game, sender))
+                class = TransactionClass::AwaitedMove(player);
             }
-            _ => Standing::Fresh,
-        })
-    };
-    batch.iter().map(judge).collect()
+        }
+        classes.push(class);
+    }
+    Ok(classes)
 }
 
+/// What [`classify`] looks up once for each public key in a batch.
+#[derive(Clone, Copy)]
+struct SenderAccount {
+    address: Address,
+    next_nonce: u64,
+}
+
+/// The budgets of the transactions that wait for a block.
 pub(super) struct Admission {
-    moves: Share,
-    ordinary: Share,
-    unawaited: Share,
-    seated: Arc<Mutex<HashSet<Seat>>>,
+    awaited_moves: Budget,
+    ordinary: Budget,
+    /// A move that is not awaited counts against this as well as against `ordinary`.
+    unawaited_moves: Budget,
+    /// The players who have a move in `awaited_moves`.
+    admitted_players: Arc<Mutex<HashSet<GamePlayer>>>,
 }
 
-/// A transaction's place among those that wait.
-pub(super) struct Pass {
-    _tickets: (Ticket, Option<Ticket>),
-    seat: Option<(Seat, Arc<Mutex<HashSet<Seat>>>)>,
+/// Held while one transaction waits for a block.
+pub(super) enum AdmissionPermit {
+    AwaitedMove { _player: AdmittedPlayer, _permit: Permit },
+    Ordinary { _permit: Permit, _unawaited_move_permit: Option<Permit> },
+}
+
+/// An entry in `Admission::admitted_players`. Dropping it removes the entry.
+pub(super) struct AdmittedPlayer {
+    player: GamePlayer,
+    admitted_players: Arc<Mutex<HashSet<GamePlayer>>>,
 }
 
 impl Admission {
     pub(super) fn new() -> Self {
         Self {
-            moves: Share::new("moves", MAX_WAITING),
-            ordinary: Share::new("transactions", MAX_WAITING),
-            unawaited: Share::new("unawaited_moves", MAX_UNAWAITED),
-            seated: Arc::default(),
+            awaited_moves: Budget::new("moves", MAX_WAITING),
+            ordinary: Budget::new("transactions", MAX_WAITING),
+            unawaited_moves: Budget::new("unawaited_moves", MAX_UNAWAITED_MOVES),
+            admitted_players: Arc::default(),
         }
     }
 
-    pub(super) fn shares(&self) -> [&Share; 3] {
-        [&self.moves, &self.ordinary, &self.unawaited]
+    /// The budgets, for the metrics.
+    pub(super) fn budgets(&self) -> [&Budget; 3] {
+        [&self.awaited_moves, &self.ordinary, &self.unawaited_moves]
     }
 
-    /// A move that no game awaits is admitted too, since what comes before it may change that.
-    pub(super) fn ordinary(&self, action: &Action) -> Result<Pass, Error> {
-        let unawaited = is_urgent(action).then(|| self.unawaited.take(1)).transpose()?;
-        Ok(Pass { _tickets: (self.ordinary.take(1)?, unawaited), seat: None })
+    /// Admits anything but an awaited move, or fails as `busy`.
+    ///
+    /// A move that is not awaited is admitted too, since an earlier transaction may make it valid.
+    pub(super) fn admit_ordinary(&self, action: &Action) -> Result<AdmissionPermit, Error> {
+        let unawaited_move_permit =
+            if is_urgent(action) { Some(self.unawaited_moves.try_acquire(1)?) } else { None };
+        Ok(AdmissionPermit::Ordinary {
+            _permit: self.ordinary.try_acquire(1)?,
+            _unawaited_move_permit: unawaited_move_permit,
+        })
     }
 
-    /// For an awaited move whose signature is good. A seat has one place in the kept share.
-    pub(super) fn awaited(&self, seat: Seat, action: &Action) -> Result<Pass, Error> {
-        match self.moves.take(1) {
-            Ok(ticket) if self.seated.lock().insert(seat) => {
-                Ok(Pass { _tickets: (ticket, None), seat: Some((seat, Arc::clone(&self.seated))) })
-            }
-            _ => self.ordinary(action),
+    /// Admits an awaited move, whose signature the caller must have checked.
+    ///
+    /// A player gets one reserved permit for each game. Any further move is treated as ordinary.
+    pub(super) fn admit_awaited(
+        &self,
+        player: GamePlayer,
+        action: &Action,
+    ) -> Result<AdmissionPermit, Error> {
+        let Ok(permit) = self.awaited_moves.try_acquire(1) else {
+            return self.admit_ordinary(action);
+        };
+        let is_first_move = self.admitted_players.lock().insert(player);
+        if !is_first_move {
+            return self.admit_ordinary(action);
         }
+        let admitted_players = Arc::clone(&self.admitted_players);
+        Ok(AdmissionPermit::AwaitedMove {
+            _player: AdmittedPlayer { player, admitted_players },
+            _permit: permit,
+        })
     }
 }
 
-impl Drop for Pass {
+impl Drop for AdmittedPlayer {
     fn drop(&mut self) {
-        self.seat.iter().for_each(|(seat, seated)| _ = seated.lock().remove(seat));
+        self.admitted_players.lock().remove(&self.player);
     }
 }
 
@@ -120,20 +175,28 @@ mod tests {
 
     use super::*;
 
+    /// Calls `admit` until it fails, and returns the permits that it gave.
+    fn flood(admit: impl Fn() -> Result<AdmissionPermit, Error>) -> Vec<AdmissionPermit> {
+        (0..20_000).map_while(|_| admit().ok()).collect()
+    }
+
     #[test]
     fn no_flood_takes_the_place_of_an_awaited_move_and_junk_leaves_room_for_the_rest() {
-        let (admission, game) = (Admission::new(), GameId(1));
-        let [cheat, player] = [1, 2].map(|byte| (game, Address([byte; 32])));
+        let admission = Admission::new();
+        let game = GameId(1);
+        let cheat = GamePlayer { game, player: Address([1; 32]) };
+        let honest = GamePlayer { game, player: Address([2; 32]) };
         let claim = Action::ClaimTimeout { game };
         let reveal = Action::RevealMove { game, gesture: MoveCode(0), salt: Salt(Vec::new()) };
-        let flood = |admit: &dyn Fn() -> Result<Pass, Error>| {
-            Vec::from_iter((0..20_000).map_while(|_| admit().ok()))
-        };
-        let copies = flood(&|| admission.awaited(cheat, &reveal));
-        let claims = flood(&|| admission.ordinary(&claim));
-        assert_eq!((copies.len(), claims.len()), (1 + 4_000, 1_000));
-        assert!(admission.ordinary(&reveal).is_err() && admission.awaited(player, &reveal).is_ok());
+
+        let copies = flood(|| admission.admit_awaited(cheat, &reveal));
+        let claims = flood(|| admission.admit_ordinary(&claim));
+        assert_eq!(copies.len(), 1 + 4_000);
+        assert_eq!(claims.len(), 1_000);
+        assert!(admission.admit_ordinary(&reveal).is_err());
+        assert!(admission.admit_awaited(honest, &reveal).is_ok());
+
         drop(copies);
-        assert_eq!(flood(&|| admission.awaited(cheat, &reveal)).len(), 1 + 4_000);
+        assert_eq!(flood(|| admission.admit_awaited(cheat, &reveal)).len(), 1 + 4_000);
     }
 }

@@ -1,44 +1,49 @@
-//! A bounded share of something. Past it, the answer is a quick "try later".
+//! A fixed amount of some resource. A request that would exceed it fails as `busy`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use rps_client::{Code, Error};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout;
 
-/// Held for as long as the work lasts.
-pub(super) type Ticket = OwnedSemaphorePermit;
+/// A part of a [`Budget`], which is given back when this is dropped.
+pub(super) type Permit = OwnedSemaphorePermit;
 
-pub(super) struct Share {
-    /// What it is for, in a refusal and in the metrics.
+/// A named semaphore. Its unit may be anything, such as requests or bytes.
+pub(super) struct Budget {
+    /// What it is for. Users see this, in the `busy` error and as a label in the metrics.
     pub(super) name: &'static str,
-    size: usize,
+    capacity: usize,
     free: Arc<Semaphore>,
 }
 
-impl Share {
-    pub(super) fn new(name: &'static str, size: usize) -> Self {
-        Self { name, size, free: Arc::new(Semaphore::new(size)) }
+impl Budget {
+    pub(super) fn new(name: &'static str, capacity: usize) -> Self {
+        Self { name, capacity, free: Arc::new(Semaphore::new(capacity)) }
     }
 
+    /// How much is held by permits.
     pub(super) fn used(&self) -> usize {
-        self.size - self.free.available_permits()
+        self.capacity - self.free.available_permits()
     }
 
-    /// Whatever is larger than the share can have all of it.
-    pub(super) fn take(&self, amount: usize) -> Result<Ticket, Error> {
-        let amount = u32::try_from(amount.min(self.size)).unwrap_or(u32::MAX);
-        Arc::clone(&self.free).try_acquire_many_owned(amount).map_err(|_| self.full())
+    /// Takes `amount` without waiting. An amount above the capacity takes the whole budget, so that
+    /// it can still succeed when nothing else is held.
+    pub(super) fn try_acquire(&self, amount: usize) -> Result<Permit, Error> {
+        let amount = u32::try_from(amount.min(self.capacity)).unwrap_or(u32::MAX);
+        Arc::clone(&self.free).try_acquire_many_owned(amount).map_err(|_| self.busy_error())
     }
 
-    /// Takes one place, in its turn.
-    pub(super) async fn await_place(&self, patience: Duration) -> Result<Ticket, Error> {
-        let place = timeout(patience, Arc::clone(&self.free).acquire_owned()).await;
-        place.ok().and_then(Result::ok).ok_or_else(|| self.full())
+    /// Takes one unit, and waits up to `timeout` for it. Waiters are served in order of arrival.
+    pub(super) async fn acquire_one(&self, timeout: Duration) -> Result<Permit, Error> {
+        let next_free = Arc::clone(&self.free).acquire_owned();
+        match tokio::time::timeout(timeout, next_free).await {
+            Ok(Ok(permit)) => Ok(permit),
+            _ => Err(self.busy_error()),
+        }
     }
 
-    fn full(&self) -> Error {
+    fn busy_error(&self) -> Error {
         let name = self.name.replace('_', " ");
         Error::new(Code::Busy, format!("the node is busy with {name}: try again in a moment"))
     }

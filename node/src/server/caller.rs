@@ -1,50 +1,57 @@
-//! Who is calling.
+//! Finding the network address that a request's rate limits apply to.
 
-use std::convert::Infallible;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::Arc;
 
-use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
-use axum::http::request::Parts;
 
-use super::Shared;
+/// Keeps the first 64 bits of an IPv6 address.
+const IPV6_PREFIX_MASK: u128 = u128::MAX << 64;
 
+/// An IPv4 address, or an IPv6 /64, since one machine can take any address in its /64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Caller(IpAddr);
 
 impl Caller {
-    /// Each proxy adds whoever called it to the end of `X-Forwarded-For`, and a client can write
-    /// anything before that. So it is read from the end, for as long as its writer is trusted.
-    fn of(peer: IpAddr, headers: &HeaderMap, trusted: &[IpAddr]) -> Self {
-        let lists = headers.get_all("x-forwarded-for").into_iter().rev();
-        let mut hops = lists.flat_map(|list| list.to_str().unwrap_or_default().rsplit(','));
+    /// The caller behind a request that came from `peer`, who may be a proxy.
+    ///
+    /// Each proxy appends its own client to `X-Forwarded-For`, and a client can write anything
+    /// before that. So the list is read from the end, for as long as each entry's writer is
+    /// trusted.
+    pub(super) fn identify(peer: IpAddr, headers: &HeaderMap, trusted_proxies: &[IpAddr]) -> Self {
+        // A header that is not text counts as one empty entry, which ends the search.
+        let hops_from_last = headers
+            .get_all("x-forwarded-for")
+            .into_iter()
+            .rev()
+            .flat_map(|header| header.to_str().unwrap_or_default().rsplit(','));
+
         let mut caller = peer.to_canonical();
-        while trusted.iter().any(|proxy| proxy.to_canonical() == caller)
-            && let Some(hop) = hops.next().and_then(address)
-        {
-            caller = hop.to_canonical();
+        for hop in hops_from_last {
+            let is_trusted = trusted_proxies.iter().any(|proxy| proxy.to_canonical() == caller);
+            if !is_trusted {
+                break;
+            }
+            let Some(address) = parse_hop(hop) else { break };
+            caller = address.to_canonical();
         }
-        Self(match caller {
-            // One machine can take any address in its /64.
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            IpAddr::V4(_) => caller,
-        })
+
+        match caller {
+            IpAddr::V4(_) => Self(caller),
+            IpAddr::V6(address) => {
+                Self(Ipv6Addr::from_bits(address.to_bits() & IPV6_PREFIX_MASK).into())
+            }
+        }
     }
 }
 
-fn address(hop: &str) -> Option<IpAddr> {
-    let with_port = || hop.trim().parse().ok().map(|address: SocketAddr| address.ip());
-    hop.trim().parse().ok().or_else(with_port)
-}
-
-impl FromRequestParts<Arc<Shared>> for Caller {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, node: &Arc<Shared>) -> Result<Self, Infallible> {
-        let peer = parts.extensions.get().copied().unwrap_or(Ipv6Addr::UNSPECIFIED.into());
-        Ok(Self::of(peer, &parts.headers, &node.trusted_proxies))
+/// The address in one entry of `X-Forwarded-For`, which may also have a port.
+fn parse_hop(hop: &str) -> Option<IpAddr> {
+    let hop = hop.trim();
+    if let Ok(address) = hop.parse::<IpAddr>() {
+        return Some(address);
     }
+    let with_port: SocketAddr = hop.parse().ok()?;
+    Some(with_port.ip())
 }
 
 #[cfg(test)]
@@ -66,9 +73,9 @@ mod tests {
             ("2001:db8:0:1:2:3:4:5", &[], "2001:db8:0:1::"),
         ];
         for (peer, lists, caller) in cases {
-            let line = |list: &&str| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap());
-            let headers: HeaderMap = lists.iter().map(line).collect();
-            let found = Caller::of(ip(peer), &headers, &[ip("10.0.0.1"), ip("10.0.0.2")]);
+            let header = |list: &&str| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap());
+            let headers: HeaderMap = lists.iter().map(header).collect();
+            let found = Caller::identify(ip(peer), &headers, &[ip("10.0.0.1"), ip("10.0.0.2")]);
             assert_eq!(found, Caller(ip(caller)), "{peer} {lists:?}");
         }
     }

@@ -1,4 +1,4 @@
-//! A node's clock without the node.
+//! Running a ledger's clock without serving the ledger.
 
 use std::fs::File;
 
@@ -7,20 +7,22 @@ use tokio::sync::watch;
 
 use super::sequencer::Sequencer;
 use crate::LocalLedger;
-use crate::writing::Pulse;
+use crate::writing::WriterStatus;
 
-/// Makes a ledger's time move only while this lives, as it does only while a node serves it.
+/// Runs a ledger's clock as a node would: time moves until this is dropped, and then stands still.
 pub struct Timekeeper {
     sequencer: Sequencer,
+    /// The lock that a node holds, so that only one process runs the clock.
     _lock: File,
 }
 
 impl Timekeeper {
-    /// Refuses, as `being_served`, a ledger whose time another process keeps.
+    /// Starts the clock. Fails as `being_served` if another process runs it already.
     pub fn start(ledger: &LocalLedger) -> Result<Self, Error> {
-        let (lock, pulse) =
-            (ledger.lock_for_node()?, watch::Sender::new(Pulse { height: 0, failure: None }));
-        Ok(Self { sequencer: Sequencer::start(ledger, pulse)?, _lock: lock })
+        let lock = ledger.lock_for_node()?;
+        let unread_status = watch::Sender::new(WriterStatus::default());
+        let sequencer = Sequencer::start(ledger, unread_status)?;
+        Ok(Self { sequencer, _lock: lock })
     }
 }
 

@@ -1,51 +1,38 @@
-//! Free coins, within the operator's limits.
+//! The account that gives out free coins, and how many it may give.
 
-use rps_client::bodies::FaucetRequest;
 use rps_client::{Code, Error};
-use rps_contract::{Action, Amount, Hash};
+use rps_contract::Amount;
 use rps_simulator::Key;
 
-use super::caller::Caller;
-use super::{Limits, Shared};
+use super::limits::Limits;
 use crate::LocalLedger;
-use crate::random::random_bytes;
-use rps_client::reports::TxReport;
 
+/// A faucet that the operator has left turned on.
 #[derive(Clone)]
 pub(super) struct Faucet {
-    key: Key,
+    pub(super) key: Key,
     /// The most that it gives in one call.
-    pub(super) amount: Amount,
+    pub(super) max_amount: Amount,
 }
 
 impl Faucet {
-    /// The faucet, or why there is none.
-    pub(super) fn of(ledger: &LocalLedger, limits: &Limits) -> Result<Self, Error> {
-        let amount = limits.faucet_amount.ok_or_else(|| {
-            let why =
+    /// Fails if the operator has turned the faucet off, or if the ledger has none.
+    pub(super) fn new(ledger: &LocalLedger, limits: &Limits) -> Result<Self, Error> {
+        let Some(max_amount) = limits.faucet_amount else {
+            let message =
                 "this node's faucet is turned off: ask someone with coins for an `rps transfer`";
-            Error::new(Code::NoFaucet, why)
-        })?;
-        Ok(Self { key: ledger.faucet()?, amount })
+            return Err(Error::new(Code::NoFaucet, message));
+        };
+        Ok(Self { key: ledger.faucet()?, max_amount })
     }
-}
 
-impl Shared {
-    pub(super) async fn fund(
-        &self,
-        caller: Caller,
-        request: FaucetRequest,
-    ) -> Result<TxReport, Error> {
-        let faucet = self.faucet.clone()?;
-        let amount = request.amount.unwrap_or(faucet.amount);
-        if amount > faucet.amount {
-            let why = format!("this node's faucet gives at most {} a call", faucet.amount);
-            return Err(Error::new(Code::FaucetLimit, why));
+    /// The amount to pay for a call. One that names no amount gets the maximum.
+    pub(super) fn amount_to_pay(&self, requested: Option<Amount>) -> Result<Amount, Error> {
+        let amount = requested.unwrap_or(self.max_amount);
+        if amount > self.max_amount {
+            let message = format!("this node's faucet gives at most {} a call", self.max_amount);
+            return Err(Error::new(Code::FaucetLimit, message));
         }
-        let action = Action::Transfer { to: request.address, amount };
-        let _pass = self.admission.ordinary(&action)?;
-        self.allowances.faucet.spend(&caller)?;
-        let id = request.request_id.map_or_else(random_bytes, |id| Ok(id.0))?;
-        self.writer.pay(&faucet.key, action, Hash::of(&[&id, &request.address.0])).await
+        Ok(amount)
     }
 }

@@ -1,4 +1,4 @@
-//! The JSON of what is long and can never change, kept to be served again.
+//! A cache of the JSON of responses that are long and can never change.
 
 use std::sync::Arc;
 
@@ -11,41 +11,54 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 const MAX_BYTES: u64 = 16 << 20;
-const USUAL_ITEMS: usize = 1_000;
+const ESTIMATED_ENTRIES: usize = 1_000;
 
+/// What a cached piece of JSON describes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item {
-    /// The whole story of a game that is over.
-    Story(GameId),
+pub(super) enum JsonCacheKey {
+    /// All the events of a game that is over.
+    FinishedStory(GameId),
+    /// The block at this height.
     Block(u64),
 }
 
-pub(super) struct Archive(Mutex<Cache<Item, Arc<RawValue>, ByLength>>);
+/// Holds up to [`MAX_BYTES`] of JSON.
+pub(super) struct JsonCache {
+    entries: Mutex<Cache<JsonCacheKey, Arc<RawValue>, WeightByLength>>,
+}
 
-struct ByLength;
+struct WeightByLength;
 
-impl Weighter<Item, Arc<RawValue>> for ByLength {
-    fn weight(&self, _: &Item, json: &Arc<RawValue>) -> u64 {
+impl Weighter<JsonCacheKey, Arc<RawValue>> for WeightByLength {
+    fn weight(&self, _key: &JsonCacheKey, json: &Arc<RawValue>) -> u64 {
         json.get().len() as u64
     }
 }
 
-impl Archive {
+impl JsonCache {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(Cache::with_weighter(USUAL_ITEMS, MAX_BYTES, ByLength)))
+        let cache = Cache::with_weighter(ESTIMATED_ENTRIES, MAX_BYTES, WeightByLength);
+        Self { entries: Mutex::new(cache) }
     }
 
-    /// What `read` gives, as JSON. With an `item` to name it by, it is read only once.
-    pub(super) fn json<T: Serialize>(
+    /// The JSON cached under `key`, or else that of what `read` returns, which is then cached.
+    /// The cache is not locked while `read` runs.
+    pub(super) fn get_or_read<T: Serialize>(
         &self,
-        item: Option<Item>,
+        key: JsonCacheKey,
         read: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Arc<RawValue>, Error> {
-        if let Some(json) = item.and_then(|item| self.0.lock().get(&item).cloned()) {
+        let cached = self.entries.lock().get(&key).cloned();
+        if let Some(json) = cached {
             return Ok(json);
         }
-        let json = Arc::from(to_raw_value(&read()?).map_err(Error::storage)?);
-        item.into_iter().for_each(|item| self.0.lock().insert(item, Arc::clone(&json)));
+        let json = to_raw_json(&read()?)?;
+        self.entries.lock().insert(key, Arc::clone(&json));
         Ok(json)
     }
+}
+
+/// Serializes `value` into the form that the cache returns.
+pub(super) fn to_raw_json(value: &impl Serialize) -> Result<Arc<RawValue>, Error> {
+    to_raw_value(value).map(Arc::from).map_err(Error::storage)
 }

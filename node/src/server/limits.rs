@@ -1,8 +1,9 @@
-//! What an operator can set.
+//! The limits that a node's operator can set.
 
 use std::fmt;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -13,13 +14,15 @@ use rps_simulator::values;
 
 use crate::LocalLedger;
 
-const MINUTE_MS: u64 = 60_000;
+const SECOND_MS: u64 = 1_000;
+const MINUTE_MS: u64 = 60 * SECOND_MS;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
 const DAY_MS: u64 = 24 * HOUR_MS;
 
-/// What a node gives away and lets people store. A caller is an IPv4 address, or an IPv6 /64.
+/// Limits on what a node gives away and lets people store. A caller is an IPv4 address, or an
+/// IPv6 /64.
 ///
-/// They apply only at admission, and never to a commit, reveal, claim or cancel.
+/// They apply only when a transaction arrives, and never to a commit, reveal, claim or cancel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// The most that the faucet gives in one call, or `None` to turn it off.
@@ -36,8 +39,8 @@ pub struct Limits {
     pub transactions_per_caller: Rate,
     /// The proxies whose `X-Forwarded-For` names the caller.
     pub trusted_proxies: Vec<IpAddr>,
-    /// The origins, such as `https://example.org`, whose pages may call the node. With none, or
-    /// with `*`, any may; but only one that is named may move a manual clock.
+    /// The origins, such as `https://example.org`, whose pages may call the node. If the list is
+    /// empty or holds `*`, every origin may. Only one that is listed may move a manual clock.
     pub allowed_origins: Vec<String>,
 }
 
@@ -58,7 +61,7 @@ impl Default for Limits {
     }
 }
 
-/// So many at once, which come back evenly over a period. It is written like `300/5m`.
+/// A rate limit. `300/5m` allows 300 at once, and gives them back evenly over five minutes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rate {
     count: u32,
@@ -66,14 +69,32 @@ pub struct Rate {
 }
 
 impl Rate {
-    pub(crate) fn quota(self) -> Quota {
-        let count = NonZeroU32::new(self.count).unwrap_or(NonZeroU32::MIN);
-        let each = Duration::from_millis(self.period_ms) / count.get();
-        Quota::with_period(each).unwrap_or(Quota::per_second(count)).allow_burst(count)
+    const VALID_COUNTS: RangeInclusive<u32> = 1..=1_000_000_000;
+    const VALID_PERIODS_MS: RangeInclusive<u64> = SECOND_MS..=365 * DAY_MS;
+
+    /// The same rate, as `governor` takes it.
+    #[expect(clippy::expect_used, reason = "every `Rate` is within the valid ranges")]
+    pub(super) fn quota(self) -> Quota {
+        let count = NonZeroU32::new(self.count).expect("the count is at least 1");
+        let refill_interval = Duration::from_millis(self.period_ms) / count.get();
+        Quota::with_period(refill_interval)
+            .expect("the largest count in the shortest period is one each nanosecond")
+            .allow_burst(count)
     }
 
-    pub(crate) fn in_words(self) -> String {
+    /// The rate for an error message, such as `300 in 5m`.
+    pub(super) fn in_words(self) -> String {
         format!("{} in {}", self.count, describe::duration(self.period_ms))
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let (count, period) = text.split_once('/')?;
+        let count: u32 = values::number(count.trim()).ok()?;
+        let period_ms = values::duration_ms(period.trim()).ok()?;
+        if !Self::VALID_COUNTS.contains(&count) || !Self::VALID_PERIODS_MS.contains(&period_ms) {
+            return None;
+        }
+        Some(Self { count, period_ms })
     }
 }
 
@@ -81,22 +102,16 @@ impl FromStr for Rate {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let rate = text.split_once('/').and_then(|(count, period)| {
-            let count = values::number(count.trim()).ok()?;
-            Some(Self { count, period_ms: values::duration_ms(period.trim()).ok()? })
-        });
-        let fits = |rate: &Self| {
-            (1..=1_000_000_000).contains(&rate.count)
-                && (1_000..=365 * DAY_MS).contains(&rate.period_ms)
-        };
-        let why = "a rate is a count from 1 to a billion and a period from 1s to 365d, like 300/5m";
-        rate.filter(fits).ok_or_else(|| Error::new(Code::BadUsage, why))
+        let message =
+            "a rate is a count from 1 to a billion and a period from 1s to 365d, like 300/5m";
+        Self::parse(text).ok_or_else(|| Error::new(Code::BadUsage, message))
     }
 }
 
 impl fmt::Display for Rate {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}/{}", self.count, describe::duration(self.period_ms).replace(' ', ""))
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let period = describe::duration(self.period_ms).replace(' ', "");
+        write!(formatter, "{}/{period}", self.count)
     }
 }
 
@@ -110,10 +125,8 @@ mod tests {
             assert_eq!(text.parse::<Rate>().unwrap().to_string(), text);
         }
         let quota = "300 / 5m".parse::<Rate>().unwrap().quota();
-        assert_eq!(
-            (quota.burst_size().get(), quota.replenish_interval().as_millis()),
-            (300, 1_000)
-        );
+        assert_eq!(quota.burst_size().get(), 300);
+        assert_eq!(quota.replenish_interval().as_millis(), 1_000);
         for text in
             ["", "300", "0/1s", "-1/1s", "5/0s", "5/366d", "5/m", "1000000001/1s", "1/1s/1s"]
         {

@@ -1,60 +1,92 @@
-//! What a node does unasked: it tells its log what is wrong, and keeps its files and tables small.
+//! The node's background task. It logs problems, prunes the rate limiters, and keeps SQLite's
+//! write-ahead log small.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Shared;
+use super::state::ServerState;
 use crate::{LocalLedger, blocking};
 
-const PERIOD: Duration = Duration::from_secs(1);
-/// A flood must not flood the log too.
-const REPORT_EVERY: Duration = Duration::from_secs(10);
+const INTERVAL: Duration = Duration::from_secs(1);
+/// Overload is logged at most this often, so that a flood of requests does not flood the log.
+const OVERLOAD_LOG_INTERVAL: Duration = Duration::from_secs(10);
+/// Operators see this in each log line, so it does not depend on the module's name.
+const LOG_TARGET: &str = "rps_node::server::upkeep";
 
-pub(super) async fn keep_up(node: &Shared, ledger: LocalLedger) {
-    let (ledger, mut reporter) = (Arc::new(ledger), Reporter::default());
-    let mut folded_height = None;
+/// Does the maintenance once every [`INTERVAL`], until the future is dropped.
+pub(super) async fn run_forever(server: &ServerState, ledger: LocalLedger) {
+    let ledger = Arc::new(ledger);
+    let mut logger = ProblemLogger::default();
+    let mut checkpointed_height = None;
     loop {
-        tokio::time::sleep(PERIOD).await;
-        reporter.report_trouble(node);
-        reporter.report_refusals(node);
-        node.allowances.tidy();
-        let (height, ledger) = (node.pulse.borrow().height, Arc::clone(&ledger));
-        let has_news = folded_height.replace(height) != Some(height);
-        if let Err(why) = blocking(move || ledger.checkpoint(has_news)).await {
-            tracing::warn!(%why, "cannot shrink the write-ahead log");
+        tokio::time::sleep(INTERVAL).await;
+        logger.log_stall(server);
+        logger.log_overload(server);
+        server.rate_limiters.prune();
+
+        let height = server.height();
+        let has_new_blocks = checkpointed_height != Some(height);
+        checkpointed_height = Some(height);
+        let ledger = Arc::clone(&ledger);
+        if let Err(error) = blocking(move || ledger.checkpoint(has_new_blocks)).await {
+            tracing::warn!(target: LOG_TARGET, why = %error, "cannot shrink the write-ahead log");
         }
     }
 }
 
+/// Remembers what has been logged, so that nothing is logged twice.
 #[derive(Default)]
-struct Reporter {
+struct ProblemLogger {
     was_stalled: bool,
-    reported_at: Option<Instant>,
-    cut_short: u64,
+    overload_logged_at: Option<Instant>,
+    /// How many of the connections that were closed to make room have been logged.
+    logged_early_closes: u64,
 }
 
-impl Reporter {
-    fn report_trouble(&mut self, node: &Shared) {
-        let trouble = node.writer.trouble();
-        match (std::mem::replace(&mut self.was_stalled, trouble.is_some()), trouble) {
-            (false, Some(why)) => tracing::warn!("no move can land: {why}"),
-            (true, None) => tracing::info!("moves can land"),
+impl ProblemLogger {
+    /// Logs when the writer stalls, and when it recovers.
+    fn log_stall(&mut self, server: &ServerState) {
+        let trouble = server.writer.trouble();
+        match &trouble {
+            Some(cause) if !self.was_stalled => {
+                tracing::warn!(target: LOG_TARGET, "no move can land: {cause}");
+            }
+            None if self.was_stalled => tracing::info!(target: LOG_TARGET, "moves can land"),
             _ => {}
         }
+        self.was_stalled = trouble.is_some();
     }
 
-    fn report_refusals(&mut self, node: &Shared) {
-        if self.reported_at.is_some_and(|at| at.elapsed() < REPORT_EVERY) {
+    /// Logs how many connections were closed and requests refused since this last logged.
+    fn log_overload(&mut self, server: &ServerState) {
+        if self.overload_logged_at.is_some_and(|time| time.elapsed() < OVERLOAD_LOG_INTERVAL) {
             return;
         }
-        let (turned_away, total) = (node.metrics.take_turned_away(), node.places.cut_short());
-        let count = total - std::mem::replace(&mut self.cut_short, total);
-        self.reported_at = (count > 0 || !turned_away.is_empty()).then(Instant::now);
-        if count > 0 {
-            tracing::warn!(count, limit = node.places.count, "closed connections to make room");
+        let refusals_by_code = server.metrics.take_overload_refusals();
+        let total_early_closes = server.connection_slots.early_closes();
+        let new_early_closes = total_early_closes - self.logged_early_closes;
+        if new_early_closes == 0 && refusals_by_code.is_empty() {
+            return;
         }
-        for (code, (count, latest)) in turned_away {
-            tracing::warn!(count, code, latest, "refused");
+        self.logged_early_closes = total_early_closes;
+        self.overload_logged_at = Some(Instant::now());
+
+        if new_early_closes > 0 {
+            tracing::warn!(
+                target: LOG_TARGET,
+                count = new_early_closes,
+                limit = server.connection_slots.capacity(),
+                "closed connections to make room"
+            );
+        }
+        for (code, refusals) in refusals_by_code {
+            tracing::warn!(
+                target: LOG_TARGET,
+                count = refusals.count,
+                code,
+                latest = refusals.latest_message,
+                "refused"
+            );
         }
     }
 }

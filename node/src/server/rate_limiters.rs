@@ -1,4 +1,4 @@
-//! How much each key and each caller may have for free.
+//! Enforcing the operator's rate limits, for each key and each caller.
 
 use std::hash::Hash;
 
@@ -8,73 +8,107 @@ use rps_client::{Code, Error, describe};
 use rps_contract::{Action, Address};
 
 use super::caller::Caller;
-use super::{Limits, Rate};
+use super::limits::{Limits, Rate};
 
-pub(super) struct Allowances {
-    pub(super) faucet: Allowance<Caller>,
-    rooms: (Allowance<Address>, Allowance<Caller>),
-    transactions: (Allowance<Address>, Allowance<Caller>),
+/// A limiter for each [`Rate`] in the [`Limits`].
+pub(super) struct RateLimiters {
+    faucet_calls: KeyedLimiter<Caller>,
+    rooms: TransactionLimiter,
+    other_transactions: TransactionLimiter,
 }
 
-impl Allowances {
+impl RateLimiters {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
-            faucet: Allowance::new(limits.faucet_rate, "faucet calls from one network address"),
-            rooms: (
-                Allowance::new(limits.rooms_per_key, "new rooms of one key"),
-                Allowance::new(limits.rooms_per_caller, "new rooms from one network address"),
+            faucet_calls: KeyedLimiter::new(
+                limits.faucet_rate,
+                "faucet calls from one network address",
             ),
-            transactions: (
-                Allowance::new(limits.transactions_per_key, "transactions of one key"),
-                Allowance::new(
+            rooms: TransactionLimiter {
+                per_sender: KeyedLimiter::new(limits.rooms_per_key, "new rooms of one key"),
+                per_caller: KeyedLimiter::new(
+                    limits.rooms_per_caller,
+                    "new rooms from one network address",
+                ),
+            },
+            other_transactions: TransactionLimiter {
+                per_sender: KeyedLimiter::new(
+                    limits.transactions_per_key,
+                    "transactions of one key",
+                ),
+                per_caller: KeyedLimiter::new(
                     limits.transactions_per_caller,
                     "transactions from one network address",
                 ),
-            ),
+            },
         }
     }
 
-    /// Whatever plays or ends a game is free, since a stake depends on it.
-    pub(super) fn spend(&self, sender: Address, caller: Caller, on: &Action) -> Result<(), Error> {
-        let (of_key, of_caller) = match on {
+    /// Counts a call on the faucet, or fails as `rate_limited`.
+    pub(super) fn charge_faucet_call(&self, caller: Caller) -> Result<(), Error> {
+        self.faucet_calls.charge(&caller)
+    }
+
+    /// Counts a transaction against its sender and then its caller, or fails as `rate_limited`.
+    pub(super) fn charge_transaction(
+        &self,
+        sender: Address,
+        caller: Caller,
+        action: &Action,
+    ) -> Result<(), Error> {
+        let limiter = match action {
+            // Whatever plays or ends a game has no limit, since a stake depends on it.
             Action::CommitMove { .. }
             | Action::RevealMove { .. }
             | Action::ClaimTimeout { .. }
             | Action::CancelGame { .. } => return Ok(()),
             Action::CreateRoom { .. } => &self.rooms,
-            _ => &self.transactions,
+            _ => &self.other_transactions,
         };
-        of_key.spend(&sender).and_then(|()| of_caller.spend(&caller))
+        limiter.per_sender.charge(&sender)?;
+        limiter.per_caller.charge(&caller)
     }
 
-    /// Forgets whoever has their whole allowance back.
-    pub(super) fn tidy(&self) {
-        self.faucet.limiter.retain_recent();
-        for (of_key, of_caller) in [&self.rooms, &self.transactions] {
-            of_key.limiter.retain_recent();
-            of_caller.limiter.retain_recent();
+    /// Forgets each sender and caller who has their whole quota back, to save memory.
+    pub(super) fn prune(&self) {
+        self.faucet_calls.prune();
+        for limiter in [&self.rooms, &self.other_transactions] {
+            limiter.per_sender.prune();
+            limiter.per_caller.prune();
         }
     }
 }
 
-pub(super) struct Allowance<K: Hash + Eq + Clone> {
-    limiter: DefaultKeyedRateLimiter<K>,
-    rule: String,
+/// The two limits on one kind of transaction.
+struct TransactionLimiter {
+    per_sender: KeyedLimiter<Address>,
+    per_caller: KeyedLimiter<Caller>,
 }
 
-impl<K: Hash + Eq + Clone> Allowance<K> {
-    fn new(rate: Rate, what: &str) -> Self {
-        let rule = format!("this node limits {what} to {}", rate.in_words());
-        Self { limiter: RateLimiter::keyed(rate.quota()), rule }
+/// One rate, applied to each `K` separately.
+struct KeyedLimiter<K: Hash + Eq + Clone> {
+    limiter: DefaultKeyedRateLimiter<K>,
+    /// The limit in words, with which its error message starts.
+    description: String,
+}
+
+impl<K: Hash + Eq + Clone> KeyedLimiter<K> {
+    fn new(rate: Rate, what_is_limited: &str) -> Self {
+        let description = format!("this node limits {what_is_limited} to {}", rate.in_words());
+        Self { limiter: RateLimiter::keyed(rate.quota()), description }
     }
 
-    pub(super) fn spend(&self, who: &K) -> Result<(), Error> {
-        self.limiter.check_key(who).map_err(|until| {
-            let wait = until.wait_time_from(self.limiter.clock().now());
-            let seconds = wait.as_secs() + 1;
-            let why =
-                format!("{}: try again in {}", self.rule, describe::duration(seconds * 1_000));
-            Error::new(Code::RateLimited, why).retry_after(seconds)
-        })
+    fn charge(&self, key: &K) -> Result<(), Error> {
+        let Err(not_until) = self.limiter.check_key(key) else { return Ok(()) };
+        let wait = not_until.wait_time_from(self.limiter.clock().now());
+        // Rounded up, so that a client who waits this long succeeds.
+        let seconds = wait.as_secs() + 1;
+        let message =
+            format!("{}: try again in {}", self.description, describe::duration(seconds * 1_000));
+        Err(Error::new(Code::RateLimited, message).retry_after(seconds))
+    }
+
+    fn prune(&self) {
+        self.limiter.retain_recent();
     }
 }

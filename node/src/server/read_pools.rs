@@ -1,114 +1,170 @@
-//! Reads, kept apart by what they cost, so that no crowd of spectators can hold up a player.
+//! Running reads in separate pools by their cost, so that expensive reads cannot delay a move.
+//!
+//! Each pool has its own database connections, its own queue, and its own memory for responses.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use axum::extract::{Request, State};
 use axum::http::header;
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use rps_client::Error;
 use serde::Serialize;
 
-use super::Shared;
-use super::budget::{Share, Ticket};
-use crate::http::Failure;
-use crate::{LocalLedger, blocking, to_the_end};
+use super::api_error::ApiResult;
+use super::budget::{Budget, Permit};
+use crate::{LocalLedger, blocking};
 
-/// How many rows a read may go through, and still be quick.
-pub(super) const FEW_ROWS: u32 = 50;
-const MEBIBYTE: usize = 1 << 20;
+/// The most rows that a read in the quick pool may go through.
+pub(super) const MAX_QUICK_ROWS: u32 = 50;
+const MIB: usize = 1 << 20;
 
-pub(super) struct Lanes {
-    /// What a move needs. It is all cheap, so the limit on connections is limit enough.
-    pub(super) quick: Lane,
-    /// A bot's long lists of its own games, and of offers.
-    pub(super) bots: Lane,
-    pub(super) browsing: Lane,
-    pub(super) streams: Lane,
+/// The sizes of one pool, and the names under which users see its budgets.
+struct PoolConfig {
+    reads_name: &'static str,
+    bytes_name: &'static str,
+    workers: usize,
+    max_queued: usize,
+    queue_timeout: Duration,
+    max_response_bytes: usize,
 }
 
-impl Lanes {
+/// These reads are all cheap, so the limit on connections is enough, and the queue never fills.
+const QUICK: PoolConfig = PoolConfig {
+    reads_name: "quick_reads",
+    bytes_name: "quick_reply_bytes",
+    workers: 4,
+    max_queued: 10_000,
+    queue_timeout: Duration::from_secs(25),
+    max_response_bytes: 64 * MIB,
+};
+const BOTS: PoolConfig = PoolConfig {
+    reads_name: "bot_reads",
+    bytes_name: "bot_reply_bytes",
+    workers: 1,
+    max_queued: 64,
+    queue_timeout: Duration::from_secs(2),
+    max_response_bytes: 16 * MIB,
+};
+const LONG: PoolConfig = PoolConfig {
+    reads_name: "long_reads",
+    bytes_name: "long_reply_bytes",
+    workers: 2,
+    max_queued: 64,
+    queue_timeout: Duration::from_secs(1),
+    max_response_bytes: 32 * MIB,
+};
+const STREAMS: PoolConfig = PoolConfig {
+    reads_name: "stream_reads",
+    bytes_name: "stream_bytes",
+    workers: 1,
+    max_queued: 10_000,
+    queue_timeout: Duration::from_secs(25),
+    max_response_bytes: 16 * MIB,
+};
+
+/// All of a node's pools.
+pub(super) struct ReadPools {
+    /// For cheap reads, which include all that a move needs.
+    pub(super) quick: ReadPool,
+    /// For the long lists that a bot needs: its own live games, and offers.
+    pub(super) bots: ReadPool,
+    /// For all other expensive reads, such as pages, blocks and lists.
+    pub(super) long: ReadPool,
+    /// For the event streams.
+    pub(super) streams: ReadPool,
+}
+
+impl ReadPools {
     pub(super) fn new(ledger: &LocalLedger) -> Result<Self, Error> {
-        let lane = |[reads, bytes]: [_; 2], workers, waiting, patience_s, reply_bytes| {
-            Ok::<_, Error>(Lane {
-                ledger: Arc::new(ledger.reopen(workers)?),
-                waiting: Share::new(reads, waiting),
-                workers: Share::new(reads, workers),
-                patience: Duration::from_secs(patience_s),
-                reply_bytes: Share::new(bytes, reply_bytes * MEBIBYTE),
-            })
-        };
         Ok(Self {
-            quick: lane(["quick_reads", "quick_reply_bytes"], 4, 10_000, 25, 64)?,
-            bots: lane(["bot_reads", "bot_reply_bytes"], 1, 64, 2, 16)?,
-            browsing: lane(["long_reads", "long_reply_bytes"], 2, 64, 1, 32)?,
-            streams: lane(["stream_reads", "stream_bytes"], 1, 10_000, 25, 16)?,
+            quick: ReadPool::new(ledger, &QUICK)?,
+            bots: ReadPool::new(ledger, &BOTS)?,
+            long: ReadPool::new(ledger, &LONG)?,
+            streams: ReadPool::new(ledger, &STREAMS)?,
         })
     }
 
-    pub(super) fn shares(&self) -> impl Iterator<Item = &Share> {
-        let lanes = [&self.quick, &self.bots, &self.browsing, &self.streams].into_iter();
-        lanes.flat_map(|lane| [&lane.waiting, &lane.reply_bytes])
+    /// Each pool's queue and response memory, for the metrics.
+    pub(super) fn budgets(&self) -> impl Iterator<Item = &Budget> {
+        let pools = [&self.quick, &self.bots, &self.long, &self.streams];
+        pools.into_iter().flat_map(|pool| [&pool.queue, &pool.response_bytes])
     }
 }
 
-pub(super) struct Lane {
+/// Runs a few reads at once. One that cannot queue, or that waits too long, fails as `busy`.
+pub(super) struct ReadPool {
+    /// The ledger, with one connection for each worker.
     pub(super) ledger: Arc<LocalLedger>,
-    waiting: Share,
-    workers: Share,
-    patience: Duration,
-    /// For replies that their clients have yet to take.
-    pub(super) reply_bytes: Share,
+    queue: Budget,
+    workers: Budget,
+    queue_timeout: Duration,
+    /// The memory for responses that their clients have not yet received.
+    pub(super) response_bytes: Budget,
 }
 
-impl Lane {
-    async fn turn(&self) -> Result<Ticket, Error> {
-        let _waiting = self.waiting.take(1)?;
-        self.workers.await_place(self.patience).await
+impl ReadPool {
+    fn new(ledger: &LocalLedger, config: &PoolConfig) -> Result<Self, Error> {
+        Ok(Self {
+            ledger: Arc::new(ledger.reopen(config.workers)?),
+            queue: Budget::new(config.reads_name, config.max_queued),
+            workers: Budget::new(config.reads_name, config.workers),
+            queue_timeout: config.queue_timeout,
+            response_bytes: Budget::new(config.bytes_name, config.max_response_bytes),
+        })
     }
 
+    /// Waits in the queue for a worker. Hold the permit for as long as the ledger is being read.
+    pub(super) async fn acquire_worker(&self) -> Result<Permit, Error> {
+        let _queue_permit = self.queue.try_acquire(1)?;
+        self.workers.acquire_one(self.queue_timeout).await
+    }
+
+    /// Runs `job` on a blocking thread, once a worker is free.
     pub(super) async fn read<T: Send + 'static>(
         &self,
         job: impl FnOnce(&LocalLedger) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let (turn, ledger) = (self.turn().await?, Arc::clone(&self.ledger));
-        blocking(move || (job(&ledger), turn).0).await
+        let worker_permit = self.acquire_worker().await?;
+        let ledger = Arc::clone(&self.ledger);
+        // The job owns the permit, because it goes on even if the client disconnects.
+        blocking(move || {
+            let result = job(&ledger);
+            drop(worker_permit);
+            result
+        })
+        .await
     }
 
-    /// Reads, and makes a reply of it.
-    pub(super) async fn json<T: Serialize>(
+    /// Runs `job` as [`Self::read`] does, and makes a JSON response of its result.
+    pub(super) async fn json_response<T: Serialize>(
         &self,
         job: impl FnOnce(&LocalLedger) -> Result<T, Error> + Send + 'static,
-    ) -> Result<Response, Failure> {
-        let json = self.read(|ledger| serde_json::to_vec(&job(ledger)?).map_err(Error::storage));
-        let body = self.counted(json.await?.into())?;
+    ) -> ApiResult<Response> {
+        let read_json = |ledger: &LocalLedger| {
+            let value = job(ledger)?;
+            serde_json::to_vec(&value).map_err(Error::storage)
+        };
+        let json = self.read(read_json).await?;
+        let body = self.budgeted_body(json.into())?;
         Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
     }
 
-    /// A body that holds its share of memory until the last of it is sent.
-    fn counted(&self, bytes: Bytes) -> Result<Body, Error> {
-        struct Counted(Bytes, #[expect(dead_code, reason = "it is only held")] Ticket);
-        impl AsRef<[u8]> for Counted {
-            fn as_ref(&self) -> &[u8] {
-                &self.0
-            }
-        }
-        let ticket = self.reply_bytes.take(bytes.len())?;
-        Ok(Bytes::from_owner(Counted(bytes, ticket)).into())
+    /// A body that counts against the pool's response memory until the last of it is sent.
+    pub(super) fn budgeted_body(&self, bytes: Bytes) -> Result<Body, Error> {
+        let permit = self.response_bytes.try_acquire(bytes.len())?;
+        Ok(Bytes::from_owner(BudgetedBytes { bytes, _permit: permit }).into())
     }
 }
 
-/// Has a page wait for its turn among the long reads. A browser that is refused asks again.
-pub(super) async fn browse(node: State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let lane = &node.lanes.browsing;
-    let page = async {
-        let turn = lane.turn().await?;
-        let page = to_the_end(async move { Ok((next.run(request).await, turn).0) }).await?;
-        let (head, body) = page.into_parts();
-        let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(Error::storage)?;
-        Ok(Response::from_parts(head, lane.counted(bytes)?))
-    };
-    page.await.unwrap_or_else(|why| ([(header::REFRESH, "3")], Failure(why)).into_response())
+/// Bytes that give their permit back when they are dropped.
+struct BudgetedBytes {
+    bytes: Bytes,
+    _permit: Permit,
+}
+
+impl AsRef<[u8]> for BudgetedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }

@@ -11,149 +11,181 @@ use tokio::sync::{oneshot, watch};
 
 use crate::LocalLedger;
 use crate::store::Order;
-use crate::writing::Pulse;
-use rps_client::reports::TxReport;
+use crate::writing::{TxResult, WriterStatus};
 
-const TICK: Duration = Duration::from_millis(100);
-const PUBLISH_EVERY: Duration = Duration::from_secs(1);
-/// A longer gap between ticks means that the process was frozen or asleep, and served nobody.
-const LONGEST_GAP: Duration = Duration::from_secs(1);
+/// How often the clock advances while no transactions come.
+const TICK_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the time is stored, for other processes to see.
+const PUBLISH_INTERVAL: Duration = Duration::from_secs(1);
+/// The most that the clock advances in one tick. A longer gap means that the process was frozen or
+/// the machine asleep, so that no player could move.
+const MAX_TICK_MS: u64 = 1_000;
+const STOP_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-type Results = Vec<Result<TxReport, Error>>;
-
-struct Job {
+/// The transactions of one request, and where to send their results.
+struct WriteRequest {
     orders: Vec<Order>,
-    reply: oneshot::Sender<Results>,
+    reply: oneshot::Sender<Vec<TxResult>>,
 }
 
-enum Message {
-    Job(Job),
+enum SequencerMessage {
+    Write(WriteRequest),
     StopClock,
     Stop,
 }
 
+/// The handle of the sequencer's thread.
 pub(super) struct Sequencer {
     ledger: Arc<LocalLedger>,
-    messages: Sender<Message>,
+    messages: Sender<SequencerMessage>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Sequencer {
-    pub(super) fn start(ledger: &LocalLedger, pulse: watch::Sender<Pulse>) -> Result<Self, Error> {
-        let keeps_time = ledger.start_serving()? == Clock::Served;
-        let (ledger, (messages, queue)) = (Arc::new(ledger.reopen_to_write()?), mpsc::channel());
-        let mut worker = Worker {
+    /// Starts the thread, which publishes each new height, and any failure, to `status`.
+    pub(super) fn start(
+        ledger: &LocalLedger,
+        status: watch::Sender<WriterStatus>,
+    ) -> Result<Self, Error> {
+        let clock = ledger.start_serving()?;
+        let ledger = Arc::new(ledger.reopen_to_write()?);
+        let (messages, inbox) = mpsc::channel();
+        let mut worker = SequencerThread {
             ledger: Arc::clone(&ledger),
-            keeps_time,
-            counted: Instant::now(),
-            published: Instant::now(),
-            pulse,
+            is_clock_running: clock == Clock::Served,
+            counted_until: Instant::now(),
+            published_at: Instant::now(),
+            status,
         };
         let thread = thread::Builder::new().name("sequencer".into()).spawn(move || {
-            if let Err(failure) = worker.run(&queue) {
-                worker.pulse.send_modify(|pulse| pulse.failure = Some(failure));
+            if let Err(error) = worker.run(&inbox) {
+                worker.status.send_modify(|status| status.failure = Some(error));
             }
         })?;
         Ok(Self { ledger, messages, thread: Mutex::new(Some(thread)) })
     }
 
+    /// What holds up the write in progress, if it has taken too long.
     pub(super) fn trouble(&self) -> Option<String> {
         self.ledger.write_trouble()
     }
 
-    /// Answers only once the block that holds the orders is synced.
-    pub(super) async fn record(&self, orders: Vec<Order>) -> Results {
-        let (count, (reply, results)) = (orders.len(), oneshot::channel());
-        // If the thread has gone, the job is dropped, and so is its end of the reply.
-        let _ = self.messages.send(Message::Job(Job { orders, reply }));
-        results
-            .await
-            .unwrap_or_else(|_| vec![Err(Error::new(Code::Pending, "the node is stopping")); count])
-    }
-
-    pub(super) fn stop_clock(&self) {
-        let _ = self.messages.send(Message::StopClock);
-    }
-
-    pub(super) fn stop(&self) {
-        let _ = self.messages.send(Message::Stop);
-        // One that is stuck has acknowledged nothing since, and is not waited for.
-        let Some(thread) = self.thread.lock().take() else { return };
-        while !thread.is_finished() && self.trouble().is_none() {
-            thread::sleep(Duration::from_millis(5));
+    /// Puts `orders` into the next block, and returns their results once that is synced to disk.
+    pub(super) async fn record(&self, orders: Vec<Order>) -> Vec<TxResult> {
+        let count = orders.len();
+        let (reply, results) = oneshot::channel();
+        self.send(SequencerMessage::Write(WriteRequest { orders, reply }));
+        match results.await {
+            Ok(results) => results,
+            // The thread has ended, and so the request was dropped with its `reply`.
+            Err(_) => vec![Err(Error::new(Code::Pending, "the node is stopping")); count],
         }
     }
+
+    /// Stops the ledger's time. Transactions are still recorded.
+    pub(super) fn stop_clock(&self) {
+        self.send(SequencerMessage::StopClock);
+    }
+
+    /// Ends the thread, and waits for it unless it is stuck in a write. That is safe, since no
+    /// client has been told that the write succeeded.
+    pub(super) fn stop(&self) {
+        self.send(SequencerMessage::Stop);
+        let Some(thread) = self.thread.lock().take() else { return };
+        while !thread.is_finished() && self.trouble().is_none() {
+            thread::sleep(STOP_POLL_INTERVAL);
+        }
+    }
+
+    /// Drops the message if the thread has ended.
+    fn send(&self, message: SequencerMessage) {
+        let _ = self.messages.send(message);
+    }
 }
 
-struct Worker {
+/// The state of the sequencer's thread.
+struct SequencerThread {
     ledger: Arc<LocalLedger>,
-    keeps_time: bool,
-    /// The instant up to which time has been counted.
-    counted: Instant,
-    published: Instant,
-    pulse: watch::Sender<Pulse>,
+    is_clock_running: bool,
+    /// The instant up to which real time has been added to the ledger's.
+    counted_until: Instant,
+    published_at: Instant,
+    status: watch::Sender<WriterStatus>,
 }
 
-impl Worker {
-    fn run(&mut self, queue: &Receiver<Message>) -> Result<(), Error> {
-        let mut running = true;
-        while running {
-            let first = match queue.recv_timeout(TICK) {
-                Err(RecvTimeoutError::Disconnected) => Some(Message::Stop),
-                received => received.ok(),
+impl SequencerThread {
+    fn run(&mut self, inbox: &Receiver<SequencerMessage>) -> Result<(), Error> {
+        let mut is_stopping = false;
+        while !is_stopping {
+            let first_message = match inbox.recv_timeout(TICK_INTERVAL) {
+                Ok(message) => Some(message),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => Some(SequencerMessage::Stop),
             };
-            self.keep_time()?;
-            // Whatever arrived during the last sync shares the next one.
-            let mut jobs = Vec::new();
-            for message in first.into_iter().chain(queue.try_iter()) {
+            self.advance_clock()?;
+            // All the requests that arrived during the last sync share one block, and one sync.
+            let mut requests = Vec::new();
+            for message in first_message.into_iter().chain(inbox.try_iter()) {
                 match message {
-                    Message::Job(job) => jobs.push(job),
-                    Message::StopClock if self.keeps_time => {
-                        self.keeps_time = false;
-                        self.ledger.publish_time()?;
-                    }
-                    Message::StopClock => {}
-                    Message::Stop => running = false,
+                    SequencerMessage::Write(request) => requests.push(request),
+                    SequencerMessage::StopClock => self.stop_clock()?,
+                    SequencerMessage::Stop => is_stopping = true,
                 }
             }
-            self.record(jobs)?;
+            self.write_block(requests)?;
         }
         Ok(())
     }
 
-    fn keep_time(&mut self) -> Result<(), Error> {
-        if !self.keeps_time {
+    fn advance_clock(&mut self) -> Result<(), Error> {
+        if !self.is_clock_running {
             return Ok(());
         }
-        let elapsed_ms = self.counted.elapsed().as_millis() as u64;
-        self.counted += Duration::from_millis(elapsed_ms);
-        self.ledger.tick(elapsed_ms.min(LONGEST_GAP.as_millis() as u64));
-        if self.published.elapsed() >= PUBLISH_EVERY {
-            self.published = Instant::now();
+        // Only whole milliseconds are counted. The fraction is left for the next tick.
+        let elapsed_ms = self.counted_until.elapsed().as_millis() as u64;
+        self.counted_until += Duration::from_millis(elapsed_ms);
+        self.ledger.tick(elapsed_ms.min(MAX_TICK_MS));
+        if self.published_at.elapsed() >= PUBLISH_INTERVAL {
+            self.published_at = Instant::now();
             self.ledger.publish_time()?;
         }
         Ok(())
     }
 
-    /// With no jobs, this still makes an empty block if a deadline has passed.
-    fn record(&self, jobs: Vec<Job>) -> Result<(), Error> {
-        let (mut orders, mut replies) = (Vec::new(), Vec::new());
-        for job in jobs {
-            replies.push((job.orders.len(), job.reply));
-            orders.extend(job.orders);
+    fn stop_clock(&mut self) -> Result<(), Error> {
+        if self.is_clock_running {
+            self.is_clock_running = false;
+            self.ledger.publish_time()?;
         }
-        // Admission keeps all that is waiting within one block.
+        Ok(())
+    }
+
+    /// Records `requests` in one block, and answers each. With no requests, this still makes an
+    /// empty block if a deadline has passed.
+    fn write_block(&self, mut requests: Vec<WriteRequest>) -> Result<(), Error> {
+        let mut orders = Vec::new();
+        let mut order_counts = Vec::new();
+        for request in &mut requests {
+            order_counts.push(request.orders.len());
+            orders.extend(std::mem::take(&mut request.orders));
+        }
+        // Admission ensures that all the waiting transactions fit into one block.
         let results = self.ledger.record(orders)?;
+
         let height = self.ledger.read(|db, _| db.head())?.height;
-        if self
-            .pulse
-            .send_if_modified(|pulse| std::mem::replace(&mut pulse.height, height) != height)
-        {
+        let is_new_head = self.status.send_if_modified(|status| {
+            let has_changed = status.height != height;
+            status.height = height;
+            has_changed
+        });
+        if is_new_head {
             tracing::debug!(height, transactions = results.iter().flatten().count(), "new head");
         }
+
         let mut results = results.into_iter();
-        for (count, reply) in replies {
-            let _ = reply.send(results.by_ref().take(count).collect());
+        for (request, count) in requests.into_iter().zip(order_counts) {
+            // This fails only if nobody waits for the results any more.
+            let _ = request.reply.send(results.by_ref().take(count).collect());
         }
         Ok(())
     }

@@ -1,70 +1,113 @@
-//! Taking transactions in: their places, their signatures, their allowances, and then the writer.
+//! The steps from a request to the block writer: admission, signature checks and rate limits.
 
 use std::sync::Arc;
 
 use rps_client::Error;
-use rps_contract::SignedTransaction;
+use rps_client::bodies::FaucetRequest;
+use rps_contract::{Action, Hash, SignedTransaction};
 use rps_simulator::Verified;
 
-use super::Shared;
-use super::admission::{Standing, screen};
+use super::admission::{AdmissionPermit, TransactionClass, classify};
 use super::caller::Caller;
-use crate::writing::{merge, sift};
-use crate::{blocking, to_the_end};
-use rps_client::reports::TxReport;
+use super::state::ServerState;
+use crate::random::random_bytes;
+use crate::writing::{TxResult, merge, sift};
+use crate::{LocalLedger, blocking, run_to_completion};
 
-type Results = Vec<Result<TxReport, Error>>;
+/// Submits a batch, and returns each transaction's result in the same order.
+///
+/// A transaction that fails a step, or that could not be decoded, is left out of the later steps.
+pub(super) async fn submit_transactions(
+    server: Arc<ServerState>,
+    caller: Caller,
+    decoded: impl Iterator<Item = Result<SignedTransaction, Error>>,
+) -> Result<Vec<TxResult>, Error> {
+    let (batch, decoding_failures) = sift(decoded);
+    let classify_batch = move |ledger: &LocalLedger| {
+        let classes = ledger.read(|db, now_ms| classify(db, now_ms, &batch))?;
+        Ok(batch.into_iter().zip(classes))
+    };
+    let classified = server.pools.quick.read(classify_batch).await?;
 
-impl Shared {
-    /// Gives each transaction's result, in the same order.
-    pub(super) async fn submit(
-        self: Arc<Self>,
-        caller: Caller,
-        decoded: impl Iterator<Item = Result<SignedTransaction, Error>>,
-    ) -> Result<Results, Error> {
-        let (batch, malformed) = sift(decoded);
-        let screened = self
-            .lanes
-            .quick
-            .read(|ledger| Ok((ledger.read(|db, now_ms| screen(db, now_ms, &batch))?, batch)));
-        let (standings, batch) = screened.await?;
-        let mut passes = Vec::new();
-        // Anyone can name a player, so an awaited move gets its place only once it is verified.
-        let (admitted, refused) =
-            sift(batch.into_iter().zip(standings).map(|(signed, standing)| {
-                if !matches!(standing, Standing::Awaited(_)) {
-                    passes.push(self.admission.ordinary(&signed.transaction.action)?);
-                }
-                Ok((signed, standing))
-            }));
-        let results = to_the_end(async move {
-            let _passes = passes;
-            self.verify_and_record(caller, admitted).await
-        });
-        Ok(merge(malformed, merge(refused, results.await?)))
+    let mut permits = Vec::new();
+    let (admitted, admission_failures) = sift(classified.map(|(signed, class)| {
+        // Anyone can name a player's key, so an awaited move is admitted only once it is verified.
+        if !matches!(class, TransactionClass::AwaitedMove(_)) {
+            permits.push(server.admission.admit_ordinary(&signed.transaction.action)?);
+        }
+        Ok((signed, class))
+    }));
+
+    let results = run_to_completion(async move {
+        let _permits = permits;
+        verify_and_write(&server, caller, admitted).await
+    })
+    .await?;
+    let results = merge(admission_failures, results);
+    Ok(merge(decoding_failures, results))
+}
+
+/// Checks the signatures, applies the limits that need a proven sender, and writes what passes.
+async fn verify_and_write(
+    server: &ServerState,
+    caller: Caller,
+    admitted: Vec<(SignedTransaction, TransactionClass)>,
+) -> Result<Vec<TxResult>, Error> {
+    let (batch, classes): (Vec<_>, Vec<_>) = admitted.into_iter().unzip();
+    let checked = blocking(|| Ok(Verified::all(batch))).await?;
+
+    // These are held until the block is written.
+    let mut permits = Vec::new();
+    let (allowed, failures) = sift(checked.into_iter().zip(classes).map(|(checked, class)| {
+        let verified = checked?;
+        if let Some(permit) = apply_sender_limits(server, caller, &verified, class)? {
+            permits.push(permit);
+        }
+        Ok(verified)
+    }));
+
+    let results =
+        if allowed.is_empty() { Vec::new() } else { server.writer.submit(allowed).await? };
+    Ok(merge(failures, results))
+}
+
+/// Admits an awaited move and returns its permit, or charges the rate limits for anything else.
+fn apply_sender_limits(
+    server: &ServerState,
+    caller: Caller,
+    verified: &Verified,
+    class: TransactionClass,
+) -> Result<Option<AdmissionPermit>, Error> {
+    let action = &verified.signed().transaction.action;
+    match class {
+        TransactionClass::AwaitedMove(player) => {
+            server.admission.admit_awaited(player, action).map(Some)
+        }
+        TransactionClass::Ordinary => {
+            server.rate_limiters.charge_transaction(verified.sender(), caller, action)?;
+            Ok(None)
+        }
+        // Anyone can send a key's old transactions again, so they must not use up its quota.
+        TransactionClass::Stale => Ok(None),
     }
+}
 
-    async fn verify_and_record(
-        &self,
-        caller: Caller,
-        admitted: Vec<(SignedTransaction, Standing)>,
-    ) -> Result<Results, Error> {
-        let (batch, standings): (Vec<_>, Vec<_>) = admitted.into_iter().unzip();
-        let (verdicts, mut passes) = (blocking(|| Ok(Verified::all(batch))).await?, Vec::new());
-        let (allowed, refused) =
-            sift(verdicts.into_iter().zip(standings).map(|(verdict, standing)| {
-                let verified = verdict?;
-                let action = &verified.signed().transaction.action;
-                match standing {
-                    Standing::Awaited(seat) => passes.push(self.admission.awaited(seat, action)?),
-                    Standing::Fresh => self.allowances.spend(verified.sender(), caller, action)?,
-                    // Anyone can send a key's old transactions again, so they cost it nothing.
-                    Standing::Stale => {}
-                }
-                Ok(verified)
-            }));
-        let results =
-            if allowed.is_empty() { Vec::new() } else { self.writer.submit(allowed).await? };
-        Ok(merge(refused, results))
-    }
+/// Pays from the faucet. A repeat of a `request_id` for the same address gets the first receipt.
+pub(super) async fn submit_faucet_payment(
+    server: &ServerState,
+    caller: Caller,
+    request: FaucetRequest,
+) -> TxResult {
+    let faucet = server.faucet.clone()?;
+    let amount = faucet.amount_to_pay(request.amount)?;
+    let action = Action::Transfer { to: request.address, amount };
+    let _permit = server.admission.admit_ordinary(&action)?;
+    server.rate_limiters.charge_faucet_call(caller)?;
+
+    let request_id = match request.request_id {
+        Some(id) => id.0,
+        None => random_bytes()?,
+    };
+    let call_id = Hash::of(&[&request_id, &request.address.0]);
+    server.writer.pay_from_faucet(&faucet.key, action, call_id).await
 }

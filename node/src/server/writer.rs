@@ -1,4 +1,4 @@
-//! Who makes the blocks: this node alone, or the validators.
+//! One interface to the two ways in which a node gets blocks made.
 
 use rps_client::Error;
 use rps_contract::{Action, Hash};
@@ -7,56 +7,65 @@ use rps_simulator::{Key, Verified};
 use super::sequencer::Sequencer;
 use crate::consensus::Replica;
 use crate::store::Order;
-use crate::writing::only;
-use rps_client::reports::TxReport;
+use crate::writing::{TxResult, single_result};
 
-pub(super) enum Writer {
-    Alone(Sequencer),
-    Validator(Replica),
+/// Whatever puts a node's transactions into blocks.
+pub(super) enum BlockWriter {
+    /// A lone node makes its own blocks.
+    Sequencer(Sequencer),
+    /// A validator's blocks are decided by consensus.
+    Replica(Replica),
 }
 
-impl Writer {
-    pub(super) async fn submit(
-        &self,
-        transactions: Vec<Verified>,
-    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
+impl BlockWriter {
+    /// Returns each transaction's result, in the same order. A receipt means that it is on disk.
+    pub(super) async fn submit(&self, batch: Vec<Verified>) -> Result<Vec<TxResult>, Error> {
         match self {
-            Self::Alone(sequencer) => {
-                Ok(sequencer.record(transactions.into_iter().map(Order::Signed).collect()).await)
+            Self::Sequencer(sequencer) => {
+                let orders = batch.into_iter().map(Order::Signed).collect();
+                Ok(sequencer.record(orders).await)
             }
-            Self::Validator(replica) => replica.submit(transactions).await,
+            Self::Replica(replica) => replica.submit(batch).await,
         }
     }
 
-    /// Why a transaction could not land now.
-    pub(super) fn trouble(&self) -> Option<String> {
-        match self {
-            Self::Alone(sequencer) => sequencer.trouble(),
-            Self::Validator(replica) => replica.trouble(),
-        }
-    }
-
-    /// Signs with the faucet's key, and sends. A repeat of `request` pays nothing more.
-    pub(super) async fn pay(
+    /// Signs `action` with the faucet's `key`, and submits it. A repeat of `call_id` pays nothing
+    /// more.
+    pub(super) async fn pay_from_faucet(
         &self,
         key: &Key,
         action: Action,
-        request: Hash,
-    ) -> Result<TxReport, Error> {
+        call_id: Hash,
+    ) -> TxResult {
         match self {
-            Self::Alone(sequencer) => {
-                let order =
-                    Order::Unsigned { key: Box::new(key.clone()), action, request: Some(request) };
-                only(sequencer.record(vec![order]).await)
+            Self::Sequencer(sequencer) => {
+                let key = Box::new(key.clone());
+                let order = Order::Unsigned { key, action, request: Some(call_id) };
+                single_result(sequencer.record(vec![order]).await)
             }
-            Self::Validator(replica) => replica.pay(key, action, request).await,
+            Self::Replica(replica) => replica.pay_from_faucet(key, action, call_id).await,
         }
     }
 
-    pub(super) fn sequencer(&self) -> Option<&Sequencer> {
+    /// Why a transaction could not get into a block now, or `None` if it could.
+    pub(super) fn trouble(&self) -> Option<String> {
         match self {
-            Self::Alone(sequencer) => Some(sequencer),
-            Self::Validator(_) => None,
+            Self::Sequencer(sequencer) => sequencer.trouble(),
+            Self::Replica(replica) => replica.trouble(),
+        }
+    }
+
+    /// Stops a lone node's clock. A validator's time comes from consensus, and cannot be stopped.
+    pub(super) fn stop_clock(&self) {
+        if let Self::Sequencer(sequencer) = self {
+            sequencer.stop_clock();
+        }
+    }
+
+    /// Stops a lone node's sequencer. A validator's replica runs until the process ends.
+    pub(super) fn stop(&self) {
+        if let Self::Sequencer(sequencer) = self {
+            sequencer.stop();
         }
     }
 }

@@ -1,219 +1,272 @@
-//! The answers to the engine's calls.
+//! The application's answers to the engine's ABCI calls.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
+use prost::bytes::Bytes;
 use rps_client::{Clock, Error, ErrorKind};
-use rps_contract::{Hash, Refusal, RefusalCode, SignedTransaction};
-use rps_simulator::{Block, Head, Verified};
+use rps_contract::{Hash, Refusal, RefusalCode};
+use rps_simulator::{Block, Head, SealedBlock, Verified};
 use tendermint_proto::v0_38::abci::{
     ExecTxResult, RequestCheckTx, RequestFinalizeBlock, RequestInitChain, RequestPrepareProposal,
     ResponseCheckTx, ResponseFinalizeBlock, ResponseInfo, ResponseInitChain,
     ResponsePrepareProposal,
 };
 
-use super::{Application, next_block, unix_ms};
-use crate::consensus::mempool::is_wake_up_call;
-use crate::consensus::setup::AppState;
+use super::{Application, DecidedBlock, next_block, unix_ms};
+use crate::consensus::app_state::{AppState, RestPolicy};
+use crate::consensus::mempool::{CheckOutcome, is_wake_up_call};
 use crate::store::Database;
 use crate::writing::is_urgent;
 
-/// Well within the time that the others wait for a proposal.
-const LINGER: Duration = Duration::from_millis(800);
-/// The code for "try later". A refusal's is its place in `Refusal::CODES`, from 1.
+/// How long a proposer holds back an empty block. It is well within the time that the other
+/// validators wait for a proposal.
+const EMPTY_BLOCK_DELAY: Duration = Duration::from_millis(800);
+const MEMPOOL_POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// The engine counts a protobuf tag and length beside each transaction's own bytes.
+const TRANSACTION_OVERHEAD_BYTES: i64 = 3;
+/// The result code for "try later".
 const BUSY_CODE: u32 = 1_000;
 /// The engine writes this into every block's header, so all validators must give the same.
 const APP_VERSION: u64 = 1;
 const CODESPACE: &str = "rps";
 
-type Verdict = Result<(), Refusal>;
-
 impl Application {
+    /// `Info`: the last committed block, from which the engine knows what to replay.
     pub(in crate::consensus) fn info(&self) -> ResponseInfo {
-        let head = self.read(Database::head);
+        let head = self.read_or_halt(Database::head);
+        let app_hash = self.read_or_halt(|db| self.app_hash(db, &head));
         ResponseInfo {
             data: "rps".into(),
             version: env!("CARGO_PKG_VERSION").into(),
             app_version: APP_VERSION,
             last_block_height: head.height as i64,
-            last_block_app_hash: self.read(|db| self.app_hash(db, &head)).0.to_vec().into(),
+            last_block_app_hash: hash_bytes(app_hash),
         }
     }
 
-    /// The ledger was made from the same file at start-up, so this only checks, and may repeat.
+    /// `InitChain`. The ledger was made from the same genesis file at start-up, so this only checks
+    /// that the two agree, and can be called again.
     pub(in crate::consensus) fn init_chain(&self, request: &RequestInitChain) -> ResponseInitChain {
-        let head = self.read(Database::head);
-        let offered = serde_json::from_slice::<AppState>(&request.app_state_bytes).ok();
-        let offered =
-            offered.and_then(|state| state.genesis().ok()).map(|genesis| genesis.chain_id());
-        if offered != Some(head.hash) || request.initial_height != 1 {
-            self.or_stop::<()>(Err(Error::new(
-                RefusalCode::WrongChain,
-                "the engine starts from another genesis than this replica",
-            )
-            .with_kind(ErrorKind::Usage)));
+        let head = self.read_or_halt(Database::head);
+        // Before the first block, the head's hash is the chain id.
+        if chain_id_of(&request.app_state_bytes) != Some(head.hash) || request.initial_height != 1 {
+            let message = "the engine starts from another genesis than this replica";
+            self.halt(Error::new(RefusalCode::WrongChain, message).with_kind(ErrorKind::Usage));
         }
-        ResponseInitChain { app_hash: head.hash.0.to_vec().into(), ..Default::default() }
+        ResponseInitChain { app_hash: hash_bytes(head.hash), ..Default::default() }
     }
 
-    pub(in crate::consensus) fn check_all(
+    /// `CheckTx` for several transactions: whether each may enter the mempool.
+    pub(in crate::consensus) fn check_transactions(
         &self,
         requests: &[RequestCheckTx],
     ) -> Vec<ResponseCheckTx> {
         if requests.is_empty() {
             return Vec::new();
         }
-        let verdicts = self.verify(requests.iter().map(|request| &request.tx[..]));
-        let mut mempool = self.0.mempool.lock();
-        self.read(|db| {
+        let transactions = self.decode_and_verify(requests.iter().map(|request| &request.tx[..]));
+        let mut mempool = self.inner.mempool.lock();
+        self.read_or_halt(|db| {
             let height = db.head()?.height;
-            let check = |(request, verdict): (&RequestCheckTx, Result<Verified, Refusal>)| {
-                let failure = match verdict {
-                    _ if is_wake_up_call(&request.tx, height) => None,
-                    Err(refusal) => Some(refusal.into()),
+            let mut responses = Vec::with_capacity(requests.len());
+            for (request, transaction) in requests.iter().zip(transactions) {
+                if is_wake_up_call(&request.tx, height) {
+                    responses.push(check_response(&CheckOutcome::Accepted));
+                    continue;
+                }
+                let outcome = match transaction {
                     Ok(verified) => {
-                        let (tx, failure) = (verified.hash(), mempool.check(db, verified)?);
-                        self.0.watchlist.note(tx, height, failure.clone());
-                        failure
+                        let tx = verified.hash();
+                        let outcome = mempool.check(db, verified)?;
+                        self.tracked().record_check(tx, height, outcome.clone());
+                        outcome
                     }
+                    Err(refusal) => CheckOutcome::Rejected(refusal.into()),
                 };
-                let (code, log, codespace) = code_of(failure.as_ref());
-                Ok(ResponseCheckTx { code, log, codespace, ..Default::default() })
-            };
-            requests.iter().zip(verdicts).map(check).collect()
+                responses.push(check_response(&outcome));
+            }
+            Ok(responses)
         })
     }
 
-    /// Proposes only what would be accepted, commits and reveals first. One that needs an earlier
-    /// transaction, for its nonce or its game, gets a second try in the mempool's order.
+    /// `PrepareProposal`: proposes only what would be accepted, with commits and reveals first.
     pub(in crate::consensus) fn prepare_proposal(
         &self,
         request: &RequestPrepareProposal,
     ) -> ResponsePrepareProposal {
-        if self.0.may_rest && request.txs.is_empty() {
-            self.linger();
+        if self.inner.rest_policy == RestPolicy::WhenIdle && request.txs.is_empty() {
+            self.delay_empty_block();
         }
-        let mut offered: Vec<Option<Verified>> = self
-            .verify(request.txs.iter().map(AsRef::as_ref))
-            .into_iter()
-            .map(Result::ok)
-            .collect();
-        let (mut txs, mut room) = (Vec::new(), request.max_tx_bytes);
-        self.read(|db| {
-            let mut pending = next_block(db, request.time)?;
-            for urgent_only in [true, false] {
-                for (slot, bytes) in offered.iter_mut().zip(&request.txs) {
-                    // The engine counts a tag and a length beside each transaction's bytes.
-                    let size = bytes.len() as i64 + 3;
-                    let wanted = |verified: &Verified| {
-                        size <= room
-                            && (!urgent_only || is_urgent(&verified.signed().transaction.action))
-                    };
-                    if let Some(verified) = slot.clone().filter(wanted)
-                        && txs.len() < Block::MAX_TRANSACTIONS
-                        && db.push(&mut pending, Ok(verified))?.is_ok()
-                    {
-                        txs.push(bytes.clone());
-                        (*slot, room) = (None, room - size);
-                    }
-                }
-            }
-            Ok(())
-        });
+        let transactions = self.decode_and_verify(request.txs.iter().map(AsRef::as_ref));
+        let candidates = transactions.into_iter().map(Result::ok).collect();
+        let txs = self.read_or_halt(|db| select_transactions(db, request, candidates));
         ResponsePrepareProposal { txs }
     }
 
-    /// Runs the decided block, and keeps nothing yet. A faulty proposer can put anything in it,
-    /// so each transaction is judged again, and a refused one gets its code and no place in ours.
+    /// `FinalizeBlock`: runs the decided block, and stores nothing yet.
     pub(in crate::consensus) fn finalize_block(
         &self,
         request: &RequestFinalizeBlock,
     ) -> ResponseFinalizeBlock {
-        let offered = self.verify(request.txs.iter().map(AsRef::as_ref));
-        let (sealed, verdicts) = self.read(|db| {
-            let mut pending = next_block(db, request.time)?;
-            let verdicts = offered.into_iter().map(|verified| db.push(&mut pending, verified));
-            let verdicts: Vec<Verdict> = verdicts.collect::<Result<_, _>>()?;
-            let sealed = pending.seal();
-            if i64::try_from(sealed.head.height) != Ok(request.height) {
-                return Err(Error::storage(format!(
-                    "the engine decided block {}, and this replica needs block {}",
-                    request.height, sealed.head.height
-                )));
-            }
-            Ok((sealed, verdicts))
-        });
-        let tx_results = verdicts.into_iter().map(|verdict| {
-            let (code, log, codespace) = code_of(verdict.err().map(Error::from).as_ref());
-            ExecTxResult { code, log, codespace, ..Default::default() }
-        });
-        let app_hash = match sealed.receipts.is_empty() {
-            true => self.read(|db| self.app_hash(db, &sealed.head)),
-            false => sealed.head.hash,
+        let transactions = self.decode_and_verify(request.txs.iter().map(AsRef::as_ref));
+        let ExecutedBlock { sealed, tx_results } =
+            self.read_or_halt(|db| execute_block(db, request, transactions));
+        let app_hash = if sealed.receipts.is_empty() {
+            self.read_or_halt(|db| self.app_hash(db, &sealed.head))
+        } else {
+            sealed.head.hash
         };
-        let app_hash = app_hash.0.to_vec().into();
-        *self.0.decided.lock() = Some((sealed, unix_ms(request.time)));
-        ResponseFinalizeBlock { tx_results: tx_results.collect(), app_hash, ..Default::default() }
+        let engine_time_ms = unix_ms(request.time);
+        *self.inner.decided.lock() = Some(DecidedBlock { sealed, engine_time_ms });
+        ResponseFinalizeBlock { tx_results, app_hash: hash_bytes(app_hash), ..Default::default() }
     }
 
+    /// `Commit`: stores the decided block, and resets the mempool on top of it.
     pub(in crate::consensus) fn commit(&self) {
-        if let Some((sealed, engine_ms)) = self.0.decided.lock().take() {
-            let mut mempool = self.0.mempool.lock();
-            mempool.start_again(self.or_stop(self.0.writer.write(|db, _| {
-                db.append(&sealed)?;
-                db.set_clock(Clock::Consensus, engine_ms)?;
-                next_block(db, None)
-            })));
-            self.0.pulse.send_modify(|pulse| pulse.height = sealed.head.height);
-        }
-    }
-
-    /// The app hash after `head`, which is the last block or an empty one that follows it.
-    ///
-    /// The engine makes blocks for as long as this changes. So it is the head's hash only while time
-    /// matters, and otherwise that of the last block which holds a transaction.
-    fn app_hash(&self, db: &Database, head: &Head) -> Result<Hash, Error> {
-        if self.is_awake(db, head)? { Ok(head.hash) } else { db.last_filled_block() }
-    }
-
-    /// Holds an empty block back, unless a transaction comes. It costs the engine 12 kB of disk, and
-    /// the engine has one pace for all blocks.
-    fn linger(&self) {
-        let start = Instant::now();
-        while start.elapsed() < LINGER && !self.has_work() {
-            thread::sleep(Duration::from_millis(10));
-        }
-    }
-
-    /// Checks the signatures that have not been checked here before.
-    fn verify<'a>(&self, txs: impl Iterator<Item = &'a [u8]>) -> Vec<Result<Verified, Refusal>> {
-        // What cannot fit into our block is not worth a signature check.
-        let decoded = txs.enumerate().map(|(place, bytes)| match place < Block::MAX_TRANSACTIONS {
-            true => SignedTransaction::from_bytes(bytes).map(|signed| (signed.hash(), signed)),
-            false => Err(Refusal::Malformed { reason: "its block is full".into() }),
+        let mut decided = self.inner.decided.lock();
+        let Some(block) = decided.take() else { return };
+        // Held over the write, so that nothing is checked against a state that is out of date.
+        let mut mempool = self.inner.mempool.lock();
+        let written = self.inner.writer.write(|db, _| {
+            db.append(&block.sealed)?;
+            db.set_clock(Clock::Consensus, block.engine_time_ms)?;
+            next_block(db, None)
         });
-        let (decoded, mut unchecked): (Vec<_>, _) = (decoded.collect(), Vec::new());
-        let mempool = self.0.mempool.lock();
-        let mut recall = |(tx, signed)| {
-            let known = mempool.verified(tx).or_else(|| self.0.watchlist.verified(tx));
-            unchecked.extend(known.is_none().then_some(signed));
-            known
-        };
-        let known = Vec::from_iter(decoded.into_iter().map(|decoded| decoded.map(&mut recall)));
-        drop(mempool);
-        let mut verdicts = Verified::all(unchecked).into_iter();
-        let mut next = || verdicts.next().unwrap_or(Err(Refusal::BadSignature));
-        known.into_iter().map(|known| known?.map_or_else(&mut next, Ok)).collect()
+        match written {
+            Ok(pending) => mempool.reset(pending),
+            Err(error) => self.halt(error),
+        }
+        self.inner.status.send_modify(|status| status.height = block.sealed.head.height);
+    }
+
+    /// The app hash after `head`, which is the last stored block or an empty one that follows it.
+    ///
+    /// The engine makes blocks for as long as this changes. So it is the head's hash only while
+    /// time must pass, and otherwise that of the last block which holds a transaction.
+    fn app_hash(&self, db: &Database, head: &Head) -> Result<Hash, Error> {
+        if self.needs_empty_blocks(db, head)? { Ok(head.hash) } else { db.last_filled_block() }
+    }
+
+    /// Waits for [`EMPTY_BLOCK_DELAY`], or until a transaction comes. An empty block costs the
+    /// engine 12 kB of disk, and the engine has no setting that slows only those.
+    fn delay_empty_block(&self) {
+        let start = Instant::now();
+        while start.elapsed() < EMPTY_BLOCK_DELAY && !self.has_waiting_transactions() {
+            thread::sleep(MEMPOOL_POLL_INTERVAL);
+        }
     }
 }
 
-fn code_of(failure: Option<&Error>) -> (u32, String, String) {
-    failure.map_or_else(Default::default, |why| {
-        let code = (1..).zip(Refusal::CODES).find(|(_, code)| **code == why.code());
-        (
-            code.map_or(BUSY_CODE, |(number, _)| number),
-            format!("{}: {why}", why.code()),
-            CODESPACE.into(),
-        )
-    })
+/// The chain id that the JSON of an `app_state` gives, or `None` if it is not valid.
+fn chain_id_of(app_state_json: &[u8]) -> Option<Hash> {
+    let app_state: AppState = serde_json::from_slice(app_state_json).ok()?;
+    let genesis = app_state.into_genesis().ok()?;
+    Some(genesis.chain_id())
+}
+
+/// Picks the transactions of a proposal, in two passes over the mempool's order.
+///
+/// The first pass takes only commits and reveals. One that fails there because it needs an earlier
+/// transaction, for its nonce or its game, is tried again in the second, with all the others.
+///
+/// `candidates` has an entry for each of `request.txs`, which is `None` if it is not valid.
+fn select_transactions(
+    db: &Database,
+    request: &RequestPrepareProposal,
+    mut candidates: Vec<Option<Verified>>,
+) -> Result<Vec<Bytes>, Error> {
+    let mut pending = next_block(db, request.time)?;
+    let mut selected = Vec::new();
+    let mut free_bytes = request.max_tx_bytes;
+    for only_urgent in [true, false] {
+        for (candidate, bytes) in candidates.iter_mut().zip(&request.txs) {
+            let Some(verified) = candidate else { continue };
+            if only_urgent && !is_urgent(&verified.signed().transaction.action) {
+                continue;
+            }
+            let size = bytes.len() as i64 + TRANSACTION_OVERHEAD_BYTES;
+            if size > free_bytes || selected.len() >= Block::MAX_TRANSACTIONS {
+                continue;
+            }
+            let is_accepted = db.push(&mut pending, Ok(verified.clone()))?.is_ok();
+            if is_accepted {
+                selected.push(bytes.clone());
+                free_bytes -= size;
+                // The second pass must not take it again.
+                *candidate = None;
+            }
+        }
+    }
+    Ok(selected)
+}
+
+/// Our block, and a result for each transaction in the engine's.
+struct ExecutedBlock {
+    sealed: SealedBlock,
+    tx_results: Vec<ExecTxResult>,
+}
+
+/// Runs a decided block. A faulty proposer can put anything in it, so each transaction is checked
+/// again. One that is refused gets its result code, and is left out of our block.
+fn execute_block(
+    db: &Database,
+    request: &RequestFinalizeBlock,
+    transactions: Vec<Result<Verified, Refusal>>,
+) -> Result<ExecutedBlock, Error> {
+    let mut pending = next_block(db, request.time)?;
+    let mut tx_results = Vec::with_capacity(transactions.len());
+    for transaction in transactions {
+        let tx_result = match db.push(&mut pending, transaction)? {
+            Ok(()) => ExecTxResult::default(),
+            Err(refusal) => refused_result(&refusal.into()),
+        };
+        tx_results.push(tx_result);
+    }
+    let sealed = pending.seal();
+    if i64::try_from(sealed.head.height) != Ok(request.height) {
+        return Err(Error::storage(format!(
+            "the engine decided block {}, and this replica needs block {}",
+            request.height, sealed.head.height
+        )));
+    }
+    Ok(ExecutedBlock { sealed, tx_results })
+}
+
+fn check_response(outcome: &CheckOutcome) -> ResponseCheckTx {
+    match outcome {
+        CheckOutcome::Accepted => ResponseCheckTx::default(),
+        CheckOutcome::Rejected(error) => ResponseCheckTx {
+            code: result_code(error),
+            log: result_log(error),
+            codespace: CODESPACE.into(),
+            ..Default::default()
+        },
+    }
+}
+
+fn refused_result(error: &Error) -> ExecTxResult {
+    ExecTxResult {
+        code: result_code(error),
+        log: result_log(error),
+        codespace: CODESPACE.into(),
+        ..Default::default()
+    }
+}
+
+/// The ABCI code of a failure. That of a refusal is its position in [`Refusal::CODES`], counted
+/// from 1 because 0 means success. The codes are hashed into the engine's blocks.
+fn result_code(error: &Error) -> u32 {
+    match error.refusal() {
+        Some(refusal) => refusal as u32 + 1,
+        None => BUSY_CODE,
+    }
+}
+
+fn result_log(error: &Error) -> String {
+    format!("{}: {error}", error.code())
+}
+
+fn hash_bytes(hash: Hash) -> Bytes {
+    Bytes::copy_from_slice(&hash.0)
 }

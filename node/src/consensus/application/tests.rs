@@ -1,43 +1,49 @@
-use rps_client::Clock;
-use rps_contract::{Amount, Context, GameId, Move, SignedTransaction, Terms};
+//! Tests of the application, with the test in the engine's role.
+
+use rps_client::{Clock, Ledger};
+use rps_contract::{
+    Amount, Commitment, Context, GameId, Move, Salt, SignedTransaction, Terms, compute_hash,
+};
 use rps_simulator::{Genesis, Simulator};
 use tendermint_proto::v0_38::abci::{
     RequestCheckTx, RequestFinalizeBlock, RequestPrepareProposal, ResponseFinalizeBlock,
 };
 
 use super::*;
+use crate::consensus::mempool::wake_up_call;
 
-/// An application, and a simulator on the same genesis that signs transactions for it.
-struct Bench {
+/// An application, and a simulator on the same genesis to compare it with.
+struct Fixture {
     app: Application,
-    twin: Simulator,
+    simulator: Simulator,
     alice: Key,
     bob: Key,
     home: tempfile::TempDir,
 }
 
-impl Bench {
+impl Fixture {
     fn new() -> Self {
-        Self::of(true)
+        Self::with_policy(RestPolicy::WhenIdle)
     }
 
-    fn of(may_rest: bool) -> Self {
-        let (alice, bob, home) =
-            (Key::named("alice"), Key::named("bob"), tempfile::tempdir().unwrap());
-        let genesis =
-            Genesis::new(Hash([1; 32]), [&alice, &bob].map(|key| (key.address(), Amount(1_000))))
-                .unwrap();
+    fn with_policy(rest_policy: RestPolicy) -> Self {
+        let alice = Key::named("alice");
+        let bob = Key::named("bob");
+        let home = tempfile::tempdir().unwrap();
+        let balances = [(alice.address(), Amount(1_000)), (bob.address(), Amount(1_000))];
+        let genesis = Genesis::new(Hash([1; 32]), balances).unwrap();
         let ledger =
             LocalLedger::from_genesis(home.path(), &genesis, Clock::Consensus, None).unwrap();
-        let app = Application::new(&ledger, may_rest, watch::Sender::default()).unwrap();
-        Self { app, twin: Simulator::from_genesis(genesis), alice, bob, home }
+        let app = Application::new(&ledger, rest_policy, watch::Sender::default()).unwrap();
+        Self { app, simulator: Simulator::from_genesis(genesis), alice, bob, home }
     }
 
     fn sign(&self, key: &Key, nonce: u64, action: Action) -> Vec<u8> {
-        key.authorize(&Context { chain_id: self.twin.head().chain_id, now_ms: 0 }, nonce, action)
-            .to_bytes()
+        let context = Context { chain_id: self.simulator.head().chain_id, now_ms: 0 };
+        key.authorize(&context, nonce, action).to_bytes()
     }
 
+    /// A transfer from Alice to Bob.
     fn payment(&self, nonce: u64, units: u64) -> Vec<u8> {
         self.sign(
             &self.alice,
@@ -47,18 +53,20 @@ impl Bench {
     }
 
     fn finalize(&self, seconds: i64, txs: &[Vec<u8>]) -> ResponseFinalizeBlock {
-        let (height, time) = (self.app.height() as i64 + 1, Some(Timestamp { seconds, nanos: 0 }));
+        let height = self.app.height() as i64 + 1;
+        let time = Some(Timestamp { seconds, nanos: 0 });
         let txs = txs.iter().cloned().map(Into::into).collect();
         self.app.finalize_block(&RequestFinalizeBlock { txs, height, time, ..Default::default() })
     }
 
-    fn decide(&self, seconds: i64, txs: &[Vec<u8>]) {
+    fn finalize_and_commit(&self, seconds: i64, txs: &[Vec<u8>]) {
         self.finalize(seconds, txs);
         self.app.commit();
     }
 
+    /// The result code of `CheckTx`.
     fn check(&self, tx: Vec<u8>) -> u32 {
-        self.app.check_all(&[RequestCheckTx { tx: tx.into(), r#type: 0 }])[0].code
+        self.app.check_transactions(&[RequestCheckTx { tx: tx.into(), r#type: 0 }])[0].code
     }
 
     fn propose(&self, txs: &[Vec<u8>], max_tx_bytes: i64) -> Vec<Vec<u8>> {
@@ -74,155 +82,165 @@ impl Bench {
 
 #[test]
 fn a_refused_transaction_in_a_decided_block_gets_a_stable_code_and_no_place_in_ours() {
-    let mut bench = Bench::new();
-    let mut forged = bench.payment(1, 1);
+    let mut fixture = Fixture::new();
+    let mut forged = fixture.payment(1, 1);
     *forged.last_mut().unwrap() ^= 1;
     let txs = [
         b"junk".to_vec(),
-        bench.payment(0, 5),
-        bench.payment(0, 5),
+        fixture.payment(0, 5),
+        fixture.payment(0, 5),
         forged,
-        bench.payment(1, 5_000),
+        fixture.payment(1, 5_000),
     ];
-    let decided = bench.finalize(100, &txs);
+    let decided = fixture.finalize(100, &txs);
     assert_eq!(
         decided.tx_results.iter().map(|result| result.code).collect::<Vec<_>>(),
         [1, 0, 5, 2, 7]
     );
-    bench.twin.submit(SignedTransaction::from_bytes(&txs[1]).unwrap()).unwrap();
-    assert_eq!(decided.app_hash, bench.twin.head().hash.0[..]);
+    fixture.simulator.submit(SignedTransaction::from_bytes(&txs[1]).unwrap()).unwrap();
+    assert_eq!(decided.app_hash, fixture.simulator.head().hash.0[..]);
 }
 
 #[test]
 fn nothing_is_kept_before_commit_and_info_tells_what_is() {
-    let bench = Bench::new();
-    let decided = bench.finalize(100, &[bench.payment(0, 5)]);
-    assert_eq!(bench.app.info().last_block_height, 0);
-    assert_eq!(bench.finalize(100, &[bench.payment(0, 5)]), decided);
-    bench.app.commit();
-    let restarted = Application::new(
-        &LocalLedger::open(bench.home.path()).unwrap(),
-        true,
-        watch::Sender::default(),
-    )
-    .unwrap();
+    let fixture = Fixture::new();
+    let decided = fixture.finalize(100, &[fixture.payment(0, 5)]);
+    assert_eq!(fixture.app.info().last_block_height, 0);
+    assert_eq!(fixture.finalize(100, &[fixture.payment(0, 5)]), decided);
+    fixture.app.commit();
+    let ledger = LocalLedger::open(fixture.home.path()).unwrap();
+    let restarted =
+        Application::new(&ledger, RestPolicy::WhenIdle, watch::Sender::default()).unwrap();
     let info = restarted.info();
-    assert_eq!((info.last_block_height, info.last_block_app_hash), (1, decided.app_hash));
+    assert_eq!(info.last_block_height, 1);
+    assert_eq!(info.last_block_app_hash, decided.app_hash);
 }
 
 #[test]
 fn checking_takes_consecutive_nonces_and_starts_again_at_each_commit() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let offers = [(0, 1), (1, 1), (1, 1), (1, 2)];
-    assert_eq!(offers.map(|(nonce, units)| bench.check(bench.payment(nonce, units))), [0, 0, 0, 5]);
-    bench.decide(100, &[bench.payment(0, 1)]);
-    assert_eq!([2, 1].map(|nonce| bench.check(bench.payment(nonce, 1))), [5, 0]);
+    assert_eq!(
+        offers.map(|(nonce, units)| fixture.check(fixture.payment(nonce, units))),
+        [0, 0, 0, 5]
+    );
+    fixture.finalize_and_commit(100, &[fixture.payment(0, 1)]);
+    assert_eq!([2, 1].map(|nonce| fixture.check(fixture.payment(nonce, 1))), [5, 0]);
 }
 
 #[test]
 fn time_follows_the_engine_by_at_most_three_seconds_a_block() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let times = [1_000, 1_002, 9_000, 8_000, 8_001].map(|seconds| {
-        bench.decide(seconds, &[]);
-        bench.app.read(Database::head).time_ms
+        fixture.finalize_and_commit(seconds, &[]);
+        fixture.app.read_or_halt(Database::head).time_ms
     });
     assert_eq!(times, [0, 2_000, 5_000, 5_000, 6_000]);
 }
 
 #[test]
 fn a_proposal_is_filtered_and_capped_with_commits_first() {
-    let (bench, terms, game) = (Bench::new(), Terms::new(Amount(1)), GameId(1));
-    let create = bench.sign(&bench.alice, 0, Action::CreateGame { terms, opponent: None });
-    bench.decide(100, &[create, bench.sign(&bench.bob, 0, Action::JoinGame { game, terms })]);
+    let fixture = Fixture::new();
+    let terms = Terms::new(Amount(1));
+    let game = GameId(1);
+    let create = fixture.sign(&fixture.alice, 0, Action::CreateGame { terms, opponent: None });
+    fixture.finalize_and_commit(
+        100,
+        &[create, fixture.sign(&fixture.bob, 0, Action::JoinGame { game, terms })],
+    );
     let commit = |key: &Key, nonce| {
-        let digest =
-            rps_contract::compute_hash(Move::Rock, &rps_contract::Salt(key.address().0.into()));
-        bench.sign(
-            key,
-            nonce,
-            Action::CommitMove {
-                game,
-                round: 1,
-                commitment: rps_contract::Commitment::Portable { digest },
-            },
-        )
+        let digest = compute_hash(Move::Rock, &Salt(key.address().0.into()));
+        let commitment = Commitment::Portable { digest };
+        fixture.sign(key, nonce, Action::CommitMove { game, round: 1, commitment })
     };
-    let (payment, alices, bobs) =
-        (bench.payment(1, 1), commit(&bench.alice, 2), commit(&bench.bob, 1));
-    let mempool =
-        [payment.clone(), b"junk".to_vec(), alices.clone(), bench.payment(9, 1), bobs.clone()];
-    assert_eq!(bench.propose(&mempool, 1 << 20), [bobs.clone(), payment, alices]);
-    assert_eq!(bench.propose(&mempool, 200), [bobs]);
+    let payment = fixture.payment(1, 1);
+    let alice_commit = commit(&fixture.alice, 2);
+    let bob_commit = commit(&fixture.bob, 1);
+    let mempool = [
+        payment.clone(),
+        b"junk".to_vec(),
+        alice_commit.clone(),
+        fixture.payment(9, 1),
+        bob_commit.clone(),
+    ];
+    assert_eq!(fixture.propose(&mempool, 1 << 20), [bob_commit.clone(), payment, alice_commit]);
+    assert_eq!(fixture.propose(&mempool, 200), [bob_commit]);
 }
 
 #[test]
 fn a_replica_refuses_local_writes() {
-    use crate::Ledger;
-    let bench = Bench::new();
-    let ledger = LocalLedger::open(bench.home.path()).unwrap();
+    let fixture = Fixture::new();
+    let ledger = LocalLedger::open(fixture.home.path()).unwrap();
     let claim = Action::ClaimTimeout { game: GameId(1) };
-    assert_eq!(ledger.send(&bench.alice, claim).unwrap_err().code(), "read_only");
+    assert_eq!(ledger.send(&fixture.alice, claim).unwrap_err().code(), "read_only");
     assert_eq!(ledger.advance_time(1).unwrap_err().code(), "read_only");
 }
 
 #[test]
 fn a_storage_failure_stops_the_node_and_is_never_answered() {
-    let bench = Bench::new();
-    bench.finalize(100, &[bench.payment(0, 5)]);
-    let database = rusqlite::Connection::open(bench.home.path().join("ledger.db")).unwrap();
+    let fixture = Fixture::new();
+    fixture.finalize(100, &[fixture.payment(0, 5)]);
+    let database = rusqlite::Connection::open(fixture.home.path().join("ledger.db")).unwrap();
     database.execute_batch("DROP TABLE history").unwrap();
-    let app = bench.app.clone();
+    let app = fixture.app.clone();
     let commit = thread::spawn(move || app.commit());
-    while bench.app.0.pulse.borrow().failure.is_none() {
+    while fixture.app.inner.status.borrow().failure.is_none() {
         assert!(!commit.is_finished());
         thread::yield_now();
     }
-    assert_eq!(bench.app.info().last_block_height, 0);
+    assert_eq!(fixture.app.info().last_block_height, 0);
 }
 
 #[test]
 fn the_app_hash_stands_still_exactly_while_no_deadline_lies_ahead() {
-    let (bench, mut terms) = (Bench::new(), Terms::new(Amount(1)));
+    let fixture = Fixture::new();
+    let mut terms = Terms::new(Amount(1));
     terms.join_timeout_ms = Some(10_000);
-    let offer = bench.sign(&bench.alice, 1, Action::CreateGame { terms, opponent: None });
-    let mut last = bench.app.info().last_block_app_hash;
+    let offer = fixture.sign(&fixture.alice, 1, Action::CreateGame { terms, opponent: None });
+    let mut last_hash = fixture.app.info().last_block_app_hash;
     let mut changes = |seconds, txs: &[Vec<u8>]| {
-        let hash = bench.finalize(seconds, txs).app_hash;
-        bench.app.commit();
-        assert_eq!(bench.app.info().last_block_app_hash, hash);
-        std::mem::replace(&mut last, hash.clone()) != hash
+        let hash = fixture.finalize(seconds, txs).app_hash;
+        fixture.app.commit();
+        assert_eq!(fixture.app.info().last_block_app_hash, hash);
+        let has_changed = hash != last_hash;
+        last_hash = hash;
+        has_changed
     };
-    assert!(!changes(0, &[]) && changes(1, &[bench.payment(0, 5)]) && !changes(2, &[]));
-    assert!(!changes(3, &[bench.payment(7, 5)]) && changes(4, &[offer]));
+    assert!(!changes(0, &[]));
+    assert!(changes(1, &[fixture.payment(0, 5)]));
+    assert!(!changes(2, &[]));
+    assert!(!changes(3, &[fixture.payment(7, 5)]));
+    assert!(changes(4, &[offer]));
     // The offer can be joined at 14 s, and the block of 15 s is the first in which it has ended.
     let later = [7, 10, 13, 14, 15, 16, 17].map(|seconds| changes(seconds, &[]));
     assert_eq!(later, [true, true, true, true, true, false, false]);
-    assert!(!bench.app.is_block_due());
+    assert!(!fixture.app.is_block_due());
 }
 
 #[test]
 fn the_app_hash_of_a_first_version_network_is_always_its_head() {
-    let bench = Bench::of(false);
+    let fixture = Fixture::with_policy(RestPolicy::Never);
     for seconds in 0..3 {
-        let hash = bench.finalize(seconds, &[]).app_hash;
-        bench.app.commit();
-        assert_eq!(hash, bench.app.read(Database::head).hash.0[..]);
+        let hash = fixture.finalize(seconds, &[]).app_hash;
+        fixture.app.commit();
+        assert_eq!(hash, fixture.app.read_or_halt(Database::head).hash.0[..]);
     }
-    assert!(bench.app.is_block_due());
+    assert!(fixture.app.is_block_due());
 }
 
 #[test]
 fn a_wake_up_call_lasts_until_its_height_is_past_and_is_never_proposed() {
-    let (bench, call) = (Bench::new(), crate::consensus::mempool::wake_up_call);
-    bench.decide(100, &[]);
-    assert_eq!([0, 1, 2, 3].map(|height| bench.check(call(height))), [1, 0, 0, 1]);
-    assert!(bench.propose(&[call(1)], 1 << 20).is_empty() && !bench.app.has_work());
+    let fixture = Fixture::new();
+    fixture.finalize_and_commit(100, &[]);
+    assert_eq!([0, 1, 2, 3].map(|height| fixture.check(wake_up_call(height))), [1, 0, 0, 1]);
+    assert!(fixture.propose(&[wake_up_call(1)], 1 << 20).is_empty());
+    assert!(!fixture.app.has_waiting_transactions());
 }
 
 #[test]
 fn what_a_lost_engine_held_no_longer_counts() {
-    let bench = Bench::new();
-    assert_eq!([1, 2].map(|units| bench.check(bench.payment(0, units))), [0, 5]);
-    bench.app.forget_mempool();
-    assert_eq!(bench.check(bench.payment(0, 2)), 0);
+    let fixture = Fixture::new();
+    assert_eq!([1, 2].map(|units| fixture.check(fixture.payment(0, units))), [0, 5]);
+    fixture.app.reset_mempool();
+    assert_eq!(fixture.check(fixture.payment(0, 2)), 0);
 }

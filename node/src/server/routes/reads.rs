@@ -1,11 +1,16 @@
-//! The routes that only read.
+//! The routes that only read. Each picks a read pool by what its read costs.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::response::{IntoResponse, Response};
+use rps_client::bodies::Submission;
+use rps_client::reports::{
+    AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,
+    Matches, RoomList, RoomReport, SignedHead, Status, TxReport,
+};
 use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging};
 use rps_contract::{Address, GameId, Hash, PhaseName, RoomId};
 use rps_simulator::values;
@@ -16,20 +21,15 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::LocalLedger;
-use crate::http::{Failure, Reply};
-use crate::server::Shared;
-use crate::server::json_cache::Item;
-use crate::server::read_pools::{FEW_ROWS, Lane};
-use rps_client::bodies::Submission;
-use rps_client::reports::{
-    AccountReport, BlockList, BlockReport, GameList, GameReport, GameSummary, History, Leaderboard,
-    Matches, RoomList, RoomReport, SignedHead, Status, TxReport,
-};
+use crate::server::api_error::ApiResult;
+use crate::server::json_cache::{JsonCache, JsonCacheKey, to_raw_json};
+use crate::server::read_pools::{MAX_QUICK_ROWS, ReadPool};
+use crate::server::state::{ServerState, SharedState};
 
-type Node = State<Arc<Shared>>;
-type Answer = Result<Response, Failure>;
+/// How long `/v1/status?after=H` waits for a block.
+const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
+pub(super) fn routes() -> OpenApiRouter<Arc<ServerState>> {
     OpenApiRouter::new()
         .routes(routes!(status))
         .routes(routes!(account))
@@ -58,35 +58,49 @@ pub(super) struct Wait {
 
 /// The head, the time and the totals.
 #[utoipa::path(get, path = "/v1/status", params(Wait), responses((status = OK, body = Status)))]
-pub(super) async fn status(node: Node, Query(wait): Query<Wait>) -> Reply<Status> {
+pub(super) async fn status(
+    server: SharedState,
+    Query(wait): Query<Wait>,
+) -> ApiResult<Json<Status>> {
     if let Some(height) = wait.after {
-        node.wait_above(height, Duration::from_secs(1)).await;
+        server.wait_for_block_above(height, LONG_POLL_TIMEOUT).await;
     }
-    Ok(Json(node.status().await?))
+    Ok(Json(server.status().await?))
 }
 
 /// An account. One that was never used holds nothing.
 #[utoipa::path(get, path = "/v1/accounts/{address}", params(("address" = Address, Path)),
     responses((status = OK, body = AccountReport)))]
-async fn account(node: Node, Path(address): Path<Address>) -> Reply<AccountReport> {
-    Ok(Json(node.lanes.quick.read(move |ledger| ledger.account(address)).await?))
+async fn account(
+    server: SharedState,
+    Path(address): Path<Address>,
+) -> ApiResult<Json<AccountReport>> {
+    let report = server.pools.quick.read(move |ledger| ledger.account(address)).await?;
+    Ok(Json(report))
 }
 
 /// What an account sent, what changed its balance and what ended its games, the newest first.
 #[utoipa::path(get, path = "/v1/accounts/{address}/history", params(("address" = Address, Path), Paging),
     responses((status = OK, body = History)))]
-async fn history(node: Node, Path(address): Path<Address>, Query(paging): Query<Paging>) -> Answer {
+async fn history(
+    server: SharedState,
+    Path(address): Path<Address>,
+    Query(paging): Query<Paging>,
+) -> ApiResult<Response> {
     let read = move |ledger: &LocalLedger, paging| ledger.history(address, paging);
-    list(&node, &node.lanes.browsing, paging, read, |list| list.next).await
+    list_for_player(&server, &server.pools.long, paging, read, |list| list.next).await
 }
 
 /// The signed bytes that used one of an account's nonces: proof that no others can.
 #[utoipa::path(get, path = "/v1/accounts/{address}/transactions/{nonce}",
     params(("address" = Address, Path), ("nonce" = u64, Path)),
     responses((status = OK, body = Submission)))]
-async fn sent(node: Node, Path((address, nonce)): Path<(Address, u64)>) -> Reply<Submission> {
-    let signed =
-        node.lanes.quick.read(move |ledger| ledger.read(|db, _| db.sent(address, nonce))).await?;
+async fn sent(
+    server: SharedState,
+    Path((address, nonce)): Path<(Address, u64)>,
+) -> ApiResult<Json<Submission>> {
+    let read = move |ledger: &LocalLedger| ledger.read(|db, _| db.sent(address, nonce));
+    let signed = server.pools.quick.read(read).await?;
     Ok(Json(Submission::of(&signed)))
 }
 
@@ -94,34 +108,39 @@ async fn sent(node: Node, Path((address, nonce)): Path<(Address, u64)>) -> Reply
 #[utoipa::path(get, path = "/v1/games", params(GameFilter, Paging),
     responses((status = OK, body = GameList)))]
 async fn games(
-    node: Node,
+    server: SharedState,
     Query(filter): Query<GameFilter>,
     Query(paging): Query<Paging>,
-) -> Answer {
+) -> ApiResult<Response> {
     let read = move |ledger: &LocalLedger, paging| ledger.games(&filter, paging);
-    let is_for_play = filter == GameFilter::in_phase(PhaseName::Waiting)
-        || filter.player.is_some_and(|player| filter == GameFilter::live_games_of(player));
-    match is_for_play {
-        true => list(&node, &node.lanes.bots, paging, read, |list| list.next).await,
-        false => node.lanes.browsing.json(move |ledger| read(ledger, paging)).await,
+    let lists_offers = filter == GameFilter::in_phase(PhaseName::Waiting);
+    let lists_live_games_of_player =
+        filter.player.is_some_and(|player| filter == GameFilter::live_games_of(player));
+    if lists_offers || lists_live_games_of_player {
+        list_for_player(&server, &server.pools.bots, paging, read, |list| list.next).await
+    } else {
+        server.pools.long.json_response(move |ledger| read(ledger, paging)).await
     }
 }
 
-/// A list that a player needs. It is a quick read if it turns out short, and else goes to `lane`.
-async fn list<T: Serialize + Send + 'static>(
-    node: &Shared,
-    lane: &Lane,
+/// Serves a list that a player needs in order to play, from the quick pool if it is short.
+///
+/// The first [`MAX_QUICK_ROWS`] are read there. Only if more are wanted, and `next_cursor` shows
+/// that more exist, is the list read again in `fallback_pool`.
+async fn list_for_player<T: Serialize + Send + 'static>(
+    server: &ServerState,
+    fallback_pool: &ReadPool,
     paging: Paging,
     read: impl Fn(&LocalLedger, Paging) -> Result<T, Error> + Copy + Send + 'static,
-    next: fn(&T) -> Option<u64>,
-) -> Answer {
+    next_cursor: fn(&T) -> Option<u64>,
+) -> ApiResult<Response> {
     let limit = paging.limit()?;
-    let few = Paging::first(limit.min(FEW_ROWS)).at(paging.cursor);
-    let start = node.lanes.quick.read(move |ledger| read(ledger, few)).await?;
-    if limit <= FEW_ROWS || next(&start).is_none() {
-        return Ok(Json(start).into_response());
+    let quick_paging = Paging::first(limit.min(MAX_QUICK_ROWS)).at(paging.cursor);
+    let first_rows = server.pools.quick.read(move |ledger| read(ledger, quick_paging)).await?;
+    if limit <= MAX_QUICK_ROWS || next_cursor(&first_rows).is_none() {
+        return Ok(Json(first_rows).into_response());
     }
-    lane.json(move |ledger| read(ledger, paging)).await
+    fallback_pool.json_response(move |ledger| read(ledger, paging)).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -134,30 +153,56 @@ struct Since {
 /// Where a game stands, and its whole story.
 #[utoipa::path(get, path = "/v1/games/{game}", params(("game" = GameId, Path), Since),
     responses((status = OK, body = GameReport)))]
-async fn game(node: Node, Path(game): Path<GameId>, Query(since): Query<Since>) -> Answer {
+async fn game(
+    server: SharedState,
+    Path(game): Path<GameId>,
+    Query(since): Query<Since>,
+) -> ApiResult<Response> {
     let from = since.from.unwrap_or(0);
-    let short = node.lanes.quick.read(move |ledger| {
-        let is_short = ledger.read(|db, _| db.story_fits(game, from, FEW_ROWS))?;
-        is_short.then(|| ledger.game_since(game, from)).transpose()
-    });
-    if let Some(report) = short.await? {
+    let short_report =
+        server.pools.quick.read(move |ledger| read_short_game(ledger, game, from)).await?;
+    if let Some(report) = short_report {
         return Ok(Json(report).into_response());
     }
-    let shared = Arc::clone(&node);
-    let long = node.lanes.browsing.json(move |ledger| {
-        ledger.read(|db, now_ms| {
-            let (summary, read) = (db.game_summary(game, now_ms)?, || db.story(game, from));
-            let is_for_ever = from == 0 && summary.outcome.is_some();
-            let story = shared.archive.json(is_for_ever.then_some(Item::Story(game)), read)?;
-            Ok(LongGame { summary, story })
-        })
-    });
-    long.await
+    let state = Arc::clone(&server);
+    let read = move |ledger: &LocalLedger| read_long_game(ledger, &state.json_cache, game, from);
+    server.pools.long.json_response(read).await
 }
 
-/// A `GameReport` whose story is JSON already.
+/// A game's report, or `None` if its story from the height `from` is too long for a quick read.
+fn read_short_game(
+    ledger: &LocalLedger,
+    game: GameId,
+    from: u64,
+) -> Result<Option<GameReport>, Error> {
+    let is_short = ledger.read(|db, _| db.story_fits(game, from, MAX_QUICK_ROWS))?;
+    if !is_short {
+        return Ok(None);
+    }
+    ledger.game_since(game, from).map(Some)
+}
+
+/// A game's report. The whole story of a finished game can never change, so that is cached.
+fn read_long_game(
+    ledger: &LocalLedger,
+    cache: &JsonCache,
+    game: GameId,
+    from: u64,
+) -> Result<EncodedGameReport, Error> {
+    ledger.read(|db, now_ms| {
+        let summary = db.game_summary(game, now_ms)?;
+        let story = if from == 0 && summary.outcome.is_some() {
+            cache.get_or_read(JsonCacheKey::FinishedStory(game), || db.story(game, from))?
+        } else {
+            to_raw_json(&db.story(game, from)?)?
+        };
+        Ok(EncodedGameReport { summary, story })
+    })
+}
+
+/// A [`GameReport`] whose story is JSON already.
 #[derive(Serialize)]
-struct LongGame {
+struct EncodedGameReport {
     #[serde(flatten)]
     summary: GameSummary,
     story: Arc<RawValue>,
@@ -166,74 +211,85 @@ struct LongGame {
 /// Where a game stands. It holds the answers of all the contract's views.
 #[utoipa::path(get, path = "/v1/games/{game}/summary", params(("game" = GameId, Path)),
     responses((status = OK, body = GameSummary)))]
-async fn game_summary(node: Node, Path(game): Path<GameId>) -> Reply<GameSummary> {
-    Ok(Json(node.lanes.quick.read(move |ledger| ledger.game_summary(game)).await?))
+async fn game_summary(
+    server: SharedState,
+    Path(game): Path<GameId>,
+) -> ApiResult<Json<GameSummary>> {
+    let summary = server.pools.quick.read(move |ledger| ledger.game_summary(game)).await?;
+    Ok(Json(summary))
 }
 
 /// Open rooms, the newest first.
 #[utoipa::path(get, path = "/v1/rooms", params(Paging),
     responses((status = OK, body = RoomList)))]
-async fn rooms(node: Node, Query(paging): Query<Paging>) -> Answer {
-    node.lanes.browsing.json(move |ledger| ledger.rooms(paging)).await
+async fn rooms(server: SharedState, Query(paging): Query<Paging>) -> ApiResult<Response> {
+    server.pools.long.json_response(move |ledger| ledger.rooms(paging)).await
 }
 
 /// A room.
 #[utoipa::path(get, path = "/v1/rooms/{room}", params(("room" = RoomId, Path)),
     responses((status = OK, body = RoomReport)))]
-async fn room(node: Node, Path(room): Path<RoomId>) -> Reply<RoomReport> {
-    Ok(Json(node.lanes.quick.read(move |ledger| ledger.room(room)).await?))
+async fn room(server: SharedState, Path(room): Path<RoomId>) -> ApiResult<Json<RoomReport>> {
+    let report = server.pools.quick.read(move |ledger| ledger.room(room)).await?;
+    Ok(Json(report))
 }
 
 /// Blocks that hold transactions, the newest first.
 #[utoipa::path(get, path = "/v1/blocks", params(Paging),
     responses((status = OK, body = BlockList)))]
-async fn blocks(node: Node, Query(paging): Query<Paging>) -> Answer {
-    node.lanes.browsing.json(move |ledger| ledger.blocks(paging)).await
+async fn blocks(server: SharedState, Query(paging): Query<Paging>) -> ApiResult<Response> {
+    server.pools.long.json_response(move |ledger| ledger.blocks(paging)).await
 }
 
 /// A block and its transactions.
 #[utoipa::path(get, path = "/v1/blocks/{height}", params(("height" = u64, Path)),
     responses((status = OK, body = BlockReport)))]
-async fn block(node: Node, Path(height): Path<u64>) -> Answer {
-    let (shared, item) = (Arc::clone(&node), Some(Item::Block(height)));
-    node.lanes.browsing.json(move |ledger| shared.archive.json(item, || ledger.block(height))).await
+async fn block(server: SharedState, Path(height): Path<u64>) -> ApiResult<Response> {
+    let state = Arc::clone(&server);
+    let read = move |ledger: &LocalLedger| {
+        state.json_cache.get_or_read(JsonCacheKey::Block(height), || ledger.block(height))
+    };
+    server.pools.long.json_response(read).await
 }
 
 /// The hash of a block, signed with this node's own key.
 #[utoipa::path(get, path = "/v1/blocks/{height}/signature", params(("height" = u64, Path)),
     responses((status = OK, body = SignedHead)))]
-async fn signature(node: Node, Path(height): Path<u64>) -> Reply<SignedHead> {
-    let shared = Arc::clone(&node);
-    Ok(Json(node.lanes.quick.read(move |ledger| ledger.signed_head(&shared.key, height)).await?))
+async fn signature(server: SharedState, Path(height): Path<u64>) -> ApiResult<Json<SignedHead>> {
+    let state = Arc::clone(&server);
+    let read = move |ledger: &LocalLedger| ledger.signed_head(&state.node_key, height);
+    let signed_head = server.pools.quick.read(read).await?;
+    Ok(Json(signed_head))
 }
 
 /// The block with this hash.
 #[utoipa::path(get, path = "/v1/blocks/by-hash/{hash}", params(("hash" = Hash, Path)),
     responses((status = OK, body = BlockReport)))]
-async fn find_block(node: Node, Path(hash): Path<Hash>) -> Answer {
-    let height = node.lanes.quick.read(move |ledger| ledger.read(|db, _| db.height_of(hash)));
-    let height = height.await?;
-    block(node, Path(height)).await
+async fn find_block(server: SharedState, Path(hash): Path<Hash>) -> ApiResult<Response> {
+    let read = move |ledger: &LocalLedger| ledger.read(|db, _| db.height_of(hash));
+    let height = server.pools.quick.read(read).await?;
+    block(server, Path(height)).await
 }
 
 /// An accepted transaction.
 #[utoipa::path(get, path = "/v1/transactions/{tx}", params(("tx" = Hash, Path)),
     responses((status = OK, body = TxReport)))]
-async fn transaction(node: Node, Path(tx): Path<Hash>) -> Reply<TxReport> {
-    Ok(Json(node.lanes.quick.read(move |ledger| ledger.transaction(tx)).await?))
+async fn transaction(server: SharedState, Path(tx): Path<Hash>) -> ApiResult<Json<TxReport>> {
+    let receipt = server.pools.quick.read(move |ledger| ledger.transaction(tx)).await?;
+    Ok(Json(receipt))
 }
 
 /// Players by what they have won, the best first.
 #[utoipa::path(get, path = "/v1/leaderboard", params(Paging),
     responses((status = OK, body = Leaderboard)))]
-async fn leaderboard(node: Node, Query(paging): Query<Paging>) -> Answer {
-    node.lanes.browsing.json(move |ledger| ledger.leaderboard(paging)).await
+async fn leaderboard(server: SharedState, Query(paging): Query<Paging>) -> ApiResult<Response> {
+    server.pools.long.json_response(move |ledger| ledger.leaderboard(paging)).await
 }
 
 /// The accounts, transactions and blocks that start with these 6 to 64 hex digits.
 #[utoipa::path(get, path = "/v1/search/{start}", params(("start" = String, Path)),
     responses((status = OK, body = Matches)))]
-async fn search(node: Node, Path(start): Path<String>) -> Answer {
-    let start = values::bytes(&start).map_err(|why| Error::new(Code::BadRequest, why))?;
-    node.lanes.browsing.json(move |ledger| ledger.starting_with(&start)).await
+async fn search(server: SharedState, Path(start): Path<String>) -> ApiResult<Response> {
+    let prefix = values::bytes(&start).map_err(|error| Error::new(Code::BadRequest, error))?;
+    server.pools.long.json_response(move |ledger| ledger.starting_with(&prefix)).await
 }

@@ -1,32 +1,35 @@
-//! The routes whose replies can be long: events, and the log.
+//! The routes for events: a page at a time, or as a stream of server-sent events.
 
 use std::convert::Infallible;
-use std::io::{self, Write};
+use std::iter::Peekable;
 use std::sync::Arc;
 use std::time::Duration;
+use std::vec;
 
-use axum::body::Body;
 use axum::extract::{Query, State};
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use rps_client::reports::{EventList, EventRecord};
 use rps_client::{Error, Ledger};
-use rps_simulator::log::Format;
 use serde::Deserialize;
-use tokio::sync::mpsc;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::http::Failure;
-use crate::server::Shared;
-use rps_client::reports::{EventList, EventRecord};
+use crate::LocalLedger;
+use crate::server::api_error::ApiResult;
+use crate::server::budget::Permit;
+use crate::server::state::{ServerState, SharedState};
 
-type Node = State<Arc<Shared>>;
+/// How long a stream waits for a new block before it reads the ledger anyway.
+const BLOCK_WAIT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a stream waits after a transient error, such as `busy`.
+const RETRY_DELAY: Duration = Duration::from_secs(1);
 
-pub(super) fn routes() -> OpenApiRouter<Arc<Shared>> {
-    OpenApiRouter::new().routes(routes!(events)).routes(routes!(event_stream)).routes(routes!(log))
+pub(super) fn routes() -> OpenApiRouter<Arc<ServerState>> {
+    OpenApiRouter::new().routes(routes!(events)).routes(routes!(event_stream))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -37,16 +40,16 @@ struct Start {
 }
 
 impl Start {
-    fn height(&self, node: &Shared) -> u64 {
-        self.from.unwrap_or(node.pulse.borrow().height + 1)
+    fn height(&self, server: &ServerState) -> u64 {
+        self.from.unwrap_or_else(|| server.height() + 1)
     }
 }
 
 /// The events of whole blocks from a height on, for about a thousand transactions at most.
 #[utoipa::path(get, path = "/v1/events", params(Start), responses((status = OK, body = EventList)))]
-async fn events(node: Node, Query(start): Query<Start>) -> Result<Response, Failure> {
-    let from = start.height(&node);
-    node.lanes.browsing.json(move |ledger| ledger.events(from)).await
+async fn events(server: SharedState, Query(start): Query<Start>) -> ApiResult<Response> {
+    let from = start.height(&server);
+    server.pools.long.json_response(move |ledger| ledger.events(from)).await
 }
 
 /// Server-sent events, for as long as the client stays. The last event of each block has the
@@ -55,112 +58,115 @@ async fn events(node: Node, Query(start): Query<Start>) -> Result<Response, Fail
 #[utoipa::path(get, path = "/v1/events/stream", params(Start),
     responses((status = OK, content_type = "text/event-stream", body = EventRecord)))]
 async fn event_stream(
-    node: Node,
+    State(server): SharedState,
     Query(start): Query<Start>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, Failure> {
-    let last_seen =
-        headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse::<u64>().ok());
-    let from = last_seen.map_or(start.height(&node), |height| height.saturating_add(1));
-    let ticket = node.streams.take(1)?;
-    let opening = (last_seen.or(start.from).is_none())
-        .then(|| sse::Event::default().id(from.saturating_sub(1).to_string()));
-    let pages = stream::unfold((node, from, ticket), |(node, from, ticket)| async move {
-        loop {
-            node.wait_above(from.saturating_sub(1), Duration::from_secs(10)).await;
-            match page_of_messages(&node, from).await {
-                Ok((messages, next)) => {
-                    return Some((stream::iter(messages), (node, next, ticket)));
-                }
-                Err(why) if why.is_transient() => tokio::time::sleep(Duration::from_secs(1)).await,
-                Err(_) => return None,
-            }
-        }
+) -> ApiResult<impl IntoResponse> {
+    let last_seen_height = last_event_id(&headers);
+    let from = match last_seen_height {
+        Some(height) => height.saturating_add(1),
+        None => start.height(&server),
+    };
+    let stream_permit = server.event_streams.try_acquire(1)?;
+
+    let opening_message = if last_seen_height.is_none() && start.from.is_none() {
+        let head_height = from.saturating_sub(1);
+        Some(sse::Event::default().id(head_height.to_string()))
+    } else {
+        None
+    };
+    let cursor = EventCursor { server, next_height: from, _stream_permit: stream_permit };
+    let pages = stream::unfold(cursor, |mut cursor| async move {
+        let messages = cursor.next_page().await?;
+        Some((stream::iter(messages), cursor))
     });
-    let messages = stream::iter(opening).chain(pages.flatten()).map(Ok::<_, Infallible>);
+    let messages = stream::iter(opening_message).chain(pages.flatten()).map(Ok::<_, Infallible>);
     Ok(Sse::new(messages).keep_alive(KeepAlive::default()))
 }
 
-/// The messages from a height on, which hold their share of memory until the last is taken, and
-/// the height that follows them.
-async fn page_of_messages(
-    node: &Shared,
-    from: u64,
-) -> Result<(impl Iterator<Item = sse::Event> + use<>, u64), Error> {
-    let lane = &node.lanes.streams;
-    let (texts, next) = lane
-        .read(move |ledger| {
-            let EventList { events, next, .. } = ledger.events(from)?;
-            let text = |record: &EventRecord| Ok((record.height, serde_json::to_string(record)?));
-            let texts: serde_json::Result<Vec<_>> = events.iter().map(text).collect();
-            Ok((texts.map_err(Error::storage)?, next))
-        })
-        .await?;
-    let ticket = lane.reply_bytes.take(texts.iter().map(|(_, json)| json.capacity()).sum())?;
-    let mut texts = texts.into_iter().peekable();
-    let messages = std::iter::from_fn(move || {
-        let (_held, (height, json)) = (&ticket, texts.next()?);
-        let ends_block = texts.peek().is_none_or(|(next, _)| *next != height);
-        let message = sse::Event::default().data(json);
-        Some(if ends_block { message.id(height.to_string()) } else { message })
-    });
-    Ok((messages, next))
+/// The height in the `Last-Event-ID` header. Anything else there is ignored.
+fn last_event_id(headers: &HeaderMap) -> Option<u64> {
+    let text = headers.get("last-event-id")?.to_str().ok()?;
+    text.parse().ok()
 }
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-enum LogFormat {
-    #[default]
-    Binary,
-    Jsonl,
+/// How far one stream has come.
+struct EventCursor {
+    server: Arc<ServerState>,
+    /// The first block whose events have not been read.
+    next_height: u64,
+    _stream_permit: Permit,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct LogQuery {
-    /// By default, binary.
-    #[serde(default)]
-    #[param(inline)]
-    format: LogFormat,
-}
-
-/// The whole log, up to the head at the time of asking.
-#[utoipa::path(get, path = "/v1/log", params(LogQuery),
-    responses((status = OK, content_type = "application/octet-stream", body = String)))]
-async fn log(node: Node, Query(query): Query<LogQuery>) -> Result<impl IntoResponse, Failure> {
-    let (format, kind) = match query.format {
-        LogFormat::Binary => (Format::Binary, "application/octet-stream"),
-        LogFormat::Jsonl => (Format::JsonLines, "application/jsonl"),
-    };
-    let ticket = node.downloads.take(1)?;
-    // On a connection of its own, since it goes at the client's pace.
-    let ledger = node.lanes.quick.read(|ledger| ledger.reopen(1)).await?;
-    let (sender, mut chunks) = mpsc::channel(4);
-    tokio::task::spawn_blocking(move || {
-        let mut pipe = Pipe(sender);
-        if let Err(why) = ledger.export(&mut pipe, format) {
-            // An error ends the reply abruptly, so the client cannot take it for whole.
-            let _ = pipe.0.blocking_send(Err(io::Error::other(why)));
+impl EventCursor {
+    /// Waits for more blocks, and reads their events, of which there may be none. Returns `None`,
+    /// which ends the stream, after an error that a retry would not cure.
+    async fn next_page(&mut self) -> Option<EventMessages> {
+        loop {
+            let last_read_height = self.next_height.saturating_sub(1);
+            self.server.wait_for_block_above(last_read_height, BLOCK_WAIT_TIMEOUT).await;
+            match self.read_page().await {
+                Ok(messages) => return Some(messages),
+                Err(error) if error.is_transient() => tokio::time::sleep(RETRY_DELAY).await,
+                Err(_) => return None,
+            }
         }
-        drop(ticket);
-    });
-    Ok((
-        [(header::CONTENT_TYPE, kind)],
-        Body::from_stream(stream::poll_fn(move |context| chunks.poll_recv(context))),
-    ))
-}
-
-struct Pipe(mpsc::Sender<io::Result<Vec<u8>>>);
-
-impl Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0
-            .blocking_send(Ok(bytes.to_vec()))
-            .map(|()| bytes.len())
-            .map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    /// Reads one page of events. The cursor moves past them only if this succeeds.
+    async fn read_page(&mut self) -> Result<EventMessages, Error> {
+        let pool = &self.server.pools.streams;
+        let from = self.next_height;
+        let page = pool.read(move |ledger| EncodedEventPage::read(ledger, from)).await?;
+        let bytes = page.events.iter().map(|event| event.json.capacity()).sum();
+        let memory_permit = pool.response_bytes.try_acquire(bytes)?;
+        self.next_height = page.next_height;
+        Ok(EventMessages {
+            events: page.events.into_iter().peekable(),
+            _memory_permit: memory_permit,
+        })
+    }
+}
+
+/// An [`EventList`] whose events are JSON already.
+struct EncodedEventPage {
+    events: Vec<EncodedEvent>,
+    next_height: u64,
+}
+
+struct EncodedEvent {
+    height: u64,
+    json: String,
+}
+
+impl EncodedEventPage {
+    fn read(ledger: &LocalLedger, from: u64) -> Result<Self, Error> {
+        let list = ledger.events(from)?;
+        let mut events = Vec::with_capacity(list.events.len());
+        for record in &list.events {
+            let json = serde_json::to_string(record).map_err(Error::storage)?;
+            events.push(EncodedEvent { height: record.height, json });
+        }
+        Ok(Self { events, next_height: list.next })
+    }
+}
+
+/// One page's messages. They count against the pool's memory until the last has been taken.
+struct EventMessages {
+    events: Peekable<vec::IntoIter<EncodedEvent>>,
+    _memory_permit: Permit,
+}
+
+impl Iterator for EventMessages {
+    type Item = sse::Event;
+
+    fn next(&mut self) -> Option<sse::Event> {
+        let event = self.events.next()?;
+        let is_last_of_block = self.events.peek().is_none_or(|next| next.height != event.height);
+        let mut message = sse::Event::default().data(event.json);
+        if is_last_of_block {
+            message = message.id(event.height.to_string());
+        }
+        Some(message)
     }
 }
