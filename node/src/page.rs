@@ -1,19 +1,10 @@
 //! The page: rendered on the server, for a node's visitors, for a log, for a player and their guests.
 
-mod board;
-mod chart;
-mod door;
-mod errands;
-mod forms;
-mod frame;
-mod game;
-mod guard;
-mod lookout;
-mod search;
-mod site;
-mod text;
-mod views;
-mod wish;
+mod host_guard;
+mod play;
+mod routes;
+mod shared;
+mod view;
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -32,14 +23,14 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use crate::http::connections;
 use crate::http::places::Places;
 use crate::random::random_bytes;
-use door::Door;
-pub use door::Guests;
-use errands::Seat;
-use guard::Guard;
-use lookout::Lookout;
+use play::guest_gate::Door;
+pub use play::guest_gate::Guests;
+use shared::pending::Seat;
+use host_guard::Guard;
+use shared::monitor::Lookout;
 use rps_client::describe::Names;
 use rps_client::reports::{GameSummary, TxReport};
-use site::{Audience, Site, Visitor};
+use shared::site::{Audience, Site, Visitor};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -106,12 +97,12 @@ impl Page {
         let router = seats.into_iter().fold(router, |router, (base, seat)| {
             let audience = Audience::Host { base: base.clone(), switches: Arc::clone(&switches) };
             let pages =
-                views::routes(&site).merge(assets()).layer(Extension(Visitor { audience, seat }));
+                routes::routes(&site).merge(assets()).layer(Extension(Visitor { audience, seat }));
             let with_slash = format!("{base}/");
             router.route(&base, get(Redirect::to(&with_slash))).nest(&with_slash, pages)
         });
         let guard =
-            middleware::from_fn_with_state(Arc::new(Guard::new(token, address)), guard::check);
+            middleware::from_fn_with_state(Arc::new(Guard::new(token, address)), host_guard::check);
         let (router, url) =
             (with_safe_headers(router.layer(guard)), format!("http://{address}{entrance}"));
         Ok(Self { listener, router, url, site, guests: None })
@@ -121,7 +112,7 @@ impl Page {
     #[must_use]
     pub fn with_guests(self, listener: TcpListener, link: &str, guests: Arc<dyn Guests>) -> Self {
         let router =
-            Door::router(&self.site, link, guests, views::routes(&self.site).merge(assets()));
+            Door::router(&self.site, link, guests, routes::routes(&self.site).merge(assets()));
         Self { guests: Some((listener, with_safe_headers(router))), ..self }
     }
 
@@ -157,7 +148,7 @@ impl Page {
 /// all of it that reads the ledger.
 pub(crate) fn explorer(ledger: Arc<dyn Ledger>, limit: impl FnOnce(Router) -> Router) -> Router {
     let site = Arc::new(Site::new(ledger, &Names::default(), None));
-    with_safe_headers(assets().fallback_service(limit(views::routes(&site))))
+    with_safe_headers(assets().fallback_service(limit(routes::routes(&site))))
 }
 
 fn assets() -> Router {

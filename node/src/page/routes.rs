@@ -15,10 +15,12 @@ use rps_simulator::values::{self, ValueError};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::chart::Chart;
-use super::frame::Frame;
-use super::site::{Site, View, Visit, html};
-use super::{forms, game, search};
+use crate::page::view::chart::Chart;
+use crate::page::view::context::Frame;
+use crate::page::shared::site::{Site, View, Visit, html};
+use crate::page::play::submit as forms;
+use crate::page::view::game;
+use crate::page::view::search;
 use rps_client::describe::printable_json;
 use rps_client::reports::{
     AccountReport, BlockList, BlockReport, GameList, GameSummary, History, Leaderboard, RoomList,
@@ -30,9 +32,9 @@ const LOBBY_ROWS: u32 = 6;
 const LOBBY_OFFERS: u32 = 40;
 const PLOTTED_TRANSACTIONS: u32 = 200;
 /// The most rounds, steps or transactions of one thing on a page.
-pub(super) const WINDOW: usize = 50;
+pub(crate) const WINDOW: usize = 50;
 
-pub(super) fn routes(site: &Arc<Site>) -> Router {
+pub(crate) fn routes(site: &Arc<Site>) -> Router {
     let shows = |view: View| get(move |visit: Visit| visit.respond(view));
     let acts = |view: View| -> MethodRouter<Arc<Site>> {
         let act = middleware::from_fn_with_state(Arc::clone(site), forms::act);
@@ -56,11 +58,11 @@ pub(super) fn routes(site: &Arc<Site>) -> Router {
         .with_state(Arc::clone(site))
 }
 
-pub(super) fn not_found(why: impl std::fmt::Display) -> Error {
+pub(crate) fn not_found(why: impl std::fmt::Display) -> Error {
     Error::new(Code::NoSuchPage, why)
 }
 
-pub(super) fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {
+pub(crate) fn parsed<T>(value: Result<T, ValueError>) -> Result<T, Error> {
     value.map_err(|_| not_found("there is no such page"))
 }
 
@@ -77,9 +79,9 @@ macro_rules! page {
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// How many of a game's transactions to show, or which of a block's to start from.
-    pub(super) step: Option<usize>,
+    pub(crate) step: Option<usize>,
     game: Option<u64>,
 }
 

@@ -13,29 +13,29 @@ use parking_lot::Mutex;
 use rps_client::{Error, Ledger};
 use rps_contract::Address;
 
-use super::errands::Seat;
-use super::forms::Rejected;
-use super::frame::Frame;
-use super::lookout::Lookout;
-use super::text::isolated;
+use crate::page::shared::pending::Seat;
+use crate::page::play::submit::Rejected;
+use crate::page::view::context::Frame;
+use crate::page::shared::monitor::Lookout;
+use crate::page::shared::bidi::isolated;
 use crate::blocking;
 use crate::http::status_of;
 use rps_client::describe::Names;
 
 /// What all visitors share.
-pub(super) struct Site {
-    pub(super) ledger: Arc<dyn Ledger>,
+pub(crate) struct Site {
+    pub(crate) ledger: Arc<dyn Ledger>,
     /// Each ready to stand in a sentence.
     names: Mutex<Arc<Names>>,
     /// A node's own page has none: it is up exactly when its ledger is.
-    pub(super) lookout: Option<Arc<Lookout>>,
-    pub(super) guest_link: OnceLock<String>,
+    pub(crate) lookout: Option<Arc<Lookout>>,
+    pub(crate) guest_link: OnceLock<String>,
     /// Held while a rematch is arranged, since both players may ask at once.
-    pub(super) arranging: Mutex<()>,
+    pub(crate) arranging: Mutex<()>,
 }
 
 #[derive(Clone, Default)]
-pub(super) enum Audience {
+pub(crate) enum Audience {
     /// Of a node.
     #[default]
     Public,
@@ -48,23 +48,23 @@ pub(super) enum Audience {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Visitor {
-    pub(super) audience: Audience,
-    pub(super) seat: Option<Arc<Seat>>,
+pub(crate) struct Visitor {
+    pub(crate) audience: Audience,
+    pub(crate) seat: Option<Arc<Seat>>,
 }
 
 /// One request.
 #[derive(Clone)]
-pub(super) struct Visit {
-    pub(super) site: Arc<Site>,
-    pub(super) visitor: Visitor,
+pub(crate) struct Visit {
+    pub(crate) site: Arc<Site>,
+    pub(crate) visitor: Visitor,
     /// Without whatever comes before the lobby's slash.
-    pub(super) uri: Uri,
+    pub(crate) uri: Uri,
     /// The form that came with it, if that was not done.
-    pub(super) rejected: Option<Arc<Rejected>>,
+    pub(crate) rejected: Option<Arc<Rejected>>,
 }
 
-pub(super) type View = fn(&Frame<'_>) -> Result<Response, Error>;
+pub(crate) type View = fn(&Frame<'_>) -> Result<Response, Error>;
 
 #[derive(Template)]
 #[template(path = "error.html")]
@@ -73,12 +73,12 @@ struct ErrorPage<'a> {
     error: &'a Error,
 }
 
-pub(super) fn html(page: &impl Template) -> Result<Response, Error> {
+pub(crate) fn html(page: &impl Template) -> Result<Response, Error> {
     Ok(Html(page.render().map_err(Error::storage)?).into_response())
 }
 
 impl Site {
-    pub(super) fn new(
+    pub(crate) fn new(
         ledger: Arc<dyn Ledger>,
         names: &Names,
         lookout: Option<Arc<Lookout>>,
@@ -89,24 +89,24 @@ impl Site {
         site
     }
 
-    pub(super) fn names(&self) -> Arc<Names> {
+    pub(crate) fn names(&self) -> Arc<Names> {
         Arc::clone(&self.names.lock())
     }
 
     /// Neither the faucet nor anyone's computer answers an offer.
-    pub(super) fn takes_challenges(&self, address: &Address) -> bool {
+    pub(crate) fn takes_challenges(&self, address: &Address) -> bool {
         !matches!(self.names().name(address), Some("computer" | "faucet"))
     }
 
     /// Names accounts that have no name yet.
-    pub(super) fn introduce<'a>(&self, more: impl Iterator<Item = (Address, &'a str)>) {
+    pub(crate) fn introduce<'a>(&self, more: impl Iterator<Item = (Address, &'a str)>) {
         let mut names = self.names.lock();
         let known = names.all().map(|(address, name)| (address, name.to_owned()));
         *names =
             Arc::new(more.map(|(address, name)| (address, isolated(name))).chain(known).collect());
     }
 
-    pub(super) fn outage(&self) -> Option<Error> {
+    pub(crate) fn outage(&self) -> Option<Error> {
         self.lookout.as_ref()?.outage()
     }
 
@@ -129,7 +129,7 @@ impl FromRequestParts<Arc<Site>> for Visit {
 
 impl Visit {
     /// What every link starts with. A proxy may put any path in front, so it is relative.
-    pub(super) fn base(&self) -> String {
+    pub(crate) fn base(&self) -> String {
         match (&self.visitor.audience, self.uri.path().matches('/').count()) {
             (Audience::Host { base, .. }, _) => base.clone(),
             (_, ..=1) => ".".into(),
@@ -138,7 +138,7 @@ impl Visit {
     }
 
     /// Makes a page. If the ledger falls silent meanwhile, it is made again from memory.
-    pub(super) async fn respond(self, view: View) -> Response {
+    pub(crate) async fn respond(self, view: View) -> Response {
         let render = |visit: Self| blocking(move || visit.render(view));
         let page = tokio::select! {
             biased;

@@ -6,10 +6,10 @@ use rps_client::{Error, JOIN_TIMEOUT_MS, describe};
 use rps_contract::{Address, Event, GameId, Move, Outcome, PhaseName, Reason, Terms};
 use rps_simulator::{Strategy, values};
 
-use super::board::{self, Board, Round};
-use super::frame::Frame;
-use super::site::html;
-use super::views::{Place, WINDOW, parsed};
+use crate::page::view::board::{self, Board, Round};
+use crate::page::view::context::Frame;
+use crate::page::shared::site::html;
+use crate::page::routes::{Place, WINDOW, parsed};
 use rps_client::reports::{EventRecord, GameSummary};
 
 #[derive(Template)]
@@ -28,7 +28,7 @@ struct Game<'a> {
     strategy: Option<Strategy>,
 }
 
-pub(super) fn game(f: &Frame<'_>) -> Result<Response, Error> {
+pub(crate) fn game(f: &Frame<'_>) -> Result<Response, Error> {
     let id = GameId(parsed(values::number(f.subject()))?);
     // A story can be megabytes, so only one that a stake depends on is kept for an outage.
     let report = match f.mine.iter().chain(&f.challenges).any(|game| game.game == id) {

@@ -11,9 +11,9 @@ use axum::http::StatusCode;
 use parking_lot::Mutex;
 use rps_contract::{GameId, Move};
 
-use super::Player;
-use super::site::Site;
-use super::wish::{Setback, Wish};
+use crate::page::Player;
+use crate::page::shared::site::Site;
+use crate::page::play::execute::{Setback, Wish};
 
 /// The most that are kept for one player, and so the most under way.
 const KEPT: usize = 32;
@@ -22,16 +22,16 @@ const NEWS_FOR: Duration = Duration::from_secs(30);
 /// Most are done before this, and need no word.
 const SLOW: Duration = Duration::from_secs(1);
 
-pub(super) type Ending = Result<Option<GameId>, Setback>;
+pub(crate) type Ending = Result<Option<GameId>, Setback>;
 
 /// One player, as the page knows them.
-pub(super) struct Seat {
-    pub(super) player: Arc<dyn Player>,
+pub(crate) struct Seat {
+    pub(crate) player: Arc<dyn Player>,
     errands: Mutex<VecDeque<Arc<Errand>>>,
     changes: AtomicU64,
 }
 
-pub(super) struct Errand {
+pub(crate) struct Errand {
     wish: Wish,
     /// The height at which its form was drawn.
     drawn: Option<u64>,
@@ -41,22 +41,22 @@ pub(super) struct Errand {
 }
 
 /// What a page says of an errand.
-pub(super) struct Notice {
-    pub(super) message: String,
-    pub(super) game: Option<GameId>,
+pub(crate) struct Notice {
+    pub(crate) message: String,
+    pub(crate) game: Option<GameId>,
 }
 
 impl Seat {
-    pub(super) fn new(player: Arc<dyn Player>) -> Arc<Self> {
+    pub(crate) fn new(player: Arc<dyn Player>) -> Arc<Self> {
         Arc::new(Self { player, errands: Mutex::default(), changes: AtomicU64::new(0) })
     }
 
-    pub(super) fn news(&self) -> u64 {
+    pub(crate) fn news(&self) -> u64 {
         self.changes.load(Ordering::Relaxed)
     }
 
     /// The errand for this wish: a new one, or the one that it repeats.
-    pub(super) fn undertake(
+    pub(crate) fn undertake(
         self: &Arc<Self>,
         site: &Arc<Site>,
         wish: Wish,
@@ -108,7 +108,7 @@ impl Seat {
         Ok(errand)
     }
 
-    pub(super) fn sending(&self, game: GameId, round: u16) -> Option<Move> {
+    pub(crate) fn sending(&self, game: GameId, round: u16) -> Option<Move> {
         self.errands
             .lock()
             .iter()
@@ -116,7 +116,7 @@ impl Seat {
             .find_map(|errand| errand.move_in(game, round))
     }
 
-    pub(super) fn notices(&self) -> Vec<Notice> {
+    pub(crate) fn notices(&self) -> Vec<Notice> {
         self.errands.lock().iter().filter_map(|errand| errand.notice()).collect()
     }
 }
@@ -146,7 +146,7 @@ impl Errand {
     }
 
     /// How it ended, if it does within `patience`.
-    pub(super) async fn ending(&self, patience: Duration) -> Option<Ending> {
+    pub(crate) async fn ending(&self, patience: Duration) -> Option<Ending> {
         let start = Instant::now();
         while self.is_pending() && start.elapsed() < patience {
             tokio::time::sleep(Duration::from_millis(5)).await;

@@ -4,48 +4,48 @@ use rps_client::describe;
 use rps_client::reports::{EventRecord, GameReport};
 use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Score};
 
-pub(super) struct Board {
-    pub(super) phase: PhaseName,
+pub(crate) struct Board {
+    pub(crate) phase: PhaseName,
     /// How it ended, and the phase that it ended in.
-    pub(super) ending: Option<(Outcome, PhaseName)>,
-    pub(super) winner: Option<Address>,
-    pub(super) players: [Option<Address>; 2],
-    pub(super) score: Score,
-    pub(super) rounds: Vec<Round>,
-    pub(super) flows: Vec<Flow>,
-    pub(super) escrow: Amount,
+    pub(crate) ending: Option<(Outcome, PhaseName)>,
+    pub(crate) winner: Option<Address>,
+    pub(crate) players: [Option<Address>; 2],
+    pub(crate) score: Score,
+    pub(crate) rounds: Vec<Round>,
+    pub(crate) flows: Vec<Flow>,
+    pub(crate) escrow: Amount,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Round {
-    pub(super) number: u16,
-    pub(super) hands: [Side; 2],
-    pub(super) judged: bool,
+pub(crate) struct Round {
+    pub(crate) number: u16,
+    pub(crate) hands: [Side; 2],
+    pub(crate) judged: bool,
 }
 
 /// One player's side of a round.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Side {
-    pub(super) digest: Option<Hash>,
-    pub(super) shown: Option<Move>,
-    pub(super) won: bool,
+pub(crate) struct Side {
+    pub(crate) digest: Option<Hash>,
+    pub(crate) shown: Option<Move>,
+    pub(crate) won: bool,
 }
 
 /// Coins that entered or left escrow.
-pub(super) struct Flow {
-    pub(super) account: Address,
-    pub(super) paid_out: bool,
-    pub(super) amount: Amount,
-    pub(super) why: &'static str,
+pub(crate) struct Flow {
+    pub(crate) account: Address,
+    pub(crate) paid_out: bool,
+    pub(crate) amount: Amount,
+    pub(crate) why: &'static str,
 }
 
 /// A game's events, one group for each transaction.
-pub(super) fn steps(game: &GameReport) -> Vec<&[EventRecord]> {
+pub(crate) fn steps(game: &GameReport) -> Vec<&[EventRecord]> {
     game.story.chunk_by(|a, b| a.tx == b.tx).collect()
 }
 
 impl Board {
-    pub(super) fn after(steps: &[&[EventRecord]]) -> Self {
+    pub(crate) fn after(steps: &[&[EventRecord]]) -> Self {
         let (ending, winner, players, score, rounds, flows, escrow) = Default::default();
         let mut board = Self {
             phase: PhaseName::Waiting,
@@ -115,12 +115,12 @@ impl Board {
     }
 
     /// Whether the diagram lights `phase`.
-    pub(super) fn is_in(&self, phase: &str) -> bool {
+    pub(crate) fn is_in(&self, phase: &str) -> bool {
         self.phase.to_string() == phase
     }
 
     /// Whether the game left `phase` by `outcome`.
-    pub(super) fn left(&self, phase: &str, outcome: &str) -> bool {
+    pub(crate) fn left(&self, phase: &str, outcome: &str) -> bool {
         self.ending
             .is_some_and(|(how, from)| from.to_string() == phase && how.to_string() == outcome)
     }

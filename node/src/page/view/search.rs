@@ -6,8 +6,8 @@ use rps_contract::{Address, Hash};
 use rps_simulator::values;
 use serde::Deserialize;
 
-use super::frame::Frame;
-use super::views::not_found;
+use crate::page::view::context::Frame;
+use crate::page::routes::not_found;
 use rps_client::describe::{Names, is_active};
 
 #[derive(Default, Deserialize)]
@@ -15,7 +15,7 @@ struct Search {
     q: String,
 }
 
-pub(super) fn search(f: &Frame<'_>) -> Result<Response, Error> {
+pub(crate) fn search(f: &Frame<'_>) -> Result<Response, Error> {
     let text = f.query::<Search>().q;
     let place = f.read(|ledger| find(ledger, &f.names, text.trim()))?;
     Ok(Redirect::to(&format!("{}/{place}", f.base)).into_response())
@@ -43,7 +43,7 @@ fn find(ledger: &dyn Ledger, names: &Names, text: &str) -> Result<String, Error>
 }
 
 /// The account with this name or address, whole or short, if the ledger or the names know it.
-pub(super) fn account(
+pub(crate) fn account(
     ledger: &dyn Ledger,
     names: &Names,
     text: &str,

@@ -17,7 +17,7 @@ const LONGEST_SILENCE: Duration = Duration::from_millis(3_500);
 const PAUSE: Duration = Duration::from_millis(50);
 const READS_REMEMBERED: usize = 2_048;
 
-pub(super) struct Lookout {
+pub(crate) struct Lookout {
     latest: Mutex<Sighting>,
     reads: Cache<String, Arc<dyn Any + Send + Sync>>,
 }
@@ -30,7 +30,7 @@ struct Sighting {
 
 impl Lookout {
     /// Watches on a thread of its own, until it is dropped.
-    pub(super) fn start(ledger: Arc<dyn Ledger>) -> Result<Arc<Self>, Error> {
+    pub(crate) fn start(ledger: Arc<dyn Ledger>) -> Result<Arc<Self>, Error> {
         let latest = Sighting { status: None, at: Instant::now(), failure: None };
         let lookout =
             Arc::new(Self { latest: Mutex::new(latest), reads: Cache::new(READS_REMEMBERED) });
@@ -59,7 +59,7 @@ impl Lookout {
     }
 
     /// Why the ledger cannot be read now.
-    pub(super) fn outage(&self) -> Option<Error> {
+    pub(crate) fn outage(&self) -> Option<Error> {
         let latest = self.latest.lock();
         let is_silent = latest.at.elapsed() > LONGEST_SILENCE;
         latest
@@ -69,16 +69,16 @@ impl Lookout {
     }
 
     /// The last status, and how old it is.
-    pub(super) fn status(&self) -> Option<(Status, Duration)> {
+    pub(crate) fn status(&self) -> Option<(Status, Duration)> {
         let latest = self.latest.lock();
         Some((latest.status.clone()?, latest.at.elapsed()))
     }
 
-    pub(super) fn remember<T: Send + Sync + 'static>(&self, key: String, value: T) {
+    pub(crate) fn remember<T: Send + Sync + 'static>(&self, key: String, value: T) {
         self.reads.insert(key, Arc::new(value));
     }
 
-    pub(super) fn recall<T: Clone + 'static>(&self, key: &str) -> Option<T> {
+    pub(crate) fn recall<T: Clone + 'static>(&self, key: &str) -> Option<T> {
         self.reads.get(key)?.downcast_ref().cloned()
     }
 }

@@ -18,11 +18,11 @@ use rps_client::{Error, GameFilter, Paging};
 use rps_contract::{Address, Amount};
 use subtle::ConstantTimeEq;
 
-use super::Player;
-use super::errands::Seat;
-use super::forms::Fields;
-use super::site::{Audience, Site, Visit, Visitor};
-use super::wish::{POOR, Setback, Wish};
+use crate::page::Player;
+use crate::page::shared::pending::Seat;
+use crate::page::play::submit::Fields;
+use crate::page::shared::site::{Audience, Site, Visit, Visitor};
+use crate::page::play::execute::{POOR, Setback, Wish};
 use crate::blocking;
 
 const COOKIE: &str = "rps_guest";
@@ -44,7 +44,7 @@ pub trait Guests: Send + Sync {
     fn names(&self) -> Vec<(Address, String)>;
 }
 
-pub(super) struct Door {
+pub(crate) struct Door {
     site: Arc<Site>,
     guests: Arc<dyn Guests>,
     secret: String,
@@ -68,7 +68,7 @@ fn per_second<K: std::hash::Hash + Eq + Clone>(
 }
 
 impl Door {
-    pub(super) fn router(
+    pub(crate) fn router(
         site: &Arc<Site>,
         link: &str,
         guests: Arc<dyn Guests>,
@@ -121,7 +121,7 @@ impl Door {
     }
 
     /// Takes a nickname, and sends the new guest back to the page that they came to see.
-    pub(super) async fn welcome(
+    pub(crate) async fn welcome(
         self: Arc<Self>,
         visit: &Visit,
         fields: &Fields,
@@ -157,7 +157,7 @@ impl Door {
     }
 
     /// Refuses what a guest has asked for too often. A move is never refused.
-    pub(super) fn allow(&self, guest: Address, wish: Wish) -> Result<(), Setback> {
+    pub(crate) fn allow(&self, guest: Address, wish: Wish) -> Result<(), Setback> {
         let ledger = &self.site.ledger;
         let is_full = || {
             let games =

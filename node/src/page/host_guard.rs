@@ -9,13 +9,13 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
-pub(super) struct Guard {
+pub(crate) struct Guard {
     token: String,
     hosts: [String; 2],
 }
 
 impl Guard {
-    pub(super) fn new(token: String, address: SocketAddr) -> Self {
+    pub(crate) fn new(token: String, address: SocketAddr) -> Self {
         Self { token, hosts: [address.to_string(), format!("localhost:{}", address.port())] }
     }
 
@@ -38,7 +38,7 @@ impl Guard {
     }
 }
 
-pub(super) async fn check(guard: State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub(crate) async fn check(guard: State<Arc<Guard>>, request: Request, next: Next) -> Response {
     match guard.objection(&request) {
         Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
         None => next.run(request).await,

@@ -3,17 +3,17 @@
 use rps_client::reports::History;
 use rps_contract::Amount;
 
-pub(super) struct Chart {
+pub(crate) struct Chart {
     /// In a square of 100.
-    pub(super) points: String,
-    pub(super) low: Amount,
-    pub(super) high: Amount,
-    pub(super) first_block: u64,
-    pub(super) last_block: u64,
+    pub(crate) points: String,
+    pub(crate) low: Amount,
+    pub(crate) high: Amount,
+    pub(crate) first_block: u64,
+    pub(crate) last_block: u64,
 }
 
 impl Chart {
-    pub(super) fn of(list: &History) -> Option<Self> {
+    pub(crate) fn of(list: &History) -> Option<Self> {
         let (newest, oldest) = (list.history.first()?, list.history.last()?);
         let start =
             u64::try_from(i128::from(oldest.balance.0).saturating_sub(oldest.change.0)).ok()?;

@@ -15,9 +15,10 @@ use rps_client::JOIN_TIMEOUT_MS;
 use rps_contract::{Address, Amount, GameId, RoomId, Terms};
 use rps_simulator::values::{self, StatedTerms};
 
-use super::site::{Audience, Site, Visit};
-use super::wish::{Setback, Wish};
-use super::{door, search};
+use crate::page::shared::site::{Audience, Site, Visit};
+use crate::page::play::execute::{Setback, Wish};
+use crate::page::play::guest_gate as door;
+use crate::page::view::search;
 use crate::blocking;
 
 const MAX_FORM_BYTES: usize = 8 << 10;
@@ -26,16 +27,16 @@ const TIME_TO_SEND_A_FORM: Duration = Duration::from_secs(10);
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
-pub(super) struct Fields(HashMap<String, String>);
+pub(crate) struct Fields(HashMap<String, String>);
 
 /// A form that was not done, or with no setback, is not done yet.
-pub(super) struct Rejected {
-    pub(super) fields: Fields,
-    pub(super) setback: Option<Setback>,
+pub(crate) struct Rejected {
+    pub(crate) fields: Fields,
+    pub(crate) setback: Option<Setback>,
 }
 
 impl Fields {
-    pub(super) async fn read(body: Body) -> Result<Self, StatusCode> {
+    pub(crate) async fn read(body: Body) -> Result<Self, StatusCode> {
         let bytes =
             tokio::time::timeout(TIME_TO_SEND_A_FORM, axum::body::to_bytes(body, MAX_FORM_BYTES))
                 .await;
@@ -45,7 +46,7 @@ impl Fields {
         serde_urlencoded::from_bytes(&bytes).map(Self).map_err(|_| StatusCode::BAD_REQUEST)
     }
 
-    pub(super) fn text(&self, name: &str) -> Option<&str> {
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(|text| text.trim())
     }
 
@@ -143,7 +144,7 @@ impl Fields {
 }
 
 /// Does what a POST asks, and goes on to the game. Or else has the page drawn, to say why not.
-pub(super) async fn act(visit: Visit, request: Request, next: Next) -> Response {
+pub(crate) async fn act(visit: Visit, request: Request, next: Next) -> Response {
     if request.method() != Method::POST {
         return next.run(request).await;
     }

@@ -8,10 +8,10 @@ use rps_contract::{Action, Address, Amount, Event, GameId, Move, PhaseName, Term
 use rps_simulator::Strategy;
 use serde::de::DeserializeOwned;
 
-use super::errands::Notice;
-use super::site::{Audience, Visit};
-use super::text::isolated;
-use super::wish::Setback;
+use crate::page::shared::pending::Notice;
+use crate::page::shared::site::{Audience, Visit};
+use crate::page::shared::bidi::isolated;
+use crate::page::play::execute::Setback;
 use rps_client::describe::{self, Names};
 use rps_client::reports::{GameSummary, Status, TxReport};
 
@@ -21,25 +21,25 @@ use crate::random::random_bytes;
 const GAMES_WATCHED: u32 = 100;
 
 /// The site at the moment that one page is made.
-pub(super) struct Frame<'a> {
-    pub(super) visit: &'a Visit,
-    pub(super) base: String,
-    pub(super) names: Arc<Names>,
+pub(crate) struct Frame<'a> {
+    pub(crate) visit: &'a Visit,
+    pub(crate) base: String,
+    pub(crate) names: Arc<Names>,
     /// Once this is set, nothing more is asked of the ledger for this page.
     outage: OnceCell<Error>,
     /// `None` only on the page that says why the ledger cannot be read.
-    pub(super) status: Option<Status>,
+    pub(crate) status: Option<Status>,
     /// The player, and their balance.
-    pub(super) me: Option<(Address, Amount)>,
+    pub(crate) me: Option<(Address, Amount)>,
     /// The player's unfinished games.
-    pub(super) mine: Vec<GameSummary>,
+    pub(crate) mine: Vec<GameSummary>,
     /// Offers that only the player can take.
-    pub(super) challenges: Vec<GameSummary>,
-    pub(super) notices: Vec<Notice>,
+    pub(crate) challenges: Vec<GameSummary>,
+    pub(crate) notices: Vec<Notice>,
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn new(visit: &'a Visit) -> Self {
+    pub(crate) fn new(visit: &'a Visit) -> Self {
         let (status, me, mine, challenges) = Default::default();
         let (base, names) = (visit.base(), visit.site.names());
         let outage = visit.site.outage().map_or_else(OnceCell::new, OnceCell::from);
@@ -47,7 +47,7 @@ impl<'a> Frame<'a> {
         Self { visit, base, names, outage, status, me, mine, challenges, notices }
     }
 
-    pub(super) fn fill(&mut self) -> Result<(), Error> {
+    pub(crate) fn fill(&mut self) -> Result<(), Error> {
         let last_seen = || Some(self.visit.site.lookout.as_ref()?.status()?.0);
         self.status = Some(self.read(Ledger::status).or_else(|why| last_seen().ok_or(why))?);
         let Some(seat) = &self.visit.visitor.seat else { return Ok(()) };
@@ -66,7 +66,7 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    pub(super) fn read<T>(
+    pub(crate) fn read<T>(
         &self,
         read: impl FnOnce(&(dyn Ledger + 'static)) -> Result<T, Error>,
     ) -> Result<T, Error> {
@@ -79,7 +79,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Reads something that a player needs, or in an outage gives what was last read under `key`.
-    pub(super) fn recall<T: Clone + Send + Sync + 'static>(
+    pub(crate) fn recall<T: Clone + Send + Sync + 'static>(
         &self,
         key: String,
         read: impl FnOnce(&(dyn Ledger + 'static)) -> Result<T, Error>,
@@ -92,88 +92,88 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether a move could not land now.
-    pub(super) fn is_stalled(&self) -> bool {
+    pub(crate) fn is_stalled(&self) -> bool {
         self.outage.get().is_some()
             || self.status.as_ref().is_none_or(|status| status.trouble.is_some())
     }
 
     /// The id or hash at the end of the path.
-    pub(super) fn subject(&self) -> &str {
+    pub(crate) fn subject(&self) -> &str {
         self.visit.uri.path().rsplit('/').next().unwrap_or_default()
     }
 
     /// The query. One that makes no sense counts as none.
-    pub(super) fn query<T: DeserializeOwned + Default>(&self) -> T {
+    pub(crate) fn query<T: DeserializeOwned + Default>(&self) -> T {
         serde_urlencoded::from_str(self.visit.uri.query().unwrap_or_default()).unwrap_or_default()
     }
 
-    pub(super) fn is_public(&self) -> bool {
+    pub(crate) fn is_public(&self) -> bool {
         matches!(self.visit.visitor.audience, Audience::Public)
     }
 
-    pub(super) fn is_guest(&self) -> bool {
+    pub(crate) fn is_guest(&self) -> bool {
         matches!(self.visit.visitor.audience, Audience::Guest)
     }
 
     /// Whether this is a guest who has yet to pick a nickname.
-    pub(super) fn is_newcomer(&self) -> bool {
+    pub(crate) fn is_newcomer(&self) -> bool {
         self.is_guest() && self.visit.visitor.seat.is_none()
     }
 
     /// Makes a repeat of the form for a nickname known as one.
-    pub(super) fn ticket(&self) -> String {
+    pub(crate) fn ticket(&self) -> String {
         random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
     }
 
-    pub(super) fn switches(&self) -> &[(String, Address)] {
+    pub(crate) fn switches(&self) -> &[(String, Address)] {
         match &self.visit.visitor.audience {
             Audience::Host { switches, .. } if switches.len() > 1 => switches,
             _ => &[],
         }
     }
 
-    pub(super) fn guest_link(&self) -> Option<&str> {
+    pub(crate) fn guest_link(&self) -> Option<&str> {
         self.visit.site.guest_link.get().map(String::as_str)
     }
 
     /// A number that changes when an errand of the player's does.
-    pub(super) fn news(&self) -> u64 {
+    pub(crate) fn news(&self) -> u64 {
         self.visit.visitor.seat.as_ref().map_or(0, |seat| seat.news())
     }
 
     /// What was typed in a field of a form that was not done, or else its usual value.
-    pub(super) fn typed<'b>(&'b self, field: &str, usual: &'b str) -> &'b str {
+    pub(crate) fn typed<'b>(&'b self, field: &str, usual: &'b str) -> &'b str {
         self.visit.rejected.as_ref().and_then(|form| form.fields.text(field)).unwrap_or(usual)
     }
 
-    pub(super) fn is_chosen(&self, field: &str, usual: &str, option: impl ToString) -> bool {
+    pub(crate) fn is_chosen(&self, field: &str, usual: &str, option: impl ToString) -> bool {
         option.to_string() == self.typed(field, usual)
     }
 
     /// Why the form was not done, if that is about this field; or with `""`, about none.
-    pub(super) fn problem(&self, field: &str) -> Option<&Setback> {
+    pub(crate) fn problem(&self, field: &str) -> Option<&Setback> {
         self.visit.rejected.as_ref()?.setback.as_ref().filter(|setback| setback.field == field)
     }
 
     /// The move that is on its way to the ledger in the game's present round.
-    pub(super) fn sending(&self, game: &GameSummary) -> Option<Move> {
+    pub(crate) fn sending(&self, game: &GameSummary) -> Option<Move> {
         self.visit.visitor.seat.as_ref()?.sending(game.game, game.round)
     }
 
-    pub(super) fn is_my_move(&self, game: &GameSummary) -> bool {
+    pub(crate) fn is_my_move(&self, game: &GameSummary) -> bool {
         self.me.is_some_and(|(me, _)| Next::of(game, me) == Next::Commit)
             && self.sending(game).is_none()
     }
 
     /// The games that wait for the player's move, the most urgent first.
-    pub(super) fn turns(&self) -> Vec<&GameSummary> {
+    pub(crate) fn turns(&self) -> Vec<&GameSummary> {
         let mut turns = Vec::from_iter(self.mine.iter().filter(|game| self.is_my_move(game)));
         turns.sort_by_key(|game| game.deadline_ms);
         turns
     }
 
     /// The game to call the player to. A challenge must not come between them and their buttons.
-    pub(super) fn calling(&self) -> Option<&GameSummary> {
+    pub(crate) fn calling(&self) -> Option<&GameSummary> {
         let is_playing =
             self.mine.iter().any(|game| game.player2.is_some() && self.shows(&game.game));
         let challenges = self.challenges.iter().filter(|_| !is_playing);
@@ -181,34 +181,34 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether this is that game's page.
-    pub(super) fn shows(&self, game: &GameId) -> bool {
+    pub(crate) fn shows(&self, game: &GameId) -> bool {
         self.visit.uri.path() == format!("/games/{game}")
     }
 
-    pub(super) fn name(&self, address: &Address) -> String {
+    pub(crate) fn name(&self, address: &Address) -> String {
         let is_faucet = self.status.as_ref().is_some_and(|status| status.faucet == Some(*address));
         if is_faucet { "the faucet".into() } else { self.names.of(address) }
     }
 
     /// Text that a user wrote.
-    pub(super) fn theirs(&self, text: &str) -> String {
+    pub(crate) fn theirs(&self, text: &str) -> String {
         describe::printable(text)
     }
 
-    pub(super) fn is_me(&self, address: &Address) -> bool {
+    pub(crate) fn is_me(&self, address: &Address) -> bool {
         self.me.is_some_and(|(me, _)| me == *address)
     }
 
     /// One of eight colours, so that an account is easy to follow down a page.
-    pub(super) fn hue(&self, address: &Address) -> u8 {
+    pub(crate) fn hue(&self, address: &Address) -> u8 {
         address.0[0] % 8
     }
 
-    pub(super) fn short(&self, value: &impl ToString) -> String {
+    pub(crate) fn short(&self, value: &impl ToString) -> String {
         describe::shorten(value)
     }
 
-    pub(super) fn tell(&self, event: &Event) -> String {
+    pub(crate) fn tell(&self, event: &Event) -> String {
         let sentence = self.names.tell(event);
         let Event::RoomCreated { name, .. } = event else { return sentence };
         sentence.replace(
@@ -218,7 +218,7 @@ impl<'a> Frame<'a> {
     }
 
     /// A transaction in one line.
-    pub(super) fn gist(&self, transaction: &TxReport) -> String {
+    pub(crate) fn gist(&self, transaction: &TxReport) -> String {
         let ending =
             transaction.events.iter().find(|event| matches!(event, Event::GameEnded { .. }));
         match (&transaction.action, ending.or(transaction.events.first())) {
@@ -230,7 +230,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Where a game stands, in a few words.
-    pub(super) fn state(&self, game: &GameSummary) -> String {
+    pub(crate) fn state(&self, game: &GameSummary) -> String {
         match (game.outcome, game.winner) {
             (Some(rps_contract::Outcome::Forfeit), Some(winner)) => {
                 format!("{} won by forfeit", self.name(&winner))
@@ -245,43 +245,43 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(super) fn length(&self, terms: &Terms) -> String {
+    pub(crate) fn length(&self, terms: &Terms) -> String {
         describe::length(terms)
     }
 
-    pub(super) fn duration(&self, ms: &u64) -> String {
+    pub(crate) fn duration(&self, ms: &u64) -> String {
         describe::duration(*ms)
     }
 
-    pub(super) fn at_most(&self, terms: &Terms) -> String {
+    pub(crate) fn at_most(&self, terms: &Terms) -> String {
         terms.stake().map_or("more than anyone holds".into(), |stake| stake.to_string())
     }
 
     /// The terms as a form carries them, so that what is signed is what was shown.
-    pub(super) fn seen(&self, terms: &Terms) -> String {
+    pub(crate) fn seen(&self, terms: &Terms) -> String {
         serde_json::to_string(terms).unwrap_or_default()
     }
 
-    pub(super) fn grant(&self) -> Amount {
+    pub(crate) fn grant(&self) -> Amount {
         self.status.as_ref().map_or(Status::USUAL_GRANT, Status::grant)
     }
 
-    pub(super) fn now_ms(&self) -> u64 {
+    pub(crate) fn now_ms(&self) -> u64 {
         self.status.as_ref().map_or(0, |status| status.time_ms)
     }
 
-    pub(super) fn clock_runs(&self) -> bool {
+    pub(crate) fn clock_runs(&self) -> bool {
         self.status
             .as_ref()
             .is_some_and(|status| !matches!(status.clock, Clock::Manual | Clock::Stopped))
     }
 
-    pub(super) fn time_left(&self, deadline_ms: &u64) -> String {
+    pub(crate) fn time_left(&self, deadline_ms: &u64) -> String {
         describe::duration(deadline_ms.saturating_sub(self.now_ms()) / 1_000 * 1_000)
     }
 
     /// Ledger time is not a date, so it is shown by its largest unit before now.
-    pub(super) fn ago(&self, time_ms: &u64) -> String {
+    pub(crate) fn ago(&self, time_ms: &u64) -> String {
         match self.now_ms().saturating_sub(*time_ms) / 60_000 {
             0 => "just now".into(),
             minutes => format!(
@@ -291,23 +291,23 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(super) fn height(&self) -> u64 {
+    pub(crate) fn height(&self) -> u64 {
         self.status.as_ref().map_or(0, |status| status.height)
     }
 
-    pub(super) fn can_top_up(&self) -> bool {
-        self.me.is_some_and(|(_, balance)| balance < super::wish::POOR)
+    pub(crate) fn can_top_up(&self) -> bool {
+        self.me.is_some_and(|(_, balance)| balance < crate::page::play::execute::POOR)
     }
 
-    pub(super) fn sign(&self, gesture: &Move) -> &'static str {
+    pub(crate) fn sign(&self, gesture: &Move) -> &'static str {
         ["✊", "✋", "✌️", "🖖", "🦎"][*gesture as usize]
     }
 
-    pub(super) fn gestures(&self, terms: &Terms) -> Vec<Move> {
+    pub(crate) fn gestures(&self, terms: &Terms) -> Vec<Move> {
         Move::ALL.into_iter().take(terms.gestures as usize).collect()
     }
 
-    pub(super) fn strategies(&self) -> Vec<Strategy> {
+    pub(crate) fn strategies(&self) -> Vec<Strategy> {
         Strategy::ALL.iter().copied().filter(|strategy| strategy.plays_fair()).collect()
     }
 }

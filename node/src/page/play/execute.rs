@@ -9,19 +9,19 @@ use rps_contract::{
 };
 use rps_simulator::Strategy;
 
-use super::Player;
-use super::site::Site;
+use crate::page::Player;
+use crate::page::shared::site::Site;
 use crate::http::status_of;
 use rps_client::reports::{GameSummary, TxReport};
 
 /// Below this, the page offers the faucet.
-pub(super) const POOR: Amount = Amount::coins(10);
+pub(crate) const POOR: Amount = Amount::coins(10);
 /// As far back as a repeat of a form is looked for.
 const TRANSACTIONS_SEARCHED: u32 = 200;
 const PAUSE_IN_AN_OUTAGE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Wish {
+pub(crate) enum Wish {
     Practise(Strategy, Terms),
     Offer(Terms, Option<Address>),
     /// An offer to the last opponent, unless they have made the same one.
@@ -35,22 +35,22 @@ pub(super) enum Wish {
 
 /// Why a form was not done.
 #[derive(Clone, Debug)]
-pub(super) struct Setback {
+pub(crate) struct Setback {
     /// The field at fault, or `""`.
-    pub(super) field: &'static str,
-    pub(super) message: String,
+    pub(crate) field: &'static str,
+    pub(crate) message: String,
     /// The game to look at.
-    pub(super) game: Option<GameId>,
-    pub(super) status: StatusCode,
+    pub(crate) game: Option<GameId>,
+    pub(crate) status: StatusCode,
 }
 
 impl Setback {
-    pub(super) fn of_field(field: &'static str, message: impl std::fmt::Display) -> Self {
+    pub(crate) fn of_field(field: &'static str, message: impl std::fmt::Display) -> Self {
         Self { field, message: message.to_string(), game: None, status: StatusCode::BAD_REQUEST }
     }
 
     /// An error's message, as a sentence.
-    pub(super) fn of_error(field: &'static str, error: &Error) -> Self {
+    pub(crate) fn of_error(field: &'static str, error: &Error) -> Self {
         let mut message = format!("{error}.");
         message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         Self { field, message, game: None, status: status_of(error) }
@@ -59,11 +59,11 @@ impl Setback {
 
 impl Wish {
     /// A move is the only thing that is worth keeping for when the ledger is back.
-    pub(super) fn is_a_move(self) -> bool {
+    pub(crate) fn is_a_move(self) -> bool {
         matches!(self, Self::Commit(..))
     }
 
-    pub(super) fn subject(self) -> String {
+    pub(crate) fn subject(self) -> String {
         match self {
             Self::Commit(game, round, _) => format!("Your move for round {round} of game {game}"),
             Self::Cancel(game) => format!("Your withdrawal from game {game}"),
@@ -75,7 +75,7 @@ impl Wish {
 
     /// Does it, unless it has been done since the form was drawn, at the height `drawn`. Returns the
     /// game to show next.
-    pub(super) fn fulfil(
+    pub(crate) fn fulfil(
         self,
         site: &Site,
         player: &dyn Player,

@@ -1,0 +1,3 @@
+pub(super) mod execute;
+pub(super) mod guest_gate;
+pub(super) mod submit;
