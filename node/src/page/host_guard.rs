@@ -1,46 +1,66 @@
-//! Keeping other sites and other users of this machine away from a page that can spend.
+//! Keeping other websites and other local users away from the host's page, which can spend.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
-pub(crate) struct Guard {
+pub(super) struct HostGuard {
+    /// The secret that must be the first segment of every path.
     token: String,
-    hosts: [String; 2],
+    /// The accepted values of the `Host` header.
+    allowed_hosts: [String; 2],
 }
 
-impl Guard {
-    pub(crate) fn new(token: String, address: SocketAddr) -> Self {
-        Self { token, hosts: [address.to_string(), format!("localhost:{}", address.port())] }
+impl HostGuard {
+    pub(super) fn new(token: String, address: SocketAddr) -> Self {
+        let allowed_hosts = [address.to_string(), format!("localhost:{}", address.port())];
+        Self { token, allowed_hosts }
     }
 
-    fn objection(&self, request: &Request) -> Option<&'static str> {
-        let text =
-            |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-        // Another name for this address is how a site's own DNS would make it same-origin.
-        let Some(host) =
-            text(header::HOST).filter(|host| self.hosts.iter().any(|ours| ours == host))
-        else {
-            return Some("This page answers only under its own address.");
-        };
-        let is_ours = |origin: &str| origin.strip_prefix("http://") == Some(host);
-        if !text(header::ORIGIN).map_or(request.method().is_safe(), is_ours) {
-            return Some("This page takes requests only from itself.");
+    /// The error is the message to refuse the request with.
+    fn check(&self, request: &Request) -> Result<(), &'static str> {
+        // Accepting any other name would let a website become same-origin by DNS rebinding.
+        let host = header_text(request, header::HOST).unwrap_or("");
+        if !self.allowed_hosts.iter().any(|allowed| allowed == host) {
+            return Err("This page answers only under its own address.");
         }
-        let offered = request.uri().path().split('/').nth(1).unwrap_or_default();
-        let wrong_token = bool::from(offered.as_bytes().ct_ne(self.token.as_bytes()));
-        wrong_token.then_some("Open the whole address that `rps ui` printed. It changes each time.")
+
+        let is_origin_allowed = match header_text(request, header::ORIGIN) {
+            Some(origin) => origin.strip_prefix("http://") == Some(host),
+            None => request.method().is_safe(),
+        };
+        if !is_origin_allowed {
+            return Err("This page takes requests only from itself.");
+        }
+
+        let first_segment = request.uri().path().split('/').nth(1).unwrap_or("");
+        let has_token = bool::from(first_segment.as_bytes().ct_eq(self.token.as_bytes()));
+        if !has_token {
+            return Err("Open the whole address that `rps ui` printed. It changes each time.");
+        }
+        Ok(())
     }
 }
 
-pub(crate) async fn check(guard: State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    match guard.objection(&request) {
-        Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
-        None => next.run(request).await,
+/// A header that is not text counts as present and empty, so it matches nothing.
+fn header_text(request: &Request, name: HeaderName) -> Option<&str> {
+    let value = request.headers().get(name)?;
+    Some(value.to_str().unwrap_or(""))
+}
+
+/// Middleware that refuses a request with the wrong `Host`, `Origin` or token.
+pub(super) async fn check_request(
+    guard: State<Arc<HostGuard>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    match guard.check(&request) {
+        Ok(()) => next.run(request).await,
+        Err(message) => (StatusCode::FORBIDDEN, message).into_response(),
     }
 }

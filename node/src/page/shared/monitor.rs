@@ -1,84 +1,106 @@
-//! Knowing whether the ledger answers, and what it last said, so that no page waits for it or is
-//! lost with it.
+//! Tracking whether the ledger answers and caching what it last said, so that in an outage a screen
+//! neither waits nor goes blank.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
+use rps_client::reports::Status;
 use rps_client::{Code, Error, Ledger};
 
-use rps_client::reports::Status;
+/// No status for this long is an outage. A healthy ledger answers every second, and several nodes
+/// of which one hangs answer every three.
+const OUTAGE_TIMEOUT: Duration = Duration::from_millis(3_500);
+const PAUSE_BETWEEN_POLLS: Duration = Duration::from_millis(50);
+const MAX_CACHED_READS: usize = 2_048;
 
-/// A ledger that is well answers every second; several nodes, of which one hangs, every three.
-const LONGEST_SILENCE: Duration = Duration::from_millis(3_500);
-const PAUSE: Duration = Duration::from_millis(50);
-const READS_REMEMBERED: usize = 2_048;
-
-pub(crate) struct Lookout {
-    latest: Mutex<Sighting>,
-    reads: Cache<String, Arc<dyn Any + Send + Sync>>,
+pub(crate) struct LedgerMonitor {
+    state: Mutex<PollState>,
+    cached_reads: Cache<String, Arc<dyn Any + Send + Sync>>,
 }
 
-struct Sighting {
-    status: Option<Status>,
-    at: Instant,
-    failure: Option<Error>,
+struct PollState {
+    last_status: Option<Status>,
+    /// When the last status arrived or, before the first, when the monitor started.
+    updated_at: Instant,
+    /// Set if the latest poll failed.
+    error: Option<Error>,
 }
 
-impl Lookout {
-    /// Watches on a thread of its own, until it is dropped.
+/// The latest status that the ledger gave.
+pub(crate) struct LastStatus {
+    pub(crate) status: Status,
+    pub(crate) age: Duration,
+}
+
+impl LedgerMonitor {
+    /// Polls `ledger` on a thread of its own, until the monitor is dropped.
     pub(crate) fn start(ledger: Arc<dyn Ledger>) -> Result<Arc<Self>, Error> {
-        let latest = Sighting { status: None, at: Instant::now(), failure: None };
-        let lookout =
-            Arc::new(Self { latest: Mutex::new(latest), reads: Cache::new(READS_REMEMBERED) });
-        let (watched, mut height) = (Arc::downgrade(&lookout), None);
-        thread::Builder::new().name("lookout".into()).spawn(move || {
-            loop {
-                let status =
-                    height.map_or_else(|| ledger.status(), |height| ledger.status_after(height));
-                let Some(lookout) = watched.upgrade() else { return };
-                height = status.as_ref().ok().map(|status| status.height);
-                lookout.note(status);
-                thread::sleep(PAUSE);
-            }
-        })?;
-        Ok(lookout)
+        let state = PollState { last_status: None, updated_at: Instant::now(), error: None };
+        let monitor =
+            Arc::new(Self { state: Mutex::new(state), cached_reads: Cache::new(MAX_CACHED_READS) });
+        let weak_monitor = Arc::downgrade(&monitor);
+        thread::Builder::new()
+            .name("ledger-monitor".into())
+            .spawn(move || poll_until_dropped(&*ledger, &weak_monitor))?;
+        Ok(monitor)
     }
 
-    fn note(&self, status: Result<Status, Error>) {
-        let mut latest = self.latest.lock();
-        match status {
+    fn record_poll(&self, result: Result<Status, Error>) {
+        let mut state = self.state.lock();
+        match result {
             Ok(status) => {
-                *latest = Sighting { status: Some(status), at: Instant::now(), failure: None }
+                *state = PollState {
+                    last_status: Some(status),
+                    updated_at: Instant::now(),
+                    error: None,
+                };
             }
-            Err(why) => latest.failure = Some(why),
+            Err(error) => state.error = Some(error),
         }
     }
 
-    /// Why the ledger cannot be read now.
+    /// Why the ledger cannot be read, or `None` if it can.
     pub(crate) fn outage(&self) -> Option<Error> {
-        let latest = self.latest.lock();
-        let is_silent = latest.at.elapsed() > LONGEST_SILENCE;
-        latest
-            .failure
-            .clone()
-            .or(is_silent.then(|| Error::new(Code::Network, "the ledger is not answering")))
+        let state = self.state.lock();
+        if let Some(error) = &state.error {
+            return Some(error.clone());
+        }
+        if state.updated_at.elapsed() > OUTAGE_TIMEOUT {
+            return Some(Error::new(Code::Network, "the ledger is not answering"));
+        }
+        None
     }
 
-    /// The last status, and how old it is.
-    pub(crate) fn status(&self) -> Option<(Status, Duration)> {
-        let latest = self.latest.lock();
-        Some((latest.status.clone()?, latest.at.elapsed()))
+    pub(crate) fn last_status(&self) -> Option<LastStatus> {
+        let state = self.state.lock();
+        let status = state.last_status.clone()?;
+        Some(LastStatus { status, age: state.updated_at.elapsed() })
     }
 
-    pub(crate) fn remember<T: Send + Sync + 'static>(&self, key: String, value: T) {
-        self.reads.insert(key, Arc::new(value));
+    /// Keeps the result of a read, to be shown in an outage.
+    pub(crate) fn cache_read<T: Send + Sync + 'static>(&self, key: String, value: T) {
+        self.cached_reads.insert(key, Arc::new(value));
     }
 
-    pub(crate) fn recall<T: Clone + 'static>(&self, key: &str) -> Option<T> {
-        self.reads.get(key)?.downcast_ref().cloned()
+    pub(crate) fn cached_read<T: Clone + 'static>(&self, key: &str) -> Option<T> {
+        self.cached_reads.get(key)?.downcast_ref().cloned()
+    }
+}
+
+fn poll_until_dropped(ledger: &dyn Ledger, monitor: &Weak<LedgerMonitor>) {
+    let mut known_height = None;
+    loop {
+        let result = match known_height {
+            Some(height) => ledger.status_after(height),
+            None => ledger.status(),
+        };
+        let Some(monitor) = monitor.upgrade() else { return };
+        known_height = result.as_ref().ok().map(|status| status.height);
+        monitor.record_poll(result);
+        thread::sleep(PAUSE_BETWEEN_POLLS);
     }
 }

@@ -1,181 +1,139 @@
-//! A player's wishes while they are under way. Each outlives the request that made it, so a reload
-//! loses none, and a repeat of its form only asks how it went.
+//! The progress of one form's action, and what a screen says about it.
+//!
+//! An action outlives the request that started it. So a reload loses nothing, and posting the same
+//! form again only asks for the result.
 
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use axum::http::StatusCode;
-use parking_lot::Mutex;
 use rps_contract::{GameId, Move};
 
-use crate::page::Player;
-use crate::page::shared::site::Site;
-use crate::page::play::execute::{Setback, Wish};
+use super::action::FormAction;
+use super::form::FormError;
 
-/// The most that are kept for one player, and so the most under way.
-const KEPT: usize = 32;
-/// An ending that no form has asked for is shown on every page for so long.
-const NEWS_FOR: Duration = Duration::from_secs(30);
-/// Most are done before this, and need no word.
-const SLOW: Duration = Duration::from_secs(1);
+/// How long every screen shows a result that no form has received.
+const UNREPORTED_RESULT_LIFETIME: Duration = Duration::from_secs(30);
+/// Most actions finish sooner than this, and get no banner.
+const BANNER_DELAY: Duration = Duration::from_secs(1);
+const RESULT_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-pub(crate) type Ending = Result<Option<GameId>, Setback>;
+/// On success, the game to show next, if there is one.
+pub(crate) type ActionResult = Result<Option<GameId>, FormError>;
 
-/// One player, as the page knows them.
-pub(crate) struct Seat {
-    pub(crate) player: Arc<dyn Player>,
-    errands: Mutex<VecDeque<Arc<Errand>>>,
-    changes: AtomicU64,
+/// An action that has been started. It is kept for a while after it finishes.
+pub(crate) struct PendingAction {
+    pub(crate) action: FormAction,
+    /// The ledger's height when the form was rendered.
+    pub(crate) form_height: Option<u64>,
+    started_at: Instant,
+    finished: OnceLock<FinishedAction>,
+    /// Whether the result has been given as the response to a form.
+    is_reported: AtomicBool,
 }
 
-pub(crate) struct Errand {
-    wish: Wish,
-    /// The height at which its form was drawn.
-    drawn: Option<u64>,
-    started: Instant,
-    ending: OnceLock<(Ending, Instant)>,
-    is_told: AtomicBool,
+struct FinishedAction {
+    result: ActionResult,
+    at: Instant,
 }
 
-/// What a page says of an errand.
-pub(crate) struct Notice {
+/// A message about an action, shown at the top of every screen.
+pub(crate) struct ActionBanner {
     pub(crate) message: String,
+    /// A game to link to.
     pub(crate) game: Option<GameId>,
 }
 
-impl Seat {
-    pub(crate) fn new(player: Arc<dyn Player>) -> Arc<Self> {
-        Arc::new(Self { player, errands: Mutex::default(), changes: AtomicU64::new(0) })
-    }
-
-    pub(crate) fn news(&self) -> u64 {
-        self.changes.load(Ordering::Relaxed)
-    }
-
-    /// The errand for this wish: a new one, or the one that it repeats.
-    pub(crate) fn undertake(
-        self: &Arc<Self>,
-        site: &Arc<Site>,
-        wish: Wish,
-        drawn: Option<u64>,
-    ) -> Result<Arc<Errand>, Setback> {
-        let mut errands = self.errands.lock();
-        if let Some(same) = errands.iter().find(|errand| errand.answers(wish, drawn)) {
-            return Ok(Arc::clone(same));
+impl PendingAction {
+    pub(crate) fn new(action: FormAction, form_height: Option<u64>) -> Self {
+        Self {
+            action,
+            form_height,
+            started_at: Instant::now(),
+            finished: OnceLock::new(),
+            is_reported: AtomicBool::new(false),
         }
-        let pending = Vec::from_iter(errands.iter().filter(|errand| errand.is_pending()));
-        let not_now = |message: &str| Setback {
-            status: StatusCode::SERVICE_UNAVAILABLE,
-            ..Setback::of_field("", message)
+    }
+
+    pub(crate) fn finish(&self, result: ActionResult) {
+        self.finished.get_or_init(|| FinishedAction { result, at: Instant::now() });
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.finished.get().is_none()
+    }
+
+    /// The move that it plays, if it is a move in this round of this game.
+    pub(super) fn move_in(&self, wanted_game: GameId, wanted_round: u16) -> Option<Move> {
+        let FormAction::Commit { game, round, gesture } = self.action else { return None };
+        (game == wanted_game && round == wanted_round).then_some(gesture)
+    }
+
+    /// Whether a newly posted form should get this action's result, and start nothing.
+    pub(crate) fn is_repeated_by(&self, action: FormAction, form_height: Option<u64>) -> bool {
+        let Some(finished) = self.finished.get() else {
+            return match action {
+                // A round takes one move, so a different gesture is a repeat too.
+                FormAction::Commit { game, round, .. } => self.move_in(game, round).is_some(),
+                _ => self.action == action,
+            };
         };
-        if pending.len() == KEPT
-            || (!wish.is_a_move() && pending.iter().any(|other| !other.wish.is_a_move()))
-        {
-            return Err(not_now(
-                "What you last asked for is still on its way, so this was not sent.",
-            ));
+        let is_same_form =
+            self.action == action && form_height.is_some() && self.form_height == form_height;
+        if finished.result.is_ok() {
+            return is_same_form;
         }
-        if !wish.is_a_move() && site.outage().is_some() {
-            return Err(not_now(
-                "The ledger is not answering, so nothing was sent. Try again in a moment.",
-            ));
-        }
-        let errand = Arc::new(Errand {
-            wish,
-            drawn,
-            started: Instant::now(),
-            ending: OnceLock::new(),
-            is_told: false.into(),
-        });
-        let (seat, site, running) = (Arc::clone(self), Arc::clone(site), Arc::clone(&errand));
-        let run = move || {
-            running
-                .ending
-                .get_or_init(|| (wish.fulfil(&site, &*seat.player, drawn), Instant::now()));
-            seat.changes.fetch_add(1, Ordering::Relaxed);
-        };
-        thread::Builder::new().spawn(run).map_err(|why| Setback::of_error("", &why.into()))?;
-        let oldest_done = errands
-            .iter()
-            .position(|errand| !errand.is_pending())
-            .filter(|_| errands.len() >= KEPT);
-        oldest_done.and_then(|place| errands.remove(place));
-        errands.push_back(Arc::clone(&errand));
-        self.changes.fetch_add(1, Ordering::Relaxed);
-        Ok(errand)
+        // Once a failure has been reported, posting the same form is a new attempt.
+        is_same_form
+            && !self.is_reported.load(Ordering::Relaxed)
+            && finished.at.elapsed() < UNREPORTED_RESULT_LIFETIME
     }
 
-    pub(crate) fn sending(&self, game: GameId, round: u16) -> Option<Move> {
-        self.errands
-            .lock()
-            .iter()
-            .filter(|errand| errand.is_pending())
-            .find_map(|errand| errand.move_in(game, round))
-    }
-
-    pub(crate) fn notices(&self) -> Vec<Notice> {
-        self.errands.lock().iter().filter_map(|errand| errand.notice()).collect()
-    }
-}
-
-impl Errand {
-    fn is_pending(&self) -> bool {
-        self.ending.get().is_none()
-    }
-
-    fn move_in(&self, game: GameId, round: u16) -> Option<Move> {
-        let Wish::Commit(its_game, its_round, gesture) = self.wish else { return None };
-        ((its_game, its_round) == (game, round)).then_some(gesture)
-    }
-
-    /// Whether a form with this wish needs nothing more done. After a failure has been told, the
-    /// same form is a new try.
-    fn answers(&self, wish: Wish, drawn: Option<u64>) -> bool {
-        let is_repeat = (self.wish, self.drawn) == (wish, drawn) && drawn.is_some();
-        match (self.ending.get(), wish) {
-            (None, Wish::Commit(game, round, _)) => self.move_in(game, round).is_some(),
-            (None, _) => self.wish == wish,
-            (Some((Ok(_), _)), _) => is_repeat,
-            (Some((Err(_), at)), _) => {
-                is_repeat && !self.is_told.load(Ordering::Relaxed) && at.elapsed() < NEWS_FOR
-            }
-        }
-    }
-
-    /// How it ended, if it does within `patience`.
-    pub(crate) async fn ending(&self, patience: Duration) -> Option<Ending> {
+    /// Returns the result and marks it as reported, or returns `None` after `timeout`.
+    pub(crate) async fn wait_for_result(&self, timeout: Duration) -> Option<ActionResult> {
         let start = Instant::now();
-        while self.is_pending() && start.elapsed() < patience {
-            tokio::time::sleep(Duration::from_millis(5)).await;
+        while self.is_running() && start.elapsed() < timeout {
+            tokio::time::sleep(RESULT_POLL_INTERVAL).await;
         }
-        let (ending, _) = self.ending.get()?;
-        self.is_told.store(true, Ordering::Relaxed);
-        Some(ending.clone())
+        let finished = self.finished.get()?;
+        self.is_reported.store(true, Ordering::Relaxed);
+        Some(finished.result.clone())
     }
 
-    fn notice(&self) -> Option<Notice> {
-        let subject = self.wish.subject();
-        let (message, game) = match self.ending.get() {
-            None if self.started.elapsed() < SLOW => return None,
-            None if self.wish.is_a_move() => {
-                (format!("{subject} is kept, and is sent as soon as the ledger answers."), None)
-            }
-            None => (
-                format!(
-                    "{subject} is in doubt: the ledger has not confirmed it yet. It is being sent again, and can land only once."
-                ),
-                None,
-            ),
-            Some((_, at)) if self.is_told.load(Ordering::Relaxed) || at.elapsed() > NEWS_FOR => {
-                return None;
-            }
-            Some((Ok(_), _)) if self.wish.is_a_move() => return None,
-            Some((Ok(game), _)) => (format!("{subject} has landed."), *game),
-            Some((Err(setback), _)) => (setback.message.clone(), setback.game),
+    pub(super) fn banner(&self) -> Option<ActionBanner> {
+        match self.finished.get() {
+            None => self.running_banner(),
+            Some(finished) => self.result_banner(finished),
+        }
+    }
+
+    fn running_banner(&self) -> Option<ActionBanner> {
+        if self.started_at.elapsed() < BANNER_DELAY {
+            return None;
+        }
+        let description = self.action.description();
+        let message = if self.action.is_move() {
+            format!("{description} is kept, and is sent as soon as the ledger answers.")
+        } else {
+            format!(
+                "{description} is in doubt: the ledger has not confirmed it yet. It is being sent again, and can land only once."
+            )
         };
-        Some(Notice { message, game })
+        Some(ActionBanner { message, game: None })
+    }
+
+    fn result_banner(&self, finished: &FinishedAction) -> Option<ActionBanner> {
+        let is_reported = self.is_reported.load(Ordering::Relaxed);
+        if is_reported || finished.at.elapsed() > UNREPORTED_RESULT_LIFETIME {
+            return None;
+        }
+        match &finished.result {
+            Ok(_) if self.action.is_move() => None,
+            Ok(game) => {
+                let message = format!("{} has landed.", self.action.description());
+                Some(ActionBanner { message, game: *game })
+            }
+            Err(error) => Some(ActionBanner { message: error.message.clone(), game: error.game }),
+        }
     }
 }

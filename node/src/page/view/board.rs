@@ -1,63 +1,72 @@
-//! A game as it stood after some of its transactions, worked out from its events alone.
+//! The state of a game after some of its transactions, worked out from its events alone.
 
 use rps_client::describe;
-use rps_client::reports::{EventRecord, GameReport};
+use rps_client::reports::EventRecord;
 use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Score};
 
-pub(crate) struct Board {
-    pub(crate) phase: PhaseName,
-    /// How it ended, and the phase that it ended in.
-    pub(crate) ending: Option<(Outcome, PhaseName)>,
-    pub(crate) winner: Option<Address>,
-    pub(crate) players: [Option<Address>; 2],
-    pub(crate) score: Score,
-    pub(crate) rounds: Vec<Round>,
-    pub(crate) flows: Vec<Flow>,
-    pub(crate) escrow: Amount,
+pub(super) struct GameBoard {
+    phase: PhaseName,
+    /// Set once the game is over.
+    pub(super) end: Option<BoardEnd>,
+    /// By seat: the creator, and then whoever joined.
+    pub(super) players: [Option<Address>; 2],
+    pub(super) score: Score,
+    pub(super) rounds: Vec<BoardRound>,
+    pub(super) transfers: Vec<EscrowTransfer>,
+    /// What the game still holds.
+    pub(super) escrow: Amount,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BoardEnd {
+    pub(super) outcome: Outcome,
+    pub(super) winner: Option<Address>,
+    /// The phase that the game was in when it ended.
+    last_phase: PhaseName,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Round {
-    pub(crate) number: u16,
-    pub(crate) hands: [Side; 2],
-    pub(crate) judged: bool,
+pub(super) struct BoardRound {
+    pub(super) number: u16,
+    /// By seat.
+    pub(super) hands: [BoardHand; 2],
+    pub(super) is_judged: bool,
 }
 
-/// One player's side of a round.
+/// One player's part in a round.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Side {
-    pub(crate) digest: Option<Hash>,
-    pub(crate) shown: Option<Move>,
-    pub(crate) won: bool,
+pub(super) struct BoardHand {
+    /// The digest of their commitment, once they have committed.
+    pub(super) digest: Option<Hash>,
+    pub(super) revealed: Option<Move>,
+    pub(super) won: bool,
 }
 
 /// Coins that entered or left escrow.
-pub(crate) struct Flow {
-    pub(crate) account: Address,
-    pub(crate) paid_out: bool,
-    pub(crate) amount: Amount,
-    pub(crate) why: &'static str,
+pub(super) struct EscrowTransfer {
+    pub(super) account: Address,
+    /// Whether the coins left escrow.
+    pub(super) is_payout: bool,
+    pub(super) amount: Amount,
+    /// What the coins are, such as "their bet".
+    pub(super) label: &'static str,
 }
 
-/// A game's events, one group for each transaction.
-pub(crate) fn steps(game: &GameReport) -> Vec<&[EventRecord]> {
-    game.story.chunk_by(|a, b| a.tx == b.tx).collect()
-}
-
-impl Board {
-    pub(crate) fn after(steps: &[&[EventRecord]]) -> Self {
-        let (ending, winner, players, score, rounds, flows, escrow) = Default::default();
+impl GameBoard {
+    /// The board after `steps`, each of which is the events of one transaction.
+    pub(super) fn after(steps: &[&[EventRecord]]) -> Self {
         let mut board = Self {
             phase: PhaseName::Waiting,
-            ending,
-            winner,
-            players,
-            score,
-            rounds,
-            flows,
-            escrow,
+            end: None,
+            players: [None, None],
+            score: Score::default(),
+            rounds: Vec::new(),
+            transfers: Vec::new(),
+            escrow: Amount::ZERO,
         };
-        steps.iter().copied().flatten().for_each(|record| board.apply(&record.event));
+        for record in steps.iter().copied().flatten() {
+            board.apply(&record.event);
+        }
         board
     }
 
@@ -66,62 +75,78 @@ impl Board {
             Event::GameCreated { player, .. } => self.players[0] = Some(player),
             Event::GameJoined { player, .. } => self.players[1] = Some(player),
             Event::Staked { player, bet, bond, .. } => {
-                self.flow(player, false, bet, "their bet");
-                self.flow(player, false, bond, "their bond");
+                self.add_stake(player, bet, "their bet");
+                self.add_stake(player, bond, "their bond");
             }
             Event::RoundStarted { round, .. } => {
                 self.phase = PhaseName::Commit;
-                self.rounds.push(Round { number: round, ..Round::default() });
+                self.rounds.push(BoardRound { number: round, ..BoardRound::default() });
             }
             Event::MoveCommitted { player, commitment, .. } => {
-                self.hand(player, |hand| hand.digest = Some(commitment.digest()))
+                if let Some(hand) = self.current_hand(player) {
+                    hand.digest = Some(commitment.digest());
+                }
             }
             Event::RevealStarted { .. } => self.phase = PhaseName::Reveal,
             Event::MoveRevealed { player, gesture, .. } => {
-                self.hand(player, |hand| hand.shown = Some(gesture))
+                if let Some(hand) = self.current_hand(player) {
+                    hand.revealed = Some(gesture);
+                }
             }
             Event::RoundJudged { winner, score, .. } => {
                 self.score = score;
-                self.rounds.last_mut().into_iter().for_each(|round| round.judged = true);
-                winner.into_iter().for_each(|winner| self.hand(winner, |hand| hand.won = true));
+                if let Some(round) = self.rounds.last_mut() {
+                    round.is_judged = true;
+                }
+                if let Some(hand) = winner.and_then(|winner| self.current_hand(winner)) {
+                    hand.won = true;
+                }
             }
             Event::GameEnded { outcome, winner, .. } => {
-                (self.ending, self.winner) = (Some((outcome, self.phase)), winner);
+                self.end = Some(BoardEnd { outcome, winner, last_phase: self.phase });
                 self.phase = PhaseName::Complete;
             }
             Event::Paid { to, amount, reason, .. } => {
-                self.flow(to, true, amount, describe::why_paid(reason))
+                let label = describe::why_paid(reason);
+                self.add_transfer(EscrowTransfer { account: to, is_payout: true, amount, label });
             }
             _ => {}
         }
     }
 
-    fn hand(&mut self, player: Address, change: impl FnOnce(&mut Side)) {
-        if let Some(round) = self.rounds.last_mut() {
-            change(&mut round.hands[usize::from(self.players[0] != Some(player))]);
-        }
+    /// The player's hand in the latest round, if a round has started.
+    fn current_hand(&mut self, player: Address) -> Option<&mut BoardHand> {
+        let seat = if self.players[0] == Some(player) { 0 } else { 1 };
+        let round = self.rounds.last_mut()?;
+        Some(&mut round.hands[seat])
     }
 
-    fn flow(&mut self, account: Address, paid_out: bool, amount: Amount, why: &'static str) {
-        if amount != Amount::ZERO {
-            let escrow = if paid_out {
-                self.escrow.checked_sub(amount)
-            } else {
-                self.escrow.checked_add(amount)
-            };
-            self.escrow = escrow.unwrap_or_default();
-            self.flows.push(Flow { account, paid_out, amount, why });
-        }
+    fn add_stake(&mut self, account: Address, amount: Amount, label: &'static str) {
+        self.add_transfer(EscrowTransfer { account, is_payout: false, amount, label });
     }
 
-    /// Whether the diagram lights `phase`.
-    pub(crate) fn is_in(&self, phase: &str) -> bool {
+    fn add_transfer(&mut self, transfer: EscrowTransfer) {
+        if transfer.amount == Amount::ZERO {
+            return;
+        }
+        let escrow = if transfer.is_payout {
+            self.escrow.checked_sub(transfer.amount)
+        } else {
+            self.escrow.checked_add(transfer.amount)
+        };
+        // Only a faulty node sends events that do not add up. The game is shown all the same.
+        self.escrow = escrow.unwrap_or(Amount::ZERO);
+        self.transfers.push(transfer);
+    }
+
+    /// Whether the game is in the phase of this name, which the diagram then highlights.
+    pub(super) fn is_in_phase(&self, phase: &str) -> bool {
         self.phase.to_string() == phase
     }
 
-    /// Whether the game left `phase` by `outcome`.
-    pub(crate) fn left(&self, phase: &str, outcome: &str) -> bool {
-        self.ending
-            .is_some_and(|(how, from)| from.to_string() == phase && how.to_string() == outcome)
+    /// Whether the game ended in the phase, and with the outcome, of these names.
+    pub(super) fn ended_with(&self, phase: &str, outcome: &str) -> bool {
+        let Some(end) = self.end else { return false };
+        end.last_phase.to_string() == phase && end.outcome.to_string() == outcome
     }
 }

@@ -1,208 +1,268 @@
-//! The page of one game, as it is or as it was after any of its transactions.
+//! The screen of one game, as it is now or as it was after any of its transactions.
+//!
+//! A "step" is the events of one transaction. Steps are numbered from 1.
 
 use askama::Template;
 use axum::response::Response;
-use rps_client::{Error, JOIN_TIMEOUT_MS, describe};
+use rps_client::reports::{EventRecord, GameReport, GameSummary};
+use rps_client::{Error, JOIN_TIMEOUT_MS};
 use rps_contract::{Address, Event, GameId, Move, Outcome, PhaseName, Reason, Terms};
 use rps_simulator::{Strategy, values};
 
-use crate::page::view::board::{self, Board, Round};
-use crate::page::view::context::Frame;
-use crate::page::shared::site::html;
-use crate::page::routes::{Place, WINDOW, parsed};
-use rps_client::reports::{EventRecord, GameSummary};
+use super::board::{BoardEnd, BoardRound, GameBoard};
+use super::context::RenderContext;
+use super::params::{MAX_ROWS, PositionQuery};
+use super::render::html;
 
 #[derive(Template)]
 #[template(path = "game.html")]
-struct Game<'a> {
-    f: &'a Frame<'a>,
+struct GameScreen<'a> {
+    ctx: &'a RenderContext<'a>,
+    /// The game as it is now, whichever step is shown.
     game: &'a GameSummary,
-    story: &'a [EventRecord],
-    board: Board,
+    events: &'a [EventRecord],
     steps: Vec<&'a [EventRecord]>,
-    /// How many of the steps are shown.
+    /// The number of the step that is shown. It is 0 only if there are no steps.
     step: usize,
-    /// The player's own sealed move.
-    hidden: Option<Move>,
-    /// The computer's, if it is the player's opponent.
+    /// The game as it was after that step.
+    board: GameBoard,
+    /// The move that the player has committed to in the current round.
+    committed_move: Option<Move>,
+    /// The computer's strategy, if the computer is the player's opponent.
     strategy: Option<Strategy>,
 }
 
-pub(crate) fn game(f: &Frame<'_>) -> Result<Response, Error> {
-    let id = GameId(parsed(values::number(f.subject()))?);
-    // A story can be megabytes, so only one that a stake depends on is kept for an outage.
-    let report = match f.mine.iter().chain(&f.challenges).any(|game| game.game == id) {
-        true => f.recall(format!("game {id}"), |ledger| ledger.game(id))?,
-        false => f.read(|ledger| ledger.game(id))?,
+pub(crate) fn game(ctx: &RenderContext<'_>) -> Result<Response, Error> {
+    let id = GameId(ctx.path_param(values::number)?);
+    let report = read_game(ctx, id)?;
+    let game = &report.summary;
+    let steps: Vec<_> = report.story.chunk_by(|a, b| a.tx == b.tx).collect();
+    let step = match ctx.query::<PositionQuery>().step {
+        Some(requested) => requested.max(1).min(steps.len()),
+        None => steps.len(),
     };
-    let (game, steps) = (&report.summary, board::steps(&report));
-    let step = f.query::<Place>().step.unwrap_or(usize::MAX).max(1).min(steps.len());
-    let player = f.visit.visitor.seat.as_ref().map(|seat| &seat.player);
-    let hidden = player.filter(|_| !f.is_stalled()).and_then(|player| player.hidden_move(game));
+    let player = ctx.request.visitor.session.as_ref().map(|session| &session.player);
+    let committed_move = match player {
+        // Finding the move reads the ledger, which a screen must not wait for in an outage.
+        Some(player) if !ctx.is_stalled() => player.hidden_move(game),
+        _ => None,
+    };
     let strategy = player.and_then(|player| player.strategy_in(id));
-    let board = Board::after(&steps[..step]);
-    html(&Game { f, game, story: &report.story, board, steps, step, hidden, strategy })
+    let board = GameBoard::after(&steps[..step]);
+    let events = &report.story;
+    html(&GameScreen { ctx, game, events, steps, step, board, committed_move, strategy })
 }
 
-impl Game<'_> {
-    fn is_latest(&self) -> bool {
+fn read_game(ctx: &RenderContext<'_>, id: GameId) -> Result<GameReport, Error> {
+    // A game's events can take megabytes, so only a game that involves the player is cached.
+    let involves_player = ctx.my_games.iter().chain(&ctx.challenges).any(|game| game.game == id);
+    if involves_player {
+        ctx.read_or_cached(format!("game {id}"), |ledger| ledger.game(id))
+    } else {
+        ctx.read(|ledger| ledger.game(id))
+    }
+}
+
+/// Which steps and rounds are shown.
+impl GameScreen<'_> {
+    fn is_latest_step(&self) -> bool {
         self.step == self.steps.len()
     }
 
-    /// The query for a step. The latest has none, so that the page goes on following the game.
-    fn link(&self, step: usize) -> String {
+    fn shown_step_events(&self) -> &[EventRecord] {
+        self.steps[..self.step].last().copied().unwrap_or(&[])
+    }
+
+    /// The link to a step. That to the latest names no step, so that it keeps following the game.
+    fn step_link(&self, step: usize) -> String {
         if step < self.steps.len() { format!("?step={step}") } else { "?".into() }
     }
 
-    /// The numbered steps around the one shown.
+    /// The steps around the one that is shown, each with its number.
     fn timeline(&self) -> impl Iterator<Item = (usize, &&[EventRecord])> {
-        let first =
-            self.step.saturating_sub(WINDOW / 2).min(self.steps.len().saturating_sub(WINDOW));
-        (1..).zip(&self.steps).skip(first).take(WINDOW)
+        let centered_start = self.step.saturating_sub(MAX_ROWS / 2);
+        let max_start = self.steps.len().saturating_sub(MAX_ROWS);
+        (1..).zip(&self.steps).skip(centered_start.min(max_start)).take(MAX_ROWS)
     }
 
-    fn rounds(&self) -> &[Round] {
-        &self.board.rounds[self.board.rounds.len().saturating_sub(WINDOW)..]
+    fn recent_rounds(&self) -> &[BoardRound] {
+        let start = self.board.rounds.len().saturating_sub(MAX_ROWS);
+        &self.board.rounds[start..]
     }
 
-    /// The round on the table. The next begins at once, so a result stays until there is a move in
-    /// that: for a player who is following, a move of their own.
-    fn round_shown(&self) -> Round {
-        let [.., last, next] = &self.board.rounds[..] else {
-            return self.board.rounds.last().copied().unwrap_or_default();
-        };
-        let is_untouched =
-            next.hands.iter().all(|hand| hand.digest.is_none()) && self.board.ending.is_none();
-        if is_untouched || (self.is_latest() && self.f.is_my_move(self.game)) {
-            *last
-        } else {
-            *next
+    /// The round that is shown large at the top.
+    ///
+    /// A round starts as soon as the previous one is judged, which would hide every result. So the
+    /// previous round stays until the new one has a move and, on the latest step, until the player
+    /// has made their own.
+    fn featured_round(&self) -> BoardRound {
+        match self.board.rounds[..] {
+            [] => BoardRound::default(),
+            [only] => only,
+            [.., previous, current] => {
+                let has_no_move = current.hands.iter().all(|hand| hand.digest.is_none());
+                let has_just_started = has_no_move && self.board.end.is_none();
+                let awaits_my_move = self.is_latest_step() && self.ctx.is_my_move(self.game);
+                if has_just_started || awaits_my_move { previous } else { current }
+            }
         }
     }
 
-    fn since_start(&self, record: &EventRecord) -> String {
-        let start_ms = self.story.first().map_or(0, |first| first.time_ms);
-        describe::duration(record.time_ms.saturating_sub(start_ms) / 1_000 * 1_000)
+    fn has_two_digit_score(&self) -> bool {
+        self.board.score.0.iter().any(|&wins| wins > 9)
     }
+}
 
-    /// One transaction in words.
-    fn told(&self, records: &[EventRecord]) -> String {
-        let cause = records.first().and_then(|first| self.f.names.why_it_ended(self.story, first));
-        Vec::from_iter(
-            cause.into_iter().chain(records.iter().map(|record| self.f.tell(&record.event))),
-        )
-        .join(" ")
-    }
-
-    /// The player's opponent, or whoever was asked to be.
-    fn rival(&self) -> Option<Address> {
-        let seat = self.game.seat_of(self.f.me?.0)?;
-        self.game.player(seat.other()).or(self.game.invited)
-    }
-
-    /// The one sentence at the top of the page.
+/// The sentences that describe the game.
+impl GameScreen<'_> {
+    /// The one sentence at the top of the screen.
     fn headline(&self) -> String {
-        let (names, game) = (&self.f.names, self.game);
-        let happened = self.steps.get(self.step.wrapping_sub(1)).and_then(|step| step.first());
-        let rival = self.rival().map(|rival| self.f.name(&rival));
-        match (self.board.ending, happened, rival) {
-            (Some((outcome, _)), ..) => self.ending(outcome),
-            (None, Some(record), _) if !self.is_latest() => self.f.tell(&record.event),
-            _ if game.is_overdue() && game.player2.is_none() => "This offer has ended".into(),
-            _ if game.is_overdue() => "Time is up".into(),
-            _ if self.f.is_my_move(game) => "Your move".into(),
-            _ if self.f.sending(game).is_some() => "Sending your move".into(),
-            _ if game.phase == PhaseName::Reveal => "Revealing both moves".into(),
-            (.., Some(rival)) => format!("Waiting for {rival}"),
-            _ if self.i_play() => "Waiting for an opponent".into(),
-            _ if game.invited.is_some_and(|guest| self.f.is_me(&guest)) => {
-                format!("{} challenges you", self.f.name(&game.player1))
-            }
-            _ if game.player2.is_none() && game.invited.is_none() => {
-                format!("{} offers a game", self.f.name(&game.player1))
-            }
-            _ => names.turn(game),
+        if let Some(end) = self.board.end {
+            return self.result_headline(end);
+        }
+        match self.shown_step_events().first() {
+            Some(record) if !self.is_latest_step() => self.ctx.describe_event(&record.event),
+            _ => self.live_headline(),
         }
     }
 
-    fn ending(&self, outcome: Outcome) -> String {
-        let Some((winner, loser)) = self.board.winner.and_then(|winner| {
-            Some((winner, self.game.player(self.game.seat_of(winner)?.other())?))
-        }) else {
-            return match outcome {
+    fn live_headline(&self) -> String {
+        let ctx = self.ctx;
+        let game = self.game;
+        if game.is_overdue() && game.player2.is_none() {
+            "This offer has ended".into()
+        } else if game.is_overdue() {
+            "Time is up".into()
+        } else if ctx.is_my_move(game) {
+            "Your move".into()
+        } else if ctx.pending_move(game).is_some() {
+            "Sending your move".into()
+        } else if game.phase == PhaseName::Reveal {
+            "Revealing both moves".into()
+        } else if let Some(opponent) = self.opponent() {
+            format!("Waiting for {}", ctx.name(&opponent))
+        } else if self.is_my_game() {
+            "Waiting for an opponent".into()
+        } else if game.invited.is_some_and(|invited| ctx.is_me(&invited)) {
+            format!("{} challenges you", ctx.name(&game.player1))
+        } else if game.player2.is_none() && game.invited.is_none() {
+            format!("{} offers a game", ctx.name(&game.player1))
+        } else {
+            ctx.names.turn(game)
+        }
+    }
+
+    fn result_headline(&self, end: BoardEnd) -> String {
+        let loser = end.winner.and_then(|winner| self.other_player(winner));
+        let (Some(winner), Some(loser)) = (end.winner, loser) else {
+            return match end.outcome {
                 Outcome::Cancelled => "Nobody took this offer".into(),
                 Outcome::Draw => "It is a draw".into(),
                 _ => "Both ran out of time, so the stakes went back".into(),
             };
         };
-        let name = |who: Address, you: &str| {
-            if self.f.is_me(&who) { you.into() } else { self.f.name(&who) }
-        };
-        match outcome {
-            Outcome::Forfeit => format!(
-                "{} ran out of time, so {} won by forfeit",
-                name(loser, "You"),
-                name(winner, "you")
-            ),
-            _ => format!("{} won", name(winner, "You")),
+        if end.outcome == Outcome::Forfeit {
+            let loser = self.name_or_pronoun(loser, "You");
+            let winner = self.name_or_pronoun(winner, "you");
+            return format!("{loser} ran out of time, so {winner} won by forfeit");
         }
+        format!("{} won", self.name_or_pronoun(winner, "You"))
     }
 
-    /// The latest result, and why the game ended if no move ended it.
+    /// `pronoun` if the account is the visitor's own, and otherwise its name.
+    fn name_or_pronoun(&self, address: Address, pronoun: &str) -> String {
+        if self.ctx.is_me(&address) { pronoun.into() } else { self.ctx.name(&address) }
+    }
+
+    /// The sentences under the headline: why the game ended if no move ended it, or else the latest
+    /// round's result, and then any payment of the winnings.
     fn recap(&self) -> Vec<String> {
-        let mut records = self.steps[..self.step].iter().copied().flatten().rev();
-        let last = self.steps.get(self.step.wrapping_sub(1)).copied().unwrap_or_default();
-        let cause = last.first().and_then(|first| self.f.names.why_it_ended(self.story, first));
-        let round = || {
-            records
-                .find(|record| matches!(record.event, Event::RoundJudged { .. }))
-                .map(|record| self.f.tell(&record.event))
-        };
-        let pot = last
+        let records = self.shown_step_events();
+        let mut sentences = Vec::new();
+        if let Some(sentence) = self.end_reason(records).or_else(|| self.latest_round_result()) {
+            sentences.push(sentence);
+        }
+        let winnings = records
             .iter()
             .find(|record| matches!(record.event, Event::Paid { reason: Reason::Winnings, .. }));
-        cause
-            .or_else(round)
-            .into_iter()
-            .chain(pot.map(|record| self.f.tell(&record.event)))
-            .collect()
+        if let Some(record) = winnings {
+            sentences.push(self.ctx.describe_event(&record.event));
+        }
+        sentences
     }
 
-    fn has_a_long_score(&self) -> bool {
-        self.board.score.0.iter().any(|&wins| wins > 9)
+    /// Why the game ended, if the step with these events ended it other than by a move.
+    fn end_reason(&self, records: &[EventRecord]) -> Option<String> {
+        self.ctx.names.why_it_ended(self.events, records.first()?)
+    }
+
+    fn latest_round_result(&self) -> Option<String> {
+        let mut newest_first = self.steps[..self.step].iter().copied().flatten().rev();
+        let record =
+            newest_first.find(|record| matches!(record.event, Event::RoundJudged { .. }))?;
+        Some(self.ctx.describe_event(&record.event))
+    }
+
+    fn describe_step(&self, records: &[EventRecord]) -> String {
+        let mut sentences = Vec::new();
+        if let Some(reason) = self.end_reason(records) {
+            sentences.push(reason);
+        }
+        for record in records {
+            sentences.push(self.ctx.describe_event(&record.event));
+        }
+        sentences.join(" ")
+    }
+
+    fn time_since_start(&self, record: &EventRecord) -> String {
+        let start_ms = self.events.first().map_or(0, |first| first.time_ms);
+        self.ctx.time_between(start_ms, record.time_ms)
+    }
+}
+
+/// The visitor's part in the game, which decides the form that they get.
+impl GameScreen<'_> {
+    fn is_my_game(&self) -> bool {
+        self.ctx.my_address().is_some_and(|me| self.game.seat_of(me).is_some())
     }
 
     fn can_join(&self) -> bool {
-        self.f.me.is_some_and(|(me, _)| self.game.is_open_to(me))
+        self.ctx.my_address().is_some_and(|me| self.game.is_open_to(me))
     }
 
-    fn i_play(&self) -> bool {
-        self.f.me.is_some_and(|(me, _)| self.game.seat_of(me).is_some())
+    /// Whoever has the seat opposite `player`.
+    fn other_player(&self, player: Address) -> Option<Address> {
+        let seat = self.game.seat_of(player)?;
+        self.game.player(seat.other())
     }
 
-    /// Whether the opponent's move in the present round is in.
-    fn rival_has_moved(&self) -> bool {
-        self.rival()
-            .and_then(|rival| self.game.seat_of(rival))
-            .is_some_and(|seat| seat.pick(self.game.committed))
+    /// The visitor's opponent or, before anyone has joined, whoever was invited to be.
+    fn opponent(&self) -> Option<Address> {
+        let my_seat = self.game.seat_of(self.ctx.my_address()?)?;
+        self.game.player(my_seat.other()).or(self.game.invited)
     }
 
-    /// A game that `rps play` began has no strategy on record.
-    fn is_against_the_computer(&self) -> bool {
-        self.strategy.is_some()
-            || self.rival().is_some_and(|rival| self.f.names.name(&rival) == Some("computer"))
+    /// Whether the opponent has committed in the current round.
+    fn opponent_has_moved(&self) -> bool {
+        let Some(opponent) = self.opponent() else { return false };
+        self.game.seat_of(opponent).is_some_and(|seat| seat.pick(self.game.committed))
     }
 
-    fn next_strategy(&self) -> Strategy {
+    fn is_against_computer(&self) -> bool {
+        if self.strategy.is_some() {
+            return true;
+        }
+        // No strategy is recorded for a game that `rps play` started.
+        self.opponent().is_some_and(|opponent| self.ctx.names.name(&opponent) == Some("computer"))
+    }
+
+    fn rematch_strategy(&self) -> Strategy {
         self.strategy.unwrap_or(Strategy::Random)
     }
 
-    /// The same game again, outside any room.
-    fn rematch_terms(&self) -> String {
-        self.f.seen(&Terms {
-            fee_bps: 0,
-            join_timeout_ms: Some(JOIN_TIMEOUT_MS),
-            ..self.game.terms
-        })
+    /// The same terms for a game outside any room, so without a fee.
+    fn rematch_terms_json(&self) -> String {
+        let terms = Terms { fee_bps: 0, join_timeout_ms: Some(JOIN_TIMEOUT_MS), ..self.game.terms };
+        self.ctx.terms_json(&terms)
     }
 }

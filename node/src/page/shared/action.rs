@@ -1,0 +1,49 @@
+//! What a player can ask for with a form.
+
+use rps_contract::{Address, Amount, GameId, Move, RoomId, Terms};
+use rps_simulator::Strategy;
+
+/// The page offers the faucet only to a player whose balance is below this.
+pub(crate) const FAUCET_THRESHOLD: Amount = Amount::coins(10);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FormAction {
+    /// Start a game against the computer.
+    Practise { strategy: Strategy, terms: Terms },
+    /// Offer a game to one opponent, or to anyone.
+    Offer { terms: Terms, opponent: Option<Address> },
+    /// Offer a game to the last opponent, or join theirs if they have made the same offer.
+    Rematch { terms: Terms, opponent: Address },
+    /// Take an offer.
+    Join { game: GameId, terms: Terms },
+    /// Enter a room.
+    Enter { room: RoomId, terms: Terms },
+    /// Play a move.
+    Commit { game: GameId, round: u16, gesture: Move },
+    /// Withdraw an offer.
+    Cancel { game: GameId },
+    /// Get coins from the faucet.
+    Fund,
+}
+
+impl FormAction {
+    /// A move is the only action that is kept through an outage, and sent when the ledger is back.
+    pub(crate) fn is_move(self) -> bool {
+        matches!(self, Self::Commit { .. })
+    }
+
+    /// What to call it at the start of a sentence to the player.
+    pub(crate) fn description(self) -> String {
+        match self {
+            Self::Commit { game, round, .. } => {
+                format!("Your move for round {round} of game {game}")
+            }
+            Self::Cancel { game } => format!("Your withdrawal from game {game}"),
+            Self::Fund => "Your call on the faucet".into(),
+            Self::Practise { .. } | Self::Offer { .. } | Self::Rematch { .. } => {
+                "Your offer".into()
+            }
+            Self::Join { .. } | Self::Enter { .. } => "Your stake".into(),
+        }
+    }
+}

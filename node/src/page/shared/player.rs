@@ -1,0 +1,22 @@
+//! The interface through which the page acts for a player without holding their key.
+
+use rps_client::Error;
+use rps_client::reports::{GameSummary, TxReport};
+use rps_contract::{Action, Address, GameId, Move, Terms};
+use rps_simulator::Strategy;
+
+/// Someone who plays through the page. Their key stays behind this interface.
+pub trait Player: Send + Sync {
+    /// The address of their account.
+    fn address(&self) -> Address;
+    /// Signs and sends an action.
+    fn send(&self, action: Action) -> Result<TxReport, Error>;
+    /// Commits to a move in one round of a game.
+    fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport, Error>;
+    /// The move that they have committed to in the current round, if any.
+    fn hidden_move(&self, game: &GameSummary) -> Option<Move>;
+    /// Starts a game against a built-in strategy.
+    fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
+    /// The strategy that the computer plays in one of their games, if it is known.
+    fn strategy_in(&self, game: GameId) -> Option<Strategy>;
+}
