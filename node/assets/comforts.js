@@ -1,38 +1,39 @@
-// Small things that a page does without: keys, copying a link, and remembering a form.
+// Optional conveniences: keyboard shortcuts, copying a link, and keeping a form through a reload.
 
-const remembered = document.querySelector("form[data-remember]");
+const rememberedForm = document.querySelector("form[data-remember]");
 
 /** @returns {(HTMLInputElement | HTMLSelectElement)[]} */
-function fields() {
-  const typed = [...(remembered?.querySelectorAll("input:not([type=hidden]), select") ?? [])];
-  return typed.filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement);
+function rememberedFields() {
+  const visibleFields = [...(rememberedForm?.querySelectorAll("input:not([type=hidden]), select") ?? [])];
+  return visibleFields.filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement);
 }
 
 /**
- * On a slow network, the form can be filled in before this script has come.
+ * Whether the user has left a field alone. On a slow network, they can type before this script loads.
  * @param {HTMLInputElement | HTMLSelectElement} field
  * @returns {boolean}
  */
 function isUntouched(field) {
-  const isAsDrawn = field instanceof HTMLInputElement ? field.value === field.defaultValue : field.selectedOptions[0]?.defaultSelected === true;
-  return isAsDrawn && field !== document.activeElement;
+  const hasDefaultValue = field instanceof HTMLInputElement ? field.value === field.defaultValue : field.selectedOptions[0]?.defaultSelected === true;
+  return hasDefaultValue && field !== document.activeElement;
 }
 
-// A reload keeps what was typed. A browser that forbids storage only loses that.
+// Restore what was typed before a reload. If the browser forbids storage, only this feature is lost.
 try {
-  for (const field of fields().filter(isUntouched)) field.value = sessionStorage.getItem(field.name) ?? field.value;
-  remembered?.addEventListener("input", () => fields().forEach((field) => sessionStorage.setItem(field.name, field.value)));
-} catch (why) {
-  console.info(why);
+  for (const field of rememberedFields().filter(isUntouched)) field.value = sessionStorage.getItem(field.name) ?? field.value;
+  rememberedForm?.addEventListener("input", () => rememberedFields().forEach((field) => sessionStorage.setItem(field.name, field.value)));
+} catch (error) {
+  console.info(error);
 }
 
+// The arrow keys step through a game, unless a field has the focus.
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (!(target instanceof Element) || event.altKey || event.metaKey || event.ctrlKey) return;
   if (!target.matches("input, select")) {
     document.getElementById({ ArrowLeft: "back", ArrowRight: "forward" }[key] ?? "")?.click();
   } else if (key === "Enter" && target.closest(".pair")) {
-    // Enter means the button beside the field, and not the form's first.
+    // Enter presses the button beside the field, not the form's first button.
     event.preventDefault();
     target.closest(".pair")?.querySelector("button")?.click();
   }
@@ -40,9 +41,9 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   const button = target instanceof Element && target.closest("[data-share]");
-  const link = button && button.parentElement?.querySelector("input");
-  if (!button || !link) return;
-  link.select();
-  // The clipboard's own interface is only for pages behind TLS, which a living room has not.
+  const linkInput = button && button.parentElement?.querySelector("input");
+  if (!button || !linkInput) return;
+  linkInput.select();
+  // `navigator.clipboard` needs TLS, which guests on a home network do not have.
   if (document.execCommand("copy")) button.textContent = "Copied";
 });

@@ -1,57 +1,58 @@
-// Makes the page match a fresh copy by changing only what differs, so that the focus, a selection,
-// the scroll and what has been typed all stay.
+// Updates the page to match a fresh copy by changing only what differs. That preserves the focus,
+// the selection, the scroll position and what has been typed.
 
-/** What the reader has set, and the server cannot know. */
-const THEIRS = ["open", "selected", "aria-busy"];
+/** Attributes that the user's actions set. The server cannot know them, so they are never copied. */
+const USER_SET_ATTRIBUTES = ["open", "selected", "aria-busy"];
 
 /**
- * What makes two nodes the same thing. One with a new key is made anew.
+ * Nodes with equal keys are updated in place. A node whose `data-key` changes is replaced.
  * @param {Node} node
  * @returns {string}
  */
-function identity(node) {
+function matchKey(node) {
   if (!(node instanceof Element)) return node.nodeName;
   return [node.nodeName, node.id, node.getAttribute("data-key"), node.getAttribute("name")].join();
 }
 
 /**
- * @param {Element} old
+ * @param {Element} current
  * @param {Element} fresh
  */
-function copyAttributes(old, fresh) {
-  const isTypedIn = old.matches("input:not([type=hidden], [readonly])");
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+function copyAttributes(current, fresh) {
+  const isEditable = current.matches("input:not([type=hidden], [readonly])");
+  for (const name of new Set([...current.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (THEIRS.includes(name) || (isTypedIn && name === "value")) continue;
-    if (value === null) old.removeAttribute(name);
-    else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
+    if (USER_SET_ATTRIBUTES.includes(name) || (isEditable && name === "value")) continue;
+    if (value === null) current.removeAttribute(name);
+    else if (value !== current.getAttribute(name)) current.setAttribute(name, value);
   }
 }
 
 /**
- * @param {Node} old
+ * Makes `current` and its descendants match `fresh`, from which new nodes are moved.
+ * @param {Node} current
  * @param {Node} fresh
- * @param {boolean} keepsProblems Only the answer to a form knows what was wrong with it.
+ * @param {boolean} keepFormErrors Set on a refresh, since only the response to a form has its error.
  */
-export function morph(old, fresh, keepsProblems) {
-  if (!(old instanceof Element && fresh instanceof Element)) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+export function morph(current, fresh, keepFormErrors) {
+  if (!(current instanceof Element && fresh instanceof Element)) {
+    if (current.nodeValue !== fresh.nodeValue) current.nodeValue = fresh.nodeValue;
     return;
   }
-  if (keepsProblems && old.hasAttribute("data-problem")) return;
-  copyAttributes(old, fresh);
-  const unmatched = [...old.childNodes];
+  if (keepFormErrors && current.hasAttribute("data-problem")) return;
+  copyAttributes(current, fresh);
+  const unmatched = [...current.childNodes];
   const pairs = [...fresh.childNodes].map((node) => {
-    const wanted = identity(node);
-    // Blank text is cheap to make again, and matching it would pull elements out of order.
-    const place = node.nodeValue?.trim() === "" ? -1 : unmatched.findIndex((it) => identity(it) === wanted && it.nodeValue?.trim() !== "");
-    return { node, twin: place < 0 ? undefined : unmatched.splice(place, 1)[0] };
+    const wantedKey = matchKey(node);
+    // Whitespace is never matched: it is cheap to replace, and matching it would reorder elements.
+    const index = node.nodeValue?.trim() === "" ? -1 : unmatched.findIndex((candidate) => matchKey(candidate) === wantedKey && candidate.nodeValue?.trim() !== "");
+    return { node, match: index < 0 ? undefined : unmatched.splice(index, 1)[0] };
   });
   unmatched.forEach((node) => node.remove());
-  let next = old.firstChild;
-  for (const { node, twin } of pairs) {
-    if (twin && twin === next) next = twin.nextSibling;
-    else old.insertBefore(twin ?? node, next);
-    if (twin) morph(twin, node, keepsProblems);
+  let nextChild = current.firstChild;
+  for (const { node, match } of pairs) {
+    if (match && match === nextChild) nextChild = match.nextSibling;
+    else current.insertBefore(match ?? node, nextChild);
+    if (match) morph(match, node, keepFormErrors);
   }
 }
