@@ -25,14 +25,14 @@ use crate::random::random_bytes;
 
 /// The page of `rps ui`. It can spend, so it listens only on loopback and requires a token.
 pub struct Page {
-    host: Endpoint,
-    guests: Option<Endpoint>,
+    host: PageListener,
+    guests: Option<PageListener>,
     url: String,
     site: Arc<Site>,
 }
 
 /// A socket, and the routes that are served on it.
-struct Endpoint {
+struct PageListener {
     listener: TcpListener,
     router: Router,
 }
@@ -72,7 +72,7 @@ impl Page {
         let guard = Arc::new(HostGuard::new(token, address));
         let router = router.layer(middleware::from_fn_with_state(guard, host_guard::check_request));
         Ok(Self {
-            host: Endpoint { listener, router: routes::with_security_headers(router) },
+            host: PageListener { listener, router: routes::with_security_headers(router) },
             guests: None,
             url: format!("http://{address}{lobby_path}"),
             site,
@@ -84,8 +84,9 @@ impl Page {
     pub fn with_guests(self, listener: TcpListener, link: &str, guests: Arc<dyn Guests>) -> Self {
         let pages = routes::screens(&self.site).merge(routes::assets());
         let router = GuestGate::router(&self.site, link, guests, pages);
-        let endpoint = Endpoint { listener, router: routes::with_security_headers(router) };
-        Self { guests: Some(endpoint), ..self }
+        let guest_listener =
+            PageListener { listener, router: routes::with_security_headers(router) };
+        Self { guests: Some(guest_listener), ..self }
     }
 
     /// The address to open, which includes the token.
@@ -109,8 +110,8 @@ impl Page {
     }
 }
 
-impl Endpoint {
-    /// Serves until either flag is set, and then sets `has_ended` to stop the other endpoint.
+impl PageListener {
+    /// Serves until either flag is set, and then sets `has_ended` to stop the other listener.
     fn serve(self, stop: &AtomicBool, has_ended: &AtomicBool) -> Result<(), Error> {
         let shutdown = async {
             tokio::select! {
