@@ -9,7 +9,7 @@ use rps_node::LocalLedger;
 use rps_node::fs::IfExists;
 use serde_json::json;
 
-use super::ui::GUESTS_FOLDER;
+use crate::home::guests::FOLDER as GUESTS_FOLDER;
 use crate::Result;
 use crate::home::keys::Keys;
 use crate::render::present;

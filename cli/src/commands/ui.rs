@@ -1,10 +1,7 @@
 //! `ui`: the page, with this home's keys behind it.
 
 mod guests;
-mod link;
-mod nickname;
-mod notes;
-mod user;
+mod player;
 
 use std::sync::Arc;
 
@@ -19,12 +16,12 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::{play, serve};
 use crate::Result;
+use crate::home::guests::link;
 use crate::session::Session;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
-pub(super) use guests::FOLDER as GUESTS_FOLDER;
 use guests::Roll;
-use user::{Role, Service, User};
+use player::{Role, Service, User};
 
 #[derive(Args)]
 pub(crate) struct Ui {
@@ -35,8 +32,15 @@ pub(crate) struct Ui {
     #[arg(long, value_name = "ADDR")]
     guests: Option<String>,
     /// Where guests reach that address, if a proxy or a router is in between
-    #[arg(long, value_name = "URL", requires = "guests", value_parser = link::public_url)]
+    #[arg(long, value_name = "URL", requires = "guests", value_parser = public_url)]
     public_url: Option<String>,
+}
+
+fn public_url(text: &str) -> std::result::Result<String, &'static str> {
+    let url = serve::web_address(text)
+        .map(|(origin, path)| origin + &path)
+        .filter(|url| url.len() <= 200);
+    url.ok_or("write the address as guests would, in at most 200 characters, like https://example.org/rps")
 }
 
 impl Ui {

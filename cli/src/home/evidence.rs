@@ -1,6 +1,6 @@
 //! What nodes have signed for this home: for each, its pinned key and the head of the last receipt.
 
-mod witness;
+mod recorder;
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::home::stored::{self, Stored};
-pub(crate) use witness::Witness;
+pub(crate) use recorder::Witness;
 
 /// Past this, the one that has been unused longest is forgotten.
 const MAX_NODES: usize = 500;

@@ -12,8 +12,8 @@ use rps_node::{Guests, Player};
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
-use super::user::{Role, Service, User};
-use super::{link, nickname};
+use super::player::{Role, Service, User};
+use crate::home::guests::{FOLDER, link, nickname};
 use crate::Result;
 use crate::home::keys;
 use crate::home::stored::{self, Stored};
@@ -22,7 +22,6 @@ use crate::session::computer;
 use crate::system::random::random_bytes;
 use crate::terminal::output;
 
-pub(crate) const FOLDER: &str = "guests";
 const MAX_GUESTS: usize = 250;
 
 #[derive(Serialize, Deserialize)]

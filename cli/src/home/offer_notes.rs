@@ -33,7 +33,7 @@ struct Offer {
     strategy: Option<String>,
 }
 
-pub(super) struct Notes {
+pub(crate) struct Notes {
     /// `None` if another `ui` keeps this key's notes, or none can be kept.
     file: Option<(PathBuf, Option<File>)>,
     offers: Offers,
@@ -41,7 +41,7 @@ pub(super) struct Notes {
 
 impl Notes {
     /// Only one process ever plays for a guest, so theirs `is_shared` with none and needs no lock.
-    pub(super) fn open(home: &Path, chain_id: Hash, player: Address, is_shared: bool) -> Self {
+    pub(crate) fn open(home: &Path, chain_id: Hash, player: Address, is_shared: bool) -> Self {
         let path = home.join("ui").join(format!(
             "{:.16}-{:.18}.json",
             chain_id.to_string(),
@@ -62,7 +62,7 @@ impl Notes {
         Self { file, offers }
     }
 
-    pub(super) fn begin(&mut self, games_so_far: u64, strategy: Option<Strategy>) {
+    pub(crate) fn begin(&mut self, games_so_far: u64, strategy: Option<Strategy>) {
         let offers = &mut self.offers.offers;
         offers.drain(..offers.len().saturating_sub(KEPT - 1));
         offers.push(Offer {
@@ -74,7 +74,7 @@ impl Notes {
     }
 
     /// The offer that was begun last made this game, or none.
-    pub(super) fn settle(&mut self, game: Option<GameId>) {
+    pub(crate) fn settle(&mut self, game: Option<GameId>) {
         let last = self.offers.offers.pop();
         self.offers
             .offers
@@ -83,32 +83,32 @@ impl Notes {
     }
 
     /// Forgets offers that were in doubt, once any that landed has been dealt with.
-    pub(super) fn end_doubts(&mut self) {
+    pub(crate) fn end_doubts(&mut self) {
         if self.has_doubts() {
             self.offers.offers.retain(|offer| offer.game.is_some());
             self.save();
         }
     }
 
-    pub(super) fn has_doubts(&self) -> bool {
+    pub(crate) fn has_doubts(&self) -> bool {
         self.offers.offers.iter().any(|offer| offer.game.is_none())
     }
 
     /// The offers made since there were so many games.
-    pub(super) fn made_after(&self, games: u64) -> impl Iterator<Item = GameId> {
+    pub(crate) fn made_after(&self, games: u64) -> impl Iterator<Item = GameId> {
         let to_people = self.offers.offers.iter().filter(|offer| offer.strategy.is_none());
         to_people.filter_map(|offer| offer.game).filter(move |game| game.0 > games)
     }
 
     /// Whether this game of the key's was, or may have been, offered through the page.
-    pub(super) fn is_ours(&self, game: GameId) -> bool {
+    pub(crate) fn is_ours(&self, game: GameId) -> bool {
         self.offers
             .offers
             .iter()
             .any(|offer| offer.game.map_or(offer.after < game.0, |known| known == game))
     }
 
-    pub(super) fn strategy_in(&self, game: GameId) -> Option<Strategy> {
+    pub(crate) fn strategy_in(&self, game: GameId) -> Option<Strategy> {
         self.offers
             .offers
             .iter()

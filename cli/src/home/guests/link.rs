@@ -6,14 +6,13 @@ use std::path::Path;
 use rps_client::{Code, Error};
 use serde::{Deserialize, Serialize};
 
-use super::guests::FOLDER;
+use super::FOLDER;
 use crate::Result;
-use crate::commands::serve;
 use crate::home::stored::{self, Stored};
 use crate::system::random::random_bytes;
 use crate::terminal::output;
 
-pub(super) const FILE: &str = "link.json";
+pub(crate) const FILE: &str = "link.json";
 
 #[derive(Serialize, Deserialize)]
 struct Link {
@@ -25,15 +24,8 @@ impl Stored for Link {
     const KIND: &str = "a link for guests";
 }
 
-pub(super) fn public_url(text: &str) -> std::result::Result<String, &'static str> {
-    let url = serve::web_address(text)
-        .map(|(origin, path)| origin + &path)
-        .filter(|url| url.len() <= 200);
-    url.ok_or("write the address as guests would, in at most 200 characters, like https://example.org/rps")
-}
-
 /// Its secret is made once, and kept.
-pub(super) fn of(home: &Path, door: &TcpListener, public_url: Option<String>) -> Result<String> {
+pub(crate) fn of(home: &Path, door: &TcpListener, public_url: Option<String>) -> Result<String> {
     let path = home.join(FOLDER).join(FILE);
     if !path.exists() {
         stored::write(&path, &Link { secret: const_hex::encode(random_bytes::<16>()?) })?;

@@ -12,7 +12,7 @@ use rps_client::{Chooser, Error, Notice, Player, Strategist, Turn, moves};
 use rps_contract::{Action, Address, Event, GameId, Move, Terms};
 use rps_simulator::{Key, Strategy};
 
-use super::notes::Notes;
+use crate::home::offer_notes::Notes;
 use crate::Result;
 use crate::render::present;
 use crate::session::Session;

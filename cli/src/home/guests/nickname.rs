@@ -39,13 +39,13 @@ fn is_alike(one: &str, other: &str) -> bool {
 }
 
 /// How a guest is shown. The host may have given a key the same name since they chose theirs.
-pub(super) fn shown(nickname: String, host_names: &[String]) -> String {
+pub(crate) fn shown(nickname: String, host_names: &[String]) -> String {
     let is_shared = host_names.iter().any(|name| is_alike(name, &nickname));
     if is_shared { format!("{nickname} (guest)") } else { nickname }
 }
 
 /// The nickname that was meant by `typed`, if none of those `taken` could be mistaken for it.
-pub(super) fn choose<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
+pub(crate) fn choose<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
     let name = Vec::from_iter(typed.split_whitespace()).join(" ");
     let is_numeric = name.starts_with('0') || name.contains('…') || name.contains("..");
     let why = match () {
