@@ -1,7 +1,14 @@
-//! The files of a home: keys, guests, evidence and the page's notes.
+//! The files that a home stores, apart from its ledger.
+//!
+//! `keys` holds the players' keys, `guests` the keys and the link of `rps ui --guests`, `evidence`
+//! the block hashes that nodes have signed, and `offer_notes` the offers made through the page.
+//! `send_lock` makes the commands of one home send with a key one at a time. They build on `stored`,
+//! which reads and writes versioned JSON, and on `lock`, which locks a file against other processes.
 
 pub(crate) mod evidence;
 pub(crate) mod guests;
 pub(crate) mod keys;
+mod lock;
 pub(crate) mod offer_notes;
+pub(crate) mod send_lock;
 pub(crate) mod stored;

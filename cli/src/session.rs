@@ -1,10 +1,17 @@
 //! What a command works with: a home, its keys, and whichever ledger the options choose.
+//!
+//! This file chooses the home and opens the ledger. `accounts` turns names into addresses and keys,
+//! and `suggestions` writes commands for the user to paste. `sender` sends transactions, and
+//! `computer` starts games against the built-in opponent. `lag` reads from nodes that may be behind
+//! or lying, and `evidence` checks nodes against what they signed. `log_files` opens and writes logs.
 
 mod accounts;
 pub(crate) mod computer;
+pub(crate) mod evidence;
 pub(crate) mod lag;
 pub(crate) mod log_files;
 pub(crate) mod sender;
+pub(crate) mod suggestions;
 
 use std::cell::{Cell, OnceCell};
 use std::env;
@@ -18,145 +25,145 @@ use rps_simulator::log::ReplayOptions;
 
 use crate::Result;
 use crate::args::{self, Globals};
-use crate::home::evidence::Witness;
-use crate::home::keys::Keys;
-use crate::session::sender::Sender;
+use crate::home::evidence::recorder::HeadRecorder;
+use crate::home::keys::KeyStore;
 use crate::system::files;
 use crate::terminal::output::{self, Output};
+use sender::Sender;
 
+/// The context of one command. The ledger is opened only when it is first needed.
 pub(crate) struct Session {
     pub(crate) options: Globals,
     pub(crate) output: Output,
     pub(crate) home: PathBuf,
-    pub(crate) keys: Keys,
+    pub(crate) keys: KeyStore,
     ledger: OnceCell<Arc<dyn Ledger>>,
     names: OnceCell<Names>,
     index_scope: Cell<Option<IndexScope>>,
     /// Dropping it waits for the signed head of the last receipt.
-    witness: OnceCell<Witness>,
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// The nodes as a command would name them. A user, a path or a query may hold a secret.
-fn shown(urls: &[String]) -> String {
-    let is_plain = |url: &String| {
-        !url.split_once("://")
-            .map_or(&**url, |(_, rest)| rest)
-            .trim_end_matches('/')
-            .contains(['@', '/', '?', '#'])
-    };
-    Vec::from_iter(urls.iter().map(|url| if is_plain(url) { url } else { "URL" })).join(",")
+    head_recorder: OnceCell<HeadRecorder>,
 }
 
 impl Session {
     pub(crate) fn new(options: Globals, output: Output) -> Result<Self> {
-        let from_env = env::var_os("RPS_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let from_env = from_env
-            .map(args::expand_home)
-            .transpose()
-            .map_err(|why| Error::new(Code::NoHome, why))?;
-        let home =
-            options.home.clone().or(from_env).or_else(|| Some(dirs::data_dir()?.join("rps")));
-        let home = home.ok_or_else(|| {
-            Error::new(Code::NoHome, "this system has no data folder: give --home DIR")
-        })?;
+        let home = choose_home(&options)?;
         Ok(Self {
-            keys: Keys::new(&home),
+            keys: KeyStore::new(&home),
             home,
             options,
             output,
             ledger: OnceCell::new(),
             names: OnceCell::new(),
             index_scope: Cell::new(None),
-            witness: OnceCell::new(),
+            head_recorder: OnceCell::new(),
         })
     }
 
-    /// The nodes in use. A list that names none is kept as one empty address, to be refused.
+    /// The URLs of the nodes in use, from `--node` or else `RPS_NODE`. With `--log` there are none.
     pub(crate) fn nodes(&self) -> Vec<String> {
-        let given = Some(self.options.node.join(",")).filter(|_| !self.options.node.is_empty());
-        let Some(list) =
-            given.or_else(|| variable("RPS_NODE")).filter(|_| self.options.log.is_none())
-        else {
+        if self.options.log.is_some() {
             return Vec::new();
+        }
+        let list = if self.options.node.is_empty() {
+            non_empty_env("RPS_NODE")
+        } else {
+            Some(self.options.node.join(","))
         };
-        let urls = Vec::from_iter(
-            list.split(',').map(str::trim).filter(|url| !url.is_empty()).map(str::to_owned),
-        );
-        if urls.is_empty() { vec![String::new()] } else { urls }
+        let Some(list) = list else { return Vec::new() };
+        let urls: Vec<String> =
+            list.split(',').map(str::trim).filter(|url| !url.is_empty()).map(Into::into).collect();
+        if urls.is_empty() {
+            // An empty URL is refused later. With none, the local ledger would be used by mistake.
+            return vec![String::new()];
+        }
+        urls
     }
 
+    /// Whether the ledger in use is on a node.
     pub(crate) fn is_remote(&self) -> bool {
         !self.nodes().is_empty()
     }
 
-    pub(crate) fn sender(&self) -> Result<Sender> {
-        Ok(Sender::new(Arc::clone(self.ledger()?), &self.home, self.is_remote()))
-    }
-
-    pub(crate) fn replay_options(&self) -> ReplayOptions {
-        let mut options = ReplayOptions::default();
-        options.to_height = self.options.to_height;
-        options
-    }
-
-    /// Limits how much of a `--log` is indexed. It counts only before the ledger is first used.
-    pub(crate) fn index_only(&self, scope: IndexScope) {
-        self.index_scope.set(Some(scope));
-    }
-
-    pub(crate) fn remote(&self) -> Result<RemoteLedger> {
-        let ledger = RemoteLedger::of_nodes(self.nodes())?;
-        Ok(ledger
-            .on_retry(|why| output::warn(&format!("sending again, for up to 2 minutes: {why}")))
-            .on_drop(|why| output::warn(&format!("going on without it: {why}")))
-            .on_receipt(
-                self.witness.get_or_init(|| Witness::new(&self.home, self.nodes())).listener(),
-            ))
-    }
-
-    /// Makes this the ledger in use, if none has been opened yet.
-    pub(crate) fn adopt(&self, ledger: Arc<dyn Ledger>) {
-        self.ledger.get_or_init(|| ledger);
-    }
-
+    /// The ledger in use: that of `--log`, or else of the nodes, or else of the home.
     pub(crate) fn ledger(&self) -> Result<&Arc<dyn Ledger>> {
         if let Some(ledger) = self.ledger.get() {
             return Ok(ledger);
         }
-        let ledger: Arc<dyn Ledger> = match &self.options.log {
-            Some(path) => {
-                let (log, options) = (log_files::open(path)?, self.replay_options());
-                let ledger = LocalLedger::from_log(log, options, self.index_scope.take());
-                Arc::new(ledger.map_err(files::about(path))?)
-            }
-            _ if self.is_remote() => Arc::new(self.remote()?),
-            _ => Arc::new(LocalLedger::open(&self.home)?),
-        };
+        let ledger = self.open_ledger()?;
         Ok(self.ledger.get_or_init(|| ledger))
     }
 
-    /// The command for an opponent: on their own machine if there is a node, and else in this home.
-    pub(crate) fn opponents_command(&self, words: &str) -> String {
-        match &self.nodes()[..] {
-            [] => self.command(&format!("{words} --as NAME")),
-            urls => format!("rps {words} --node {}", shown(urls)),
+    fn open_ledger(&self) -> Result<Arc<dyn Ledger>> {
+        if let Some(path) = &self.options.log {
+            let log = log_files::open(path)?;
+            let ledger = LocalLedger::from_log(log, self.replay_options(), self.index_scope.take())
+                .map_err(files::about(path))?;
+            return Ok(Arc::new(ledger));
         }
+        if self.is_remote() {
+            return Ok(Arc::new(self.remote_ledger()?));
+        }
+        Ok(Arc::new(LocalLedger::open(&self.home)?))
     }
 
-    /// A command to paste, with the options that chose this home and ledger.
-    pub(crate) fn command(&self, words: &str) -> String {
-        let home = self.options.home.as_ref().map(|home| ("home", home.display().to_string()));
-        let log = self.options.log.as_ref().map(|log| ("log", log.display().to_string()));
-        let node = (!self.options.node.is_empty()).then(|| ("node", shown(&self.nodes())));
-        [home, log, node].into_iter().flatten().fold(
-            format!("rps {words}"),
-            |line, (option, value)| {
-                format!("{line} --{option} {}", shlex::try_quote(&value).unwrap_or_default())
-            },
-        )
+    /// Makes this the ledger in use, unless one has been opened already.
+    pub(crate) fn set_ledger(&self, ledger: Arc<dyn Ledger>) {
+        self.ledger.get_or_init(|| ledger);
     }
+
+    /// A new client for all the nodes in use together. It warns of retries and of nodes that it
+    /// drops, and records a signed head for each receipt.
+    pub(crate) fn remote_ledger(&self) -> Result<RemoteLedger> {
+        let ledger = RemoteLedger::of_nodes(self.nodes())?;
+        let recorder =
+            self.head_recorder.get_or_init(|| HeadRecorder::new(&self.home, self.nodes()));
+        Ok(ledger
+            .on_retry(|error| output::warn(&format!("sending again, for up to 2 minutes: {error}")))
+            .on_drop(|error| output::warn(&format!("going on without it: {error}")))
+            .on_receipt(recorder.receipt_listener()))
+    }
+
+    /// A new client for each of the nodes in use, to question them separately.
+    pub(crate) fn node_clients(&self) -> Result<Vec<RemoteLedger>> {
+        self.nodes().iter().map(|url| RemoteLedger::new(url)).collect()
+    }
+
+    /// A sender to the ledger in use.
+    pub(crate) fn sender(&self) -> Result<Sender> {
+        let ledger = Arc::clone(self.ledger()?);
+        Ok(Sender::new(ledger, &self.home, self.is_remote()))
+    }
+
+    /// How to replay a log, given `--to-height`.
+    pub(crate) fn replay_options(&self) -> ReplayOptions {
+        ReplayOptions { to_height: self.options.to_height, ..ReplayOptions::default() }
+    }
+
+    /// Limits how much of a `--log` is indexed. It has no effect once the ledger is open.
+    pub(crate) fn index_only(&self, scope: IndexScope) {
+        self.index_scope.set(Some(scope));
+    }
+}
+
+/// `--home`, or else `RPS_HOME`, or else `rps` in the user's data folder.
+fn choose_home(options: &Globals) -> Result<PathBuf> {
+    let from_env = match env::var_os("RPS_HOME") {
+        Some(path) if !path.is_empty() => {
+            let expanded = args::expand_home(PathBuf::from(path));
+            Some(expanded.map_err(|message| Error::new(Code::NoHome, message))?)
+        }
+        _ => None,
+    };
+    if let Some(home) = options.home.clone().or(from_env) {
+        return Ok(home);
+    }
+    match dirs::data_dir() {
+        Some(data_folder) => Ok(data_folder.join("rps")),
+        None => Err(Error::new(Code::NoHome, "this system has no data folder: give --home DIR")),
+    }
+}
+
+/// An environment variable, unless it is unset, empty or not Unicode.
+fn non_empty_env(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

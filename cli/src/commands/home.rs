@@ -1,4 +1,4 @@
-//! `init`, `import` and `time`: the local ledger and its clock.
+//! `init`, `import` and `time`: making a home's ledger, and moving its clock.
 
 use std::path::PathBuf;
 
@@ -32,20 +32,22 @@ struct NewLedger {
 }
 
 impl NewLedger {
-    /// The clock, once it is sure that a ledger can be made here.
-    fn clock(&self, session: &Session) -> Result<Clock> {
-        if !session.options.node.is_empty() {
-            return Err(Error::new(
-                Code::BadUsage,
-                "a node has its ledger already: to play on it, use `rps key new` and `rps fund`",
-            ));
-        }
-        LocalLedger::check_absent(&session.home)?;
-        Ok(match self.clock {
+    fn clock(&self) -> Clock {
+        match self.clock {
             ClockChoice::System => Clock::System,
             ClockChoice::Manual => Clock::Manual,
-        })
+        }
     }
+}
+
+/// Refuses `--node`, and a home that has a ledger already.
+fn check_can_create_ledger(session: &Session) -> Result<()> {
+    if !session.options.node.is_empty() {
+        let message =
+            "a node has its ledger already: to play on it, use `rps key new` and `rps fund`";
+        return Err(Error::new(Code::BadUsage, message));
+    }
+    LocalLedger::check_absent(&session.home)
 }
 
 #[derive(Args)]
@@ -59,33 +61,41 @@ pub(crate) struct Init {
 
 impl Init {
     pub(super) fn run(self, session: &Session) -> Result {
-        let clock = self.ledger.clock(session)?;
-        for (place, name) in self.names.iter().enumerate() {
-            keys::check_name(name)?;
-            if self.names[..place].contains(name) {
-                return Err(Error::new(Code::BadUsage, format!("{name} is named twice")));
-            }
+        check_can_create_ledger(session)?;
+        self.check_names()?;
+        let mut addresses = Vec::new();
+        for name in &self.names {
+            addresses.push(session.keys.make_if_absent(name)?);
         }
-        let founders = self.names.iter().map(|name| session.keys.make_if_absent(name));
-        let founders: Vec<_> = founders.collect::<Result<_>>()?;
-        let status = LocalLedger::create(&session.home, clock, &founders)?.status()?;
+        let clock = self.ledger.clock();
+        let status = LocalLedger::create(&session.home, clock, &addresses)?.status()?;
 
-        let named = || self.names.iter().zip(&founders);
-        let accounts: Vec<_> =
-            named().map(|(name, address)| json!({ "name": name, "address": address })).collect();
-        let next = self
-            .names
-            .first()
-            .map_or("key new NAME".into(), |name| format!("create 0.1RPS --as {name}"));
+        let mut accounts = Vec::new();
+        let mut account_lines = Vec::new();
+        for (name, address) in self.names.iter().zip(&addresses) {
+            accounts.push(json!({ "name": name, "address": address }));
+            account_lines.push(format!("{name} has {}, at {address}.", LocalLedger::GRANT));
+        }
+        let next_step = match self.names.first() {
+            Some(name) => format!("create 0.1RPS --as {name}"),
+            None => "key new NAME".to_owned(),
+        };
         Ok(Report::new(status)
             .with(json!({ "accounts": accounts }))
             .line(format!("Made a ledger in {}, on the {clock} clock.", session.home.display()))
-            .lines(
-                named().map(|(name, address)| {
-                    format!("{name} has {}, at {address}.", LocalLedger::GRANT)
-                }),
-            )
-            .hints([format!("Next: {}", session.command(&next))]))
+            .lines(account_lines)
+            .hints([format!("Next: {}", session.command(&next_step))]))
+    }
+
+    /// Checks every name before any key is made.
+    fn check_names(&self) -> Result<()> {
+        for (index, name) in self.names.iter().enumerate() {
+            keys::check_name(name)?;
+            if self.names[..index].contains(name) {
+                return Err(Error::new(Code::BadUsage, format!("{name} is named twice")));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -100,28 +110,23 @@ pub(crate) struct Import {
 
 impl Import {
     pub(super) fn run(self, session: &Session) -> Result {
-        let clock = self.ledger.clock(session)?;
+        check_can_create_ledger(session)?;
         signals::remove_drafts_on_exit(&session.home)?;
-        let ledger = LocalLedger::import(
-            &session.home,
-            log_files::open(&self.file)?,
-            clock,
-            session.replay_options(),
-        );
-        let status = ledger.map_err(files::about(&self.file))?.status()?;
-        let restored = format!(
-            "Verified and restored {} into {}.",
-            present::count(status.height, "block"),
-            session.home.display()
-        );
-        let hints = [
-            "This is the same chain as the original, so sign on only one of the two.".into(),
-            format!(
-                "A log holds no keys, and no faucet. To play: {}",
-                session.command("key import NAME FILE")
-            ),
-        ];
-        Ok(Report::new(&status).line(restored).line(format!("Head {}", status.head)).hints(hints))
+        let log = log_files::open(&self.file)?;
+        let clock = self.ledger.clock();
+        let status = LocalLedger::import(&session.home, log, clock, session.replay_options())
+            .map_err(files::about(&self.file))?
+            .status()?;
+
+        let blocks = present::count(status.height, "block");
+        let import_key = session.command("key import NAME FILE");
+        Ok(Report::new(&status)
+            .line(format!("Verified and restored {blocks} into {}.", session.home.display()))
+            .line(format!("Head {}", status.head))
+            .hints([
+                "This is the same chain as the original, so sign on only one of the two.".into(),
+                format!("A log holds no keys, and no faucet. To play: {import_key}"),
+            ]))
     }
 }
 

@@ -1,20 +1,24 @@
-//! `key`.
+//! `key`: make, import, export, encrypt, decrypt, remove and list the keys of a home.
 
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use rps_client::{Code, Error, GameFilter, Ledger, Paging};
-use rps_contract::{Address, Amount};
+use rps_contract::{Address, Amount, PublicKey};
 use rps_node::LocalLedger;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::Result;
-use crate::home::evidence;
-use crate::home::keys::{self, KeyFile};
+use crate::home::evidence::HeadStore;
+use crate::home::keys::{self, KeyFile, NamedKey};
 use crate::render::listing::{Columns, Form, Listing};
 use crate::session::Session;
 use crate::terminal::output::{self, Report};
 use crate::terminal::prompt;
+
+/// The length of a secret key in bare hex, which is its shortest form.
+const SECRET_HEX_LENGTH: usize = 64;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -68,65 +72,132 @@ pub(crate) enum Command {
     List(Form),
 }
 
-fn identity(name: &str, file: &KeyFile) -> Value {
-    json!({ "name": name, "address": file.address(), "public_key": file.public_key, "encrypted": file.key().is_none() })
-}
-
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::New { name, encrypt } => {
-                keep(session, &name, KeyFile::clear(&keys::random()?), encrypt)
+                let file = KeyFile::plain(&keys::generate()?);
+                add(session, &name, file, StoreAs::from_flag(encrypt))
             }
-            Self::Import { name, file, encrypt } => import(session, &name, &file, encrypt),
-            Self::Export { name } => {
-                let (secret, file) =
-                    (session.keys.get(&name)?.to_text(), session.keys.file(&name)?);
-                let report = Report::new(identity(&name, &file))
-                    .with(json!({ "secret_key": secret.trim() }));
-                Ok(report.line(secret.trim()).hints([
-                    "Whoever has this can spend its coins and see its hidden moves.".into(),
-                ]))
+            Self::Import { name, file, encrypt } => {
+                import(session, &name, &file, StoreAs::from_flag(encrypt))
             }
+            Self::Export { name } => export(session, &name),
             Self::Encrypt { name } => encrypt(session, &name),
-            Self::Decrypt { name } => {
-                let file = KeyFile::clear(&session.keys.get(&name)?);
-                session.keys.replace(&name, &file)?;
-                Ok(Report::new(identity(&name, &file))
-                    .line(format!("{name} is kept in the clear.")))
-            }
+            Self::Decrypt { name } => decrypt(session, &name),
             Self::Remove { name } => remove(session, &name),
             Self::List(form) => list(session, form),
         }
     }
 }
 
-fn keep(session: &Session, name: &str, mut file: KeyFile, encrypt: bool) -> Result {
-    session.keys.check_free(name)?;
-    if let Some(key) = file.key().filter(|_| encrypt) {
-        file = session.keys.locked(name, &key)?;
+/// The form in which a new key is stored.
+#[derive(Clone, Copy, PartialEq)]
+enum StoreAs {
+    /// The form that it came in.
+    Given,
+    Encrypted,
+}
+
+impl StoreAs {
+    fn from_flag(encrypt: bool) -> Self {
+        if encrypt { Self::Encrypted } else { Self::Given }
+    }
+}
+
+/// The public facts about a key, as the JSON has them.
+#[derive(Clone, Serialize)]
+struct KeySummary {
+    name: String,
+    address: Address,
+    public_key: PublicKey,
+    encrypted: bool,
+}
+
+impl KeySummary {
+    fn new(name: &str, file: &KeyFile) -> Self {
+        Self {
+            name: name.to_owned(),
+            address: file.address(),
+            public_key: file.public_key,
+            encrypted: file.is_encrypted(),
+        }
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let remark = if self.encrypted { "locked" } else { "" };
+        vec![self.name.clone(), self.address.to_string(), remark.into()]
+    }
+}
+
+fn add(session: &Session, name: &str, mut file: KeyFile, store_as: StoreAs) -> Result {
+    // A bad name is refused before a passphrase is asked for.
+    session.keys.check_available(name)?;
+    if store_as == StoreAs::Encrypted
+        && let Some(key) = file.plain_key()
+    {
+        file = session.keys.encrypt(name, &key)?;
     }
     session.keys.add(name, &file)?;
-    warn_of_clear_twins(session, &file);
+    warn_of_plain_copies(session, &file);
     let hint = format!("For play money: {}", session.command(&format!("fund {name}")));
-    Ok(Report::new(identity(name, &file))
+    Ok(Report::new(KeySummary::new(name, &file))
         .line(format!("{name} is {}.", file.address()))
         .hints([hint]))
 }
 
-fn encrypt(session: &Session, name: &str) -> Result {
-    let file = session.keys.locked(name, &session.keys.get(name)?)?;
-    session.keys.replace(name, &file)?;
-    warn_of_clear_twins(session, &file);
-    let hint = "Without the passphrase, the key is lost. Backups and exports from before now are \
-                still in the clear.";
-    Ok(Report::new(identity(name, &file)).line(format!("{name} is locked.")).hints([hint.into()]))
+fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Result {
+    let argument = path.to_string_lossy();
+    let looks_like_secret =
+        argument.len() >= SECRET_HEX_LENGTH && !argument.contains(['/', '\\', '.']);
+    if looks_like_secret && !path.exists() {
+        let message = "give the file that holds the key, or - to read it from standard input; an argument would stay in your shell's history";
+        return Err(Error::new(Code::BadUsage, message));
+    }
+    let file = KeyFile::read(path)?;
+    let leaves_plain_copy =
+        store_as == StoreAs::Encrypted && !file.is_encrypted() && path.is_file();
+    let mut report = add(session, name, file, store_as)?;
+    if leaves_plain_copy {
+        report = report.hints([format!("{argument} still holds it in the clear: delete that.")]);
+    }
+    Ok(report)
 }
 
-/// A lock is of no use while the home has the same key, unlocked, under another name.
-fn warn_of_clear_twins(session: &Session, file: &KeyFile) {
-    for (name, twin) in session.keys.readable() {
-        if file.key().is_none() && twin.key().is_some() && twin.address() == file.address() {
+fn export(session: &Session, name: &str) -> Result {
+    let secret = session.keys.unlock(name)?.to_text();
+    let file = session.keys.file(name)?;
+    Ok(Report::new(KeySummary::new(name, &file))
+        .with(json!({ "secret_key": secret.trim() }))
+        .line(secret.trim())
+        .hints(["Whoever has this can spend its coins and see its hidden moves.".into()]))
+}
+
+fn encrypt(session: &Session, name: &str) -> Result {
+    let key = session.keys.unlock(name)?;
+    let file = session.keys.encrypt(name, &key)?;
+    session.keys.replace(name, &file)?;
+    warn_of_plain_copies(session, &file);
+    let hint = "Without the passphrase, the key is lost. Backups and exports from before now are \
+                still in the clear.";
+    Ok(Report::new(KeySummary::new(name, &file))
+        .line(format!("{name} is locked."))
+        .hints([hint.into()]))
+}
+
+fn decrypt(session: &Session, name: &str) -> Result {
+    let file = KeyFile::plain(&session.keys.unlock(name)?);
+    session.keys.replace(name, &file)?;
+    Ok(Report::new(KeySummary::new(name, &file)).line(format!("{name} is kept in the clear.")))
+}
+
+/// Encryption is useless while the home has the same key, unencrypted, under another name.
+fn warn_of_plain_copies(session: &Session, file: &KeyFile) {
+    if !file.is_encrypted() {
+        return;
+    }
+    for NamedKey { name, file: other } in session.keys.readable() {
+        if !other.is_encrypted() && other.address() == file.address() {
             output::warn(&format!(
                 "{name} is the same key, in the clear: encrypt or remove it too"
             ));
@@ -134,99 +205,102 @@ fn warn_of_clear_twins(session: &Session, file: &KeyFile) {
     }
 }
 
-fn import(session: &Session, name: &str, path: &Path, encrypt: bool) -> Result {
-    let text = path.to_string_lossy();
-    if !path.exists() && text.len() >= 64 && !text.contains(['/', '\\', '.']) {
-        let why = "give the file that holds the key, or - to read it from standard input; an argument would stay in your shell's history";
-        return Err(Error::new(Code::BadUsage, why));
-    }
-    let file = KeyFile::read(path)?;
-    let is_exposed = encrypt && file.key().is_some() && path.is_file();
-    Ok(keep(session, name, file, encrypt)?
-        .hints(is_exposed.then(|| format!("{text} still holds it in the clear: delete that."))))
-}
-
 fn list(session: &Session, form: Form) -> Result {
-    let (mut keys, mut unreadable) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut unreadable = Vec::new();
     for name in session.keys.names()? {
         match session.keys.file(&name) {
-            Ok(file) => keys.push(identity(&name, &file)),
-            Err(why) => {
-                output::warn(&format!("{name} is left out: {why}"));
-                unreadable.push(json!({ "name": name, "error": why.problem() }));
+            Ok(file) => rows.push(KeySummary::new(&name, &file)),
+            Err(error) => {
+                output::warn(&format!("{name} is left out: {error}"));
+                unreadable.push(json!({ "name": name, "error": error.problem() }));
             }
         }
     }
-    let row = |key: &Value| {
-        let [name, address] =
-            ["name", "address"].map(|field| key[field].as_str().unwrap_or_default().to_owned());
-        vec![name, address, if key["encrypted"] == true { "locked" } else { "" }.into()]
-    };
     let listing = Listing {
         about: json!({ "unreadable": unreadable }),
         name: "keys",
         columns: Columns::of("name address public_key encrypted"),
         header: &[],
-        row: &row,
+        row: &KeySummary::cells,
         if_empty: "No keys yet: `rps key new NAME` makes one.",
     };
-    listing.show(session.output, form.into(), |_| Ok((keys.clone(), None)))
+    listing.show(session.output, form.into(), |_paging| Ok((rows.clone(), None)))
 }
 
 fn remove(session: &Session, name: &str) -> Result {
+    // A damaged file can be removed too, so only a missing one is an error here.
     let file = match session.keys.file(name) {
-        Err(missing) if !session.keys.has(name) => return Err(missing),
+        Err(error) if !session.keys.has(name) => return Err(error),
         file => file,
     };
-    let doubt = match &file {
-        _ if session.options.yes => None,
-        Ok(file) => at_stake(session, file.address()).unwrap_or_else(|why| {
-            Some(format!("may hold coins, as the ledger cannot be asked ({why})"))
-        }),
-        Err(why) => Some(format!("cannot be read, and may hold coins ({why})")),
-    };
-    if let Some(doubt) = doubt
-        && !(prompt::can_ask() && prompt::confirm(&format!("{name} {doubt}. Remove it for good?"))?)
+    if !session.options.yes
+        && let Some(risk) = removal_risk(session, &file)
     {
-        return Err(Error::new(
-            Code::KeyInUse,
-            format!("{name} {doubt}, so it was kept. To remove it for good, add --yes"),
-        ));
+        let is_confirmed =
+            prompt::can_ask() && prompt::confirm(&format!("{name} {risk}. Remove it for good?"))?;
+        if !is_confirmed {
+            let message =
+                format!("{name} {risk}, so it was kept. To remove it for good, add --yes");
+            return Err(Error::new(Code::KeyInUse, message));
+        }
     }
     let address = file.ok().map(|file| file.address());
     session.keys.remove(name, address)?;
     Ok(Report::new(json!({ "name": name, "address": address })).line(format!("Removed {name}.")))
 }
 
-/// What would be lost with the key, in words: on this home's ledger, on the node in use, or perhaps
-/// on another that this home has used.
-fn at_stake(session: &Session, address: Address) -> Result<Option<String>> {
-    let mut ledgers: Vec<Box<dyn Ledger>> = match LocalLedger::open(&session.home) {
-        Err(why) if why.typed_code() == Code::NoLedger => Vec::new(),
-        local => vec![Box::new(local?)],
+/// Why removing a key needs confirmation, as the rest of a sentence that starts with its name.
+fn removal_risk(session: &Session, file: &Result<KeyFile>) -> Option<String> {
+    let address = match file {
+        Ok(file) => file.address(),
+        Err(error) => return Some(format!("cannot be read, and may hold coins ({error})")),
     };
-    if session.is_remote() {
-        ledgers.push(Box::new(session.remote()?));
+    match describe_possible_loss(session, address) {
+        Ok(loss) => loss,
+        Err(error) => Some(format!("may hold coins, as the ledger cannot be asked ({error})")),
     }
-    let mut unasked = evidence::Book::of(&session.home).read()?;
-    for ledger in ledgers {
-        if let Some(held) = holdings(&*ledger, address)? {
-            return Ok(Some(held));
-        }
-        let chain_id = ledger.status()?.chain_id;
-        unasked.retain(|kept| kept.head.chain_id != chain_id);
-    }
-    Ok(unasked
-        .pop()
-        .map(|kept| format!("may hold coins at {}, which --node would check", kept.node)))
 }
 
-fn holdings(ledger: &dyn Ledger, address: Address) -> Result<Option<String>> {
+/// What would be lost with the key: on this home's ledger, on the node in use, or perhaps on another
+/// node that this home has used.
+fn describe_possible_loss(session: &Session, address: Address) -> Result<Option<String>> {
+    let mut ledgers: Vec<Box<dyn Ledger>> = Vec::new();
+    match LocalLedger::open(&session.home) {
+        Ok(local) => ledgers.push(Box::new(local)),
+        Err(error) if error.typed_code() == Code::NoLedger => {}
+        Err(error) => return Err(error),
+    }
+    if session.is_remote() {
+        ledgers.push(Box::new(session.remote_ledger()?));
+    }
+
+    // The stored heads tell which nodes this home has used.
+    let mut unchecked = HeadStore::new(&session.home).read()?;
+    for ledger in ledgers {
+        if let Some(holdings) = describe_holdings(ledger.as_ref(), address)? {
+            return Ok(Some(holdings));
+        }
+        let chain_id = ledger.status()?.chain_id;
+        unchecked.retain(|stored| stored.head.chain_id != chain_id);
+    }
+    let Some(latest) = unchecked.last() else { return Ok(None) };
+    Ok(Some(format!("may hold coins at {}, which --node would check", latest.node)))
+}
+
+/// The coins of an account and one of its live games, if it has either.
+fn describe_holdings(ledger: &dyn Ledger, address: Address) -> Result<Option<String>> {
     let balance = ledger.account(address)?.balance;
     let live = ledger.games(&GameFilter::live_games_of(address), Paging::first(1))?;
-    let holdings = [
-        (balance > Amount::ZERO).then(|| format!("holds {balance}")),
-        live.games.first().map(|game| format!("is in game {}", game.game)),
-    ];
-    Ok(holdings.into_iter().flatten().reduce(|coins, game| format!("{coins}, and {game}")))
+    let mut holdings = Vec::new();
+    if balance > Amount::ZERO {
+        holdings.push(format!("holds {balance}"));
+    }
+    if let Some(game) = live.games.first() {
+        holdings.push(format!("is in game {}", game.game));
+    }
+    if holdings.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(holdings.join(", and ")))
 }

@@ -1,5 +1,11 @@
-//! `ui`: the page, with this home's keys behind it.
+//! `ui`: serve the page, and play through it with this home's keys.
+//!
+//! This file starts and stops the server. `player` is one key that plays through the page, with the
+//! thread that looks after its games, and `choosers` supplies that thread's moves. `context` is what
+//! all players share. `guests` admits guests, and finds them by their cookies.
 
+mod choosers;
+mod context;
 mod guests;
 mod player;
 
@@ -16,12 +22,15 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::{play, serve};
 use crate::Result;
-use crate::home::guests::link;
+use crate::home::guests::GuestStore;
 use crate::session::Session;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
-use guests::Roll;
-use player::{Role, Service, User};
+use context::UiContext;
+use guests::GuestRegistry;
+use player::{PlayerRole, UiPlayer};
+
+const MAX_PUBLIC_URL_BYTES: usize = 200;
 
 #[derive(Args)]
 pub(crate) struct Ui {
@@ -32,106 +41,132 @@ pub(crate) struct Ui {
     #[arg(long, value_name = "ADDR")]
     guests: Option<String>,
     /// Where guests reach that address, if a proxy or a router is in between
-    #[arg(long, value_name = "URL", requires = "guests", value_parser = public_url)]
+    #[arg(long, value_name = "URL", requires = "guests", value_parser = parse_public_url)]
     public_url: Option<String>,
 }
 
-fn public_url(text: &str) -> std::result::Result<String, &'static str> {
-    let url = serve::web_address(text)
-        .map(|(origin, path)| origin + &path)
-        .filter(|url| url.len() <= 200);
-    url.ok_or("write the address as guests would, in at most 200 characters, like https://example.org/rps")
+fn parse_public_url(text: &str) -> std::result::Result<String, &'static str> {
+    let usage = "write the address as guests would, in at most 200 characters, like https://example.org/rps";
+    let (origin, path) = serve::web_address(text).ok_or(usage)?;
+    let url = origin + &path;
+    if url.len() > MAX_PUBLIC_URL_BYTES {
+        return Err(usage);
+    }
+    Ok(url)
 }
 
 impl Ui {
     pub(super) fn run(self, session: &Session) -> Result {
         if self.guests.is_some() && session.options.log.is_some() {
-            return Err(Error::new(
-                Code::BadUsage,
-                "guests play, and a log can only be read: leave out --guests or --log",
-            ));
+            let message = "guests play, and a log can only be read: leave out --guests or --log";
+            return Err(Error::new(Code::BadUsage, message));
         }
         let listener = serve::listen(&self.listen, "--listen")?;
-        let door =
-            self.guests.as_deref().map(|address| serve::listen(address, "--guests")).transpose()?;
-        let lock = door.as_ref().map(|_| Roll::claim(&session.home)).transpose()?;
-        let timekeeper = if door.is_some() { keep_time(session)? } else { None };
-        let (keys, service) = (keys(session)?, Service::new(session)?);
+        let guest_store = GuestStore::new(&session.home);
+        let mut guest_listener = None;
+        let mut guest_lock = None;
+        let mut timekeeper = None;
+        if let Some(address) = &self.guests {
+            guest_listener = Some(serve::listen(address, "--guests")?);
+            guest_lock = Some(guest_store.lock()?);
+            timekeeper = start_timekeeper(session)?;
+        }
+        let host_keys = host_keys(session)?;
+        let context = Arc::new(UiContext::new(session)?);
         let stop = signals::listen()?;
         serve::start_logging(LevelFilter::WARN);
 
-        let hosts = keys.into_iter().map(|key| User::start(&service, key, Role::Host));
-        let hosts = hosts.collect::<Result<Vec<_>>>()?;
-        let players =
-            hosts.iter().map(|user| Arc::clone(user) as Arc<dyn rps_node::Player>).collect();
-        let mut page =
-            Page::new(listener, Arc::clone(session.ledger()?), session.names().clone(), players)?;
-        let mut link = None;
-        if let Some(door) = door {
-            let role = Role::Guest { keeps_offers: timekeeper.is_some() };
-            let roll = Arc::new(Roll::open(session, &service, role)?);
-            let link = link.insert(link::of(&session.home, &door, self.public_url)?);
-            page = page.with_guests(door, link, roll);
+        let hint = self.usage_hint(&host_keys);
+        let mut hosts: Vec<Arc<dyn rps_node::Player>> = Vec::new();
+        for key in host_keys {
+            hosts.push(UiPlayer::start(&context, key, PlayerRole::Host)?);
         }
-        let served = announce(session, &page, link.as_deref(), hosts.is_empty())
-            .and_then(|()| page.run(stop));
+        let ledger = Arc::clone(session.ledger()?);
+        let mut page = Page::new(listener, ledger, session.names().clone(), hosts)?;
+
+        let mut guest_link = None;
+        if let Some(guest_listener) = guest_listener {
+            let role = PlayerRole::Guest { keeps_offers: timekeeper.is_some() };
+            let guests = Arc::new(GuestRegistry::load(session, &context, role)?);
+            let link = guest_store.link(&guest_listener, self.public_url)?;
+            page = page.with_guests(guest_listener, &link, guests);
+            guest_link = Some(link);
+        }
+
+        // The shutdown below runs even if this fails.
+        let served = show_urls(session, &page, guest_link.as_deref()).and_then(|()| {
+            session.output.hint(hint);
+            page.run(stop)
+        });
+
         signals::stop();
-        // From here on nobody can move, so no deadline may pass.
+        // Nobody can move any more, so the clock stops before a deadline can pass.
         drop(timekeeper);
-        let left = service.dismiss();
-        drop(lock);
-        served.and(left).map(|()| Report::default())
+        let players_stopped = context.join_threads();
+        drop(guest_lock);
+        served?;
+        players_stopped?;
+        Ok(Report::default())
+    }
+
+    fn usage_hint(&self, host_keys: &[Key]) -> &'static str {
+        if self.guests.is_some() {
+            "The first address is yours: keep it to yourself, as it can spend. Send friends the second, or let them scan the code. Ctrl-C stops."
+        } else if host_keys.is_empty() {
+            "Open that address in a browser. Ctrl-C stops."
+        } else {
+            "Open that address in a browser, and keep it to yourself: it can spend. Ctrl-C stops."
+        }
     }
 }
 
-/// Makes a local ledger's clock run only while this process does.
-fn keep_time(session: &Session) -> Result<Option<Timekeeper>> {
-    let on_its_own = "the ledger's clock runs on while this command does not, and guests then forfeit their games";
+/// Makes a local ledger's clock run only while this process does. If the clock is a node's, this
+/// warns and returns `None`.
+fn start_timekeeper(session: &Session) -> Result<Option<Timekeeper>> {
+    let warning = "the ledger's clock runs on while this command does not, and guests then forfeit their games";
     if session.is_remote() {
-        output::warn(on_its_own);
+        output::warn(warning);
         return Ok(None);
     }
     let ledger = Arc::new(LocalLedger::open_or_create(&session.home)?);
-    let timekeeper = Timekeeper::start(&ledger);
-    session.adopt(ledger);
-    match timekeeper {
-        Err(why) if why.typed_code() == Code::BeingServed => {
-            output::warn(&format!("a node serves this home, so {on_its_own}"));
+    let started = Timekeeper::start(&ledger);
+    session.set_ledger(ledger);
+    match started {
+        Ok(timekeeper) => Ok(Some(timekeeper)),
+        Err(error) if error.typed_code() == Code::BeingServed => {
+            output::warn(&format!("a node serves this home, so {warning}"));
             Ok(None)
         }
-        started => started.map(Some),
+        Err(error) => Err(error),
     }
 }
 
-/// Who the page plays for: the chosen key, or else every key of the home. A log has nobody.
-fn keys(session: &Session) -> Result<Vec<Key>> {
+/// The keys that the host plays with: the chosen one, or else all of the home's. A log has none.
+fn host_keys(session: &Session) -> Result<Vec<Key>> {
     if session.options.log.is_some() {
         return Ok(Vec::new());
     }
     if session.chosen_signer().is_some() || session.keys.names()?.len() <= 1 {
         return Ok(vec![play::welcome(session)?]);
     }
+    // An unusable ledger is reported before any passphrase is asked for.
     session.ledger()?.status()?;
-    session.keys.readable().iter().map(|(name, _)| session.keys.get(name)).collect()
+    session.keys.readable().iter().map(|key| session.keys.unlock(&key.name)).collect()
 }
 
-fn announce(session: &Session, page: &Page, link: Option<&str>, only_shows: bool) -> Result<()> {
-    let hint = match (link, only_shows) {
-        (Some(_), _) => {
-            "The first address is yours: keep it to yourself, as it can spend. Send friends the second, or let them scan the code. Ctrl-C stops."
-        }
-        (_, true) => "Open that address in a browser. Ctrl-C stops.",
-        _ => "Open that address in a browser, and keep it to yourself: it can spend. Ctrl-C stops.",
-    };
-    let report = Report::new(json!({ "url": page.url() }))
-        .with(link.map(|link| json!({ "guest_url": link })));
-    session.output.show(&report.line(page.url()).lines(link.map(str::to_owned)))?;
-    if let Some(code) = link.and_then(|link| QrCode::new(link).ok()) {
-        // The blocks are drawn in white, so they stand for the light modules.
-        session.output.picture(
-            &code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build(),
-        );
+/// Prints the host's URL, and any link for guests, also as a QR code.
+fn show_urls(session: &Session, page: &Page, guest_link: Option<&str>) -> Result<()> {
+    let mut report = Report::new(json!({ "url": page.url() })).line(page.url());
+    if let Some(link) = guest_link {
+        report = report.with(json!({ "guest_url": link })).line(link);
     }
-    session.output.hint(hint);
+    session.output.show(&report)?;
+    if let Some(link) = guest_link
+        && let Ok(code) = QrCode::new(link)
+    {
+        // Block characters are drawn in white, so they stand for the code's light squares.
+        let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+        session.output.picture(&picture);
+    }
     Ok(())
 }

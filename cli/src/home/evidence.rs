@@ -1,6 +1,11 @@
-//! What nodes have signed for this home: for each, its pinned key and the head of the last receipt.
+//! What nodes have signed for this home: for each node, the block of the last receipt.
+//!
+//! This file reads and writes `evidence.json`. After each receipt, `recorder` gets a new signed head
+//! from every node in the background. `tracker` decides whether that may replace the stored one, and
+//! what to warn of if not.
 
-mod recorder;
+pub(crate) mod recorder;
+mod tracker;
 
 use std::path::{Path, PathBuf};
 
@@ -8,15 +13,16 @@ use rps_client::reports::SignedHead;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::home::lock;
 use crate::home::stored::{self, Stored};
-pub(crate) use recorder::Witness;
 
-/// Past this, the one that has been unused longest is forgotten.
+/// With more nodes than this, the least recently used is forgotten.
 const MAX_NODES: usize = 500;
 
+/// The latest head that one node has signed. Its public key is the one that the node must keep.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Kept {
-    /// Where the node was last reached.
+pub(crate) struct StoredHead {
+    /// The URL at which the node was last reached.
     pub(crate) node: String,
     pub(crate) head: SignedHead,
     /// The same node's signature on another hash for that block.
@@ -24,47 +30,60 @@ pub(crate) struct Kept {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Pages {
-    heads: Vec<Kept>,
+struct EvidenceFile {
+    heads: Vec<StoredHead>,
 }
 
-impl Stored for Pages {
+impl Stored for EvidenceFile {
     const VERSION: u32 = 1;
     const KIND: &str = "a home's signed heads";
     const REMEDY: &str = "move it away to start afresh, without what nodes have signed so far";
 }
 
+/// A home's `evidence.json`.
 #[derive(Clone)]
-pub(crate) struct Book(PathBuf);
+pub(crate) struct HeadStore {
+    path: PathBuf,
+}
 
-impl Book {
-    pub(crate) fn of(home: &Path) -> Self {
-        Self(home.join("evidence.json"))
+impl HeadStore {
+    pub(crate) fn new(home: &Path) -> Self {
+        Self { path: home.join("evidence.json") }
     }
 
-    /// The one used last comes last.
-    pub(crate) fn read(&self) -> Result<Vec<Kept>> {
-        Ok(stored::read_if_there::<Pages>(&self.0)?.unwrap_or_default().heads)
+    /// Every stored head, with the most recently used last.
+    pub(crate) fn read(&self) -> Result<Vec<StoredHead>> {
+        let file: EvidenceFile = stored::read_or_default(&self.path)?;
+        Ok(file.heads)
     }
 
-    /// Changes the book while no other command can.
-    pub(crate) fn change<T>(&self, change: impl FnOnce(&mut Vec<Kept>) -> T) -> Result<T> {
-        let _lock = stored::take_turn(&self.0.with_extension("lock"))?;
+    /// Reads the heads, applies `change` and writes them back, all under a lock.
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Vec<StoredHead>) -> T) -> Result<T> {
+        let _lock = lock::acquire(&self.path.with_extension("lock"))?;
         let mut heads = self.read()?;
         let value = change(&mut heads);
-        heads.drain(..heads.len().saturating_sub(MAX_NODES));
-        stored::write(&self.0, &Pages { heads }).map(|()| value)
+        let excess = heads.len().saturating_sub(MAX_NODES);
+        heads.drain(..excess);
+        stored::write(&self.path, &EvidenceFile { heads })?;
+        Ok(value)
     }
 
-    /// Keeps `again` if it proves that its signer has told two histories, and says whether it does.
-    pub(crate) fn confront(&self, kept: &Kept, again: SignedHead) -> Result<bool> {
-        let is_proof = kept.head.contradicts(&again);
-        if is_proof && kept.contradiction.is_none() {
-            self.change(|heads| {
-                heads.retain(|other| other != kept);
-                heads.push(Kept { contradiction: Some(again), ..kept.clone() });
+    /// Returns whether `other` contradicts the stored head. The first one that does is stored with
+    /// it, as proof that the node has signed two histories.
+    pub(crate) fn record_if_contradiction(
+        &self,
+        stored: &StoredHead,
+        other: SignedHead,
+    ) -> Result<bool> {
+        if !stored.head.contradicts(&other) {
+            return Ok(false);
+        }
+        if stored.contradiction.is_none() {
+            self.update(|heads| {
+                heads.retain(|head| head != stored);
+                heads.push(StoredHead { contradiction: Some(other), ..stored.clone() });
             })?;
         }
-        Ok(is_proof)
+        Ok(true)
     }
 }

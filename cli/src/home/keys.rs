@@ -1,14 +1,17 @@
 //! The keys of a home: one file each, readable only by its owner, and never overwritten.
+//!
+//! This file manages the `keys` folder. `file` is the format of one key's file, `passphrase` gets a
+//! passphrase from the user, and `unlocker` encrypts and decrypts keys, asking as seldom as it can.
 
 mod file;
 mod passphrase;
+mod unlocker;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use age::secrecy::SecretString;
 use rps_client::{Code, Error, ErrorKind};
 use rps_contract::{Address, RefusalCode};
 use rps_node::fs::{IfExists, sync_folder};
@@ -16,253 +19,249 @@ use rps_simulator::Key;
 use zeroize::Zeroizing;
 
 use crate::Result;
-use crate::home::stored;
+use crate::home::lock;
 use crate::system::files;
 use crate::system::random::random_bytes;
-use crate::terminal::output;
-pub(crate) use file::KeyFile;
+pub(crate) use file::{KeyFile, computer_key};
+use unlocker::Unlocker;
 
-const MAX_NAME_CHARS: usize = 32;
-const TRIES_AT_A_PROMPT: usize = 3;
+pub(crate) const MAX_NAME_CHARS: usize = 32;
 
-pub(crate) struct Keys {
-    folder: PathBuf,
-    /// What the passphrase file held. It may be a pipe, which can be read only once.
-    from_file: OnceCell<Option<SecretString>>,
-    /// The last that worked, so that keys which share one are asked for once.
-    passphrase: RefCell<Option<SecretString>>,
-    unlocked: RefCell<Vec<Key>>,
-}
-
-/// Refuses a name that could not safely be a file's or an argument.
+/// Refuses a name that would be unsafe as a file name or as an argument.
 pub(crate) fn check_name(name: &str) -> Result<()> {
-    let fits = name.chars().count() <= MAX_NAME_CHARS && name.starts_with(char::is_alphanumeric);
-    if fits && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+    let is_valid = name.chars().count() <= MAX_NAME_CHARS
+        && name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+    if is_valid {
         return Ok(());
     }
-    Err(Error::new(
-        RefusalCode::BadName,
-        "a key's name is 1 to 32 letters, digits, - or _, and starts with a letter or digit",
-    )
-    .with_kind(ErrorKind::Usage))
+    let message =
+        "a key's name is 1 to 32 letters, digits, - or _, and starts with a letter or digit";
+    Err(Error::new(RefusalCode::BadName, message).with_kind(ErrorKind::Usage))
 }
 
-pub(crate) fn random() -> Result<Key> {
-    Ok(Key::from_secret(&Zeroizing::new(random_bytes()?)))
+/// A new key from the operating system's randomness.
+pub(crate) fn generate() -> Result<Key> {
+    let secret = Zeroizing::new(random_bytes()?);
+    Ok(Key::from_secret(&secret))
 }
 
-impl Keys {
+/// A key's file, with the name under which the home has it.
+pub(crate) struct NamedKey {
+    pub(crate) name: String,
+    pub(crate) file: KeyFile,
+}
+
+/// The `keys` folder of a home.
+pub(crate) struct KeyStore {
+    folder: PathBuf,
+    unlocker: Unlocker,
+    /// Keys that this command has decrypted, or was given through [`Self::lend`].
+    cache: RefCell<Vec<Key>>,
+}
+
+impl KeyStore {
     pub(crate) fn new(home: &Path) -> Self {
-        Self {
-            folder: home.join("keys"),
-            from_file: OnceCell::new(),
-            passphrase: RefCell::default(),
-            unlocked: RefCell::default(),
-        }
+        Self { folder: home.join("keys"), unlocker: Unlocker::default(), cache: RefCell::default() }
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.folder.join(format!("{name}.key"))
     }
 
-    /// The name of every key, in order.
+    /// The name of every key, sorted.
     pub(crate) fn names(&self) -> Result<Vec<String>> {
         let entries = match fs::read_dir(&self.folder) {
-            Err(why) if why.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(|why| self.failure(why))?,
-        };
-        let name = |entry: fs::DirEntry| {
-            Some(entry.file_name().to_str()?.strip_suffix(".key")?.to_owned())
+            Ok(entries) => entries,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            Err(error) => return Err(self.folder_error(error)),
         };
         let mut names: Vec<String> =
-            entries.flatten().filter_map(name).filter(|name| check_name(name).is_ok()).collect();
+            entries.flatten().filter_map(|entry| key_name_of(&entry)).collect();
         names.sort();
         Ok(names)
     }
 
-    /// Every key that can be read. One damaged file must not stop commands that do not need it.
-    pub(crate) fn readable(&self) -> Vec<(String, KeyFile)> {
-        let names = self.names().unwrap_or_default().into_iter();
-        names
-            .filter_map(|name| KeyFile::read(&self.path(&name)).ok().map(|key| (name, key)))
-            .collect()
+    /// Every key that can be read. A damaged file must not stop commands that do not need it.
+    pub(crate) fn readable(&self) -> Vec<NamedKey> {
+        let Ok(names) = self.names() else { return Vec::new() };
+        let mut keys = Vec::new();
+        for name in names {
+            if let Ok(file) = KeyFile::read(&self.path(&name)) {
+                keys.push(NamedKey { name, file });
+            }
+        }
+        keys
     }
 
+    /// Whether a key file has this name, even a damaged one.
     pub(crate) fn has(&self, name: &str) -> bool {
         check_name(name).is_ok() && self.path(name).exists()
     }
 
-    /// What can be known of a key without its passphrase.
+    /// Reads a key's file, which needs no passphrase.
     pub(crate) fn file(&self, name: &str) -> Result<KeyFile> {
         check_name(name)?;
-        if !self.has(name) {
-            let known = Some(self.names()?.join(", ")).filter(|names| !names.is_empty());
-            let known = known.map_or(String::new(), |names| format!("use one of {names}, or "));
-            return Err(Error::new(
-                Code::NoSuchKey,
-                format!("there is no key named {name}: {known}make it with `rps key new {name}`"),
-            ));
+        if self.has(name) {
+            return KeyFile::read(&self.path(name));
         }
-        KeyFile::read(&self.path(name))
-    }
-
-    /// The key itself. If it is locked, this asks for its passphrase.
-    pub(crate) fn get(&self, name: &str) -> Result<Key> {
-        let file = self.file(name)?;
-        if let Some(key) = file.key().or_else(|| self.at_hand(file.address())) {
-            return Ok(key);
-        }
-        self.unlock(name, &file).inspect(|key| self.lend(key))
-    }
-
-    /// Has a key at hand for the rest of this command.
-    pub(crate) fn lend(&self, key: &Key) {
-        self.unlocked.borrow_mut().push(key.clone());
-    }
-
-    pub(crate) fn at_hand(&self, address: Address) -> Option<Key> {
-        self.unlocked.borrow().iter().find(|key| key.address() == address).cloned()
-    }
-
-    fn passphrase_from_file(&self) -> Result<Option<&SecretString>> {
-        if let Some(known) = self.from_file.get() {
-            return Ok(known.as_ref());
-        }
-        passphrase::from_file().map(|read| self.from_file.get_or_init(|| read).as_ref())
-    }
-
-    /// The locked form of a key, under a new passphrase.
-    pub(crate) fn locked(&self, name: &str, key: &Key) -> Result<KeyFile> {
-        match self.passphrase_from_file()? {
-            Some(passphrase) => KeyFile::locked(key, passphrase),
-            None => KeyFile::locked(key, &passphrase::ask_for_new(name)?),
-        }
-    }
-
-    fn unlock(&self, name: &str, file: &KeyFile) -> Result<Key> {
-        let open = |passphrase: &SecretString| {
-            file.unlock(passphrase).map_err(files::about(&self.path(name)))
+        let names = self.names()?;
+        let alternative = if names.is_empty() {
+            String::new()
+        } else {
+            format!("use one of {}, or ", names.join(", "))
         };
-        let wrong =
-            || Error::new(Code::BadPassphrase, format!("that is not the passphrase of {name}"));
-        if let Some(passphrase) = self.passphrase_from_file()? {
-            let remark = passphrase::remark_on(passphrase);
-            return open(passphrase)?
-                .ok_or_else(|| wrong().reworded(|why| format!("{why}{remark}")));
-        }
-        if let Some(key) = self.passphrase.borrow().as_ref().map(open).transpose()?.flatten() {
+        let message =
+            format!("there is no key named {name}: {alternative}make it with `rps key new {name}`");
+        Err(Error::new(Code::NoSuchKey, message))
+    }
+
+    /// The secret key. If it is encrypted and not yet cached, this needs its passphrase.
+    pub(crate) fn unlock(&self, name: &str) -> Result<Key> {
+        let file = self.file(name)?;
+        if let Some(key) = file.plain_key().or_else(|| self.cached(file.address())) {
             return Ok(key);
         }
-        for tries_left in (0..TRIES_AT_A_PROMPT).rev() {
-            let passphrase = passphrase::ask(&format!("Passphrase for {name} (hidden): "))?;
-            if let Some(key) = open(&passphrase)? {
-                self.passphrase.replace(Some(passphrase));
-                return Ok(key);
-            }
-            (tries_left > 0).then(|| output::warn(&wrong().to_string()));
-        }
-        Err(wrong())
+        let key = self.unlocker.decrypt(name, &self.path(name), &file)?;
+        self.lend(&key);
+        Ok(key)
     }
 
-    /// Refuses a name that could not be given to a new key.
-    pub(crate) fn check_free(&self, name: &str) -> Result<()> {
+    /// Keeps a key in memory, so that the rest of this command can sign with it. It needs no file.
+    pub(crate) fn lend(&self, key: &Key) {
+        self.cache.borrow_mut().push(key.clone());
+    }
+
+    /// The key of `address`, if it is in memory.
+    pub(crate) fn cached(&self, address: Address) -> Option<Key> {
+        self.cache.borrow().iter().find(|key| key.address() == address).cloned()
+    }
+
+    /// Encrypts a key under a new passphrase. Nothing is stored.
+    pub(crate) fn encrypt(&self, name: &str, key: &Key) -> Result<KeyFile> {
+        self.unlocker.encrypt(name, key)
+    }
+
+    /// Refuses a name that is invalid or taken.
+    pub(crate) fn check_available(&self, name: &str) -> Result<()> {
         check_name(name)?;
-        if self.has(name) { Err(taken(name)) } else { Ok(()) }
+        if self.has(name) {
+            return Err(name_taken(name));
+        }
+        Ok(())
     }
 
+    /// Stores a new key. It fails if the name is taken.
     pub(crate) fn add(&self, name: &str, file: &KeyFile) -> Result<()> {
         check_name(name)?;
-        self.store(name, file.text().as_bytes())
+        self.write_new(name, file.to_text().as_bytes())
     }
 
-    /// Puts the same key in another form in its place, in one step, and blots out the old form.
-    pub(crate) fn replace(&self, name: &str, new: &KeyFile) -> Result<()> {
-        let _lock = self.hold(name, Some(new.address()))?;
-        let replaced = || {
-            let path = fs::canonicalize(self.path(name))?;
-            let old = File::options().write(true).open(&path).ok();
-            files::write_private(&path, new.text().as_bytes(), IfExists::Replace)?;
-            old.into_iter().for_each(blot_out);
-            self.remove_drafts_of(new.address())
-        };
-        replaced().map_err(|why| self.failure(why))
-    }
-
-    /// Removes the key with this address, or with `None` a file that cannot be read as one.
-    pub(crate) fn remove(&self, name: &str, address: Option<Address>) -> Result<()> {
-        let _lock = self.hold(name, address)?;
-        let removed = fs::remove_file(self.path(name)).and_then(|()| sync_folder(&self.folder));
-        removed.map_err(|why| self.failure(why))
-    }
-
-    /// Keeps other commands from changing keys, if `name` is still the key that it was when this
-    /// command began to wait for an answer.
-    fn hold(&self, name: &str, address: Option<Address>) -> Result<File> {
-        let lock = stored::take_turn(&self.folder.with_extension("lock"))?;
-        if self.file(name).ok().map(|file| file.address()) == address {
-            return Ok(lock);
-        }
-        let why = format!("another command has changed {name}, so nothing was done: try again");
-        Err(Error::new(Code::KeyChanged, why))
-    }
-
-    /// A change that was killed outright leaves its draft, which may be in the clear.
-    fn remove_drafts_of(&self, address: Address) -> io::Result<()> {
-        let hidden = fs::read_dir(&self.folder)?
-            .flatten()
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
-        let mut drafts = hidden
-            .map(|entry| entry.path())
-            .filter(|path| KeyFile::read(path).is_ok_and(|draft| draft.address() == address));
-        drafts.try_for_each(fs::remove_file)
-    }
-
-    /// Copies each key's file as it is, also one that cannot be read as a key, and names them.
-    pub(crate) fn copy_to(&self, other: &Self) -> Result<Vec<String>> {
-        let names = self.names()?;
-        for name in &names {
-            let file = fs::read(self.path(name)).map_err(|why| self.failure(why))?;
-            other.store(name, &Zeroizing::new(file))?;
-        }
-        Ok(names)
-    }
-
-    fn store(&self, name: &str, file: &[u8]) -> Result<()> {
-        files::write_private(&self.path(name), file, IfExists::Fail).map_err(|why| {
-            match self.has(name) {
-                true => taken(name),
-                false => self.failure(why),
-            }
-        })
-    }
-
-    /// The address of the key with this name, which is made now if there is none.
+    /// The address of the key with this name, which is generated if there is none.
     pub(crate) fn make_if_absent(&self, name: &str) -> Result<Address> {
         if !self.has(name) {
-            self.add(name, &KeyFile::clear(&random()?))?;
+            self.add(name, &KeyFile::plain(&generate()?))?;
         }
         Ok(self.file(name)?.address())
     }
 
-    fn failure(&self, why: io::Error) -> Error {
-        Error::from(why).reworded(|why| format!("cannot use {}: {why}", self.folder.display()))
+    /// Atomically replaces a key's file with another form of the same key, and erases the old form.
+    pub(crate) fn replace(&self, name: &str, new: &KeyFile) -> Result<()> {
+        let _lock = self.lock_if_unchanged(name, Some(new.address()))?;
+        self.replace_file(name, new).map_err(|error| self.folder_error(error))
+    }
+
+    fn replace_file(&self, name: &str, new: &KeyFile) -> io::Result<()> {
+        let path = fs::canonicalize(self.path(name))?;
+        // Opened before it loses its name, so that its bytes can be overwritten afterwards.
+        let old = File::options().write(true).open(&path);
+        files::write_private(&path, new.to_text().as_bytes(), IfExists::Replace)?;
+        if let Ok(old) = old {
+            zero_if_unlinked(old);
+        }
+        self.remove_drafts_of(new.address())
+    }
+
+    /// Removes the drafts that a killed process left of this key, since they may be unencrypted.
+    fn remove_drafts_of(&self, address: Address) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let path = entry.path();
+            if is_hidden && KeyFile::read(&path).is_ok_and(|draft| draft.address() == address) {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a key, if it still has the `expected` address. `None` expects an unreadable file.
+    pub(crate) fn remove(&self, name: &str, expected: Option<Address>) -> Result<()> {
+        let _lock = self.lock_if_unchanged(name, expected)?;
+        fs::remove_file(self.path(name)).map_err(|error| self.folder_error(error))?;
+        sync_folder(&self.folder).map_err(|error| self.folder_error(error))
+    }
+
+    /// Locks the folder against changes by other commands. It fails if `name` no longer has the
+    /// `expected` address, as can happen while this command waits at a prompt.
+    fn lock_if_unchanged(&self, name: &str, expected: Option<Address>) -> Result<File> {
+        let lock = lock::acquire(&self.folder.with_extension("lock"))?;
+        let current = self.file(name).ok().map(|file| file.address());
+        if current != expected {
+            let message =
+                format!("another command has changed {name}, so nothing was done: try again");
+            return Err(Error::new(Code::KeyChanged, message));
+        }
+        Ok(lock)
+    }
+
+    /// Copies every key's file byte for byte, even a damaged one, and returns their names.
+    pub(crate) fn copy_to(&self, destination: &Self) -> Result<Vec<String>> {
+        let names = self.names()?;
+        for name in &names {
+            let bytes = fs::read(self.path(name)).map_err(|error| self.folder_error(error))?;
+            destination.write_new(name, &Zeroizing::new(bytes))?;
+        }
+        Ok(names)
+    }
+
+    fn write_new(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        match files::write_private(&self.path(name), bytes, IfExists::Fail) {
+            Ok(()) => Ok(()),
+            Err(_) if self.has(name) => Err(name_taken(name)),
+            Err(error) => Err(self.folder_error(error)),
+        }
+    }
+
+    fn folder_error(&self, error: io::Error) -> Error {
+        let folder = self.folder.display();
+        Error::from(error).reworded(|cause| format!("cannot use {folder}: {cause}"))
     }
 }
 
-fn taken(name: &str) -> Error {
-    Error::new(
-        Code::KeyExists,
-        format!("a key named {name} exists, and is never overwritten: choose another name"),
-    )
+/// The name of the key in `entry`, if that is called like a key's file.
+fn key_name_of(entry: &fs::DirEntry) -> Option<String> {
+    let file_name = entry.file_name();
+    let name = file_name.to_str()?.strip_suffix(".key")?;
+    check_name(name).ok()?;
+    Some(name.to_owned())
 }
 
-/// Writes over a file that has just lost its name, unless it has another. Some disks keep the old
-/// blocks all the same, so this is only an effort.
-fn blot_out(mut file: File) {
+fn name_taken(name: &str) -> Error {
+    let message =
+        format!("a key named {name} exists, and is never overwritten: choose another name");
+    Error::new(Code::KeyExists, message)
+}
+
+/// Overwrites a replaced file with zeros, unless a hard link to it remains. This is best-effort,
+/// since some disks keep the old blocks anyway.
+fn zero_if_unlinked(mut file: File) {
     #[cfg(unix)]
     if let Ok(metadata) = file.metadata()
         && std::os::unix::fs::MetadataExt::nlink(&metadata) == 0
     {
-        let _ = file.write_all(&vec![0; metadata.len() as usize]).and_then(|()| file.sync_all());
+        let zeros = vec![0; metadata.len() as usize];
+        if file.write_all(&zeros).is_ok() {
+            let _ = file.sync_all();
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! What the ledger cannot say of a key's games: which were offered through the page, and which
-//! strategy the computer plays in each.
+//! The page's notes on one key's games, for what the ledger does not record: which games were offered
+//! through the page, and which strategy the computer plays in each. They are in the `ui` folder.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -8,122 +8,138 @@ use rps_contract::{Address, GameId, Hash};
 use rps_simulator::Strategy;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::home::lock;
 use crate::home::stored::{self, Stored};
 use crate::terminal::output;
 
-const KEPT: usize = 500;
+/// With more offers than this, the oldest is forgotten.
+const MAX_OFFERS: usize = 500;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Offers {
-    offers: Vec<Offer>,
+struct NotesFile {
+    offers: Vec<NotedOffer>,
 }
 
-impl Stored for Offers {
+impl Stored for NotesFile {
     const VERSION: u32 = 1;
     const KIND: &str = "the page's notes";
 }
 
-/// Written down before it is sent, since its reply may never come.
+/// An offer is noted before it is sent, since its reply may never come.
 #[derive(Serialize, Deserialize)]
-struct Offer {
-    /// How many games there were before it.
+struct NotedOffer {
+    /// How many games the ledger had before it.
     after: u64,
-    /// Its game, once that is known.
+    /// Its game. While this is `None`, the offer is unconfirmed.
     game: Option<GameId>,
+    /// The computer's strategy, if the offer is to the computer.
     strategy: Option<String>,
 }
 
-pub(crate) struct Notes {
-    /// `None` if another `ui` keeps this key's notes, or none can be kept.
-    file: Option<(PathBuf, Option<File>)>,
-    offers: Offers,
+/// Whether several processes may play for a key at once.
+#[derive(Clone, Copy)]
+pub(crate) enum KeySharing {
+    /// They may, so the notes are locked, and only the first process stores any.
+    Shared,
+    /// Only this process plays for the key, so no lock is needed.
+    Exclusive,
 }
 
-impl Notes {
-    /// Only one process ever plays for a guest, so theirs `is_shared` with none and needs no lock.
-    pub(crate) fn open(home: &Path, chain_id: Hash, player: Address, is_shared: bool) -> Self {
-        let path = home.join("ui").join(format!(
-            "{:.16}-{:.18}.json",
-            chain_id.to_string(),
-            player.to_string()
-        ));
-        let opened = || {
-            let lock = if is_shared { stored::claim(&path.with_extension("lock"))? } else { None };
-            if is_shared && lock.is_none() {
-                return Ok((None, Offers::default()));
-            }
-            stored::read_if_there(&path)
-                .map(|offers| (Some((path.clone(), lock)), offers.unwrap_or_default()))
+/// The offers that one key has made through the page, on one chain.
+#[derive(Default)]
+pub(crate) struct OfferNotes {
+    /// `None` if the notes are only in memory, because another `ui` has the file or it is unusable.
+    path: Option<PathBuf>,
+    _lock: Option<File>,
+    content: NotesFile,
+}
+
+impl OfferNotes {
+    /// If the file cannot be used, this warns and keeps the notes in memory.
+    pub(crate) fn open(home: &Path, chain_id: Hash, player: Address, sharing: KeySharing) -> Self {
+        let file_name = format!("{:.16}-{:.18}.json", chain_id.to_string(), player.to_string());
+        Self::open_file(home.join("ui").join(file_name), sharing).unwrap_or_else(|error| {
+            output::warn(&format!("offers and strategies will be forgotten at a restart: {error}"));
+            Self::default()
+        })
+    }
+
+    fn open_file(path: PathBuf, sharing: KeySharing) -> Result<Self> {
+        let lock = match sharing {
+            KeySharing::Exclusive => None,
+            KeySharing::Shared => match lock::try_acquire(&path.with_extension("lock"))? {
+                Some(lock) => Some(lock),
+                None => return Ok(Self::default()),
+            },
         };
-        let (file, offers) = opened().unwrap_or_else(|why| {
-            output::warn(&format!("offers and strategies will be forgotten at a restart: {why}"));
-            Default::default()
-        });
-        Self { file, offers }
+        let content = stored::read_or_default(&path)?;
+        Ok(Self { path: Some(path), _lock: lock, content })
     }
 
-    pub(crate) fn begin(&mut self, games_so_far: u64, strategy: Option<Strategy>) {
-        let offers = &mut self.offers.offers;
-        offers.drain(..offers.len().saturating_sub(KEPT - 1));
-        offers.push(Offer {
-            after: games_so_far,
+    /// Notes an offer that is about to be sent to a ledger that has `game_count` games.
+    pub(crate) fn add_unconfirmed(&mut self, game_count: u64, strategy: Option<Strategy>) {
+        let offers = &mut self.content.offers;
+        let excess = offers.len().saturating_sub(MAX_OFFERS - 1);
+        offers.drain(..excess);
+        offers.push(NotedOffer {
+            after: game_count,
             game: None,
-            strategy: strategy.map(|how| how.to_string()),
+            strategy: strategy.map(|strategy| strategy.to_string()),
         });
         self.save();
     }
 
-    /// The offer that was begun last made this game, or none.
-    pub(crate) fn settle(&mut self, game: Option<GameId>) {
-        let last = self.offers.offers.pop();
-        self.offers
-            .offers
-            .extend(last.filter(|_| game.is_some()).map(|offer| Offer { game, ..offer }));
+    /// Notes the game that the last offer created, or forgets that offer if it created none.
+    pub(crate) fn resolve_last(&mut self, game: Option<GameId>) {
+        let offers = &mut self.content.offers;
+        if game.is_none() {
+            offers.pop();
+        } else if let Some(last) = offers.last_mut() {
+            last.game = game;
+        }
         self.save();
     }
 
-    /// Forgets offers that were in doubt, once any that landed has been dealt with.
-    pub(crate) fn end_doubts(&mut self) {
-        if self.has_doubts() {
-            self.offers.offers.retain(|offer| offer.game.is_some());
+    /// Forgets unconfirmed offers. Call it only once any of them that landed has been dealt with.
+    pub(crate) fn forget_unconfirmed(&mut self) {
+        if self.has_unconfirmed() {
+            self.content.offers.retain(|offer| offer.game.is_some());
             self.save();
         }
     }
 
-    pub(crate) fn has_doubts(&self) -> bool {
-        self.offers.offers.iter().any(|offer| offer.game.is_none())
+    /// Whether an offer was sent without the ledger saying what became of it.
+    pub(crate) fn has_unconfirmed(&self) -> bool {
+        self.content.offers.iter().any(|offer| offer.game.is_none())
     }
 
-    /// The offers made since there were so many games.
-    pub(crate) fn made_after(&self, games: u64) -> impl Iterator<Item = GameId> {
-        let to_people = self.offers.offers.iter().filter(|offer| offer.strategy.is_none());
-        to_people.filter_map(|offer| offer.game).filter(move |game| game.0 > games)
+    /// The latest offer that is not to the computer, among the games after the first `game_count`.
+    pub(crate) fn last_offer_to_people_after(&self, game_count: u64) -> Option<GameId> {
+        let to_people = self.content.offers.iter().filter(|offer| offer.strategy.is_none());
+        to_people.filter_map(|offer| offer.game).rfind(|game| game.0 > game_count)
     }
 
-    /// Whether this game of the key's was, or may have been, offered through the page.
-    pub(crate) fn is_ours(&self, game: GameId) -> bool {
-        self.offers
-            .offers
-            .iter()
-            .any(|offer| offer.game.map_or(offer.after < game.0, |known| known == game))
+    /// Whether one of the key's games was, or may have been, offered through the page.
+    pub(crate) fn may_have_offered(&self, game: GameId) -> bool {
+        self.content.offers.iter().any(|offer| match offer.game {
+            Some(confirmed) => confirmed == game,
+            None => offer.after < game.0,
+        })
     }
 
+    /// The strategy that was chosen for the computer in `game`.
     pub(crate) fn strategy_in(&self, game: GameId) -> Option<Strategy> {
-        self.offers
-            .offers
-            .iter()
-            .rfind(|offer| offer.game == Some(game))?
-            .strategy
-            .as_ref()?
-            .parse()
-            .ok()
+        let offer = self.content.offers.iter().rfind(|offer| offer.game == Some(game))?;
+        offer.strategy.as_ref()?.parse().ok()
     }
 
+    /// A failure is only a warning, since play can go on with the notes in memory.
     fn save(&self) {
-        if let Some(Err(why)) =
-            self.file.as_ref().map(|(path, _)| stored::write(path, &self.offers))
+        if let Some(path) = &self.path
+            && let Err(error) = stored::write(path, &self.content)
         {
-            output::warn(&why.to_string());
+            output::warn(&error.to_string());
         }
     }
 }

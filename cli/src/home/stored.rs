@@ -1,10 +1,9 @@
 //! Small JSON files, each with the version of its format.
 
-use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use rps_client::{Code, Error};
-use rps_node::fs::{IfExists, create_folder, folder_of};
+use rps_node::fs::IfExists;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
@@ -12,14 +11,16 @@ use zeroize::Zeroizing;
 use crate::Result;
 use crate::system::files;
 
-const MAX_BYTES: usize = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// What such a file holds.
+/// The content of one kind of file. It must be a struct with named fields, since `version` is
+/// written beside them.
 pub(crate) trait Stored: Serialize + DeserializeOwned {
+    /// The only format version that this program reads and writes.
     const VERSION: u32;
-    /// What it is, for a message.
+    /// What an error message calls such a file.
     const KIND: &str;
-    /// What to do if it is damaged.
+    /// What an error message advises if the file is damaged.
     const REMEDY: &str = "use a copy that has not been edited";
 }
 
@@ -30,72 +31,56 @@ struct Versioned<T> {
     content: T,
 }
 
+/// Matches any fields, so that the version of an unknown format can be read.
 #[derive(Deserialize)]
-struct Anything {}
+struct AnyContent {}
 
+/// The content as its file holds it, with the version.
+#[expect(clippy::expect_used, reason = "no value of a `Stored` type fails to serialize")]
 pub(crate) fn to_json<T: Stored>(content: &T) -> serde_json::Value {
-    serde_json::to_value(Versioned { version: T::VERSION, content }).unwrap_or_default()
+    let versioned = Versioned { version: T::VERSION, content };
+    serde_json::to_value(versioned).expect("a stored type is a struct with named fields")
 }
 
+/// Reads a file, and refuses any other format version than `T`'s.
 pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
-    let bytes = Zeroizing::new(files::read(path, MAX_BYTES)?);
-    let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
-    // The parser's own words could repeat a secret.
-    let damaged = |why: serde_json::Error| {
-        Error::new(
-            Code::Unreadable,
-            format!(
-                "{} is not {} as rps wrote it: see line {}, column {}, or {}",
-                path.display(),
-                T::KIND,
-                why.line(),
-                why.column(),
-                T::REMEDY
-            ),
-        )
-    };
-    let Versioned::<Anything> { version, .. } = serde_json::from_str(&text).map_err(damaged)?;
-    if version != T::VERSION {
-        let why = format!(
-            "it has format version {version}, and this rps reads only version {}: upgrade rps",
+    let text = files::read_secret_text(path, MAX_FILE_BYTES)?;
+    let header: Versioned<AnyContent> =
+        serde_json::from_str(&text).map_err(|error| damaged::<T>(path, &error))?;
+    if header.version != T::VERSION {
+        let message = format!(
+            "it has format version {}, and this rps reads only version {}: upgrade rps",
+            header.version,
             T::VERSION
         );
-        return Err(files::about(path)(Error::new(Code::NewerVersion, why)));
+        return Err(files::about(path)(Error::new(Code::NewerVersion, message)));
     }
-    serde_json::from_str(&text).map(|file: Versioned<T>| file.content).map_err(damaged)
+    let file: Versioned<T> =
+        serde_json::from_str(&text).map_err(|error| damaged::<T>(path, &error))?;
+    Ok(file.content)
 }
 
-pub(crate) fn read_if_there<T: Stored>(path: &Path) -> Result<Option<T>> {
-    path.exists().then(|| read(path)).transpose()
+/// Like [`read`], but a missing file gives the default content.
+pub(super) fn read_or_default<T: Stored + Default>(path: &Path) -> Result<T> {
+    if path.exists() { read(path) } else { Ok(T::default()) }
 }
 
-pub(crate) fn write<T: Stored>(path: &Path, content: &T) -> Result<()> {
+/// Creates or replaces a file that only its owner can read.
+pub(super) fn write<T: Stored>(path: &Path, content: &T) -> Result<()> {
     let text = Zeroizing::new(format!("{}\n", to_json(content)));
     files::write_private(path, text.as_bytes(), IfExists::Replace)
-        .map_err(|why| unwritable(path, why))
+        .map_err(|error| files::unwritable(path, error))
 }
 
-/// A lock that lasts until it is dropped or the process ends, unless another process has it.
-pub(crate) fn claim(path: &Path) -> Result<Option<File>> {
-    let file = lock_file(path)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(why)) => Err(unwritable(path, why)),
-    }
-}
-
-/// The same, waiting for any other process to be done.
-pub(crate) fn take_turn(path: &Path) -> Result<File> {
-    let file = lock_file(path)?;
-    file.lock().map(|()| file).map_err(|why| unwritable(path, why))
-}
-
-fn lock_file(path: &Path) -> Result<File> {
-    let file = create_folder(folder_of(path)).and_then(|()| File::create(path));
-    file.map_err(|why| unwritable(path, why))
-}
-
-fn unwritable(path: &Path, why: std::io::Error) -> Error {
-    Error::from(why).reworded(|why| format!("cannot write {}: {why}", path.display()))
+/// Gives only the position of a parse error, since the parser's message could quote a secret.
+fn damaged<T: Stored>(path: &Path, error: &serde_json::Error) -> Error {
+    let message = format!(
+        "{} is not {} as rps wrote it: see line {}, column {}, or {}",
+        path.display(),
+        T::KIND,
+        error.line(),
+        error.column(),
+        T::REMEDY
+    );
+    Error::new(Code::Unreadable, message)
 }

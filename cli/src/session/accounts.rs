@@ -1,150 +1,187 @@
-//! Who is meant by a name or an address, who acts, and with which key.
+//! Which account a name or an address means, which account acts, and with which key.
 
 use rps_client::describe::Names;
 use rps_client::{Code, Error, Paging, Shortened};
 use rps_contract::Address;
 use rps_simulator::{Key, league, values};
 
-use super::{Session, variable};
+use super::{Session, non_empty_env};
 use crate::Result;
-use crate::home::keys::KeyFile;
+use crate::home::keys::{MAX_NAME_CHARS, NamedKey};
 
 impl Session {
     /// The names of this home's keys, of the computer that each can play, of the faucet, and of a
-    /// league's bots.
+    /// league's bots. The faucet is named only if the ledger is open at the first call.
     pub(crate) fn names(&self) -> &Names {
-        self.names.get_or_init(|| {
-            let both = |(name, file): (String, KeyFile)| {
-                [(file.computer, "computer".into()), (file.address(), name)]
-            };
-            let faucet = self.ledger.get().and_then(|ledger| ledger.status().ok()?.faucet);
-            let faucet = faucet.map(|address| (address, "faucet".into()));
-            let keys = self.keys.readable().into_iter().flat_map(both);
-            faucet.into_iter().chain(keys).chain(self.bots_of_the_log()).collect()
-        })
+        self.names.get_or_init(|| self.collect_names())
     }
 
-    /// A bot names itself with a room, which counts only if the key of that name owns it. Anyone can
-    /// derive such a key, so on a ledger that is in use it would let a stranger pass for a friend.
-    fn bots_of_the_log(&self) -> Vec<(Address, String)> {
-        let ledger = self.options.log.as_ref().and_then(|_| self.ledger().ok());
-        let rooms = ledger.and_then(|ledger| ledger.rooms(Paging::LARGEST).ok());
-        let rooms = rooms.into_iter().flat_map(|list| list.rooms);
-        let named = rooms.filter(|room| league::key(&room.name).address() == room.owner);
-        named.map(|room| (room.owner, room.name)).collect()
+    fn collect_names(&self) -> Names {
+        let mut names: Vec<(Address, String)> = Vec::new();
+        if let Some(ledger) = self.ledger.get()
+            && let Ok(status) = ledger.status()
+            && let Some(faucet) = status.faucet
+        {
+            names.push((faucet, "faucet".into()));
+        }
+        for NamedKey { name, file } in self.keys.readable() {
+            names.push((file.computer_address, "computer".into()));
+            names.push((file.address(), name));
+        }
+        names.extend(self.league_bots());
+        names.into_iter().collect()
     }
 
-    /// The name or address given for who signs.
+    /// The address and name of each bot in a league's `--log`.
+    ///
+    /// A bot declares its name with a room, which counts only if its owner is the key derived from
+    /// that name. Anyone can derive such a key, so on a live ledger this would let a stranger pass
+    /// for a friend. It therefore applies only to a log.
+    fn league_bots(&self) -> Vec<(Address, String)> {
+        if self.options.log.is_none() {
+            return Vec::new();
+        }
+        let Ok(ledger) = self.ledger() else { return Vec::new() };
+        let Ok(list) = ledger.rooms(Paging::LARGEST) else { return Vec::new() };
+        list.rooms
+            .into_iter()
+            .filter(|room| league::key(&room.name).address() == room.owner)
+            .map(|room| (room.owner, room.name))
+            .collect()
+    }
+
+    /// The name or address in `--as`, or else in `RPS_ACCOUNT`.
     pub(crate) fn chosen_signer(&self) -> Option<String> {
-        self.options.signer.clone().or_else(|| variable("RPS_ACCOUNT"))
+        self.options.signer.clone().or_else(|| non_empty_env("RPS_ACCOUNT"))
     }
 
-    /// Who a transaction is from. Unless it is to be signed here, that may be anyone.
+    /// The account that a transaction is from: the chosen one, or else the home's only key. It may be
+    /// any account if nothing is to be signed here.
     pub(crate) fn actor(&self) -> Result<Address> {
-        // A home with no ledger is told that, before anything about its keys.
+        // A missing ledger is reported before any problem with keys.
         self.ledger()?;
         let needs_key =
             !self.options.dry_run && !self.options.unsigned && self.options.log.is_none();
         if let Some(chosen) = self.chosen_signer() {
             let address = self.account(Some(&chosen))?;
-            return if needs_key {
-                self.name_of_key(address).map(|_| address)
-            } else {
-                Ok(address)
-            };
-        }
-        match &self.keys.names()?[..] {
-            [only] => Ok(self.keys.file(only)?.address()),
-            [] if !needs_key => {
-                Err(Error::new(Code::NoKey, "this home has no key: say who with --as ADDRESS"))
+            if needs_key {
+                self.find_key_name(address)?;
             }
-            [] => Err(Error::new(
-                Code::NoKey,
-                "this home has no key: make one with `rps key new NAME`",
-            )),
-            several => Err(Error::new(
-                Code::WhichKey,
-                format!("say who with --as NAME: this home has {}", several.join(", ")),
-            )),
+            return Ok(address);
+        }
+        match self.keys.names()?.as_slice() {
+            [only] => Ok(self.keys.file(only)?.address()),
+            [] => {
+                let message = if needs_key {
+                    "this home has no key: make one with `rps key new NAME`"
+                } else {
+                    "this home has no key: say who with --as ADDRESS"
+                };
+                Err(Error::new(Code::NoKey, message))
+            }
+            several => {
+                let message =
+                    format!("say who with --as NAME: this home has {}", several.join(", "));
+                Err(Error::new(Code::WhichKey, message))
+            }
         }
     }
 
-    /// The actor's key.
+    /// The secret key of [`Self::actor`].
     pub(crate) fn signer(&self) -> Result<Key> {
         self.key(self.actor()?)
     }
 
-    /// The key of an address, unlocked if need be.
+    /// The secret key of an address. If it is encrypted, this may ask for its passphrase.
     pub(crate) fn key(&self, address: Address) -> Result<Key> {
-        self.keys.at_hand(address).map_or_else(|| self.keys.get(&self.name_of_key(address)?), Ok)
+        if let Some(key) = self.keys.cached(address) {
+            return Ok(key);
+        }
+        let name = self.find_key_name(address)?;
+        self.keys.unlock(&name)
     }
 
+    /// Whether this home has a key file for `address`.
     pub(crate) fn has_key(&self, address: Address) -> bool {
-        self.name_of_key(address).is_ok()
+        self.find_key_name(address).is_ok()
     }
 
-    fn name_of_key(&self, address: Address) -> Result<String> {
-        // The one that was named comes first, since a key may be here twice, and locked only once.
-        let named = self
-            .chosen_signer()
-            .filter(|name| self.keys.file(name).is_ok_and(|file| file.address() == address));
-        let any = || {
-            self.keys
-                .readable()
-                .into_iter()
-                .find(|(_, file)| file.address() == address)
-                .map(|(name, _)| name)
+    /// The name under which `address` is shown, if that is the name of a key in this home.
+    pub(crate) fn key_name(&self, address: &Address) -> Option<String> {
+        let name = self.names().of(address);
+        self.keys.has(&name).then_some(name)
+    }
+
+    /// The name of the key file to sign with for `address`.
+    fn find_key_name(&self, address: Address) -> Result<String> {
+        // The chosen name comes first, since a home may have one key twice, encrypted only once.
+        if let Some(name) = self.chosen_signer()
+            && self.keys.file(&name).is_ok_and(|file| file.address() == address)
+        {
+            return Ok(name);
+        }
+        let found = self.keys.readable().into_iter().find(|key| key.file.address() == address);
+        if let Some(key) = found {
+            return Ok(key.name);
+        }
+        // The address is not repeated, since a secret key typed by mistake also parses as one.
+        let message = "no key in this home has that address: name one that `rps key list` shows, or \
+                       add --unsigned to sign elsewhere";
+        Err(Error::new(Code::NoSuchKey, message))
+    }
+
+    /// The account that `text` means: a league's bot, a shortened or full address, or a key's name.
+    /// `None` means [`Self::actor`].
+    pub(crate) fn account(&self, text: Option<&str>) -> Result<Address> {
+        let Some(text) = text else { return self.actor() };
+        let ledger = self.ledger()?;
+        if let Some((address, _)) = self.league_bots().into_iter().find(|(_, name)| name == text) {
+            return Ok(address);
+        }
+        if let Some(shortened) = Shortened::parse(text) {
+            let address = shortened.account(ledger.as_ref(), self.names())?;
+            return address.ok_or_else(unknown_shortened_address);
+        }
+        let parse_error = match values::address(text) {
+            Ok(address) => return Ok(address),
+            Err(error) => error,
         };
-        // What was typed is not repeated, since a secret reads as an address too.
-        let why = "no key in this home has that address: name one that `rps key list` shows, or \
-                   add --unsigned to sign elsewhere";
-        named.or_else(any).ok_or_else(|| Error::new(Code::NoSuchKey, why))
+        if text.contains('…') || text.contains("...") {
+            return Err(unknown_shortened_address());
+        }
+        let looks_like_address =
+            text.len() > MAX_NAME_CHARS || text.starts_with("0x") || text.contains(':');
+        if looks_like_address && !self.keys.has(text) {
+            return Err(Error::new(Code::BadAddress, format!("bad address: {parse_error}")));
+        }
+        Ok(self.keys.file(text)?.address())
     }
 
-    /// The starts of every address that [`Self::account`] could find `text` to be, without a ledger.
+    /// A prefix of every address that [`Self::account`] could return for `text`. It needs no ledger,
+    /// so it can choose what to index before a log is opened.
     pub(crate) fn might_mean(&self, text: Option<&str>) -> Vec<Vec<u8>> {
+        // With no account to name, `account` fails later, and the prefixes do not matter.
         let text = text
             .map(str::to_owned)
             .or_else(|| self.chosen_signer())
             .or_else(|| self.keys.names().ok()?.pop())
             .unwrap_or_default();
-        let whole = [
-            values::address(&text).ok(),
-            self.keys.file(&text).ok().map(|file| file.address()),
-            Some(league::key(&text).address()),
-        ];
-        let short = Shortened::parse(&text).map(|short| short.start().into());
-        whole.into_iter().flatten().map(|address| address.0.into()).chain(short).collect()
+        let mut prefixes = Vec::new();
+        if let Ok(address) = values::address(&text) {
+            prefixes.push(address.0.into());
+        }
+        if let Ok(file) = self.keys.file(&text) {
+            prefixes.push(file.address().0.into());
+        }
+        prefixes.push(league::key(&text).address().0.into());
+        if let Some(shortened) = Shortened::parse(&text) {
+            prefixes.push(shortened.start().into());
+        }
+        prefixes
     }
+}
 
-    /// A key's name or an address. With neither, the signer.
-    pub(crate) fn account(&self, text: Option<&str>) -> Result<Address> {
-        let Some(text) = text else { return self.actor() };
-        self.ledger()?;
-        if let Some((bot, _)) = self.bots_of_the_log().into_iter().find(|(_, name)| name == text) {
-            return Ok(bot);
-        }
-        let looks_like_address = !self.keys.has(text)
-            && (text.len() > 32 || text.starts_with("0x") || text.contains(':'));
-        let unknown = || {
-            let why = "that address is shortened, and names no account here: write it in full";
-            Error::new(Code::BadAddress, why)
-        };
-        if let Some(short) = Shortened::parse(text) {
-            return short.account(&**self.ledger()?, self.names())?.ok_or_else(unknown);
-        }
-        match values::address(text) {
-            Ok(address) => Ok(address),
-            Err(_) if text.contains('…') || text.contains("...") => Err(unknown()),
-            Err(why) if looks_like_address => {
-                Err(Error::new(Code::BadAddress, format!("bad address: {why}")))
-            }
-            Err(_) => Ok(self.keys.file(text)?.address()),
-        }
-    }
-
-    /// The name of the key for `address`, if this home has it.
-    pub(crate) fn key_name(&self, address: &Address) -> Option<String> {
-        Some(self.names().of(address)).filter(|name| self.keys.has(name))
-    }
+fn unknown_shortened_address() -> Error {
+    let message = "that address is shortened, and names no account here: write it in full";
+    Error::new(Code::BadAddress, message)
 }

@@ -1,58 +1,66 @@
-//! The practice partner in `rps play` and on the page.
+//! Starting a game against the computer, which is the built-in opponent of `rps play` and the page.
 
 use rps_client::reports::TxReport;
 use rps_client::{Code, Error, ErrorKind};
-use rps_contract::{Action, Amount, GameId, Terms};
+use rps_contract::{Action, Address, Amount, GameId, Terms};
 use rps_simulator::{Key, Strategy};
 
 use crate::Result;
+use crate::home::keys::computer_key;
+pub(crate) use crate::home::keys::computer_key as key;
 use crate::session::sender::{Sender, game_of};
 
-/// The key of the computer that `owner` plays against. It is derived, so it needs no file and
-/// does not count among a home's keys.
-pub(crate) fn key(owner: &Key) -> Key {
-    owner.derive("computer")
-}
-
+/// What the computer plays unless the user chooses a strategy.
 pub(crate) const USUAL_STRATEGY: Strategy = Strategy::Markov;
-/// The most calls on a node's faucet for one game.
+/// The limit on calls to a node's faucet for one game.
 const MAX_FAUCET_CALLS: u64 = 20;
 
-/// Starts a game between `owner` and its computer. `send` sends the owner's offer.
+/// Starts a game between `owner` and its computer. `send_offer` sends the owner's offer.
 pub(crate) fn practise(
     sender: &Sender,
     owner: &Key,
     terms: Terms,
-    send: impl FnOnce(Action) -> Result<TxReport>,
+    send_offer: impl FnOnce(Action) -> Result<TxReport>,
 ) -> Result<GameId> {
-    let game = game_of(&send(offer(sender, owner, terms)?)?)?;
-    let joined = sender.send(&key(owner), Action::JoinGame { game, terms });
-    // The stake is down by now, so this must not read as if nothing had been sent.
-    let unjoined = |why: Error| {
-        why.with_code(Code::NotJoined).reworded(|why| {
-            format!("game {game} is offered, and the computer could not join it: {why}")
-        })
-    };
-    joined.map(|_| game).map_err(|why| if why.is_transient() { unjoined(why) } else { why })
+    let computer = computer_key(owner);
+    let offer = Action::CreateGame { terms, opponent: Some(computer.address()) };
+    // The faucet is not called for an offer that would be refused.
+    sender.ledger.dry_run(owner.address(), &offer)?;
+    fund_stake(sender, computer.address(), terms)?;
+    let game = game_of(&send_offer(offer)?)?;
+
+    match sender.send(&computer, Action::JoinGame { game, terms }) {
+        Ok(_) => Ok(game),
+        // The owner's stake is in escrow, so the error must not read as if nothing had been sent.
+        Err(error) if error.is_transient() => {
+            Err(error.with_code(Code::NotJoined).reworded(|cause| {
+                format!("game {game} is offered, and the computer could not join it: {cause}")
+            }))
+        }
+        Err(error) => Err(error),
+    }
 }
 
-/// The offer to the computer, once the faucet has given that enough to take it.
-fn offer(sender: &Sender, owner: &Key, terms: Terms) -> Result<Action> {
-    let (ledger, computer) = (&sender.ledger, key(owner).address());
-    let offer = Action::CreateGame { terms, opponent: Some(computer) };
-    ledger.dry_run(owner.address(), &offer)?;
-    let (stake, held) =
-        (terms.stake().unwrap_or(Amount(u64::MAX)), ledger.account(computer)?.balance);
-    let (lacking, grant) = (stake.0.saturating_sub(held.0), ledger.status()?.grant());
-    let each = if sender.is_remote { grant } else { grant.max(Amount(lacking)) };
-    let calls = lacking.div_ceil(each.0.max(1));
+/// Has the faucet pay the computer until it can afford the stake.
+fn fund_stake(sender: &Sender, computer: Address, terms: Terms) -> Result<()> {
+    let ledger = &sender.ledger;
+    // A stake that overflows is more than anyone has.
+    let stake = terms.stake().unwrap_or(Amount(u64::MAX));
+    let balance = ledger.account(computer)?.balance;
+    let shortfall = stake.0.saturating_sub(balance.0);
+
+    // A node's faucet pays one grant at a time, while a local one pays any amount.
+    let grant = ledger.status()?.grant();
+    let per_call = if sender.is_remote() { grant } else { grant.max(Amount(shortfall)) };
+    let calls = shortfall.div_ceil(per_call.0.max(1));
     if calls > MAX_FAUCET_CALLS {
-        let most = Amount(each.0.saturating_mul(MAX_FAUCET_CALLS));
-        return Err(Error::new(
-            Code::StakeTooHigh,
-            format!("on this node the computer plays for at most {most}: lower the bet"),
-        )
-        .with_kind(ErrorKind::Usage));
+        let max_stake = Amount(per_call.0.saturating_mul(MAX_FAUCET_CALLS));
+        let message =
+            format!("on this node the computer plays for at most {max_stake}: lower the bet");
+        return Err(Error::new(Code::StakeTooHigh, message).with_kind(ErrorKind::Usage));
     }
-    (0..calls).try_for_each(|_| ledger.fund(computer, each).map(drop)).map(|()| offer)
+    for _ in 0..calls {
+        ledger.fund(computer, per_call)?;
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Logs as files: what a name asks for, and gzip.
+//! Opening and writing log files, which may be gzipped. A file's name chooses the format to write.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -14,70 +14,90 @@ use crate::Result;
 use crate::system::files;
 use crate::terminal::output;
 
-/// No log starts with this byte, which is gzip's first.
-const GZIP: u8 = 0x1f;
-const TABLES: &str = "csv tsv xls xlsx ods parquet";
-const OTHER_FORMATS: &str =
-    "json txt md html xml yaml yml toml pdf svg png db sqlite zip zst xz bz2 lz4 7z tar tgz";
+/// No uncompressed log starts with this byte.
+const GZIP_FIRST_BYTE: u8 = 0x1f;
 
-/// Opens a log, with a progress bar that follows the reading.
+const JSON_LINES_EXTENSIONS: &[&str] = &["jsonl", "ndjson"];
+/// Refused for a log, with a hint on how to get a table.
+const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "xls", "xlsx", "ods", "parquet"];
+/// Refused for a log, since each promises another format.
+const FOREIGN_EXTENSIONS: &[&str] = &[
+    "json", "txt", "md", "html", "xml", "yaml", "yml", "toml", "pdf", "svg", "png", "db", "sqlite",
+    "zip", "zst", "xz", "bz2", "lz4", "7z", "tar", "tgz",
+];
+
+/// Opens a log, with a progress bar that follows the reading. Gzip is recognised by content.
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
-    let (input, length) = files::open(path).map_err(|why| files::unreadable(path, why))?;
-    let mut input = BufReader::new(output::progress("verifying", length).wrap_read(input));
-    Ok(match input.fill_buf().map_err(|why| files::unreadable(path, why))? {
-        [GZIP, ..] => Box::new(Unpacked(MultiGzDecoder::new(input))),
-        _ => Box::new(input),
-    })
+    let input = files::open(path).map_err(|error| files::unreadable(path, error))?;
+    let progress = output::progress("verifying", input.length);
+    let mut reader = BufReader::new(progress.wrap_read(input.reader));
+    let start = reader.fill_buf().map_err(|error| files::unreadable(path, error))?;
+    if start.first() == Some(&GZIP_FIRST_BYTE) {
+        return Ok(Box::new(GzipReader(MultiGzDecoder::new(reader))));
+    }
+    Ok(Box::new(reader))
 }
 
-/// Damage to the packing is the log's fault, and not the disk's.
-struct Unpacked<R>(R);
+/// A decoder that reports damaged gzip as a malformed log, and not as a failure of the disk.
+struct GzipReader<R>(MultiGzDecoder<R>);
 
-impl<R: Read> Read for Unpacked<R> {
+impl<R: BufRead> Read for GzipReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|why| match why.kind() {
-            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => io::Error::other(
-                Error::new(RefusalCode::Malformed, format!("its gzip is damaged: {why}"))
-                    .with_kind(ErrorKind::Failed),
-            ),
-            _ => why,
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                let message = format!("its gzip is damaged: {error}");
+                let malformed = Error::new(RefusalCode::Malformed, message);
+                io::Error::other(malformed.with_kind(ErrorKind::Failed))
+            }
+            _ => error,
         })
     }
 }
 
-/// The format that a name asks for, and whether it asks for gzip.
-fn format_of(path: &Path) -> Result<(Format, bool)> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let inner = name.strip_suffix(".gz").unwrap_or(&name);
-    let extension = inner.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_among = |list: &str| list.split(' ').any(|known| known == extension);
-    if is_among(TABLES) || is_among(OTHER_FORMATS) {
-        let table = if is_among(TABLES) {
-            "; for a table, run `rps games --all --csv > games.csv`"
-        } else {
-            ""
-        };
-        let why = format!(
-            "a log cannot be written as .{extension}: end its name in .log, .jsonl, .log.gz or .jsonl.gz{table}"
-        );
-        return Err(Error::new(Code::BadPath, why));
-    }
-    Ok((if is_among("jsonl ndjson") { Format::JsonLines } else { Format::Binary }, inner != name))
-}
-
-/// Writes a log as its name asks.
+/// Writes a log with `fill`, in the format and with the compression that its name calls for.
 pub(crate) fn write<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write, Format) -> Result<T>,
 ) -> Result<T> {
+    // A protected file or a folder is reported as that, before its extension is judged.
     files::check_target(path)?;
-    let (format, is_packed) = format_of(path)?;
+    let LogFileType { format, is_gzipped } = LogFileType::from_name(path)?;
     files::write(path, |out| {
-        if !is_packed {
+        if !is_gzipped {
             return fill(out, format);
         }
-        let mut packed = GzEncoder::new(out, Compression::fast());
-        let value = fill(&mut packed, format)?;
-        Ok(packed.finish().map(|_| value)?)
+        let mut encoder = GzEncoder::new(out, Compression::fast());
+        let value = fill(&mut encoder, format)?;
+        encoder.finish()?;
+        Ok(value)
     })
+}
+
+struct LogFileType {
+    format: Format,
+    is_gzipped: bool,
+}
+
+impl LogFileType {
+    /// An unknown extension, or none, means the binary format.
+    fn from_name(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_gzipped = name.ends_with(".gz");
+        let inner_name = name.strip_suffix(".gz").unwrap_or(&name);
+        let extension = inner_name.rsplit_once('.').map_or("", |(_stem, extension)| extension);
+
+        let is_table = TABLE_EXTENSIONS.contains(&extension);
+        if is_table || FOREIGN_EXTENSIONS.contains(&extension) {
+            let mut message = format!(
+                "a log cannot be written as .{extension}: end its name in .log, .jsonl, .log.gz or .jsonl.gz"
+            );
+            if is_table {
+                message.push_str("; for a table, run `rps games --all --csv > games.csv`");
+            }
+            return Err(Error::new(Code::BadPath, message));
+        }
+        let is_json_lines = JSON_LINES_EXTENSIONS.contains(&extension);
+        let format = if is_json_lines { Format::JsonLines } else { Format::Binary };
+        Ok(Self { format, is_gzipped })
+    }
 }

@@ -1,118 +1,127 @@
-//! Files that the user names. `-` is standard input.
+//! Reading and writing files, with errors that name them. To the readers, `-` is standard input.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 use rps_node::fs::{Draft, IfExists, Readers, create_folder, folder_of};
+use zeroize::Zeroizing;
 
 use crate::Result;
 use crate::system::signals;
 
-/// Files that a slip of the hand must never replace with a log or a plot.
-const PRECIOUS_EXTENSIONS: [&str; 5] = ["db", "db-wal", "key", "py", "rps"];
+/// Ledgers, keys, programs and scenarios, which a mistyped name must never replace with output.
+const PROTECTED_EXTENSIONS: [&str; 5] = ["db", "db-wal", "key", "py", "rps"];
 
-/// The input, and its length if it is an ordinary file.
-pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, Option<u64>)> {
+/// An open file, or standard input.
+pub(crate) struct InputFile {
+    pub(crate) reader: Box<dyn Read>,
+    /// In bytes. Only a regular file has one.
+    pub(crate) length: Option<u64>,
+}
+
+/// Opens a file for reading, and refuses a folder.
+pub(crate) fn open(path: &Path) -> io::Result<InputFile> {
     if path == Path::new("-") {
-        return Ok((Box::new(io::stdin()), None));
+        return Ok(InputFile { reader: Box::new(io::stdin()), length: None });
     }
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    Ok((Box::new(file), metadata.is_file().then_some(metadata.len())))
+    let length = metadata.is_file().then_some(metadata.len());
+    Ok(InputFile { reader: Box::new(file), length })
 }
 
-pub(crate) fn unreadable(path: &Path, why: impl std::fmt::Display) -> Error {
-    Error::new(Code::Unreadable, format!("cannot read {}: {why}", path.display()))
-}
-
-/// Reads a whole file, and at most one byte more than `limit`, so the caller can refuse it.
+/// Reads a file, up to one byte more than `limit`, so that the caller can tell if it is too long.
 pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let input = open(path).map_err(|error| unreadable(path, error))?;
+    let mut limited = input.reader.take(limit as u64 + 1);
     let mut bytes = Vec::new();
-    let read =
-        open(path).and_then(|(input, _)| input.take(limit as u64 + 1).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|why| unreadable(path, why))
+    limited.read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    Ok(bytes)
 }
 
-/// Names the file in an error that is about its content.
+/// Like [`read`], for text that is wiped from memory after use. The encoding is UTF-8, unless a byte
+/// order mark says otherwise, and malformed characters are replaced.
+pub(crate) fn read_secret_text(path: &Path, limit: usize) -> Result<Zeroizing<String>> {
+    let bytes = Zeroizing::new(read(path, limit)?);
+    let (text, _encoding, _is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(Zeroizing::new(text.into_owned()))
+}
+
+/// The error for a file that cannot be read.
+pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Error {
+    Error::new(Code::Unreadable, format!("cannot read {}: {cause}", path.display()))
+}
+
+/// The error for a file that cannot be written.
+pub(crate) fn unwritable(path: &Path, error: impl Into<Error>) -> Error {
+    error.into().reworded(|cause| format!("cannot write {}: {cause}", path.display()))
+}
+
+/// A function for `map_err` that puts `path` before the message of an error about the file's content.
 pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
     move |error| match error.typed_code() {
         Code::LedgerExists | Code::Storage | Code::Unreadable => error,
-        _ => error.reworded(|why| format!("{}: {why}", path.display())),
+        _ => error.reworded(|message| format!("{}: {message}", path.display())),
     }
 }
 
-/// The file that writing to `path` would replace, unless that must not or cannot be done.
+/// Checks that output may be written to `path`, and returns the path with any links resolved.
 pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
+    // A file that does not exist yet has no canonical path.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let precious = target
-        .extension()
-        .is_some_and(|extension| PRECIOUS_EXTENSIONS.iter().any(|kind| extension == *kind));
-    let objection = match () {
-        () if precious && target.exists() => {
-            Some("it looks like a ledger, a key, a program or a scenario")
-        }
-        () if target.is_dir() => Some("it is a folder"),
-        () if !folder_of(&target).is_dir() && !target.exists() => Some("its folder does not exist"),
-        () => None,
+    let reason = if has_protected_extension(&target) && target.exists() {
+        "it looks like a ledger, a key, a program or a scenario"
+    } else if target.is_dir() {
+        "it is a folder"
+    } else if !folder_of(&target).is_dir() && !target.exists() {
+        "its folder does not exist"
+    } else {
+        return Ok(target);
     };
-    if let Some(why) = objection {
-        return Err(Error::new(
-            Code::BadPath,
-            format!("will not write {}, as {why}: choose another name", path.display()),
-        ));
-    }
-    Ok(target)
+    let message = format!("will not write {}, as {reason}: choose another name", path.display());
+    Err(Error::new(Code::BadPath, message))
 }
 
-/// Writes a file that takes its name only once it is whole and synced.
+fn has_protected_extension(path: &Path) -> bool {
+    let Some(extension) = path.extension() else { return false };
+    PROTECTED_EXTENSIONS.iter().any(|protected| extension == *protected)
+}
+
+/// Writes an output file with `fill`. The file takes its name only once it is complete and synced.
 pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let target = check_target(path)?;
-    let folder = folder_of(&target);
-    let written = || {
-        // A device or a pipe cannot be replaced, and must not be.
-        if target.exists() && !target.is_file() {
-            return fill(&mut File::create(&target)?);
-        }
-        signals::remove_drafts_on_exit(folder)?;
-        let mut draft = Draft::new(&target, Readers::Anyone)?;
-        let value = fill(draft.file())?;
-        draft.finish(IfExists::Replace)?;
-        Ok(value)
-    };
-    written().map_err(|error| match error.typed_code() {
-        Code::Storage => error.reworded(|why| format!("cannot write {}: {why}", path.display())),
+    write_to_target(&target, fill).map_err(|error| match error.typed_code() {
+        Code::Storage => unwritable(path, error),
         _ => error,
     })
 }
 
-/// Whether there is nothing at `path`, or only an empty folder.
-pub(crate) fn is_vacant(path: &Path) -> bool {
-    match fs::read_dir(path) {
-        Ok(mut entries) => entries.next().is_none(),
-        Err(why) => why.kind() == io::ErrorKind::NotFound,
+fn write_to_target<T>(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    // A device or a pipe must not be replaced, so it is written directly.
+    if target.exists() && !target.is_file() {
+        return fill(&mut File::create(target)?);
     }
+    signals::remove_drafts_on_exit(folder_of(target))?;
+    let mut draft = Draft::new(target, Readers::Anyone)?;
+    let value = fill(draft.file())?;
+    draft.finish(IfExists::Replace)?;
+    Ok(value)
 }
 
-pub(crate) fn make_folder(path: &Path) -> Result<()> {
-    create_folder(path).map_err(|why| {
-        Error::new(
-            Code::BadPath,
-            format!("cannot make the folder {}: {why}; choose another name", path.display()),
-        )
-    })
-}
-
-/// Writes a new file. If there is one already it is left alone, and this says whether it is the same.
+/// Writes `text` to a new file, and leaves an existing one alone. Returns whether the file holds
+/// `text` afterwards.
 pub(crate) fn keep(path: &Path, text: &str) -> Result<bool> {
     if path.exists() {
-        return Ok(read(path, text.len()).is_ok_and(|found| found == text.as_bytes()));
+        return Ok(read(path, text.len()).is_ok_and(|existing| existing == text.as_bytes()));
     }
-    write(path, |out| Ok(out.write_all(text.as_bytes())?)).map(|()| true)
+    write(path, |out| Ok(out.write_all(text.as_bytes())?))?;
+    Ok(true)
 }
 
 /// Writes a small file that only its owner can read, and makes its folder if there is none.
@@ -121,4 +130,21 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8], if_exists: IfExists) -> i
     create_folder(folder)?;
     signals::remove_drafts_on_exit(folder)?;
     rps_node::fs::write(path, bytes, Readers::Owner, if_exists)
+}
+
+/// Whether there is nothing at `path`, or only an empty folder.
+pub(crate) fn is_vacant(path: &Path) -> bool {
+    match fs::read_dir(path) {
+        Ok(mut entries) => entries.next().is_none(),
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    }
+}
+
+/// Makes a folder that the user has named, and any missing parents.
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
+    create_folder(path).map_err(|error| {
+        let message =
+            format!("cannot make the folder {}: {error}; choose another name", path.display());
+        Error::new(Code::BadPath, message)
+    })
 }

@@ -1,8 +1,6 @@
-//! The guests of a home: a file for each, with a key that is apart from the host's own.
+//! The guests that the page is serving: admitting new ones, and finding each by their cookie.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,136 +8,128 @@ use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
 use rps_node::{Guests, Player};
 use rps_simulator::Key;
-use serde::{Deserialize, Serialize};
 
-use super::player::{Role, Service, User};
-use crate::home::guests::{FOLDER, link, nickname};
+use super::context::UiContext;
+use super::player::{PlayerRole, UiPlayer};
 use crate::Result;
-use crate::home::keys;
-use crate::home::stored::{self, Stored};
+use crate::home::guests::{GuestFile, GuestStore, hash_cookie, nickname};
+use crate::home::keys::{self, computer_key};
 use crate::session::Session;
-use crate::session::computer;
 use crate::system::random::random_bytes;
 use crate::terminal::output;
 
 const MAX_GUESTS: usize = 250;
+const COOKIE_BYTES: usize = 32;
 
-#[derive(Serialize, Deserialize)]
-struct Guest {
-    nickname: String,
-    /// So that the file alone does not give the cookie.
-    cookie_hash: Hash,
-    key: String,
+struct ActiveGuest {
+    display_name: String,
+    player: Arc<UiPlayer>,
 }
 
-impl Stored for Guest {
-    const VERSION: u32 = 1;
-    const KIND: &str = "a guest's file";
-}
-
-pub(super) struct Roll {
-    folder: PathBuf,
-    service: Arc<Service>,
-    role: Role,
+/// Every guest of the home, each with a running player.
+pub(super) struct GuestRegistry {
+    store: GuestStore,
+    context: Arc<UiContext>,
+    role: PlayerRole,
+    /// The names of the host's keys, which no guest may imitate.
     host_names: Vec<String>,
-    /// By the hash of their cookie.
-    guests: Mutex<HashMap<Hash, (String, Arc<User>)>>,
-    /// Held while a guest is made, so that two cannot take one name.
-    admitting: Mutex<()>,
+    by_cookie_hash: Mutex<HashMap<Hash, ActiveGuest>>,
+    /// Held while a guest is admitted, so that two cannot take one name.
+    admission_lock: Mutex<()>,
 }
 
-fn hash_of(cookie: &str) -> Hash {
-    Hash::of(&[b"rps/guest-cookie/v1", cookie.as_bytes()])
-}
-
-impl Roll {
-    /// Two processes with the same guests would each miss the other's newcomers.
-    pub(super) fn claim(home: &Path) -> Result<File> {
-        let taken = || {
-            Error::new(
-                Code::BeingServed,
-                "another `rps ui --guests` is running in this home: stop it, or use another --home",
-            )
+impl GuestRegistry {
+    /// Starts a player for each stored guest. The caller must hold [`GuestStore::lock`].
+    pub(super) fn load(
+        session: &Session,
+        context: &Arc<UiContext>,
+        role: PlayerRole,
+    ) -> Result<Self> {
+        let registry = Self {
+            store: GuestStore::new(&session.home),
+            context: Arc::clone(context),
+            role,
+            host_names: session.keys.names()?,
+            by_cookie_hash: Mutex::default(),
+            admission_lock: Mutex::default(),
         };
-        stored::claim(&home.join(FOLDER).join("lock"))?.ok_or_else(taken)
-    }
-
-    pub(super) fn open(session: &Session, service: &Arc<Service>, role: Role) -> Result<Self> {
-        let (folder, host_names) = (session.home.join(FOLDER), session.keys.names()?);
-        let (guests, admitting) = Default::default();
-        let roll =
-            Self { folder, service: Arc::clone(service), role, host_names, guests, admitting };
-        for path in fs::read_dir(&roll.folder)?.flatten().map(|entry| entry.path()) {
-            // One damaged file must not forfeit the others' games.
-            if path.extension().is_some_and(|kind| kind == "json")
-                && !path.ends_with(link::FILE)
-                && let Err(why) = stored::read(&path).and_then(|guest| roll.seat(guest))
-            {
-                output::warn(&format!("going on without a guest: {why}"));
+        for guest in registry.store.read_all()? {
+            // One damaged file must not forfeit the other guests' games.
+            if let Err(error) = guest.and_then(|guest| registry.activate(guest)) {
+                output::warn(&format!("going on without a guest: {error}"));
             }
         }
-        Ok(roll)
+        Ok(registry)
     }
 
-    fn seat(&self, guest: Guest) -> Result<()> {
-        let key = Key::from_text(&guest.key)
-            .map_err(|why| Error::new(Code::BadKey, format!("{}: {why}", guest.nickname)))?;
-        let user = User::start(&self.service, key, self.role)?;
-        let name = nickname::shown(guest.nickname, &self.host_names);
-        self.guests.lock().insert(guest.cookie_hash, (name, user));
+    /// Starts a guest's player, and lets their cookie find it.
+    fn activate(&self, guest: GuestFile) -> Result<()> {
+        let player = UiPlayer::start(&self.context, guest.parse_key()?, self.role)?;
+        let display_name = nickname::display_name(guest.nickname, &self.host_names);
+        self.by_cookie_hash.lock().insert(guest.cookie_hash, ActiveGuest { display_name, player });
         Ok(())
     }
 
-    fn user(&self, cookie: &str) -> Option<Arc<User>> {
-        self.guests.lock().get(&hash_of(cookie)).map(|(_, user)| Arc::clone(user))
+    /// Stores and activates a new guest, if there is room and the nickname is allowed.
+    fn register(&self, typed_nickname: &str, key: &Key, cookie: &str) -> Result<()> {
+        let _one_at_a_time = self.admission_lock.lock();
+        let guest_names: Vec<String> =
+            self.by_cookie_hash.lock().values().map(|guest| guest.display_name.clone()).collect();
+        if guest_names.len() >= MAX_GUESTS {
+            let message = "this host has 250 guests, which is the most: ask them to make room";
+            return Err(Error::new(Code::TooManyGuests, message));
+        }
+        let taken = guest_names.iter().chain(&self.host_names).map(String::as_str);
+        let nickname = nickname::validate(typed_nickname, taken)?;
+
+        let guest = GuestFile::new(nickname, cookie, key);
+        if let Err(error) = self.store.add(key.address(), &guest) {
+            // Only the host sees the real error, since it names the host's paths.
+            output::warn(&error.to_string());
+            return Err(Error::storage(
+                "the host's machine could not keep a key for you: tell them",
+            ));
+        }
+        self.activate(guest)
+    }
+
+    fn player(&self, cookie: &str) -> Option<Arc<UiPlayer>> {
+        let guests = self.by_cookie_hash.lock();
+        let guest = guests.get(&hash_cookie(cookie))?;
+        Some(Arc::clone(&guest.player))
     }
 }
 
-impl Guests for Roll {
+impl Guests for GuestRegistry {
     fn find(&self, cookie: &str) -> Option<Arc<dyn Player>> {
-        Some(self.user(cookie)?)
+        let player = self.player(cookie)?;
+        Some(player)
     }
 
-    fn admit(&self, typed: &str) -> Result<String> {
-        let (key, cookie) = (keys::random()?, const_hex::encode(random_bytes::<32>()?));
-        let admitting = self.admitting.lock();
-        let taken = Vec::from_iter(self.guests.lock().values().map(|(name, _)| name.clone()));
-        if taken.len() >= MAX_GUESTS {
-            return Err(Error::new(
-                Code::TooManyGuests,
-                "this host has 250 guests, which is the most: ask them to make room",
-            ));
+    fn admit(&self, typed_nickname: &str) -> Result<String> {
+        let key = keys::generate()?;
+        let cookie = const_hex::encode(random_bytes::<COOKIE_BYTES>()?);
+        self.register(typed_nickname, &key, &cookie)?;
+        // If the first grant fails, the page offers the faucet.
+        let ledger = &self.context.sender.ledger;
+        if let Ok(status) = ledger.status() {
+            let _ = ledger.fund(key.address(), status.grant());
         }
-        let nickname =
-            nickname::choose(typed, taken.iter().chain(&self.host_names).map(String::as_str))?;
-        let guest =
-            Guest { nickname, cookie_hash: hash_of(&cookie), key: key.to_text().trim().into() };
-        // A guest is not told the host's paths.
-        stored::write(&self.folder.join(format!("{}.json", key.address())), &guest).map_err(
-            |why| {
-                output::warn(&why.to_string());
-                Error::storage("the host's machine could not keep a key for you: tell them")
-            },
-        )?;
-        self.seat(guest)?;
-        drop(admitting);
-        // If this fails, the page offers the faucet.
-        let ledger = &self.service.sender.ledger;
-        let _ = ledger.status().and_then(|status| ledger.fund(key.address(), status.grant()));
         Ok(cookie)
     }
 
     fn key_of(&self, cookie: &str) -> Option<String> {
-        Some(self.user(cookie)?.key.to_text().to_string())
+        Some(self.player(cookie)?.key.to_text().to_string())
     }
 
     fn names(&self) -> Vec<(Address, String)> {
-        let both = |(name, user): &(String, Arc<User>)| {
-            [
-                (user.key.address(), name.clone()),
-                (computer::key(&user.key).address(), "computer".into()),
-            ]
-        };
-        self.guests.lock().values().flat_map(both).collect()
+        let guests = self.by_cookie_hash.lock();
+        let mut names = Vec::with_capacity(2 * guests.len());
+        for guest in guests.values() {
+            let key = &guest.player.key;
+            names.push((key.address(), guest.display_name.clone()));
+            names.push((computer_key(key).address(), "computer".into()));
+        }
+        names
     }
 }

@@ -1,279 +1,278 @@
 //! One key that plays through the page, and the thread that looks after its games.
 
-use std::cell::Cell;
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle, Thread};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use rps_client::reports::{GameSummary, Status, TxReport};
-use rps_client::{Chooser, Error, Notice, Player, Strategist, Turn, moves};
+use rps_client::reports::{GameSummary, TxReport};
+use rps_client::{Notice, Player, moves};
 use rps_contract::{Action, Address, Event, GameId, Move, Terms};
 use rps_simulator::{Key, Strategy};
 
-use crate::home::offer_notes::Notes;
+use super::choosers::{ComputerChooser, PassiveChooser};
+use super::context::UiContext;
 use crate::Result;
+use crate::home::keys::computer_key;
+use crate::home::offer_notes::{KeySharing, OfferNotes};
 use crate::render::present;
-use crate::session::Session;
 use crate::session::computer;
-use crate::session::sender::Sender;
 use crate::system::signals;
-use crate::terminal::output::{self, Output};
+use crate::terminal::output;
 
-/// With no game, a key is looked at this often, for one that it has entered some other way.
-const HOST_IDLES: Duration = Duration::from_millis(500);
-const GUEST_IDLES: Duration = Duration::from_secs(3);
-const PAUSE_AFTER_A_FAILURE: Duration = Duration::from_secs(1);
+const HOST_IDLE_INTERVAL: Duration = Duration::from_millis(500);
+const GUEST_IDLE_INTERVAL: Duration = Duration::from_secs(3);
+const RETRY_DELAY: Duration = Duration::from_secs(1);
 
+/// Whose key a player has.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum PlayerRole {
+    /// A key of the person who runs the command.
     Host,
-    /// An offer can outlive this process only if the clock stops with it.
     Guest {
+        /// Whether offers stay open when this process ends. That is safe only if the ledger's clock
+        /// stops with it.
         keeps_offers: bool,
     },
 }
 
-/// What all users of one process share.
-pub(super) struct Service {
-    pub(super) sender: Arc<Sender>,
-    home: PathBuf,
-    output: Output,
-    at_start: Status,
-    threads: Mutex<Vec<JoinHandle<Result<()>>>>,
-}
-
-impl Service {
-    pub(super) fn new(session: &Session) -> Result<Arc<Self>> {
-        let (sender, at_start) = (Arc::new(session.sender()?), session.ledger()?.status()?);
-        Ok(Arc::new(Self {
-            sender,
-            home: session.home.clone(),
-            output: session.output,
-            at_start,
-            threads: Mutex::default(),
-        }))
+impl PlayerRole {
+    fn keeps_offers(self) -> bool {
+        matches!(self, Self::Guest { keeps_offers: true })
     }
 
-    /// Waits for every user to leave, once the command has been told to stop.
-    pub(super) fn dismiss(&self) -> Result<()> {
-        let threads = std::mem::take(&mut *self.threads.lock());
-        threads.iter().for_each(|handle| handle.thread().unpark());
-        threads.into_iter().flat_map(JoinHandle::join).fold(Ok(()), Result::and)
+    /// How often a key with no game is checked for one that it has entered some other way.
+    fn idle_interval(self) -> Duration {
+        match self {
+            Self::Host => HOST_IDLE_INTERVAL,
+            Self::Guest { .. } => GUEST_IDLE_INTERVAL,
+        }
+    }
+
+    /// Only one process serves a home's guests, while several may use the host's keys.
+    fn key_sharing(self) -> KeySharing {
+        match self {
+            Self::Host => KeySharing::Shared,
+            Self::Guest { .. } => KeySharing::Exclusive,
+        }
     }
 }
 
-pub(super) struct User {
-    service: Arc<Service>,
+/// A key for which the page sends actions. Its thread reveals and claims for it, and plays for its
+/// computer, whether or not a browser tab is open.
+pub(super) struct UiPlayer {
+    context: Arc<UiContext>,
     pub(super) key: Key,
-    role: Role,
-    notes: Mutex<Notes>,
+    role: PlayerRole,
+    notes: Mutex<OfferNotes>,
     thread: OnceLock<Thread>,
-    /// Held from the noting of an offer until its fate is noted too.
-    offering: Mutex<()>,
+    /// Held from before an offer is noted until its result is noted too.
+    offer_lock: Mutex<()>,
 }
 
-/// A user's moves come from the page, so the player that looks after their games makes none.
-struct OnThePage;
-
-impl Chooser for OnThePage {
-    fn choose(&mut self, _: &Turn<'_>) -> Option<Move> {
-        None
-    }
-
-    fn choose_at_once(&mut self, _: &Turn<'_>) -> Option<Move> {
-        None
-    }
-}
-
-/// Plays each game by its own strategy. All of them learn from every game.
-struct Computer<'a> {
-    owner: &'a User,
-    strategists: Vec<(Strategy, Strategist)>,
-}
-
-impl Chooser for Computer<'_> {
-    fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        let wanted =
-            self.owner.notes.lock().strategy_in(turn.game.game).unwrap_or(computer::USUAL_STRATEGY);
-        self.strategists.iter_mut().find(|(strategy, _)| *strategy == wanted)?.1.choose(turn)
-    }
-
-    fn choose_at_once(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        self.choose(turn)
-    }
-
-    fn observe(&mut self, opponent: Address, theirs: Move) {
-        self.strategists
-            .iter_mut()
-            .for_each(|(_, strategist)| strategist.observe(opponent, theirs));
-    }
-}
-
-impl User {
-    pub(super) fn start(service: &Arc<Service>, key: Key, role: Role) -> Result<Arc<Self>> {
-        let notes = Mutex::new(Notes::open(
-            &service.home,
-            service.at_start.chain_id,
-            key.address(),
-            role == Role::Host,
-        ));
-        let user = Arc::new(Self {
-            service: Arc::clone(service),
+impl UiPlayer {
+    /// Makes a player, and starts its thread.
+    pub(super) fn start(context: &Arc<UiContext>, key: Key, role: PlayerRole) -> Result<Arc<Self>> {
+        let chain_id = context.initial_status.chain_id;
+        let notes = OfferNotes::open(&context.home, chain_id, key.address(), role.key_sharing());
+        let player = Arc::new(Self {
+            context: Arc::clone(context),
             key,
             role,
-            notes,
+            notes: Mutex::new(notes),
             thread: OnceLock::new(),
-            offering: Mutex::default(),
+            offer_lock: Mutex::default(),
         });
-        let attended = Arc::clone(&user);
-        let handle = thread::Builder::new().spawn(move || attended.play_until_stopped())?;
-        user.thread.get_or_init(|| handle.thread().clone());
-        service.threads.lock().push(handle);
-        Ok(user)
+        let for_thread = Arc::clone(&player);
+        let handle = thread::Builder::new().spawn(move || for_thread.play_until_stopped())?;
+        player.thread.get_or_init(|| handle.thread().clone());
+        context.add_thread(handle);
+        Ok(player)
     }
 
-    /// Reveals and claims for the user, and plays for the computer, whether or not a tab is open.
+    /// The body of the player's thread.
     fn play_until_stopped(&self) -> Result<()> {
-        let (sender, strategists) =
-            (&self.service.sender, Strategy::ALL.iter().map(|&how| (how, Strategist::new(how))));
-        let partner = Player::new(
-            sender.clone(),
-            computer::key(&self.key),
-            Computer { owner: self, strategists: strategists.collect() },
-        );
-        let mut player = Player::new(sender.clone(), self.key.clone(), OnThePage)
-            .with_partner(partner)
+        let sender = &self.context.sender;
+        let computer =
+            Player::new(sender.clone(), computer_key(&self.key), ComputerChooser::new(&self.notes));
+        let mut player = Player::new(sender.clone(), self.key.clone(), PassiveChooser)
+            .with_partner(computer)
             .until_idle();
-        // Forty guests need not each say that the node is down.
-        let warn = |notice: Notice<'_>| {
-            if self.role == Role::Host {
-                present::warn_of(notice);
-            }
-        };
-        let mut is_tidy = false;
+
+        let mut may_have_leftovers = true;
         while !signals::stopped() {
-            is_tidy = is_tidy || self.withdraw_leftovers(&mut player).is_ok();
-            match player.play(signals::stopped, warn) {
+            if may_have_leftovers {
+                may_have_leftovers = self.withdraw_leftovers(&mut player).is_err();
+            }
+            match player.play(signals::stopped, |notice| self.warn_if_host(notice)) {
                 Ok(()) if signals::stopped() => {}
-                Ok(()) => thread::park_timeout(if self.role == Role::Host {
-                    HOST_IDLES
-                } else {
-                    GUEST_IDLES
-                }),
+                Ok(()) => thread::park_timeout(self.role.idle_interval()),
                 // The page is still up, so even a failure of the disk is tried again.
-                Err(why) => {
-                    warn(Notice::Outage(&why));
-                    thread::sleep(PAUSE_AFTER_A_FAILURE);
+                Err(error) => {
+                    self.warn_if_host(Notice::Outage(&error));
+                    thread::sleep(RETRY_DELAY);
                 }
             }
         }
         self.leave(&mut player)
     }
 
-    fn must_withdraw(&self, offer: &GameSummary) -> bool {
-        self.role != Role::Guest { keeps_offers: true } && self.notes.lock().is_ours(offer.game)
+    /// Guests stay silent, or each of them would report the same outage.
+    fn warn_if_host(&self, notice: Notice<'_>) {
+        if self.role == PlayerRole::Host {
+            present::warn_of(notice);
+        }
     }
 
-    /// Withdraws the offers of an earlier run that could not.
+    /// Whether an offer must not stay open once this process ends.
+    fn must_withdraw(&self, offer: &GameSummary) -> bool {
+        !self.role.keeps_offers() && self.notes.lock().may_have_offered(offer.game)
+    }
+
+    /// Withdraws the offers that an earlier run failed to withdraw.
     fn withdraw_leftovers(&self, player: &mut Player<'_>) -> Result<()> {
-        let _no_new_offer = self.offering.lock();
+        let _no_new_offer = self.offer_lock.lock();
         let is_leftover = |offer: &GameSummary| {
-            offer.game.0 <= self.service.at_start.games && self.must_withdraw(offer)
+            offer.game.0 <= self.context.initial_status.games && self.must_withdraw(offer)
         };
-        player.leave(is_leftover, |notice| {
-            if let Notice::Withdrew(game) = notice {
-                output::warn(&format!("withdrew the offer of game {game}, which was left standing when `rps ui` last stopped"));
-            }
-        })?;
-        self.notes.lock().end_doubts();
+        player.leave(is_leftover, warn_of_withdrawn_leftover)?;
+        self.notes.lock().forget_unconfirmed();
         Ok(())
     }
 
+    /// Withdraws this run's offers, and warns of everything that is left at risk.
     fn leave(&self, player: &mut Player<'_>) -> Result<()> {
-        if self.role == (Role::Guest { keeps_offers: true }) {
+        if self.role.keeps_offers() {
             return Ok(());
         }
-        let newest_seen = Cell::new(self.service.at_start.games);
-        let stands = |game: &str| {
-            output::warn(&format!(
-                "{game} may still stand, and whoever joins it wins by forfeit: the next `rps ui` withdraws it"
-            ))
-        };
-        let left = player.leave(|offer| self.must_withdraw(offer), |notice| match notice {
-            Notice::Withdrew(game) => self.service.output.hint(&format!("Withdrew the offer of game {game}, which nobody had joined.")),
-            Notice::Unfinished(&GameSummary { game, player2, .. }) => {
-                newest_seen.set(newest_seen.get().max(game.0));
-                match player2 {
-                    None => stands(&format!("the offer of game {game}")),
-                    Some(_) => output::warn(&format!("game {game} is not over, and a missed deadline forfeits it: `rps ui` or `rps play` resumes it")),
-                }
+        let mut newest_reported = self.context.initial_status.games;
+        let report = |notice: Notice<'_>| match notice {
+            Notice::Withdrew(game) => {
+                let hint = format!("Withdrew the offer of game {game}, which nobody had joined.");
+                self.context.output.hint(&hint);
+            }
+            Notice::Unfinished(summary) => {
+                newest_reported = newest_reported.max(summary.game.0);
+                warn_of_unfinished(summary);
             }
             other => present::warn_of(other),
-        });
-        if left.is_err() {
-            let notes = self.notes.lock();
-            notes
-                .made_after(newest_seen.get())
-                .last()
-                .into_iter()
-                .for_each(|game| stands(&format!("the offer of game {game}")));
-            notes.has_doubts().then(|| stands("an offer that the ledger never confirmed"));
+        };
+        let result = player.leave(|offer| self.must_withdraw(offer), report);
+        if result.is_err() {
+            self.warn_of_unreported_offers(newest_reported);
         }
-        left
+        result
     }
 
-    fn send_noted(&self, action: Action, strategy: Option<Strategy>) -> Result<TxReport> {
-        let sender = &self.service.sender;
-        let sent = if matches!(action, Action::CreateGame { .. } | Action::EnterRoom { .. }) {
-            let (_alone, games) = (self.offering.lock(), sender.ledger.status()?.games);
-            self.notes.lock().begin(games, strategy);
-            let sent = sender.send(&self.key, action);
-            if !sent.as_ref().is_err_and(Error::is_in_doubt) {
-                let made = sent.as_ref().ok().filter(|receipt| {
-                    matches!(receipt.events.first(), Some(Event::GameCreated { .. }))
-                });
-                self.notes.lock().settle(made.and_then(TxReport::game));
-            }
-            sent
+    /// For when leaving has failed: the notes may know of offers that the thread never saw.
+    fn warn_of_unreported_offers(&self, newest_reported: u64) {
+        let notes = self.notes.lock();
+        if let Some(game) = notes.last_offer_to_people_after(newest_reported) {
+            warn_of_open_offer(&format!("the offer of game {game}"));
+        }
+        if notes.has_unconfirmed() {
+            warn_of_open_offer("an offer that the ledger never confirmed");
+        }
+    }
+
+    /// Sends an action, and wakes the thread to follow it up. An action that may open an offer is
+    /// noted first, with the computer's `strategy` if the offer is to the computer.
+    fn send_and_note(&self, action: Action, strategy: Option<Strategy>) -> Result<TxReport> {
+        let sender = &self.context.sender;
+        let may_open_offer = matches!(action, Action::CreateGame { .. } | Action::EnterRoom { .. });
+        let result = if may_open_offer {
+            let _one_offer_at_a_time = self.offer_lock.lock();
+            let game_count = sender.ledger.status()?.games;
+            self.notes.lock().add_unconfirmed(game_count, strategy);
+            let result = sender.send(&self.key, action);
+            self.note_offer_result(&result);
+            result
         } else {
             sender.send(&self.key, action)
         };
-        self.thread.get().into_iter().for_each(Thread::unpark);
-        sent
+        if let Some(thread) = self.thread.get() {
+            thread.unpark();
+        }
+        result
+    }
+
+    fn note_offer_result(&self, result: &Result<TxReport>) {
+        let game = match result {
+            Ok(receipt) => created_game(receipt),
+            // It may yet land, so it stays noted as unconfirmed.
+            Err(error) if error.is_in_doubt() => return,
+            Err(_) => None,
+        };
+        self.notes.lock().resolve_last(game);
     }
 }
 
-impl rps_node::Player for User {
+impl rps_node::Player for UiPlayer {
     fn address(&self) -> Address {
         self.key.address()
     }
 
     fn send(&self, action: Action) -> Result<TxReport> {
-        self.send_noted(action, None)
+        self.send_and_note(action, None)
     }
 
     fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport> {
-        let ledger = &self.service.sender.ledger;
-        // The round that the player saw, so that a stale page cannot move in a later one.
-        let mut seen = ledger.game_summary(game)?;
-        seen.round = round;
-        self.send(moves::commit(&self.key, ledger.status()?.chain_id, &seen, gesture)?)
+        let ledger = &self.context.sender.ledger;
+        let mut summary = ledger.game_summary(game)?;
+        // Commit for the round that the person saw, so that a stale page cannot move in a later one.
+        summary.round = round;
+        let chain_id = ledger.status()?.chain_id;
+        self.send(moves::commit(&self.key, chain_id, &summary, gesture)?)
     }
 
     fn hidden_move(&self, game: &GameSummary) -> Option<Move> {
-        let has_one = game.seat_of(self.address())?.pick(game.commitments).is_some();
-        let chain_id = has_one.then(|| self.service.sender.ledger.status().ok())??.chain_id;
-        moves::opening(&self.key, chain_id, game).map(|(gesture, _)| gesture)
+        let seat = game.seat_of(self.address())?;
+        // Without a commitment there is no need to ask the ledger.
+        let _commitment = seat.pick(game.commitments)?;
+        let chain_id = self.context.sender.ledger.status().ok()?.chain_id;
+        let (gesture, _salt) = moves::opening(&self.key, chain_id, game)?;
+        Some(gesture)
     }
 
     fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
-        let sender = &self.service.sender;
-        computer::practise(sender, &self.key, terms, |offer| self.send_noted(offer, Some(strategy)))
+        let send_offer = |offer| self.send_and_note(offer, Some(strategy));
+        computer::practise(&self.context.sender, &self.key, terms, send_offer)
     }
 
     fn strategy_in(&self, game: GameId) -> Option<Strategy> {
         self.notes.lock().strategy_in(game)
     }
+}
+
+/// The game that a transaction created. Entering a room may join an existing game instead.
+fn created_game(receipt: &TxReport) -> Option<GameId> {
+    match receipt.events.first() {
+        Some(Event::GameCreated { .. }) => receipt.game(),
+        _ => None,
+    }
+}
+
+fn warn_of_withdrawn_leftover(notice: Notice<'_>) {
+    if let Notice::Withdrew(game) = notice {
+        output::warn(&format!(
+            "withdrew the offer of game {game}, which was left standing when `rps ui` last stopped"
+        ));
+    }
+}
+
+fn warn_of_unfinished(summary: &GameSummary) {
+    let game = summary.game;
+    if summary.player2.is_none() {
+        warn_of_open_offer(&format!("the offer of game {game}"));
+    } else {
+        output::warn(&format!(
+            "game {game} is not over, and a missed deadline forfeits it: `rps ui` or `rps play` resumes it"
+        ));
+    }
+}
+
+fn warn_of_open_offer(offer: &str) {
+    output::warn(&format!(
+        "{offer} may still stand, and whoever joins it wins by forfeit: the next `rps ui` withdraws it"
+    ));
 }

@@ -1,4 +1,4 @@
-//! Nicknames that cannot pass for one another.
+//! The rules for guests' nicknames, which keep one player from passing for another.
 
 use rps_client::describe::is_active;
 use rps_client::{Code, Error};
@@ -20,60 +20,65 @@ const RESERVED: [&str; 9] = [
     "nobody",
 ];
 
-/// The letters and digits of a name, with all that look alike made the same, by Unicode's own table.
-fn looks(name: &str) -> String {
-    let small = String::from_iter(skeleton(name)).to_lowercase();
-    // The table has a capital I as an l, and `Ian` must not differ from `ian`.
-    skeleton(&small.replace('i', "l")).filter(|c| c.is_alphanumeric()).collect()
-}
-
-/// Whether `c` is hidden, or a letter that no language writes names with.
-fn is_odd(c: char) -> bool {
-    // Unicode's profile for identifiers omits the Thai and Lao vowel am, which keyboards do type.
-    let is_plain = c.identifier_allowed() || matches!(c, '\u{e33}' | '\u{eb3}');
-    is_active(c) || (c.is_alphanumeric() && !is_plain)
-}
-
-fn is_alike(one: &str, other: &str) -> bool {
-    looks(one) == looks(other) || one.to_lowercase() == other.to_lowercase()
-}
-
-/// How a guest is shown. The host may have given a key the same name since they chose theirs.
-pub(crate) fn shown(nickname: String, host_names: &[String]) -> String {
-    let is_shared = host_names.iter().any(|name| is_alike(name, &nickname));
-    if is_shared { format!("{nickname} (guest)") } else { nickname }
-}
-
-/// The nickname that was meant by `typed`, if none of those `taken` could be mistaken for it.
-pub(crate) fn choose<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
-    let name = Vec::from_iter(typed.split_whitespace()).join(" ");
-    let is_numeric = name.starts_with('0') || name.contains('…') || name.contains("..");
-    let why = match () {
-        () if name.chars().count() > MAX_CHARS => "a nickname is at most 24 characters",
-        () if name.contains(is_odd) => {
-            "a nickname cannot have hidden characters or decorative letters: type it plainly"
-        }
-        () if !name.contains(char::is_alphanumeric) => "a nickname needs a letter or a digit",
-        () if skeleton(&name).any(|c| matches!(c, '(' | '[')) => {
-            "a nickname cannot have brackets, which are for the page's own remarks"
-        }
-        () if is_numeric && looks(&name).starts_with("ox") => {
-            "that looks like an address: pick a name"
-        }
-        () if taken.chain(RESERVED).any(|other| is_alike(other, &name)) => {
-            "that name is taken, or looks too like one that is: pick another"
-        }
-        () => return Ok(name),
+/// Returns `typed` with its white space tidied, if it is allowed and looks like no name in `taken`.
+pub(crate) fn validate<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
+    let words: Vec<&str> = typed.split_whitespace().collect();
+    let name = words.join(" ");
+    let message = if name.chars().count() > MAX_CHARS {
+        "a nickname is at most 24 characters"
+    } else if name.contains(is_hidden_or_decorative) {
+        "a nickname cannot have hidden characters or decorative letters: type it plainly"
+    } else if !name.contains(char::is_alphanumeric) {
+        "a nickname needs a letter or a digit"
+    } else if skeleton(&name).any(|c| matches!(c, '(' | '[')) {
+        "a nickname cannot have brackets, which are for the page's own remarks"
+    } else if looks_like_address(&name) {
+        "that looks like an address: pick a name"
+    } else if taken.chain(RESERVED).any(|other| are_confusable(other, &name)) {
+        "that name is taken, or looks too like one that is: pick another"
+    } else {
+        return Ok(name);
     };
-    Err(Error::new(Code::BadNickname, why))
+    Err(Error::new(Code::BadNickname, message))
+}
+
+/// The name to show for a guest. It is marked if the host has since given a key a similar name.
+pub(crate) fn display_name(nickname: String, host_names: &[String]) -> String {
+    let clashes = host_names.iter().any(|name| are_confusable(name, &nickname));
+    if clashes { format!("{nickname} (guest)") } else { nickname }
+}
+
+/// Whether `c` is invisible, or a letter that no language writes names with.
+fn is_hidden_or_decorative(c: char) -> bool {
+    // Unicode's profile for identifiers omits the Thai and Lao vowel am, which keyboards do type.
+    let is_ordinary = c.identifier_allowed() || matches!(c, '\u{e33}' | '\u{eb3}');
+    is_active(c) || (c.is_alphanumeric() && !is_ordinary)
+}
+
+/// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots of
+/// a shortened address.
+fn looks_like_address(name: &str) -> bool {
+    let has_zero_or_dots = name.starts_with('0') || name.contains('…') || name.contains("..");
+    has_zero_or_dots && visual_form(name).starts_with("ox")
+}
+
+fn are_confusable(first: &str, second: &str) -> bool {
+    visual_form(first) == visual_form(second) || first.to_lowercase() == second.to_lowercase()
+}
+
+/// The letters and digits of a name, with those that look alike made equal, by Unicode's own table.
+fn visual_form(name: &str) -> String {
+    let lowercase = skeleton(name).collect::<String>().to_lowercase();
+    // The table maps a capital I to l, so i must follow it for `Ian` to equal `ian`.
+    skeleton(&lowercase.replace('i', "l")).filter(|c| c.is_alphanumeric()).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn judge(typed: &str) -> Option<String> {
-        choose(typed, ["alice", "Ian", "Zoë", "Дима"].into_iter()).ok()
+    fn accepted(typed: &str) -> Option<String> {
+        validate(typed, ["alice", "Ian", "Zoë", "Дима"].into_iter()).ok()
     }
 
     #[test]
@@ -92,9 +97,9 @@ mod tests {
             "<b>x</b>",
             "alice 2",
         ] {
-            assert_eq!(judge(name).as_deref(), Some(name));
+            assert_eq!(accepted(name).as_deref(), Some(name));
         }
-        assert_eq!(judge("  Bo \t\n Li ").as_deref(), Some("Bo Li"));
+        assert_eq!(accepted("  Bo \t\n Li ").as_deref(), Some("Bo Li"));
     }
 
     #[test]
@@ -128,7 +133,7 @@ mod tests {
             "abcdefghijklmnopqrstuvwxy",
         ];
         for name in of_alice.into_iter().chain(others) {
-            assert_eq!(judge(name), None, "{name:?}");
+            assert_eq!(accepted(name), None, "{name:?}");
         }
     }
 }

@@ -1,100 +1,104 @@
-//! A key's file. Version 1 is in the clear; version 2 holds that key's line in the age format.
+//! The format of a key's file.
+//!
+//! Version 1 holds the secret key as a line of plain text. Version 2 holds the public key, the
+//! address of the key's computer, and that same line encrypted in the age format.
 
 use std::path::Path;
 
 use age::scrypt::{Identity, Recipient};
 use age::secrecy::SecretString;
 use rps_client::{Code, Error};
-use rps_contract::{Address, PublicKey};
+use rps_contract::{Address, Hash, PublicKey};
 use rps_simulator::{Key, values};
 use zeroize::Zeroizing;
 
 use crate::Result;
-use crate::session::computer;
 use crate::system::files;
 
 /// The first line of a key file is this and the format's version.
 const HEADER: &str = "rps-key ";
 const MAX_FILE_BYTES: usize = 4_096;
 /// The base-2 logarithm of scrypt's cost: 256 MB, and about a second.
-const WORK: u8 = 18;
-const MOST_WORK: u8 = 20;
+const WORK_FACTOR: u8 = 18;
+/// The highest cost that a file may demand when it is decrypted.
+const MAX_WORK_FACTOR: u8 = 20;
 
+/// The key of the computer that `owner` plays against. It is derived, so it needs no file and
+/// does not count among a home's keys.
+pub(crate) fn computer_key(owner: &Key) -> Key {
+    owner.derive("computer")
+}
+
+/// The content of a key's file, plain or encrypted.
 #[derive(Clone)]
 pub(crate) struct KeyFile {
     pub(crate) public_key: PublicKey,
-    /// Kept beside a locked key, so that its computer has a name without the passphrase.
-    pub(crate) computer: Address,
+    /// The address of [`computer_key`]. An encrypted file stores it, so that the computer can be
+    /// shown by name without the passphrase.
+    pub(crate) computer_address: Address,
     secret: Secret,
 }
 
 #[derive(Clone)]
 enum Secret {
-    Clear(Box<Key>),
-    Locked(String),
+    Plain(Box<Key>),
+    /// In age's ASCII armour.
+    Encrypted(String),
 }
 
 impl KeyFile {
-    pub(crate) fn clear(key: &Key) -> Self {
-        let (public_key, computer) = (key.public_key(), computer::key(key).address());
-        Self { public_key, computer, secret: Secret::Clear(Box::new(key.clone())) }
+    pub(crate) fn plain(key: &Key) -> Self {
+        Self {
+            public_key: key.public_key(),
+            computer_address: computer_key(key).address(),
+            secret: Secret::Plain(Box::new(key.clone())),
+        }
     }
 
-    pub(crate) fn locked(key: &Key, passphrase: &SecretString) -> Result<Self> {
+    pub(super) fn encrypted(key: &Key, passphrase: &SecretString) -> Result<Self> {
         let mut recipient = Recipient::new(passphrase.clone());
-        recipient.set_work_factor(WORK);
-        let armour =
+        recipient.set_work_factor(WORK_FACTOR);
+        let ciphertext =
             age::encrypt_and_armor(&recipient, key.to_text().as_bytes()).map_err(Error::storage)?;
-        Ok(Self { secret: Secret::Locked(armour), ..Self::clear(key) })
+        Ok(Self { secret: Secret::Encrypted(ciphertext), ..Self::plain(key) })
     }
 
-    /// Reads one of our key files, `ed25519-priv-0x…`, or bare hex.
+    /// Reads a key file of either version, `ed25519-priv-0x…`, or bare hex.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let bytes = Zeroizing::new(files::read(path, MAX_FILE_BYTES)?);
-        let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
-        let clear = |text| {
-            Key::from_text(text)
-                .map(|key| Self::clear(&key))
-                .map_err(|why| Error::new(Code::BadKey, why))
-        };
-        let file = match text
-            .trim()
-            .strip_prefix(HEADER)
-            .and_then(|rest| rest.split_once(char::is_whitespace))
-        {
-            None => clear(&text),
-            Some(("1", secret)) => clear(secret),
-            Some(("2", rest)) => Self::parse_locked(rest).ok_or_else(damaged),
-            Some((version, _)) => {
-                let version =
-                    version.parse::<u32>().map_or("unknown".into(), |number| number.to_string());
-                let why = format!(
-                    "the key has format version {version}, and this rps reads only versions 1 and 2: upgrade rps"
-                );
-                Err(Error::new(Code::NewerVersion, why))
-            }
-        };
-        file.map_err(files::about(path))
+        let text = files::read_secret_text(path, MAX_FILE_BYTES)?;
+        Self::parse(&text).map_err(files::about(path))
     }
 
-    fn parse_locked(text: &str) -> Option<Self> {
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let mut field =
-            |name| values::hash(lines.next()?.strip_prefix(name)?).ok().map(|hash| hash.0);
-        let (public_key, computer) = (PublicKey(field("public-key")?), Address(field("computer")?));
-        Some(Self {
-            public_key,
-            computer,
-            secret: Secret::Locked(lines.flat_map(|line| [line, "\n"]).collect()),
-        })
+    fn parse(text: &str) -> Result<Self> {
+        let after_header = text.trim().strip_prefix(HEADER);
+        let version_and_body = after_header.and_then(|rest| rest.split_once(char::is_whitespace));
+        match version_and_body {
+            None => Self::parse_plain(text),
+            Some(("1", body)) => Self::parse_plain(body),
+            Some(("2", body)) => Self::parse_encrypted(body).ok_or_else(damaged),
+            Some((version, _)) => Err(unsupported_version(version)),
+        }
     }
 
-    pub(crate) fn text(&self) -> Zeroizing<String> {
+    fn parse_plain(text: &str) -> Result<Self> {
+        let key = Key::from_text(text).map_err(|error| Error::new(Code::BadKey, error))?;
+        Ok(Self::plain(&key))
+    }
+
+    fn parse_encrypted(body: &str) -> Option<Self> {
+        let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty());
+        let public_key = PublicKey(parse_hex_field(lines.next()?, "public-key")?.0);
+        let computer_address = Address(parse_hex_field(lines.next()?, "computer")?.0);
+        let ciphertext = lines.flat_map(|line| [line, "\n"]).collect();
+        Some(Self { public_key, computer_address, secret: Secret::Encrypted(ciphertext) })
+    }
+
+    pub(super) fn to_text(&self) -> Zeroizing<String> {
         Zeroizing::new(match &self.secret {
-            Secret::Clear(key) => format!("{HEADER}1\n{}", *key.to_text()),
-            Secret::Locked(armour) => format!(
-                "{HEADER}2\npublic-key {}\ncomputer {}\n{armour}",
-                self.public_key, self.computer
+            Secret::Plain(key) => format!("{HEADER}1\n{}", *key.to_text()),
+            Secret::Encrypted(ciphertext) => format!(
+                "{HEADER}2\npublic-key {}\ncomputer {}\n{ciphertext}",
+                self.public_key, self.computer_address
             ),
         })
     }
@@ -103,24 +107,52 @@ impl KeyFile {
         self.public_key.address()
     }
 
-    /// The key, unless it is locked.
-    pub(crate) fn key(&self) -> Option<Key> {
-        let Secret::Clear(key) = &self.secret else { return None };
-        Some((**key).clone())
+    pub(crate) fn is_encrypted(&self) -> bool {
+        matches!(self.secret, Secret::Encrypted(_))
     }
 
-    /// `None` means that the passphrase is wrong.
-    pub(crate) fn unlock(&self, passphrase: &SecretString) -> Result<Option<Key>> {
-        let Secret::Locked(armour) = &self.secret else { return Ok(self.key()) };
-        let mut identity = Identity::new(passphrase.clone());
-        identity.set_max_work_factor(MOST_WORK);
-        let line = match age::decrypt(&identity, armour.as_bytes()) {
-            Err(age::DecryptError::DecryptionFailed) => return Ok(None),
-            line => Zeroizing::new(line.map_err(|_| damaged())?),
-        };
-        let key = str::from_utf8(&line).ok().and_then(|line| Key::from_text(line).ok());
-        key.filter(|key| key.public_key() == self.public_key).map(Some).ok_or_else(damaged)
+    /// The secret key, unless it is encrypted.
+    pub(crate) fn plain_key(&self) -> Option<Key> {
+        match &self.secret {
+            Secret::Plain(key) => Some(Key::clone(key)),
+            Secret::Encrypted(_) => None,
+        }
     }
+
+    /// The secret key, or `None` if the passphrase is wrong.
+    pub(super) fn decrypt(&self, passphrase: &SecretString) -> Result<Option<Key>> {
+        let Secret::Encrypted(ciphertext) = &self.secret else { return Ok(self.plain_key()) };
+        let mut identity = Identity::new(passphrase.clone());
+        identity.set_max_work_factor(MAX_WORK_FACTOR);
+        let plaintext = match age::decrypt(&identity, ciphertext.as_bytes()) {
+            Ok(plaintext) => Zeroizing::new(plaintext),
+            Err(age::DecryptError::DecryptionFailed) => return Ok(None),
+            Err(_) => return Err(damaged()),
+        };
+        let text = str::from_utf8(&plaintext).map_err(|_| damaged())?;
+        let key = Key::from_text(text).map_err(|_| damaged())?;
+        if key.public_key() != self.public_key {
+            return Err(damaged());
+        }
+        Ok(Some(key))
+    }
+}
+
+/// The 32 bytes of a line `NAME 0x…`.
+fn parse_hex_field(line: &str, name: &str) -> Option<Hash> {
+    values::hash(line.strip_prefix(name)?).ok()
+}
+
+fn unsupported_version(version: &str) -> Error {
+    // Anything but a number could be part of a secret, so it is not repeated.
+    let version = match version.parse::<u32>() {
+        Ok(number) => number.to_string(),
+        Err(_) => "unknown".to_owned(),
+    };
+    let message = format!(
+        "the key has format version {version}, and this rps reads only versions 1 and 2: upgrade rps"
+    );
+    Error::new(Code::NewerVersion, message)
 }
 
 fn damaged() -> Error {

@@ -11,33 +11,41 @@ use crate::system::files;
 use crate::terminal::prompt::{self, MAX_LINE_BYTES, Typed};
 use crate::{Result, args};
 
-const VARIABLE: &str = "RPS_PASSPHRASE_FILE";
+const FILE_VARIABLE: &str = "RPS_PASSPHRASE_FILE";
 const MAX_FILE_BYTES: usize = 4 * MAX_LINE_BYTES;
 
+/// The one line of the passphrase file, or `None` if the environment names no such file.
 pub(super) fn from_file() -> Result<Option<SecretString>> {
-    let Some(path) = env::var_os(VARIABLE).filter(|path| !path.is_empty()) else { return Ok(None) };
-    // Someone may have put the passphrase itself there, so the path is never repeated.
-    let objection =
-        |why: &str| Error::new(Code::BadPassphrase, format!("the file in {VARIABLE} {why}"));
-    let path = args::expand_home(PathBuf::from(path)).map_err(objection)?;
+    let Some(path) = env::var_os(FILE_VARIABLE).filter(|path| !path.is_empty()) else {
+        return Ok(None);
+    };
+    let path = args::expand_home(PathBuf::from(path)).map_err(bad_file)?;
     let bytes = files::read(&path, MAX_FILE_BYTES)
-        .map_err(|_| objection("cannot be read: it must be the path of a file"))?;
+        .map_err(|_| bad_file("cannot be read: it must be the path of a file"))?;
     let bytes = Zeroizing::new(bytes);
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+
+    let (text, _encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = Zeroizing::new(text.into_owned());
-    let lines = Vec::from_iter(text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()));
-    match lines[..] {
-        _ if is_damaged => Err(objection("is not Unicode: save it as UTF-8")),
-        [] => Err(objection("is empty")),
-        [line] if line.len() <= MAX_LINE_BYTES && bytes.len() <= MAX_FILE_BYTES => {
-            Ok(Some(line.into()))
-        }
-        _ => Err(objection("must hold one line, of at most 1024 bytes")),
+    if is_malformed {
+        return Err(bad_file("is not Unicode: save it as UTF-8"));
     }
+
+    let mut lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+    let Some(line) = lines.next() else { return Err(bad_file("is empty")) };
+    if lines.next().is_some() || line.len() > MAX_LINE_BYTES || bytes.len() > MAX_FILE_BYTES {
+        return Err(bad_file("must hold one line, of at most 1024 bytes"));
+    }
+    Ok(Some(line.into()))
 }
 
-/// What cannot be seen in a file's passphrase, and may be why it is wrong.
-pub(super) fn remark_on(passphrase: &SecretString) -> &'static str {
+/// The message leaves out the path, since someone may have set the variable to the passphrase itself.
+fn bad_file(problem: &str) -> Error {
+    Error::new(Code::BadPassphrase, format!("the file in {FILE_VARIABLE} {problem}"))
+}
+
+/// Text to append to the error for a wrong passphrase from a file, if invisible spaces may be the
+/// cause. Otherwise it is empty.
+pub(super) fn whitespace_hint(passphrase: &SecretString) -> &'static str {
     let text = passphrase.expose_secret();
     if text.trim() == text {
         ""
@@ -46,12 +54,13 @@ pub(super) fn remark_on(passphrase: &SecretString) -> &'static str {
     }
 }
 
-pub(super) fn ask(question: &str) -> Result<SecretString> {
+/// Asks for a passphrase on the terminal, without showing what is typed.
+pub(super) fn prompt(question: &str) -> Result<SecretString> {
     if !prompt::has_terminal() {
-        let why = format!(
-            "a locked key needs its passphrase: run this on a terminal, or name a file that holds it in {VARIABLE}"
+        let message = format!(
+            "a locked key needs its passphrase: run this on a terminal, or name a file that holds it in {FILE_VARIABLE}"
         );
-        return Err(Error::new(Code::NoPassphrase, why));
+        return Err(Error::new(Code::NoPassphrase, message));
     }
     match prompt::hidden(|| Some(question.into()))? {
         Typed::Line(line) if !line.is_empty() => Ok(line.into()),
@@ -59,12 +68,12 @@ pub(super) fn ask(question: &str) -> Result<SecretString> {
     }
 }
 
-/// One to lock a key with. A slip in typing it would lose the key, so it is asked twice.
-pub(super) fn ask_for_new(name: &str) -> Result<SecretString> {
-    let (first, second) =
-        (ask(&format!("New passphrase for {name} (hidden): "))?, ask("The same again: ")?);
-    let is_same = first.expose_secret() == second.expose_secret();
-    is_same
-        .then_some(first)
-        .ok_or_else(|| Error::new(Code::BadPassphrase, "the two differ, so nothing was changed"))
+/// Asks for a passphrase to encrypt a key with. It asks twice, since a typo would lose the key.
+pub(super) fn prompt_for_new(name: &str) -> Result<SecretString> {
+    let first = prompt(&format!("New passphrase for {name} (hidden): "))?;
+    let second = prompt("The same again: ")?;
+    if first.expose_secret() != second.expose_secret() {
+        return Err(Error::new(Code::BadPassphrase, "the two differ, so nothing was changed"));
+    }
+    Ok(first)
 }

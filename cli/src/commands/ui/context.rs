@@ -1,0 +1,61 @@
+//! What all the players of one `rps ui` share, and their threads.
+
+use std::mem;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use parking_lot::Mutex;
+use rps_client::reports::Status;
+
+use crate::Result;
+use crate::session::Session;
+use crate::session::sender::Sender;
+use crate::terminal::output::Output;
+
+/// The parts of a [`Session`] that the players need, in a form that threads can share.
+pub(super) struct UiContext {
+    pub(super) sender: Arc<Sender>,
+    pub(super) home: PathBuf,
+    pub(super) output: Output,
+    /// The ledger's status when the command started.
+    pub(super) initial_status: Status,
+    /// One for each player.
+    threads: Mutex<Vec<JoinHandle<Result<()>>>>,
+}
+
+impl UiContext {
+    pub(super) fn new(session: &Session) -> Result<Self> {
+        let sender = Arc::new(session.sender()?);
+        let initial_status = session.ledger()?.status()?;
+        Ok(Self {
+            sender,
+            home: session.home.clone(),
+            output: session.output,
+            initial_status,
+            threads: Mutex::default(),
+        })
+    }
+
+    pub(super) fn add_thread(&self, thread: JoinHandle<Result<()>>) {
+        self.threads.lock().push(thread);
+    }
+
+    /// Wakes every player's thread, waits for all of them, and returns the first error. The command
+    /// must have been told to stop.
+    pub(super) fn join_threads(&self) -> Result<()> {
+        let threads = mem::take(&mut *self.threads.lock());
+        for handle in &threads {
+            handle.thread().unpark();
+        }
+        let mut result = Ok(());
+        for handle in threads {
+            // A thread that panicked has printed its own message.
+            let Ok(thread_result) = handle.join() else { continue };
+            if result.is_ok() {
+                result = thread_result;
+            }
+        }
+        result
+    }
+}
