@@ -1,3 +1,5 @@
 //! Starting someone's bot, and talking to it.
 
-pub(crate) mod launch;
+pub(crate) mod chooser;
+pub(crate) mod launcher;
+mod process;

@@ -1,8 +1,5 @@
 //! `bot`: a player that finds its own games.
 
-mod chooser;
-mod talk;
-
 use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,11 +12,11 @@ use serde_json::json;
 
 use crate::Result;
 use crate::args::room_id;
+use crate::bots::chooser::ProgramChooser;
 use crate::render::present;
 use crate::session::Session;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
-use chooser::ProgramChooser;
 
 /// The strategies that misbehave would only lose a real stake.
 pub(super) fn fair_strategy(text: &str) -> std::result::Result<Strategy, &'static str> {

@@ -16,7 +16,7 @@ use serde_json::json;
 use crate::Result;
 use crate::render::present;
 use crate::session::Session;
-use crate::system::program::Process;
+use crate::system::process::Process;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
 use setup::Validator;

@@ -1,7 +1,7 @@
 //! `fuzz`: our own contract, or anyone's.
 
-mod pipe;
-mod theirs;
+mod process_target;
+mod search;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,7 +18,7 @@ use crate::session::Session;
 use crate::system::random::random_bytes;
 use crate::system::{files, signals};
 use crate::terminal::output::{self, Report};
-use pipe::Pipe;
+use process_target::Pipe;
 
 const DEFAULT_CASES: u32 = 500;
 /// A trace takes about 100 kB.
@@ -57,13 +57,13 @@ impl Fuzz {
         // 32 bits, so that JSON readers keep it exact.
         let seed = self.seed.unwrap_or(u32::from_le_bytes(random_bytes()?).into());
         let Some((name, arguments)) = self.program.split_first() else { return self.ours(seed) };
-        let saved = theirs::read_cases(&self.replay)?;
+        let saved = search::read_cases(&self.replay)?;
         signals::listen()?;
         let pipe = Pipe::start(name, arguments, Duration::from_millis(self.reply_timeout))?;
         if saved.is_empty() {
-            theirs::search(pipe, seed, self.cases, self.out.as_deref())
+            search::search(pipe, seed, self.cases, self.out.as_deref())
         } else {
-            theirs::replay(pipe, saved)
+            search::replay(pipe, saved)
         }
     }
 

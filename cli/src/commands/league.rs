@@ -1,9 +1,8 @@
 //! `league`: every pair of some bots, on a simulated ledger.
 
 mod entrant;
-mod errors;
+mod matches;
 mod results;
-mod table;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -21,11 +20,11 @@ use rps_simulator::values;
 use crate::Result;
 use crate::session::Session;
 use crate::session::log_files;
-use crate::system::{files, orphans, signals};
+use crate::system::{files, process::orphans, signals};
 use crate::terminal::output;
 use entrant::Entrant;
+use matches::{Forfeit, Table, TimeLimits};
 use results::Results;
-use table::{Forfeit, Table, TimeLimits};
 
 const MAX_MATCHES: u64 = 1_000_000;
 const MAX_THREADS: usize = 256;

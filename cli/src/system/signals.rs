@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal};
 use signal_hook::{consts, flag, low_level};
 
 use crate::Result;
-use crate::system::orphans;
+use crate::system::process::orphans;
 
 #[cfg(unix)]
 const SIGNALS: [c_int; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];

@@ -7,7 +7,7 @@ use rps_client::{Code, Error, ErrorKind};
 use rps_contract::RefusalCode;
 use rps_simulator::Strategy;
 
-use crate::bots::launch::{Launch, is_python};
+use crate::bots::launcher::{Launch, is_python};
 use crate::{Result, args};
 
 pub(super) const MOST: u32 = 500;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::LeagueOptions;
 use super::entrant::Entrant;
-use super::table::Forfeit;
+use super::matches::Forfeit;
 use crate::Result;
 use crate::render::plot;
 use crate::render::present;

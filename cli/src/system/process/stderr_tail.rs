@@ -12,7 +12,7 @@ const KEPT_BYTES: usize = 400;
 /// A process that the bot has left behind may hold the pipe open for ever.
 const TIME_TO_DRAIN: Duration = Duration::from_millis(200);
 
-pub(super) struct ErrorTail {
+pub(crate) struct ErrorTail {
     kept: Kept,
     /// Closed when the pipe is.
     reading: mpsc::Receiver<()>,
@@ -36,7 +36,7 @@ impl Write for Kept {
 }
 
 impl ErrorTail {
-    pub(super) fn follow(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
+    pub(crate) fn follow(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
         let (kept, (open, reading)) = (Kept::default(), mpsc::channel());
         let mut sink = kept.clone();
         thread::Builder::new().spawn(move || drop((io::copy(&mut pipe, &mut sink), open)))?;
@@ -44,7 +44,7 @@ impl ErrorTail {
     }
 
     /// The last lines of a program that has been ended.
-    pub(super) fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         let _ = self.reading.recv_timeout(TIME_TO_DRAIN);
         let mut kept = self.kept.0.lock();
         let was_cut = kept.len() == KEPT_BYTES;

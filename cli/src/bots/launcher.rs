@@ -10,7 +10,7 @@ use rps_contract::{Move, Terms};
 
 use crate::Result;
 use crate::system::files;
-use crate::system::program::Program;
+use crate::system::process::Program;
 
 pub(crate) const MAX_ANSWER_BYTES: usize = 256;
 /// Holds a number from which a bot may seed its randomness.
@@ -70,16 +70,16 @@ impl Launch {
     fn under(python: &OsStr, file: &Path) -> Option<Self> {
         let mut command = Command::new(python);
         command
-            .args(["-I", "-c", include_str!("launch/classify.py")])
+            .args(["-I", "-c", include_str!("launcher/classify.py")])
             .arg(file)
             .stderr(Stdio::null());
         let answer = Program::start(&mut command, 8_192).ok()?.hear(TIME_TO_CLASSIFY).ok()?;
         let (kind, python) = answer.split_once(' ')?;
         let is_agent = kind == "agent";
         let host = if is_agent {
-            include_str!("launch/agent.py")
+            include_str!("launcher/agent.py")
         } else {
-            include_str!("launch/script.py")
+            include_str!("launcher/script.py")
         };
         let words = [python, "-c", host].into_iter().map(OsString::from);
         Some(Self { words: words.chain([file.into()]).collect(), is_agent })

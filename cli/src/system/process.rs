@@ -1,5 +1,8 @@
 //! Someone else's program, which answers each line that it reads with a line of its own.
 
+pub(crate) mod orphans;
+pub(crate) mod stderr_tail;
+
 use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -9,7 +12,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
-use crate::system::{orphans, signals};
+use crate::system::signals;
 
 /// How soon a wait for the program notices Ctrl-C.
 const POLL: Duration = Duration::from_millis(50);

@@ -8,8 +8,8 @@ use rps_client::describe;
 use rps_contract::{Move, Terms};
 
 use crate::args::playable;
-use crate::bots::launch::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
-use crate::system::program::{NoAnswer, Program, in_own_group};
+use crate::bots::launcher::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
+use crate::system::process::{NoAnswer, Program, in_own_group};
 
 /// A program that had all but this much of a game's timeout has only itself to blame.
 const UNUSABLE_PART_OF_A_TIMEOUT: Duration = Duration::from_secs(4);

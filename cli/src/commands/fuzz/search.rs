@@ -9,7 +9,7 @@ use rps_simulator::target::{
 };
 use serde_json::json;
 
-use super::pipe::Pipe;
+use super::process_target::Pipe;
 use crate::Result;
 use crate::render::present;
 use crate::system::{files, signals};

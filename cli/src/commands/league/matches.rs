@@ -13,11 +13,11 @@ use rps_simulator::values;
 use serde::Serialize;
 
 use super::entrant::{Brain, Entrant};
-use super::errors::ErrorTail;
 use crate::Result;
 use crate::args::playable;
-use crate::bots::launch::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
-use crate::system::program::{NoAnswer, Program, in_own_group};
+use crate::bots::launcher::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
+use crate::system::process::stderr_tail::ErrorTail;
+use crate::system::process::{NoAnswer, Program, in_own_group};
 use crate::system::signals;
 
 /// Printing this much before it is asked for is a flood.

@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 use rps_client::{Chooser, Code, Error, Turn};
 use rps_contract::{Address, GameId, Move};
 
-use super::talk::{Failure, Talk};
+use super::process::{Failure, Talk};
 use crate::Result;
-use crate::bots::launch::{Launch, line_for};
+use crate::bots::launcher::{Launch, line_for};
 use crate::system::signals;
 use crate::terminal::output;
 
 /// Long enough for an interpreter to find that its script is missing.
 const TIME_TO_FAIL: Duration = Duration::from_millis(300);
 
-pub(super) struct ProgramChooser<'a> {
+pub(crate) struct ProgramChooser<'a> {
     launch: Launch,
     patience: Duration,
     /// The process that was started first. An agent's goes to its first game.
@@ -31,7 +31,7 @@ pub(super) struct ProgramChooser<'a> {
 }
 
 impl<'a> ProgramChooser<'a> {
-    pub(super) fn start(
+    pub(crate) fn start(
         words: &[String],
         patience: Duration,
         breakdown: &'a OnceCell<String>,

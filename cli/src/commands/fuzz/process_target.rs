@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
-use crate::system::program::{NoAnswer, Program, in_own_group};
+use crate::system::process::{NoAnswer, Program, in_own_group};
 
 const HELLO: &str = r#"{"type":"hello","version":1}"#;
 const MAX_REPLY_BYTES: usize = 64 << 10;
