@@ -1,4 +1,9 @@
-//! Choosing a bot's moves by any program: one process for all games, or an agent's for each.
+//! Choosing the moves of `rps bot` by asking someone's program.
+//!
+//! This file keeps the processes: one for all games of a line program, and one for each game of a
+//! Kaggle agent. `deadline` asks one of them for a move in time.
+
+mod deadline;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -8,114 +13,155 @@ use std::time::{Duration, Instant};
 use rps_client::{Chooser, Code, Error, Turn};
 use rps_contract::{Address, GameId, Move};
 
-use super::process::{Failure, Talk};
-use crate::Result;
-use crate::bots::launcher::{Launch, line_for};
+use super::launcher::Launcher;
+use super::process::BotProcess;
+use super::protocol::{BotProtocol, line_program_question};
 use crate::system::signals;
 use crate::terminal::output;
+use deadline::{MoveDeadline, NoMove};
 
-/// Long enough for an interpreter to find that its script is missing.
-const TIME_TO_FAIL: Duration = Duration::from_millis(300);
+/// Long enough for an interpreter to find that its script is missing, and exit.
+const STARTUP_WAIT: Duration = Duration::from_millis(300);
 
+/// Asks a program for each move. If the program fails, its unfinished games are played out with
+/// random moves, so that no stake is forfeited.
 pub(crate) struct ProgramChooser<'a> {
-    launch: Launch,
-    patience: Duration,
-    /// The process that was started first. An agent's goes to its first game.
-    first: Option<Talk>,
-    agents: HashMap<GameId, Talk>,
+    launcher: Launcher,
+    move_timeout: Duration,
+    /// A line program's only process, or an agent's until its first game takes it over.
+    initial_process: Option<BotProcess>,
+    agent_processes: HashMap<GameId, BotProcess>,
+    /// The last move that each opponent has shown, in any game.
     last_moves: HashMap<Address, Move>,
-    has_been_hurried: bool,
-    /// Random moves then play on for it, so that no stake is forfeited.
-    is_given_up: bool,
-    breakdown: &'a OnceCell<String>,
+    has_warned_of_no_time: bool,
+    has_given_up: bool,
+    failure: &'a OnceCell<String>,
 }
 
 impl<'a> ProgramChooser<'a> {
+    /// Starts the program. If it fails later, the message is put in `failure`, which the caller can
+    /// still read after it has given the chooser to a player.
     pub(crate) fn start(
-        words: &[String],
-        patience: Duration,
-        breakdown: &'a OnceCell<String>,
-    ) -> Result<Self> {
-        let launch = Launch::of_command(words)?;
-        let first = Talk::start(&launch, patience).map_err(|why| {
-            Error::new(
-                Code::BadProgram,
-                format!("cannot start {}: {why}", launch.command().get_program().display()),
-            )
+        launcher: Launcher,
+        move_timeout: Duration,
+        failure: &'a OnceCell<String>,
+    ) -> Result<Self, Error> {
+        let process = BotProcess::start_for_stake(&launcher).map_err(|error| {
+            let program = launcher.program().display();
+            Error::new(Code::BadProgram, format!("cannot start {program}: {error}"))
         })?;
-        thread::sleep(TIME_TO_FAIL);
-        let (agents, last_moves, has_been_hurried, is_given_up) = Default::default();
+        thread::sleep(STARTUP_WAIT);
         Ok(Self {
-            launch,
-            patience,
-            first: Some(first),
-            agents,
-            last_moves,
-            has_been_hurried,
-            is_given_up,
-            breakdown,
+            launcher,
+            move_timeout,
+            initial_process: Some(process),
+            agent_processes: HashMap::new(),
+            last_moves: HashMap::new(),
+            has_warned_of_no_time: false,
+            has_given_up: false,
+            failure,
         })
     }
 
-    fn ask(&mut self, turn: &Turn<'_>) -> std::result::Result<Move, Failure> {
-        let until = Instant::now() + turn.time_to_think;
-        if self.launch.is_agent && !self.is_given_up {
-            return self.ask_agent(turn, until);
+    fn request_move(&mut self, turn: &Turn<'_>) -> Result<Move, NoMove> {
+        let deadline = MoveDeadline {
+            terms: &turn.game.terms,
+            move_timeout: self.move_timeout,
+            expires_at: Instant::now() + turn.time_to_think,
+        };
+        match self.launcher.protocol() {
+            BotProtocol::Lines => self.request_from_line_program(turn, &deadline),
+            BotProtocol::Agent => self.request_from_agent(turn, &deadline),
         }
-        let question = line_for(self.last_moves.get(&turn.opponent).copied());
-        self.first.as_mut().ok_or(Failure::Hurried)?.ask(&question, &turn.game.terms, until)
     }
 
-    /// An agent counts on seeing every step, so it is first taken through any that it missed.
-    fn ask_agent(&mut self, turn: &Turn<'_>, until: Instant) -> std::result::Result<Move, Failure> {
-        let (game, terms) = (turn.game.game, &turn.game.terms);
-        if turn.history.len() + 1 != usize::from(turn.game.round) {
-            return Err(Failure::Hurried);
+    fn request_from_line_program(
+        &mut self,
+        turn: &Turn<'_>,
+        deadline: &MoveDeadline<'_>,
+    ) -> Result<Move, NoMove> {
+        let question = line_program_question(self.last_moves.get(&turn.opponent).copied());
+        #[expect(
+            clippy::expect_used,
+            reason = "only `give_up` takes it, and then nothing is asked"
+        )]
+        let process = self.initial_process.as_mut().expect("a line program keeps its process");
+        deadline.request_move(process, &question)
+    }
+
+    /// An agent counts on seeing every round, so it is first taken through any that it missed.
+    fn request_from_agent(
+        &mut self,
+        turn: &Turn<'_>,
+        deadline: &MoveDeadline<'_>,
+    ) -> Result<Move, NoMove> {
+        let rounds_played = turn.history.len();
+        let has_whole_history = rounds_played + 1 == usize::from(turn.game.round);
+        if !has_whole_history {
+            return Err(NoMove::NoTime);
         }
-        let known = self.agents.remove(&game).filter(|talk| talk.asked <= turn.history.len());
-        let talk = known
-            .or_else(|| self.first.take())
-            .map_or_else(|| Talk::start(&self.launch, self.patience), Ok);
-        let talk =
-            talk.map_err(|why| Failure::Broken(format!("the agent cannot be started: {why}")))?;
-        let talk = self.agents.entry(game).or_insert(talk);
+        let process = self.agent_process(turn.game.game, rounds_played)?;
         loop {
-            let last = talk.asked.checked_sub(1).and_then(|round| turn.history.get(round));
-            let question =
-                self.launch.question(terms, last.map(|round| [round.mine, round.theirs]));
-            let answer = talk.ask(&question, terms, until)?;
-            if talk.asked > turn.history.len() {
-                return Ok(answer);
+            let previous_index = process.questions_asked().checked_sub(1);
+            let previous_round = previous_index.and_then(|index| turn.history.get(index));
+            let previous_moves = previous_round.map(|round| [round.mine, round.theirs]);
+            let question = BotProtocol::Agent.question(&turn.game.terms, previous_moves);
+            let gesture = deadline.request_move(process, &question)?;
+            if process.questions_asked() > rounds_played {
+                return Ok(gesture);
             }
-            if Instant::now() > until {
-                return Err(Failure::Hurried);
+            if Instant::now() > deadline.expires_at {
+                return Err(NoMove::NoTime);
             }
         }
     }
 
-    fn give_up(&mut self, why: String) {
-        (self.is_given_up, self.first) = (true, None);
-        self.agents.clear();
+    /// The agent's process for a game. One that has been asked for the present round already cannot
+    /// be asked again, so it is replaced.
+    fn agent_process(
+        &mut self,
+        game: GameId,
+        rounds_played: usize,
+    ) -> Result<&mut BotProcess, NoMove> {
+        let existing = self.agent_processes.remove(&game);
+        let reusable = existing.filter(|process| process.questions_asked() <= rounds_played);
+        let process = match reusable.or_else(|| self.initial_process.take()) {
+            Some(process) => process,
+            None => BotProcess::start_for_stake(&self.launcher).map_err(|error| {
+                NoMove::ProgramFailed(format!("the agent cannot be started: {error}"))
+            })?,
+        };
+        Ok(self.agent_processes.entry(game).or_insert(process))
+    }
+
+    /// Kills the program's processes. All further moves are random.
+    fn give_up(&mut self, message: String) {
+        self.has_given_up = true;
+        self.initial_process = None;
+        self.agent_processes.clear();
         // Ctrl-C reaches the program too, and that is no fault of its own.
         if !signals::stopped() {
-            output::warn(&format!("{why}; no new game will be started"));
-            self.breakdown.get_or_init(|| why);
+            output::warn(&format!("{message}; no new game will be started"));
+            self.failure.get_or_init(|| message);
         }
     }
 }
 
 impl Chooser for ProgramChooser<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        match self.ask(turn) {
-            Ok(gesture) => return Some(gesture),
-            Err(Failure::Broken(why)) => self.give_up(why),
-            Err(Failure::Hurried) => {}
+        if !self.has_given_up {
+            match self.request_move(turn) {
+                Ok(gesture) => return Some(gesture),
+                Err(NoMove::ProgramFailed(message)) => self.give_up(message),
+                Err(NoMove::NoTime) => {}
+            }
         }
         self.choose_at_once(turn)
     }
 
     fn choose_at_once(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        if !self.is_given_up && !std::mem::replace(&mut self.has_been_hurried, true) {
+        if !self.has_given_up && !self.has_warned_of_no_time {
+            self.has_warned_of_no_time = true;
             output::warn(&format!(
                 "game {} leaves no time to ask the program; any such move is made at random",
                 turn.game.game
@@ -129,14 +175,16 @@ impl Chooser for ProgramChooser<'_> {
     }
 
     fn forget(&mut self, game: GameId) {
-        self.agents.remove(&game);
+        self.agent_processes.remove(&game);
     }
 
-    /// Notices a program that has ended, before a stake depends on it.
+    /// Notices a program that has exited, before a stake depends on it.
     fn wants_games(&mut self) -> bool {
-        if let Some(status) = self.first.as_mut().and_then(Talk::ending) {
+        if let Some(process) = &mut self.initial_process
+            && let Some(status) = process.wait_for_exit(Duration::ZERO)
+        {
             self.give_up(format!("the program ended without answering ({status})"));
         }
-        !self.is_given_up
+        !self.has_given_up
     }
 }

@@ -13,15 +13,18 @@ use serde_json::json;
 use crate::Result;
 use crate::args::room_id;
 use crate::bots::chooser::ProgramChooser;
+use crate::bots::launcher::Launcher;
 use crate::render::present;
 use crate::session::Session;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
 
-/// The strategies that misbehave would only lose a real stake.
+/// Parses the name of a strategy that plays fair. Those that cheat would only lose a real stake.
 pub(super) fn fair_strategy(text: &str) -> std::result::Result<Strategy, &'static str> {
-    let strategy = text.parse::<Strategy>().ok().filter(|strategy| strategy.plays_fair());
-    strategy.ok_or("write random, constant, frequency, markov or iocaine")
+    match text.parse::<Strategy>() {
+        Ok(strategy) if strategy.plays_fair() => Ok(strategy),
+        _ => Err("write random, constant, frequency, markov or iocaine"),
+    }
 }
 
 #[derive(Args)]
@@ -54,59 +57,59 @@ pub(crate) struct BotOptions {
 
 impl BotOptions {
     pub(super) fn run(self, session: &Session) -> Result {
-        let (sender, key) = (Arc::new(session.sender()?), session.signer()?);
+        let sender = Arc::new(session.sender()?);
+        let key = session.signer()?;
         // A node that is not there at the start is more likely mistyped than restarting.
         sender.ledger.status()?;
-        let (name, breakdown) = (session.names().of(&key.address()), OnceCell::new());
-        let player = if self.program.is_empty() {
-            Player::new(sender, key, Strategist::new(self.strategy))
-        } else {
-            let patience = Duration::from_millis(self.move_timeout);
-            Player::new(sender, key, ProgramChooser::start(&self.program, patience, &breakdown)?)
+        let name = session.names().of(&key.address());
+
+        let program_failure = OnceCell::new();
+        let player = match self.program.split_first() {
+            None => Player::new(sender, key, Strategist::new(self.strategy)),
+            Some((program, arguments)) => {
+                let launcher = Launcher::for_command(program, arguments)?;
+                let move_timeout = Duration::from_millis(self.move_timeout);
+                let chooser = ProgramChooser::start(launcher, move_timeout, &program_failure)?;
+                Player::new(sender, key, chooser)
+            }
         };
         signals::listen()?;
+        self.announce(session, &name);
+
+        let on_notice = |notice: Notice<'_>| show_notice(session, notice);
+        let record = player.seeking(self.seek()).run(signals::stopped, on_notice)?;
+        Ok(final_report(record, program_failure.get()))
+    }
+
+    fn announce(&self, session: &Session, name: &str) {
         session.output.mind_the_units(self.max_stake);
-        let place = self.room.map_or("open offers".into(), |room| format!("room {room}"));
+        let games = match self.room {
+            Some(room) => format!("room {room}"),
+            None => "open offers".to_owned(),
+        };
         session.output.hint(&format!(
-            "Playing {place} as {name}, for up to {} a game. Ctrl-C stops.",
+            "Playing {games} as {name}, for up to {} a game. Ctrl-C stops.",
             self.max_stake
         ));
-
-        let record =
-            player.seeking(self.seek()).run(signals::stopped, |notice| tell(session, notice))?;
-        let Record { tally: Tally { wins, losses, draws }, net } = record;
-        let games = record.games();
-        let failure = |why| {
-            Error::new(
-                Code::ProgramFailed,
-                format!("{why}\nAny unfinished game was played out with random moves."),
-            )
-        };
-        Ok(Report::new(
-            json!({ "games": games, "wins": wins, "losses": losses, "draws": draws, "net": net }),
-        )
-        .line(format!(
-            "Played {}: won {wins}, lost {losses} and drew {draws}, for {net}.",
-            present::count(games, "game")
-        ))
-        .failing(breakdown.get().map(failure)))
     }
 
     fn seek(&self) -> Seek {
-        let mut seek = Seek::offers(self.max_stake);
-        (seek.room, seek.games, seek.at_once) = (self.room, self.games, self.at_once.into());
-        seek.max_timeout_ms = self.max_timeout;
-        seek
+        Seek {
+            max_stake: self.max_stake,
+            room: self.room,
+            max_timeout_ms: self.max_timeout,
+            at_once: self.at_once.into(),
+            games: self.games,
+        }
     }
 }
 
-fn tell(session: &Session, notice: Notice<'_>) {
+fn show_notice(session: &Session, notice: Notice<'_>) {
     match notice {
-        // A reader who has gone is no reason to forfeit.
         Notice::Ended(game, gain) => {
-            _ = session
-                .output
-                .narrate(&format!("{} {gain}", present::standing(session.names(), game)))
+            let standing = present::standing(session.names(), game);
+            // A closed standard output is no reason to stop, and forfeit the other games.
+            let _ = session.output.narrate(&format!("{standing} {gain}"));
         }
         Notice::Unfinished(game) => output::warn(&format!(
             "game {} is not over, and a missed deadline forfeits it: start the bot again to finish it",
@@ -114,4 +117,20 @@ fn tell(session: &Session, notice: Notice<'_>) {
         )),
         other => present::warn_of(other),
     }
+}
+
+fn final_report(record: Record, program_failure: Option<&String>) -> Report {
+    let Record { tally: Tally { wins, losses, draws }, net } = record;
+    let games = record.games();
+    let json =
+        json!({ "games": games, "wins": wins, "losses": losses, "draws": draws, "net": net });
+    let summary = format!(
+        "Played {}: won {wins}, lost {losses} and drew {draws}, for {net}.",
+        present::count(games, "game")
+    );
+    let error = program_failure.map(|failure| {
+        let message = format!("{failure}\nAny unfinished game was played out with random moves.");
+        Error::new(Code::ProgramFailed, message)
+    });
+    Report::new(json).line(summary).failing(error)
 }

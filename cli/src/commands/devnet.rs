@@ -1,28 +1,31 @@
 //! `devnet`: validators under CometBFT, on this machine.
+//!
+//! This file runs each validator's node and engine. `setup` makes or opens their folders, and
+//! `cometbft` calls the engine's program.
 
+mod cometbft;
 mod setup;
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use clap::Args;
-use rps_client::reports::Status;
 use rps_client::{Code, Error, Ledger, RemoteLedger};
 use serde_json::json;
 
 use crate::Result;
 use crate::render::present;
 use crate::session::Session;
-use crate::system::process::Process;
+use crate::system::process::ChildProcess;
 use crate::system::signals;
 use crate::terminal::output::{self, Report};
-use setup::Validator;
+use setup::LocalValidator;
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
-const POLL: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub(crate) struct Devnet {
@@ -40,111 +43,131 @@ pub(crate) struct Devnet {
 impl Devnet {
     pub(super) fn run(self, session: &Session) -> Result {
         if !self.hosts.is_empty() {
-            return setup::for_hosts(&self.dir, &self.hosts);
+            setup::create_for_hosts(&self.dir, &self.hosts)?;
+            return Ok(self.hosts_report());
         }
-        let validators = setup::open_or_make(&self.dir, self.validators)?;
+        let validators = setup::open_or_create(&self.dir, self.validators)?;
         signals::listen()?;
+        // Each validator's node, followed by its engine.
         let mut processes = Vec::new();
         for validator in &validators {
-            let mut node = Command::new(env::current_exe()?);
-            node.args(["node", "--listen", &validator.listen, "--validator"]).arg(&validator.dir);
-            processes.push(Server::start(node, &validator.dir.join("node.log"))?);
-            let mut engine = setup::cometbft();
-            engine.args(["start", "--home"]).arg(&validator.dir);
-            processes.push(Server::start(engine, &validator.dir.join("engine.log"))?);
+            processes.push(LoggedProcess::start_node(validator)?);
+            processes.push(LoggedProcess::start_engine(validator)?);
         }
-        await_all(&validators, &mut processes)?;
+        wait_until_ready(&validators, &mut processes)?;
         if !signals::stopped() {
-            session.output.show(&ready(&validators, &processes))?;
+            session.output.show(&ready_report(&validators, &processes))?;
         }
         while !signals::stopped() {
-            reap(&mut processes)
-                .into_iter()
-                .for_each(|death| output::warn(&format!("{death}; the others go on")));
-            thread::sleep(POLL);
+            for message in remove_exited(&mut processes) {
+                output::warn(&format!("{message}; the others go on"));
+            }
+            thread::sleep(POLL_INTERVAL);
         }
         Ok(Report::default())
     }
+
+    /// Says which folder is for which machine.
+    fn hosts_report(&self) -> Report {
+        let mut entries = Vec::new();
+        let mut rows = Vec::new();
+        for (index, host) in self.hosts.iter().enumerate() {
+            let dir = setup::validator_dir(&self.dir, index).display().to_string();
+            entries.push(json!({ "dir": dir, "host": host }));
+            rows.push(vec![dir, host.clone()]);
+        }
+        let hint = "Move each folder to its machine, and there run `rps node --validator DIR` and `cometbft start --home DIR`.";
+        Report::new(json!({ "validators": entries }))
+            .lines(present::table(&["Folder", "Machine"], rows, ""))
+            .hints([hint.into()])
+    }
 }
 
-/// Waits until a transaction could land through every validator.
-fn await_all(validators: &[Validator], processes: &mut Vec<Server>) -> Result<()> {
-    let failed = |why: String| Error::new(Code::DevnetFailed, why);
+/// A node or an engine, whose output goes to a log file. Both sync before they answer, so it is
+/// safe that dropping this kills them.
+struct LoggedProcess {
+    process: ChildProcess,
+    log_path: PathBuf,
+}
+
+impl LoggedProcess {
+    fn start_node(validator: &LocalValidator) -> Result<Self> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args(["node", "--listen", &validator.listen, "--validator"]).arg(&validator.dir);
+        Self::start(command, validator.dir.join("node.log"))
+    }
+
+    fn start_engine(validator: &LocalValidator) -> Result<Self> {
+        Self::start(cometbft::start_command(&validator.dir), validator.dir.join("engine.log"))
+    }
+
+    fn start(mut command: Command, log_path: PathBuf) -> Result<Self> {
+        let log = File::options().create(true).append(true).open(&log_path)?;
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let process = ChildProcess::spawn(&mut command).map_err(cometbft::cannot_run)?;
+        Ok(Self { process, log_path })
+    }
+}
+
+/// Waits until a transaction could land through every validator, or a signal stops the command.
+fn wait_until_ready(
+    validators: &[LocalValidator],
+    processes: &mut Vec<LoggedProcess>,
+) -> Result<()> {
     let start = Instant::now();
     for validator in validators {
         let node = RemoteLedger::new(&validator.url())?;
-        let is_ready = |status: Status| status.height > 0 && status.trouble.is_none();
-        while !signals::stopped() && !node.status().is_ok_and(is_ready) {
-            if let Some(death) = reap(processes).pop() {
-                return Err(failed(death));
+        while !signals::stopped() && !is_ready(&node) {
+            if let Some(message) = remove_exited(processes).pop() {
+                return Err(Error::new(Code::DevnetFailed, message));
             }
             if start.elapsed() > START_TIMEOUT {
-                return Err(failed(format!(
+                let message = format!(
                     "a validator was not ready within 2 minutes: see the logs in {}",
                     validator.dir.display()
-                )));
+                );
+                return Err(Error::new(Code::DevnetFailed, message));
             }
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
     }
     Ok(())
 }
 
-fn ready(validators: &[Validator], processes: &[Server]) -> Report {
-    let running = || {
-        validators
-            .iter()
-            .zip(processes.chunks(2))
-            .map(|(validator, pair)| (validator, pair[0].id(), pair[1].id()))
-    };
-    let entries = running().map(|(validator, node, engine)| json!({ "url": validator.url(), "node_pid": node, "engine_pid": engine, "dir": validator.dir.display().to_string() }));
-    let rows = running().map(|(validator, node, engine)| {
-        vec![
-            validator.url(),
-            node.to_string(),
-            engine.to_string(),
-            validator.dir.display().to_string(),
-        ]
-    });
-    let all = Vec::from_iter(validators.iter().map(Validator::url)).join(",");
-    Report::new(json!({ "validators": entries.collect::<Vec<_>>(), "nodes": all }))
+fn is_ready(node: &RemoteLedger) -> bool {
+    node.status().is_ok_and(|status| status.height > 0 && status.trouble.is_none())
+}
+
+/// Removes the processes that have exited, and returns a message about each.
+fn remove_exited(processes: &mut Vec<LoggedProcess>) -> Vec<String> {
+    let mut messages = Vec::new();
+    for exited in processes.extract_if(.., |logged| logged.process.exit_status().is_some()) {
+        let id = exited.process.id();
+        messages.push(format!("process {id} has ended: see {}", exited.log_path.display()));
+    }
+    messages
+}
+
+/// `processes` holds each validator's node, followed by its engine.
+fn ready_report(validators: &[LocalValidator], processes: &[LoggedProcess]) -> Report {
+    let mut entries = Vec::new();
+    let mut rows = Vec::new();
+    let (pairs, _) = processes.as_chunks();
+    for (validator, [node, engine]) in validators.iter().zip(pairs) {
+        let url = validator.url();
+        let node_pid = node.process.id();
+        let engine_pid = engine.process.id();
+        let dir = validator.dir.display().to_string();
+        entries.push(
+            json!({ "url": url, "node_pid": node_pid, "engine_pid": engine_pid, "dir": dir }),
+        );
+        rows.push(vec![url, node_pid.to_string(), engine_pid.to_string(), dir]);
+    }
+    let urls: Vec<String> = validators.iter().map(LocalValidator::url).collect();
+    let urls = urls.join(",");
+    let hint = "Paste that line to play through all of them, or give any to --node. Ctrl-C stops them all.";
+    Report::new(json!({ "validators": entries, "nodes": urls }))
         .lines(present::table(&["URL", "Node pid", "Engine pid", "Folder"], rows, ""))
-        .line(format!("\nexport RPS_NODE={all}"))
-        .hints(["Paste that line to play through all of them, or give any to --node. Ctrl-C stops them all.".into()])
-}
-
-/// Takes out the processes that have ended, and says which.
-fn reap(processes: &mut Vec<Server>) -> Vec<String> {
-    let ended = processes
-        .extract_if(.., |server| server.process.0.try_wait().is_ok_and(|status| status.is_some()));
-    ended
-        .map(|process| format!("process {} has ended: see {}", process.id(), process.log.display()))
-        .collect()
-}
-
-/// A node or its engine. Both sync before they answer, so neither needs a gentler end than a kill.
-struct Server {
-    process: Process,
-    log: PathBuf,
-}
-
-impl Server {
-    fn start(mut command: Command, log: &Path) -> Result<Self> {
-        let file = File::options().create(true).append(true).open(log)?;
-        command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
-        let process = Process::start(&mut command).map_err(|why| cannot_run(&why))?;
-        Ok(Self { process, log: log.into() })
-    }
-
-    fn id(&self) -> u32 {
-        self.process.0.id()
-    }
-}
-
-fn cannot_run(why: &std::io::Error) -> Error {
-    let install = "go install github.com/cometbft/cometbft/cmd/cometbft@v0.38.25";
-    Error::new(
-        Code::NoCometbft,
-        format!("cannot run cometbft: {why}; install it with `{install}`, and put it on the PATH"),
-    )
+        .line(format!("\nexport RPS_NODE={urls}"))
+        .hints([hint.into()])
 }

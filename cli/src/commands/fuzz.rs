@@ -1,6 +1,12 @@
-//! `fuzz`: our own contract, or anyone's.
+//! `fuzz`: searching our own contract, or anyone's, for faults.
+//!
+//! This file has the options, and fuzzes the contract of rps. For someone else's contract,
+//! `process_target` talks to its adapter, `search` looks for findings, `replay` runs saved ones
+//! again, and `findings` has what those two share: the files, and the final error.
 
+mod findings;
 mod process_target;
+mod replay;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +24,7 @@ use crate::session::Session;
 use crate::system::random::random_bytes;
 use crate::system::{files, signals};
 use crate::terminal::output::{self, Report};
-use process_target::Pipe;
+use process_target::ProcessTarget;
 
 const DEFAULT_CASES: u32 = 500;
 /// A trace takes about 100 kB.
@@ -55,19 +61,28 @@ pub(crate) struct Fuzz {
 impl Fuzz {
     pub(super) fn run(self, _: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
-        let seed = self.seed.unwrap_or(u32::from_le_bytes(random_bytes()?).into());
-        let Some((name, arguments)) = self.program.split_first() else { return self.ours(seed) };
-        let saved = search::read_cases(&self.replay)?;
-        signals::listen()?;
-        let pipe = Pipe::start(name, arguments, Duration::from_millis(self.reply_timeout))?;
-        if saved.is_empty() {
-            search::search(pipe, seed, self.cases, self.out.as_deref())
-        } else {
-            search::replay(pipe, saved)
+        let random_seed = u32::from_le_bytes(random_bytes()?);
+        let seed = self.seed.unwrap_or(random_seed.into());
+        match self.program.split_first() {
+            Some((program, arguments)) => self.fuzz_other_contract(program, arguments, seed),
+            None => self.fuzz_own_contract(seed),
         }
     }
 
-    fn ours(&self, seed: u64) -> Result {
+    fn fuzz_other_contract(&self, program: &str, arguments: &[String], seed: u64) -> Result {
+        let saved_paths = findings::list_files(&self.replay)?;
+        let saved_cases = findings::read_cases(&saved_paths)?;
+        signals::listen()?;
+        let reply_timeout = Duration::from_millis(self.reply_timeout);
+        let target = ProcessTarget::start(program, arguments, reply_timeout)?;
+        if saved_cases.is_empty() {
+            search::run(target, seed, self.cases, self.out.as_deref())
+        } else {
+            replay::run(target, &saved_paths, &saved_cases)
+        }
+    }
+
+    fn fuzz_own_contract(&self, seed: u64) -> Result {
         let cases = self.cases.unwrap_or(DEFAULT_CASES);
         if self.traces.is_some() && cases > MAX_TRACES {
             return Err(Error::new(
@@ -75,31 +90,43 @@ impl Fuzz {
                 "--traces writes at most 10,000 cases: for more, run again with another --seed",
             ));
         }
-        let options = FuzzOptions::new(cases, seed);
-        let options = if self.move_game { options.within_move_game() } else { options };
-        let bar = output::progress("fuzzing", Some(cases.into()));
-        let report = proof::fuzz(&options.clone().with_progress(move || bar.inc(1)));
-        if let Some(found) = &report.counterexample {
-            return of_failure(&report, found, &format!(" with seed {seed}"), self.out.as_deref());
+        let mut options = FuzzOptions::new(cases, seed);
+        if self.move_game {
+            options = options.within_move_game();
         }
-        let traced =
-            self.traces.as_deref().map(|folder| self.write_traces(folder, &options, seed, cases));
-        let outcomes = report
+        let progress = output::progress("fuzzing", Some(cases.into()));
+        let fuzzed = proof::fuzz(&options.clone().with_progress(move || progress.inc(1)));
+        if let Some(counterexample) = &fuzzed.counterexample {
+            let note = format!(" with seed {seed}");
+            return of_failure(&fuzzed, counterexample, &note, self.out.as_deref());
+        }
+
+        let summary = format!(
+            "Ran {} and {} from seed {seed}. At every step:",
+            present::count(cases.into(), "case"),
+            present::count(fuzzed.steps, "step")
+        );
+        let outcome_rows = fuzzed
             .outcomes
             .iter()
             .map(|(outcome, count)| vec![outcome.to_string(), count.to_string()]);
-        let refusals =
-            report.refusals.iter().map(|(code, count)| vec![(*code).into(), count.to_string()]);
-        let (cases, steps) =
-            (present::count(cases.into(), "case"), present::count(report.steps, "step"));
-        Ok(Report::new(&report)
-            .line(format!("Ran {cases} and {steps} from seed {seed}. At every step:"))
+        let refusal_rows =
+            fuzzed.refusals.iter().map(|(code, count)| vec![(*code).into(), count.to_string()]);
+        let report = Report::new(&fuzzed)
+            .line(summary)
             .lines(held())
             .line("")
-            .lines(present::table(&["Outcome", "Games"], outcomes, ""))
+            .lines(present::table(&["Outcome", "Games"], outcome_rows, ""))
             .line("")
-            .lines(present::table(&["Refusal", "Times"], refusals, ""))
-            .lines(traced.transpose()?))
+            .lines(present::table(&["Refusal", "Times"], refusal_rows, ""));
+
+        let Some(folder) = &self.traces else { return Ok(report) };
+        self.write_traces(folder, &options, seed, cases)?;
+        Ok(report.line(format!(
+            "\nWrote {} to {}, each as NAME.rps and NAME.json.",
+            present::count(cases.into(), "trace"),
+            folder.display()
+        )))
     }
 
     fn write_traces(
@@ -108,26 +135,28 @@ impl Fuzz {
         options: &FuzzOptions,
         seed: u64,
         cases: u32,
-    ) -> Result<String> {
+    ) -> Result<()> {
         files::make_folder(folder)?;
-        let kind = if self.move_game { "move" } else { "seed" };
-        let bar = output::progress("writing", Some(cases.into()));
-        for (number, trace) in (1..).zip(bar.wrap_iter(proof::traces(options))) {
-            for (extension, text) in [("rps", trace.scenario), ("json", trace.json)] {
-                let path = folder.join(format!("{kind}{seed}-{number:04}.{extension}"));
-                if !files::keep(&path, &text)? {
-                    let why = format!(
-                        "{} holds something else, and is never overwritten: choose another folder",
-                        path.display()
-                    );
-                    return Err(Error::new(Code::BadPath, why));
-                }
-            }
+        let prefix = if self.move_game { "move" } else { "seed" };
+        let progress = output::progress("writing", Some(cases.into()));
+        for (number, trace) in (1..).zip(progress.wrap_iter(proof::traces(options))) {
+            let name = format!("{prefix}{seed}-{number:04}");
+            write_trace_file(&folder.join(format!("{name}.rps")), &trace.scenario)?;
+            write_trace_file(&folder.join(format!("{name}.json")), &trace.json)?;
         }
-        Ok(format!(
-            "\nWrote {} to {}, each as NAME.rps and NAME.json.",
-            present::count(cases.into(), "trace"),
-            folder.display()
-        ))
+        Ok(())
     }
+}
+
+/// Fails if the file exists with other content.
+fn write_trace_file(path: &Path, text: &str) -> Result<()> {
+    let holds_text = files::keep(path, text)?;
+    if !holds_text {
+        let message = format!(
+            "{} holds something else, and is never overwritten: choose another folder",
+            path.display()
+        );
+        return Err(Error::new(Code::BadPath, message));
+    }
+    Ok(())
 }

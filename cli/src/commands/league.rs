@@ -1,6 +1,10 @@
 //! `league`: every pair of some bots, on a simulated ledger.
+//!
+//! This file checks the options and runs the league. `entrant` reads the players from the command
+//! line, `matches` plays one match, and `limits` holds a program to its limits in each move.
 
 mod entrant;
+mod limits;
 mod matches;
 mod results;
 
@@ -13,19 +17,22 @@ use clap::Args;
 use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Amount, Terms};
-use rps_simulator::league::League;
+use rps_simulator::league::{Fixture, League};
 use rps_simulator::log::{Format, LogWriter};
-use rps_simulator::values;
+use rps_simulator::{Block, values};
 
 use crate::Result;
+use crate::bots::forfeit::BotForfeit;
 use crate::session::Session;
 use crate::session::log_files;
-use crate::system::{files, process::orphans, signals};
+use crate::system::{files, process, signals};
 use crate::terminal::output;
-use entrant::Entrant;
-use matches::{Forfeit, Table, TimeLimits};
-use results::Results;
+use entrant::LeagueEntrant;
+use limits::TimeLimits;
+use matches::MatchRunner;
+use results::LeagueResults;
 
+const MAX_PLAYERS: usize = 500;
 const MAX_MATCHES: u64 = 1_000_000;
 const MAX_THREADS: usize = 256;
 
@@ -59,94 +66,136 @@ pub(crate) struct LeagueOptions {
     limits: TimeLimits,
 }
 
+/// What playing a league gives, apart from its ledger.
+struct PlayedLeague {
+    transactions: u64,
+    /// Sorted by player, and then by game.
+    forfeits: Vec<BotForfeit>,
+}
+
 impl LeagueOptions {
     pub(super) fn run(self, session: &Session) -> Result {
-        let matches = self.matches()?;
-        self.plot.iter().try_for_each(|path| files::check_target(path).map(drop))?;
+        self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
+        if let Some(path) = &self.plot {
+            files::check_target(path)?;
+        }
         signals::listen()?;
-        let entrants = entrant::all(&self.players)?;
+        let entrants = entrant::parse_all(&self.players)?;
         let names = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut league = League::new(names, self.terms(), self.repeat, self.seed)?;
-        let mut play =
-            |out: &mut dyn Write, format| self.play(&mut league, &entrants, matches, out, format);
-        let (transactions, forfeits) = match &self.out {
-            Some(path) => log_files::write(path, play)?,
-            None => play(&mut io::sink(), Format::Binary)?,
+
+        let played = match &self.out {
+            Some(path) => log_files::write(path, |out, format| {
+                self.play(&mut league, &entrants, out, format)
+            })?,
+            None => self.play(&mut league, &entrants, &mut io::sink(), Format::Binary)?,
         };
-        let (head, standings) = (league.head(), league.standings());
-        let results =
-            Results { options: &self, entrants, head, standings, matches, transactions, forfeits };
+
+        let results = LeagueResults {
+            names: entrants.into_iter().map(|entrant| entrant.name).collect(),
+            seed: self.seed,
+            log_path: self.out.as_deref(),
+            head: league.head(),
+            standings: league.standings(),
+            matches: self.match_count(),
+            transactions: played.transactions,
+            forfeits: played.forfeits,
+        };
         if let Some(path) = &self.plot {
-            files::write(path, |out| Ok(out.write_all(results.drawn()?.as_bytes())?))?;
+            files::write(path, |out| {
+                let svg = results.plot()?;
+                Ok(out.write_all(svg.as_bytes())?)
+            })?;
         }
         Ok(results.report(session.output))
     }
 
+    /// Fails with the first limit that the options break.
+    fn check(&self) -> std::result::Result<(), &'static str> {
+        if self.players.len() < 2 {
+            return Err("a league needs at least two players, as in `rps league mine.py markov`");
+        }
+        if self.players.len() > MAX_PLAYERS {
+            return Err("a league has at most 500 players: hold it in groups");
+        }
+        if !(1..=Terms::MAX_ROUNDS).contains(&self.rounds) {
+            return Err("--rounds is 1 to 1000, by the rules: for more, use --repeat");
+        }
+        if !matches!(self.gestures, 3 | 5) {
+            return Err("--gestures is 3 or 5");
+        }
+        if !(1..=MAX_MATCHES).contains(&self.match_count()) {
+            return Err("a league has 1 to 1,000,000 matches: change --repeat");
+        }
+        if self.threads.is_some_and(|threads| threads.get() > MAX_THREADS) {
+            return Err("--threads is at most 256");
+        }
+        if !self.limits.are_in_range() {
+            return Err("a timeout is 1ms to 7d");
+        }
+        if self.out.is_some() && self.out == self.plot {
+            return Err("--out and --plot need different files");
+        }
+        Ok(())
+    }
+
+    fn match_count(&self) -> u64 {
+        let players = self.players.len() as u64;
+        let pairs = players * players.saturating_sub(1) / 2;
+        pairs.saturating_mul(self.repeat.into())
+    }
+
     fn terms(&self) -> Terms {
-        let Self { rounds, gestures, .. } = *self;
-        Terms { rounds, wins: rounds, gestures, ..Terms::new(Amount::coins(1)) }
+        Terms {
+            rounds: self.rounds,
+            wins: self.rounds,
+            gestures: self.gestures,
+            ..Terms::new(Amount::coins(1))
+        }
     }
 
-    fn matches(&self) -> Result<u64> {
-        let count = self.players.len() as u64;
-        let matches = (count * count.saturating_sub(1) / 2).saturating_mul(self.repeat.into());
-        let limits = [
-            (count >= 2, "a league needs at least two players, as in `rps league mine.py markov`"),
-            (count <= entrant::MOST.into(), "a league has at most 500 players: hold it in groups"),
-            (
-                (1..=Terms::MAX_ROUNDS).contains(&self.rounds),
-                "--rounds is 1 to 1000, by the rules: for more, use --repeat",
-            ),
-            (matches!(self.gestures, 3 | 5), "--gestures is 3 or 5"),
-            (
-                (1..=MAX_MATCHES).contains(&matches),
-                "a league has 1 to 1,000,000 matches: change --repeat",
-            ),
-            (
-                self.threads.is_none_or(|threads| threads.get() <= MAX_THREADS),
-                "--threads is at most 256",
-            ),
-            (self.limits.are_usable(), "a timeout is 1ms to 7d"),
-            (self.out.is_none() || self.out != self.plot, "--out and --plot need different files"),
-        ];
-        let broken = limits.into_iter().find(|(holds, _)| !holds);
-        broken.map_or(Ok(matches), |(_, limit)| Err(Error::new(Code::BadUsage, limit)))
+    fn thread_count(&self) -> NonZeroUsize {
+        self.threads.unwrap_or_else(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
     }
 
-    /// Plays to the end, and returns the number of transactions, and the forfeits in order.
+    /// Plays every match, and writes the log to `out`.
     fn play(
         &self,
         league: &mut League,
-        entrants: &[Entrant],
-        matches: u64,
+        entrants: &[LeagueEntrant],
         out: &mut dyn Write,
         format: Format,
-    ) -> Result<(u64, Vec<Forfeit>)> {
-        let threads =
-            self.threads.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        let (bar, mut transactions) = (output::progress("playing", Some(matches)), 0);
-        let (mut log, forfeits) =
-            (LogWriter::new(out, format, league.genesis())?, Mutex::new(Vec::new()));
-        let table = Table { entrants, terms: self.terms(), limits: &self.limits };
-        orphans::adopt();
-        let played = league.play(
-            threads,
-            |fixture| {
-                let (transcript, failed) = table.hold(fixture)?;
-                forfeits.lock().extend(failed);
-                bar.inc(1);
-                Ok(transcript)
-            },
-            |block| -> Result<()> {
-                transactions += block.transactions.len() as u64;
-                Ok(log.block(block).inspect_err(|_| signals::stop())?)
-            },
-        );
-        orphans::end_all();
-        played?;
+    ) -> Result<PlayedLeague> {
+        let progress = output::progress("playing", Some(self.match_count()));
+        let mut log = LogWriter::new(out, format, league.genesis())?;
+        let runner = MatchRunner { entrants, terms: self.terms(), limits: &self.limits };
+
+        let forfeits = Mutex::new(Vec::new());
+        let play_match = |fixture: &Fixture| {
+            let played = runner.play(fixture)?;
+            forfeits.lock().extend(played.forfeits);
+            progress.inc(1);
+            Ok(played.transcript)
+        };
+        let mut transactions = 0;
+        let write_block = |block: &Block| -> Result<()> {
+            transactions += block.transactions.len() as u64;
+            if let Err(error) = log.block(block) {
+                // Ends the matches that other threads are playing.
+                signals::stop();
+                return Err(error.into());
+            }
+            Ok(())
+        };
+
+        process::adopt_orphans();
+        let result = league.play(self.thread_count(), play_match, write_block);
+        process::kill_orphans();
+        result?;
         log.finish()?;
-        let mut forfeits = std::mem::take(&mut *forfeits.lock());
+
+        let mut forfeits = forfeits.into_inner();
         forfeits.sort_by_key(|forfeit| (forfeit.player, forfeit.game));
-        Ok((transactions, forfeits))
+        Ok(PlayedLeague { transactions, forfeits })
     }
 }

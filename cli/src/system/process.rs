@@ -1,156 +1,138 @@
-//! Someone else's program, which answers each line that it reads with a line of its own.
+//! Child processes: the one place that starts them, talks to them and ends them.
+//!
+//! This file has [`ChildProcess`], which is killed with its process group when it is dropped or a
+//! signal ends the command. `lines` adds an exchange of lines with timeouts, and `stderr_tail` keeps
+//! the end of a child's standard error. `orphans` ends the processes that a child leaves behind.
 
-pub(crate) mod orphans;
-pub(crate) mod stderr_tail;
+mod lines;
+mod orphans;
+mod stderr_tail;
 
-use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Output};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{io, mem, thread};
 
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, ChildStdout};
-use tokio::runtime::{Builder, Runtime};
-use tokio::time::timeout;
+use parking_lot::Mutex;
+#[cfg(unix)]
+use rustix::io::Errno;
+#[cfg(unix)]
+use rustix::process::{Pid, Signal};
 
 use crate::system::signals;
+pub(crate) use lines::{LineProcess, ReadLineError};
+pub(crate) use orphans::kill_orphans;
+pub(crate) use stderr_tail::StderrTail;
 
-/// How soon a wait for the program notices Ctrl-C.
-const POLL: Duration = Duration::from_millis(50);
+const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-/// Why a question got no answer.
-pub(crate) enum NoAnswer {
-    Ended,
-    TimedOut,
-    /// The line is past the limit, and starts like this.
-    TooLong(String),
-    Interrupted,
+/// The id of every [`ChildProcess`] that has not been dropped.
+static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+/// A child that is killed, with any process group that it leads, when this is dropped or a signal
+/// ends the command.
+pub(crate) struct ChildProcess {
+    child: Child,
 }
 
-/// A running program. Dropping this ends it, and its process group if it leads one.
-///
-/// The pipes are read on the caller's thread, with a runtime only to time out: handing each line
-/// to another thread would double the time of an exchange.
-pub(crate) struct Program {
-    process: Process,
-    input: Option<ChildStdin>,
-    output: BufReader<ChildStdout>,
-    /// As much of the next line as has come.
-    line: Vec<u8>,
-    max_line_bytes: usize,
-    runtime: Runtime,
-    /// For its last line, less any time that this process was suspended.
-    pub(crate) waited: Duration,
-}
-
-/// A child that ends when this is dropped, or when a signal ends the command.
-pub(crate) struct Process(pub(crate) Child);
-
-/// Puts the program in a process group of its own, so that whatever it starts ends with it.
-pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    command
-}
-
-impl Program {
-    pub(crate) fn start(command: &mut Command, max_line_bytes: usize) -> io::Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
-        let (input, output) = {
-            let _context = runtime.enter();
-            let output = process.0.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-            (
-                process.0.stdin.take().map(ChildStdin::from_std).transpose()?,
-                ChildStdout::from_std(output)?,
-            )
-        };
-        Ok(Self {
-            process,
-            input,
-            output: BufReader::new(output),
-            line: Vec::new(),
-            max_line_bytes,
-            runtime,
-            waited: Duration::ZERO,
-        })
+impl ChildProcess {
+    /// Starts the command with the standard streams that it was given.
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        signals::kill_children_on_exit(kill_all_before_exit);
+        let child = command.spawn()?;
+        CHILDREN.lock().push(child.id());
+        Ok(Self { child })
     }
 
-    pub(crate) fn say(&mut self, line: &str) {
-        let Some(input) = &mut self.input else { return };
-        let written = self.runtime.block_on(async {
-            timeout(POLL, input.write_all(format!("{line}\n").as_bytes())).await
-        });
-        // A program that has gone, or never listens, is judged by its answers alone.
-        self.input.take_if(|_| written.is_err());
+    /// Its process id.
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
     }
 
-    /// Its next line, without the ending. One that comes too late is heard the next time.
-    pub(crate) fn hear(&mut self, patience: Duration) -> Result<String, NoAnswer> {
-        let Self { output, line, max_line_bytes, runtime, waited, .. } = self;
-        let mut output = output.take((*max_line_bytes + 1 - line.len()) as u64);
-        *waited = Duration::ZERO;
-        runtime.block_on(async {
-            loop {
-                let (start, poll) =
-                    (Instant::now(), patience.saturating_sub(*waited).clamp(POLL / 10, POLL));
-                let read = timeout(poll, output.read_until(b'\n', line)).await;
-                *waited += start.elapsed().min(2 * POLL);
-                match read {
-                    _ if signals::stopped() => return Err(NoAnswer::Interrupted),
-                    Ok(_) => return Ok(()),
-                    Err(_) if *waited >= patience => return Err(NoAnswer::TimedOut),
-                    Err(_) => {}
-                }
-            }
-        })?;
-        let bytes = std::mem::take(line);
-        let answer = encoding_rs::UTF_8.decode(&bytes).0.trim_end_matches(['\r', '\n']).to_owned();
-        match bytes.len() {
-            0 => Err(NoAnswer::Ended),
-            length if length > *max_line_bytes => Err(NoAnswer::TooLong(answer)),
-            _ => Ok(answer),
-        }
+    /// How it exited, if it has. This does not wait.
+    pub(crate) fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.wait_for_exit(Duration::ZERO)
     }
 
-    /// How much it has printed that nobody has asked for yet, up to 8 KiB.
-    pub(crate) fn bytes_ahead(&self) -> usize {
-        self.output.buffer().len()
-    }
-
-    /// Its standard error, if that was piped.
-    pub(crate) fn take_errors(&mut self) -> Option<ChildStderr> {
-        self.process.0.stderr.take()
-    }
-
-    /// How it ended, if it does within `patience`.
-    pub(crate) fn status_within(&mut self, patience: Duration) -> Option<ExitStatus> {
+    /// How it exited, if it does so within `timeout`.
+    fn wait_for_exit(&mut self, timeout: Duration) -> Option<ExitStatus> {
         let start = Instant::now();
         loop {
-            match self.process.0.try_wait() {
-                Ok(None) if start.elapsed() < patience => thread::sleep(Duration::from_millis(2)),
-                status => return status.ok().flatten(),
+            let status = self.child.try_wait().ok()?;
+            if status.is_some() || start.elapsed() >= timeout {
+                return status;
             }
+            thread::sleep(EXIT_POLL_INTERVAL);
         }
     }
-
-    /// Ends its input, and gives it a moment to tidy up by itself.
-    pub(crate) fn dismiss(mut self) {
-        self.input = None;
-        self.status_within(Duration::from_secs(1));
-    }
 }
 
-impl Process {
-    pub(crate) fn start(command: &mut Command) -> io::Result<Self> {
-        command.spawn().inspect(|child| signals::end_on_exit(child.id())).map(Self)
-    }
-}
-
-impl Drop for Process {
+impl Drop for ChildProcess {
     fn drop(&mut self) {
-        signals::end_now(self.0.id());
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-        orphans::reap_group(self.0.id());
+        let own_id = self.id();
+        // The group is killed under the lock, so that a signal finds it either listed or dead.
+        for id in CHILDREN.lock().extract_if(.., |id| *id == own_id) {
+            kill_group(id);
+        }
+        // These fail only if the child is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        orphans::reap_group(own_id);
+    }
+}
+
+/// Runs a short, trusted command to its end, and collects what it prints. Unlike a
+/// [`ChildProcess`], it is not killed when a signal ends this process.
+pub(crate) fn run_to_end(command: &mut Command) -> io::Result<Output> {
+    command.output()
+}
+
+/// Makes the command lead a new process group, so that whatever it starts is killed with it.
+pub(crate) fn use_own_group(command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+/// After this call, a descendant whose parent exits becomes a child of this process, so that
+/// [`kill_orphans`] or a signal can end it. This works only on Linux.
+pub(crate) fn adopt_orphans() {
+    signals::kill_children_on_exit(kill_all_before_exit);
+    orphans::become_subreaper();
+}
+
+/// Whether a child failed to start because this machine ran out of memory, processes or files.
+pub(crate) fn is_out_of_resources(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE)) {
+        return true;
+    }
+    matches!(error.kind(), io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock)
+}
+
+/// Kills every child, its group and the orphans, when a signal is about to end this process.
+fn kill_all_before_exit() {
+    let children = CHILDREN.lock();
+    for &id in children.iter() {
+        kill_group(id);
+        kill(id);
+    }
+    kill_orphans();
+    // The list stays locked. A thread that sees its child die then blocks in `drop`, and does not
+    // carry on as if the child had failed.
+    mem::forget(children);
+}
+
+/// Kills the process, if it still exists.
+fn kill(id: u32) {
+    #[cfg(unix)]
+    if let Some(pid) = Pid::from_raw(id.cast_signed()) {
+        let _ = rustix::process::kill_process(pid, Signal::KILL);
+    }
+}
+
+/// Kills the group that the process leads, if it leads one.
+fn kill_group(leader_id: u32) {
+    #[cfg(unix)]
+    if let Some(group) = Pid::from_raw(leader_id.cast_signed()) {
+        let _ = rustix::process::kill_process_group(group, Signal::KILL);
     }
 }

@@ -1,4 +1,7 @@
 //! Stopping cleanly on Ctrl-C, a termination signal or a closed terminal.
+//!
+//! A signal that ends the process skips every `Drop`. So the handlers only set flags, and a watcher
+//! thread cleans up before it lets the signal take its default effect.
 
 use std::ffi::c_int;
 use std::path::{Path, PathBuf};
@@ -9,43 +12,44 @@ use std::{fs, io, thread};
 
 use parking_lot::Mutex;
 use rps_node::fs::draft_prefix;
-#[cfg(unix)]
-use rustix::process::{Pid, Signal};
 use signal_hook::{consts, flag, low_level};
 
 use crate::Result;
-use crate::system::process::orphans;
 
 #[cfg(unix)]
 const SIGNALS: [c_int; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];
 #[cfg(not(unix))]
 const SIGNALS: [c_int; 2] = [consts::SIGINT, consts::SIGTERM];
-const POLL: Duration = Duration::from_millis(20);
+/// No signal has this number.
+const NO_SIGNAL: usize = 0;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-static WATCH: Mutex<Watch> = Mutex::new(Watch {
-    is_on: false,
-    spares_first: false,
-    children: Vec::new(),
+static WATCHER: Mutex<SignalWatcher> = Mutex::new(SignalWatcher {
+    is_started: false,
+    next_signal_only_stops: false,
+    kill_children: None,
     draft_folders: Vec::new(),
 });
 
-/// What to do at a signal, since ending at once skips every `Drop`.
-struct Watch {
-    is_on: bool,
-    /// Whether the command stops by itself at the first one.
-    spares_first: bool,
-    children: Vec<u32>,
+/// What the watcher thread is to do at a signal.
+struct SignalWatcher {
+    is_started: bool,
+    /// The command polls the stop flag, so the next signal need not end the process.
+    next_signal_only_stops: bool,
+    kill_children: Option<fn()>,
     draft_folders: Vec<PathBuf>,
 }
 
-/// From now on a first signal only sets the flag. A second one ends the process at once.
+/// After this call a first signal only sets the stop flag, which is returned. A second one ends the
+/// process at once.
 pub(crate) fn listen() -> Result<&'static AtomicBool> {
-    WATCH.lock().spares_first = true;
-    start_watching()?;
+    WATCHER.lock().next_signal_only_stops = true;
+    start_watcher()?;
     Ok(&STOP)
 }
 
+/// Whether a signal, or [`stop`], has asked the command to stop.
 pub(crate) fn stopped() -> bool {
     STOP.load(Ordering::Relaxed)
 }
@@ -55,77 +59,83 @@ pub(crate) fn stop() {
     STOP.store(true, Ordering::Relaxed);
 }
 
-/// Has a signal that ends the process first remove its unfinished files in `folder`.
+/// Removes this process's unfinished files from `folder` before a signal ends the process.
 pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
-    let mut watch = WATCH.lock();
-    if !watch.draft_folders.iter().any(|known| known == folder) {
-        watch.draft_folders.push(folder.into());
+    let mut watcher = WATCHER.lock();
+    if !watcher.draft_folders.iter().any(|known| known == folder) {
+        watcher.draft_folders.push(folder.into());
     }
-    drop(watch);
-    start_watching()
+    drop(watcher);
+    start_watcher()
 }
 
-/// Makes sure that a child ends with this process.
-pub(crate) fn end_on_exit(child: u32) {
-    WATCH.lock().children.push(child);
+/// Calls `kill_children` before a signal ends the process. This does not start the watcher, so it
+/// takes effect only with [`listen`] or [`remove_drafts_on_exit`].
+pub(super) fn kill_children_on_exit(kill_children: fn()) {
+    WATCHER.lock().kill_children = Some(kill_children);
 }
 
-pub(crate) fn end_now(child: u32) {
-    WATCH.lock().children.extract_if(.., |known| *known == child).for_each(kill_group);
-}
-
-fn start_watching() -> io::Result<()> {
-    if std::mem::replace(&mut WATCH.lock().is_on, true) {
+/// Installs the handlers and starts the watcher thread, on the first call only.
+fn start_watcher() -> io::Result<()> {
+    let mut watcher = WATCHER.lock();
+    if watcher.is_started {
         return Ok(());
     }
-    let (latest, ignored) = (Arc::new(AtomicUsize::new(0)), ignored_signals());
-    for signal in SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
-        flag::register(signal, Arc::clone(&STOP))?;
-        flag::register_usize(signal, Arc::clone(&latest), signal as usize)?;
-    }
-    let watch = move || {
-        loop {
-            thread::sleep(POLL);
-            match latest.swap(0, Ordering::Relaxed) {
-                0 => {}
-                _ if std::mem::take(&mut WATCH.lock().spares_first) => {}
-                signal => exit(signal as c_int),
-            }
+    watcher.is_started = true;
+    drop(watcher);
+
+    let latest_signal = Arc::new(AtomicUsize::new(NO_SIGNAL));
+    let ignored_mask = ignored_signals().unwrap_or(0);
+    for signal in SIGNALS {
+        let is_ignored = ignored_mask & (1 << (signal - 1)) != 0;
+        if !is_ignored {
+            flag::register(signal, Arc::clone(&STOP))?;
+            flag::register_usize(signal, Arc::clone(&latest_signal), signal as usize)?;
         }
-    };
-    thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
-}
-
-/// The signals that this process was started to ignore, as by `nohup`: one bit each. Only Linux
-/// tells this to safe code.
-fn ignored_signals() -> u64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0)
-}
-
-fn exit(signal: c_int) {
-    let (watch, prefix) = (WATCH.lock(), draft_prefix());
-    for &child in &watch.children {
-        kill_group(child);
-        #[cfg(unix)]
-        pid(child).map(|child| rustix::process::kill_process(child, Signal::KILL));
     }
-    orphans::end_all();
-    let files = watch.draft_folders.iter().flat_map(fs::read_dir).flatten().flatten();
-    for draft in files.filter(|file| file.file_name().to_string_lossy().starts_with(&prefix)) {
-        let _ = fs::remove_file(draft.path());
+    thread::Builder::new().name("signals".into()).spawn(move || watch(&latest_signal))?;
+    Ok(())
+}
+
+/// The signals that this process was started to ignore, as by `nohup`, with bit 0 for signal 1.
+/// Only Linux tells this to safe code.
+fn ignored_signals() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
+}
+
+fn watch(latest_signal: &AtomicUsize) {
+    loop {
+        thread::sleep(POLL_INTERVAL);
+        let signal = latest_signal.swap(NO_SIGNAL, Ordering::Relaxed);
+        if signal == NO_SIGNAL {
+            continue;
+        }
+        // The lock is held until the process ends, so that nothing is registered after the cleanup.
+        let mut watcher = WATCHER.lock();
+        if watcher.next_signal_only_stops {
+            watcher.next_signal_only_stops = false;
+            continue;
+        }
+        if let Some(kill_children) = watcher.kill_children {
+            kill_children();
+        }
+        for folder in &watcher.draft_folders {
+            remove_drafts(folder);
+        }
+        // This fails only for an unknown signal.
+        let _ = low_level::emulate_default_handler(signal as c_int);
     }
-    let _ = low_level::emulate_default_handler(signal);
 }
 
-/// Kills the process group that a child leads, if it leads one.
-fn kill_group(child: u32) {
-    #[cfg(unix)]
-    pid(child).map(|child| rustix::process::kill_process_group(child, Signal::KILL));
-}
-
-#[cfg(unix)]
-fn pid(child: u32) -> Option<Pid> {
-    Pid::from_raw(child.cast_signed())
+/// Failures are ignored, since the process must end in any case.
+fn remove_drafts(folder: &Path) {
+    let Ok(entries) = fs::read_dir(folder) else { return };
+    let prefix = draft_prefix();
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

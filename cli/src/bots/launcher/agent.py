@@ -29,27 +29,27 @@ def get_score(left_move: int, right_move: int) -> int:
     return 0 if gap == 0 else 1 if gap % 2 else -1
 
 
-def stand_in_for_kaggle() -> None:
+def stub_kaggle_package() -> None:
     """Provides the one part of Kaggle's package that agents use, unless it is installed."""
     from importlib.util import find_spec
 
     if find_spec("kaggle_environments") is None:
-        name, names = "", vars(type(sys)("nowhere"))
+        module = type(sys)("")  # `type(sys)` is `types.ModuleType`, without the import.
         for part in ("kaggle_environments", "envs", "rps", "utils"):
-            name = f"{name}.{part}".lstrip(".")
-            sys.modules[name] = names[part] = type(sys)(name)
-            names = vars(sys.modules[name])
-        names["get_score"] = get_score
+            name = f"{module.__name__}.{part}".lstrip(".")
+            sys.modules[name] = vars(module)[part] = type(sys)(name)
+            module = sys.modules[name]
+        vars(module)["get_score"] = get_score
 
 
 def load(path: str, seed: int | None) -> Callable[..., Any]:
-    # Another player's random.py in the working folder must not stand in for Python's.
+    # Another player's random.py in the working folder must not shadow Python's.
     sys.path[:] = [*filter(None, sys.path), os.path.dirname(path)]
     sys.argv[:] = [path]
     with open(path, "rb") as file:
         source = file.read()
     if b"kaggle_environments" in source:
-        stand_in_for_kaggle()
+        stub_kaggle_package()
 
     __import__("random").seed(seed)
     names: dict[str, Any] = {}

@@ -21,17 +21,17 @@ def is_agent(path: str) -> bool:
         with open(path, "rb") as file:
             tree = ast.parse(file.read())
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        # Run as a script, it gets Python's own words for what is wrong.
+        # Run as a script, it gets Python's own error message.
         return False
     nodes = list(ast.walk(tree))
-    statements = [each for each in tree.body if not is_idle(each)]
+    statements = [node for node in tree.body if not is_docstring_or_greeting(node)]
     ends_with_a_definition = bool(statements) and isinstance(statements[-1], DEFINITIONS)
-    looks_like_one = ends_with_a_definition or any(map(takes_an_observation, nodes))
-    return looks_like_one and not any(map(reads_input, nodes))
+    looks_like_an_agent = ends_with_a_definition or any(map(takes_an_observation, nodes))
+    return looks_like_an_agent and not any(map(reads_input, nodes))
 
 
-def is_idle(statement: ast.stmt) -> bool:
-    """A comment in quotes, or a word of greeting."""
+def is_docstring_or_greeting(statement: ast.stmt) -> bool:
+    """A bare constant, or a `print` of constants. Neither makes a file a line program."""
     value = statement.value if isinstance(statement, ast.Expr) else None
     if isinstance(value, ast.Call) and getattr(value.func, "id", "") == "print":
         return all(isinstance(argument, ast.Constant) for argument in value.args)

@@ -1,6 +1,6 @@
 """Runs a line program as Python would, but looks in its folder last for modules.
 
-Its neighbours are other players, and one's random.py must not stand in for Python's.
+Its neighbours are other players, and one's random.py must not shadow Python's.
 """
 
 import os

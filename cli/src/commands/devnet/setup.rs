@@ -1,10 +1,8 @@
-//! Making the folders of a network of validators.
+//! Making and opening the folders of a network of validators.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use rps_client::{Code, Error};
 use rps_node::ValidatorSite;
@@ -12,16 +10,19 @@ use rps_node::fs::{IfExists, Readers, create_folder};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::cannot_run;
+use super::cometbft;
 use crate::Result;
-use crate::render::present;
 use crate::system::files;
 use crate::system::random::random_bytes;
-use crate::terminal::output::Report;
 
-const MANIFEST: &str = "devnet.json";
-const VERSION: u32 = 1;
+const MANIFEST_FILE: &str = "devnet.json";
+const MANIFEST_VERSION: u32 = 1;
 const LOOPBACK: &str = "127.0.0.1";
+const DEFAULT_VALIDATORS: u8 = 4;
+const MAX_HOSTS: usize = 16;
+/// One for HTTP, and the three [`EnginePorts`].
+const PORTS_PER_VALIDATOR: usize = 4;
+
 /// What the engine's own files do not say: where each node serves HTTP.
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -30,168 +31,166 @@ struct Manifest {
     listen: Vec<String>,
 }
 
-pub(super) struct Validator {
+/// A validator that runs on this machine.
+pub(super) struct LocalValidator {
     pub(super) dir: PathBuf,
+    /// The address at which its node serves HTTP.
     pub(super) listen: String,
 }
 
-impl Validator {
+impl LocalValidator {
     pub(super) fn url(&self) -> String {
         format!("http://{}", self.listen)
     }
 }
 
-pub(super) fn cometbft() -> Command {
-    Command::new("cometbft")
+/// Where a new validator is to run.
+struct ValidatorAddress<'a> {
+    host: &'a str,
+    /// With `None`, it uses CometBFT's usual ports.
+    ports: Option<EnginePorts>,
 }
 
-fn folder(dir: &Path, index: usize) -> PathBuf {
+#[derive(Clone, Copy)]
+struct EnginePorts {
+    peer: u16,
+    rpc: u16,
+    abci: u16,
+}
+
+/// A validator's folder, as `cometbft testnet` names it.
+pub(super) fn validator_dir(dir: &Path, index: usize) -> PathBuf {
     dir.join(format!("node{index}"))
 }
 
-pub(super) fn open_or_make(dir: &Path, wanted: Option<u8>) -> Result<Vec<Validator>> {
-    if !dir.join(MANIFEST).exists() {
-        let ports = free_ports(usize::from(wanted.unwrap_or(4)) * 4)?;
-        let sites =
-            ports.chunks(4).map(|ports| (LOOPBACK.into(), Some([ports[1], ports[2], ports[3]])));
-        let listen = ports.chunks(4).map(|ports| format!("{LOOPBACK}:{}", ports[0])).collect();
-        make(dir, sites.collect(), Some(Manifest { version: VERSION, listen }))?;
+/// The validators in `dir`, which are made if it has none. If `wanted_count` is given, there must be
+/// that many.
+pub(super) fn open_or_create(dir: &Path, wanted_count: Option<u8>) -> Result<Vec<LocalValidator>> {
+    let manifest_path = dir.join(MANIFEST_FILE);
+    if !manifest_path.exists() {
+        create_on_loopback(dir, wanted_count.unwrap_or(DEFAULT_VALIDATORS))?;
     }
-    let manifest = serde_json::from_slice::<Manifest>(&fs::read(dir.join(MANIFEST))?);
-    let Manifest { version, listen } = manifest.map_err(|why| {
-        Error::new(Code::Unreadable, format!("{}: {why}", dir.join(MANIFEST).display()))
-    })?;
-    if version != VERSION {
-        return Err(Error::new(
-            Code::NewerVersion,
-            format!(
-                "the devnet has format version {version}, and this rps reads only version 1: upgrade rps"
-            ),
-        ));
+    let manifest = read_manifest(&manifest_path)?;
+    let count = manifest.listen.len();
+    if wanted_count.is_some_and(|wanted| usize::from(wanted) != count) {
+        let message = format!(
+            "{} holds {count} validators: leave out --validators, or choose another folder",
+            dir.display()
+        );
+        return Err(Error::new(Code::BadUsage, message));
     }
-    if wanted.is_some_and(|wanted| usize::from(wanted) != listen.len()) {
-        return Err(Error::new(
-            Code::BadUsage,
-            format!(
-                "{} holds {} validators: leave out --validators, or choose another folder",
-                dir.display(),
-                listen.len()
-            ),
-        ));
+    let mut validators = Vec::new();
+    for (index, listen) in manifest.listen.into_iter().enumerate() {
+        let dir = validator_dir(dir, index);
+        ensure_signing_state(&dir)?;
+        validators.push(LocalValidator { dir, listen });
     }
-    let validators: Vec<Validator> = listen
-        .into_iter()
-        .enumerate()
-        .map(|(index, listen)| Validator { dir: folder(dir, index), listen })
-        .collect();
-    validators.iter().try_for_each(|validator| check_signing_state(&validator.dir))?;
     Ok(validators)
 }
 
-/// A data folder that was emptied gets the engine's blank signing state again. In any other, that
-/// state is all that keeps the validator from signing twice at one height.
-fn check_signing_state(dir: &Path) -> Result<()> {
-    let (data, state) = (dir.join("data"), dir.join("data/priv_validator_state.json"));
-    if files::is_vacant(&data) {
-        return run(&["unsafe-reset-all".as_ref(), "--home".as_ref(), dir.as_ref()]).map(drop);
-    }
-    if state.exists() {
-        return Ok(());
-    }
-    let why = format!(
-        "{} is missing, and nothing was changed: put it back, or move {} away to have this validator fetch every block from the others",
-        state.display(),
-        data.display()
-    );
-    Err(Error::new(Code::BadValidator, why))
-}
-
-pub(super) fn for_hosts(dir: &Path, hosts: &[String]) -> Result {
-    let is_host = |host: &String| {
-        !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
-    };
-    if hosts.len() > 16 || !hosts.iter().all(is_host) {
+/// Makes a validator's folder for each of these machines.
+pub(super) fn create_for_hosts(dir: &Path, hosts: &[String]) -> Result<()> {
+    if hosts.len() > MAX_HOSTS || !hosts.iter().all(|host| is_host(host)) {
         return Err(Error::new(
             Code::BadUsage,
             "--hosts takes up to 16 host names or IPv4 addresses, without ports",
         ));
     }
-    make(dir, hosts.iter().map(|host| (host.clone(), None)).collect(), None)?;
-    let folders = || {
-        hosts
-            .iter()
-            .enumerate()
-            .map(|(index, host)| (folder(dir, index).display().to_string(), host))
-    };
-    let entries: Vec<_> =
-        folders().map(|(dir, host)| json!({ "dir": dir, "host": host })).collect();
-    let hint = "Move each folder to its machine, and there run `rps node --validator DIR` and `cometbft start --home DIR`.";
-    Ok(Report::new(json!({ "validators": entries }))
-        .lines(present::table(
-            &["Folder", "Machine"],
-            folders().map(|(dir, host)| vec![dir, host.clone()]),
-            "",
-        ))
-        .hints([hint.into()]))
+    let addresses: Vec<ValidatorAddress<'_>> =
+        hosts.iter().map(|host| ValidatorAddress { host, ports: None }).collect();
+    create_network(dir, &addresses, None)
 }
 
-/// Builds the folders out of sight, so that a failure leaves `dir` empty.
-fn make(
+fn is_host(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-')
+}
+
+fn read_manifest(path: &Path) -> Result<Manifest> {
+    let bytes = fs::read(path)?;
+    let manifest: Manifest = serde_json::from_slice(&bytes)
+        .map_err(|error| Error::new(Code::Unreadable, format!("{}: {error}", path.display())))?;
+    if manifest.version != MANIFEST_VERSION {
+        let message = format!(
+            "the devnet has format version {}, and this rps reads only version 1: upgrade rps",
+            manifest.version
+        );
+        return Err(Error::new(Code::NewerVersion, message));
+    }
+    Ok(manifest)
+}
+
+/// A data folder that was emptied gets the engine's blank signing state again. In any other, that
+/// state is all that keeps the validator from signing twice at one height, so it must be there.
+fn ensure_signing_state(validator_dir: &Path) -> Result<()> {
+    let data_dir = validator_dir.join("data");
+    if files::is_vacant(&data_dir) {
+        return cometbft::reset_data(validator_dir);
+    }
+    let state_file = validator_dir.join("data/priv_validator_state.json");
+    if state_file.exists() {
+        return Ok(());
+    }
+    let message = format!(
+        "{} is missing, and nothing was changed: put it back, or move {} away to have this validator fetch every block from the others",
+        state_file.display(),
+        data_dir.display()
+    );
+    Err(Error::new(Code::BadValidator, message))
+}
+
+fn create_on_loopback(dir: &Path, count: u8) -> Result<()> {
+    let ports = find_free_ports(usize::from(count) * PORTS_PER_VALIDATOR)?;
+    let (ports_by_validator, _) = ports.as_chunks::<PORTS_PER_VALIDATOR>();
+    let mut addresses = Vec::new();
+    let mut listen = Vec::new();
+    for &[http, peer, rpc, abci] in ports_by_validator {
+        let ports = EnginePorts { peer, rpc, abci };
+        addresses.push(ValidatorAddress { host: LOOPBACK, ports: Some(ports) });
+        listen.push(format!("{LOOPBACK}:{http}"));
+    }
+    create_network(dir, &addresses, Some(Manifest { version: MANIFEST_VERSION, listen }))
+}
+
+/// Builds the validators' folders in a temporary one, so that a failure leaves `dir` empty.
+fn create_network(
     dir: &Path,
-    places: Vec<(String, Option<[u16; 3]>)>,
+    addresses: &[ValidatorAddress<'_>],
     manifest: Option<Manifest>,
 ) -> Result<()> {
     if !files::is_vacant(dir) {
-        return Err(Error::new(
-            Code::BadPath,
-            format!("{} holds other files: choose a new or empty folder", dir.display()),
-        ));
+        let message = format!("{} holds other files: choose a new or empty folder", dir.display());
+        return Err(Error::new(Code::BadPath, message));
     }
     create_folder(dir)?;
     let draft = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(dir)?;
-    let count = places.len().to_string();
-    run(&[
-        "testnet".as_ref(),
-        "--v".as_ref(),
-        count.as_ref(),
-        "--o".as_ref(),
-        draft.path().as_ref(),
-        "--home".as_ref(),
-        folder(draft.path(), 0).as_ref(),
-    ])?;
-    let sites = places.into_iter().enumerate().map(|(index, (host, ports))| {
-        let dir = folder(draft.path(), index);
-        let node_id = run(&["show-node-id".as_ref(), "--home".as_ref(), dir.as_ref()])?;
-        let mut site = ValidatorSite::new(dir, node_id, host);
-        if let Some(ports) = ports {
-            [site.peer_port, site.rpc_port, site.abci_port] = ports;
-        }
-        Ok(site)
-    });
-    let sites: Vec<ValidatorSite> = sites.collect::<Result<_>>()?;
+    cometbft::create_testnet(draft.path(), addresses.len(), &validator_dir(draft.path(), 0))?;
+
+    let mut sites = Vec::new();
+    for (index, address) in addresses.iter().enumerate() {
+        sites.push(validator_site(validator_dir(draft.path(), index), address)?);
+    }
     rps_node::configure_validators(&sites)?;
+
     for (index, site) in sites.iter().enumerate() {
-        fs::rename(&site.dir, folder(dir, index))?;
+        fs::rename(&site.dir, validator_dir(dir, index))?;
     }
     if let Some(manifest) = manifest {
+        let path = dir.join(MANIFEST_FILE);
         let text = format!("{:#}\n", json!(manifest));
-        rps_node::fs::write(&dir.join(MANIFEST), text.as_bytes(), Readers::Anyone, IfExists::Fail)?;
+        rps_node::fs::write(&path, text.as_bytes(), Readers::Anyone, IfExists::Fail)?;
     }
     Ok(())
 }
 
-/// Runs cometbft to its end, and returns the last line that it printed.
-fn run(arguments: &[&OsStr]) -> Result<String> {
-    let output = cometbft().args(arguments).output().map_err(|why| cannot_run(&why))?;
-    if !output.status.success() {
-        let why = format!("cometbft failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-        return Err(Error::new(Code::DevnetFailed, why));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).lines().last().unwrap_or_default().trim().to_owned())
+fn validator_site(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorSite> {
+    let node_id = cometbft::node_id(&dir)?;
+    let site = ValidatorSite::new(dir, node_id, address.host.to_owned());
+    let Some(ports) = address.ports else { return Ok(site) };
+    Ok(ValidatorSite { peer_port: ports.peer, rpc_port: ports.rpc, abci_port: ports.abci, ..site })
 }
 
 /// Ports below those that the system hands out, so that they are still free at the next start.
-fn free_ports(count: usize) -> Result<Vec<u16>> {
+fn find_free_ports(count: usize) -> Result<Vec<u16>> {
     let first = 20_000 + u16::from_le_bytes(random_bytes()?) % 10_000;
     let ports: Vec<u16> = (first..32_000)
         .filter(|&port| TcpListener::bind((LOOPBACK, port)).is_ok())

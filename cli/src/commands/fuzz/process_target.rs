@@ -1,4 +1,5 @@
-//! A target in another process: one JSON request on each line, and one reply.
+//! A [`Target`] in another process, which answers each line of JSON with one of its own.
+//! `docs/your-contract.md` has the protocol.
 
 use std::fmt::Display;
 use std::process::Command;
@@ -10,182 +11,238 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
-use crate::Result;
-use crate::system::process::{NoAnswer, Program, in_own_group};
+use crate::system::process::{self, LineProcess, ReadLineError};
+use crate::system::signals;
 
-const HELLO: &str = r#"{"type":"hello","version":1}"#;
-const MAX_REPLY_BYTES: usize = 64 << 10;
-/// As much of a reply as an error repeats.
-const SHOWN_CHARS: usize = 300;
+const HELLO_REQUEST: &str = r#"{"type":"hello","version":1}"#;
+const RESET_REQUEST: &str = r#"{"type":"reset"}"#;
+const BALANCES_REQUEST: &str = r#"{"type":"balances"}"#;
+const MAX_REPLY_BYTES: usize = 64 * 1_024;
+/// How much of a reply an error repeats.
+const MAX_QUOTED_CHARS: usize = 300;
+/// How long to wait for the exit status of a target whose output has closed.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
-type Answered<T> = std::result::Result<T, TargetError>;
-
-pub(super) struct Pipe {
-    program: Program,
-    patience: Duration,
-    request: String,
-    reply: Option<String>,
+/// The running adapter for someone's contract. Dropping this kills it and its process group.
+pub(super) struct ProcessTarget {
+    process: LineProcess,
+    reply_timeout: Duration,
+    /// The latest exchange is kept for error messages.
+    last_request: String,
+    last_reply: Option<String>,
 }
 
-/// A reply, and how a right one looks.
-trait Reply: DeserializeOwned {
-    const EXAMPLE: &str;
-}
-
-#[derive(Deserialize)]
-struct Greeting {
-    shape: Shape,
-    bet: Coins,
-    fee: Coins,
-    time_to_act_ms: u64,
-    timeouts_ms: Vec<u64>,
-}
-
-impl Reply for Greeting {
-    const EXAMPLE: &str = r#"{"shape":"separate","bet":"1000","fee":"0","time_to_act_ms":300000,"timeouts_ms":[300000]}"#;
-}
-
-#[derive(Deserialize)]
-struct Done {}
-
-impl Reply for Done {
-    const EXAMPLE: &str = "{}";
-}
-
-impl Reply for Verdict {
-    const EXAMPLE: &str = r#"{"accepted":true} or {"accepted":false,"reason":"too early"}"#;
-}
-
-#[derive(Deserialize)]
-struct Balances {
-    alice: Coins,
-    bob: Coins,
-    carol: Coins,
-}
-
-impl Reply for Balances {
-    const EXAMPLE: &str = r#"{"alice":"9000","bob":"9000","carol":"10000"}"#;
-}
-
-struct Coins(u128);
-
-impl<'de> Deserialize<'de> for Coins {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        let amount = Value::deserialize(deserializer)?;
-        let coins = amount.as_str().and_then(|digits| digits.parse().ok()).map(Self);
-        coins.ok_or_else(|| {
-            de::Error::custom("an amount is a string of decimal digits, below 2^120")
-        })
-    }
-}
-
-impl Pipe {
-    pub(super) fn start(name: &str, arguments: &[String], patience: Duration) -> Result<Self> {
-        let mut command = Command::new(name);
-        let program = Program::start(in_own_group(command.args(arguments)), MAX_REPLY_BYTES).map_err(|why| {
+impl ProcessTarget {
+    pub(super) fn start(
+        program: &str,
+        arguments: &[String],
+        reply_timeout: Duration,
+    ) -> Result<Self, Error> {
+        let mut command = Command::new(program);
+        command.args(arguments);
+        process::use_own_group(&mut command);
+        let process = LineProcess::spawn(&mut command, MAX_REPLY_BYTES).map_err(|error| {
+            let problem = format!("cannot start {program}: {error}");
             let fix = "name a program that can be run; a script needs its interpreter, as in `rps fuzz -- python3 adapter.py`";
-            Error::new(Code::BadTarget, exchange(format_args!("cannot start {name}: {why}"), HELLO, None, fix))
+            Error::new(Code::BadTarget, describe_exchange(problem, HELLO_REQUEST, None, fix))
         })?;
-        Ok(Self { program, patience, request: String::new(), reply: None })
+        Ok(Self { process, reply_timeout, last_request: String::new(), last_reply: None })
     }
 
-    pub(super) fn close(self) {
-        self.program.dismiss();
-    }
-
-    /// An error of the search in words, with the exchange that led to it.
-    pub(super) fn explain(&self, error: &TargetError) -> String {
-        match error {
-            TargetError::BadHello(limit) => {
-                self.failure("the target describes no game that could be played", limit).to_string()
+    /// Runs `work` on the target and then ends it, so that it prints nothing after the result.
+    pub(super) fn run<T>(
+        mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, TargetError>,
+    ) -> Result<T, Error> {
+        match work(&mut self) {
+            Ok(value) => {
+                self.process.shut_down();
+                Ok(value)
             }
-            _ => error.to_string(),
+            Err(error) => Err(self.command_error(&error)),
         }
     }
 
-    fn ask<T: Reply>(&mut self, request: String) -> Answered<T> {
-        self.program.say(&request);
-        let answer = self.program.hear(self.patience);
-        (self.request, self.reply) = (request, None);
-        let line = answer.map_err(|why| self.unanswered(why))?;
-        let object = serde_json::from_str::<Map<String, Value>>(self.reply.insert(line));
-        let object = object.map_err(|_| {
-            let fix =
-                "print one JSON object for each request, on one line; send logs to standard error";
-            self.failure("the target printed something that is not a reply", fix)
-        })?;
-        T::deserialize(Value::Object(object)).map_err(|why| {
-            let fix =
-                format!("answer like {}, and print nothing else to standard output", T::EXAMPLE);
-            self.failure(format_args!("the target's reply does not fit the request: {why}"), &fix)
+    /// The error with which the command ends after `error`.
+    fn command_error(&self, error: &TargetError) -> Error {
+        let code = if signals::stopped() { Code::Interrupted } else { Code::BadTarget };
+        match error {
+            TargetError::BadHello(limit) => {
+                let problem = "the target describes no game that could be played";
+                Error::new(code, self.exchange_error(problem, limit))
+            }
+            _ => Error::new(code, error),
+        }
+    }
+
+    /// Sends a request, and parses the reply.
+    fn request<T: TargetReply>(&mut self, request: String) -> Result<T, TargetError> {
+        self.process.write_line(&request);
+        self.last_request = request;
+        self.last_reply = None;
+        let line = match self.process.read_line(self.reply_timeout) {
+            Ok(line) => line,
+            Err(error) => return Err(self.read_error(error)),
+        };
+        let parsed = serde_json::from_str::<Map<String, Value>>(&line);
+        self.last_reply = Some(line);
+        let Ok(object) = parsed else {
+            return Err(self.exchange_error(
+                "the target printed something that is not a reply",
+                "print one JSON object for each request, on one line; send logs to standard error",
+            ));
+        };
+        T::deserialize(Value::Object(object)).map_err(|error| {
+            self.exchange_error(
+                format!("the target's reply does not fit the request: {error}"),
+                &format!("answer like {}, and print nothing else to standard output", T::EXAMPLE),
+            )
         })
     }
 
-    fn unanswered(&mut self, why: NoAnswer) -> TargetError {
-        match why {
-            NoAnswer::Ended => {
-                let status = self.program.status_within(Duration::from_secs(1));
-                let status =
-                    status.map_or("it closed its output".into(), |status| status.to_string());
-                let fix = "mend what its own error above says; it must answer every line until its input ends";
-                self.failure(format_args!("the target ended without answering ({status})"), fix)
+    fn read_error(&mut self, error: ReadLineError) -> TargetError {
+        match error {
+            ReadLineError::Closed => {
+                let status = match self.process.wait_for_exit(EXIT_TIMEOUT) {
+                    Some(status) => status.to_string(),
+                    None => "it closed its output".to_owned(),
+                };
+                self.exchange_error(
+                    format!("the target ended without answering ({status})"),
+                    "mend what its own error above says; it must answer every line until its input ends",
+                )
             }
-            NoAnswer::TimedOut => {
-                let waited = describe::duration(self.patience.as_millis() as u64);
-                let fix = "end each reply with a newline and flush it; if the target is only slow, raise --reply-timeout";
-                self.failure(format_args!("the target gave no answer within {waited}"), fix)
+            ReadLineError::TimedOut => {
+                let timeout = describe::duration(self.reply_timeout.as_millis() as u64);
+                self.exchange_error(
+                    format!("the target gave no answer within {timeout}"),
+                    "end each reply with a newline and flush it; if the target is only slow, raise --reply-timeout",
+                )
             }
-            NoAnswer::TooLong(start) => {
-                self.reply = Some(start);
-                self.failure(
+            ReadLineError::TooLong(start) => {
+                self.last_reply = Some(start);
+                self.exchange_error(
                     "the target's reply is longer than 64 KiB",
                     "shorten it, and end it with a newline",
                 )
             }
-            NoAnswer::Interrupted => {
+            ReadLineError::Interrupted => {
                 TargetError::Failed("the search was stopped before its end".into())
             }
         }
     }
 
-    fn failure(&self, what: impl Display, fix: &str) -> TargetError {
-        TargetError::Failed(exchange(what, &self.request, self.reply.as_deref(), fix))
+    /// An error that shows the latest request and reply.
+    fn exchange_error(&self, problem: impl Display, fix: &str) -> TargetError {
+        let reply = self.last_reply.as_deref();
+        TargetError::Failed(describe_exchange(problem, &self.last_request, reply, fix))
     }
 }
 
-fn exchange(what: impl Display, request: &str, reply: Option<&str>, fix: &str) -> String {
+fn describe_exchange(
+    problem: impl Display,
+    request: &str,
+    reply: Option<&str>,
+    fix: &str,
+) -> String {
     let reply = match reply {
-        None => "none".into(),
-        Some("") => "an empty line".into(),
-        Some(line) => String::from_iter(
-            line.chars().take(SHOWN_CHARS).chain(line.chars().nth(SHOWN_CHARS).map(|_| '…')),
-        ),
+        None => "none".to_owned(),
+        Some("") => "an empty line".to_owned(),
+        Some(line) => shorten(line),
     };
-    format!("{what}\n  request  {request}\n  reply    {reply}\n  fix      {fix}")
+    format!("{problem}\n  request  {request}\n  reply    {reply}\n  fix      {fix}")
 }
 
-impl Target for Pipe {
-    fn hello(&mut self) -> Answered<Hello> {
-        let Greeting { shape, bet, fee, time_to_act_ms, timeouts_ms } = self.ask(HELLO.into())?;
-        let mut hello = Hello::new(shape, bet.0, time_to_act_ms);
-        (hello.fee, hello.timeouts_ms) = (fee.0, timeouts_ms);
-        Ok(hello)
+fn shorten(line: &str) -> String {
+    let mut start: String = line.chars().take(MAX_QUOTED_CHARS).collect();
+    if start.len() < line.len() {
+        start.push('…');
+    }
+    start
+}
+
+impl Target for ProcessTarget {
+    fn hello(&mut self) -> Result<Hello, TargetError> {
+        let reply: HelloReply = self.request(HELLO_REQUEST.into())?;
+        Ok(Hello {
+            shape: reply.shape,
+            bet: reply.bet.0,
+            fee: reply.fee.0,
+            time_to_act_ms: reply.time_to_act_ms,
+            timeouts_ms: reply.timeouts_ms,
+        })
     }
 
-    fn reset(&mut self) -> Answered<()> {
-        self.ask(r#"{"type":"reset"}"#.into()).map(|Done {}| ())
+    fn reset(&mut self) -> Result<(), TargetError> {
+        self.request::<EmptyReply>(RESET_REQUEST.into())?;
+        Ok(())
     }
 
-    fn wait(&mut self, ms: u64) -> Answered<()> {
-        self.ask(json!(Step::Wait { ms }).to_string()).map(|Done {}| ())
+    fn wait(&mut self, ms: u64) -> Result<(), TargetError> {
+        self.request::<EmptyReply>(json!(Step::Wait { ms }).to_string())?;
+        Ok(())
     }
 
-    fn act(&mut self, sender: Account, action: Action) -> Answered<Verdict> {
-        self.ask(json!(Step::Act { action, sender }).to_string())
+    fn act(&mut self, sender: Account, action: Action) -> Result<Verdict, TargetError> {
+        self.request(json!(Step::Act { action, sender }).to_string())
     }
 
-    fn balances(&mut self) -> Answered<[u128; 3]> {
-        let Balances { alice, bob, carol } = self.ask(r#"{"type":"balances"}"#.into())?;
+    fn balances(&mut self) -> Result<[u128; 3], TargetError> {
+        let BalancesReply { alice, bob, carol } = self.request(BALANCES_REQUEST.into())?;
         Ok([alice.0, bob.0, carol.0])
+    }
+}
+
+/// The reply to one kind of request.
+trait TargetReply: DeserializeOwned {
+    /// A correct reply, to show after a wrong one.
+    const EXAMPLE: &str;
+}
+
+#[derive(Deserialize)]
+struct HelloReply {
+    shape: Shape,
+    bet: DecimalAmount,
+    fee: DecimalAmount,
+    time_to_act_ms: u64,
+    timeouts_ms: Vec<u64>,
+}
+
+impl TargetReply for HelloReply {
+    const EXAMPLE: &str = r#"{"shape":"separate","bet":"1000","fee":"0","time_to_act_ms":300000,"timeouts_ms":[300000]}"#;
+}
+
+#[derive(Deserialize)]
+struct EmptyReply {}
+
+impl TargetReply for EmptyReply {
+    const EXAMPLE: &str = "{}";
+}
+
+impl TargetReply for Verdict {
+    const EXAMPLE: &str = r#"{"accepted":true} or {"accepted":false,"reason":"too early"}"#;
+}
+
+#[derive(Deserialize)]
+struct BalancesReply {
+    alice: DecimalAmount,
+    bob: DecimalAmount,
+    carol: DecimalAmount,
+}
+
+impl TargetReply for BalancesReply {
+    const EXAMPLE: &str = r#"{"alice":"9000","bob":"9000","carol":"10000"}"#;
+}
+
+/// An amount, which JSON holds as a string of decimal digits.
+struct DecimalAmount(u128);
+
+impl<'de> Deserialize<'de> for DecimalAmount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        match value.as_str().map(str::parse) {
+            Some(Ok(amount)) => Ok(Self(amount)),
+            _ => Err(de::Error::custom("an amount is a string of decimal digits, below 2^120")),
+        }
     }
 }

@@ -1,266 +1,143 @@
-//! Holding one match: starting both bots, timing them, and saying why one failed.
+//! Playing one league match: starting both bots, asking them for moves, and noting forfeits.
 
 use std::io;
 use std::path::Path;
-use std::process::Stdio;
-use std::time::Duration;
 
-use clap::Args;
-use rps_client::{Code, Error, describe};
-use rps_contract::{GameId, Hash, Move, Seat, Terms};
+use rps_client::{Code, Error};
+use rps_contract::{Move, Seat, Terms};
 use rps_simulator::league::{BuiltIn, Fixture, Play, Transcript, referee};
-use rps_simulator::values;
-use serde::Serialize;
 
-use super::entrant::{Brain, Entrant};
+use super::entrant::LeagueEntrant;
+use super::limits::{MoveRequest, TimeLimits};
 use crate::Result;
-use crate::args::playable;
-use crate::bots::launcher::{Launch, MAX_ANSWER_BYTES, SEED_VARIABLE};
-use crate::system::process::stderr_tail::ErrorTail;
-use crate::system::process::{NoAnswer, Program, in_own_group};
+use crate::bots::BotKind;
+use crate::bots::forfeit::{BotFailure, BotForfeit, ForfeitReason};
+use crate::bots::launcher::Launcher;
+use crate::bots::process::BotProcess;
+use crate::system::process::{self, StderrTail};
 use crate::system::signals;
 
-/// Printing this much before it is asked for is a flood.
-const MAX_BYTES_AHEAD: usize = 1_024;
-/// As much of a wrong answer as the report repeats.
-const SHOWN_CHARS: usize = 40;
-const TIME_TO_END: Duration = Duration::from_millis(200);
-
-#[derive(Args)]
-#[command(next_help_heading = "A program's time")]
-pub(super) struct TimeLimits {
-    /// For each move
-    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = values::duration_ms)]
-    move_timeout: u64,
-    /// For starting and the first move, if that is longer
-    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = values::duration_ms)]
-    start_timeout: u64,
-    /// For all of its moves in one match
-    #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = values::duration_ms)]
-    match_timeout: u64,
-}
-
-impl TimeLimits {
-    pub(super) fn are_usable(&self) -> bool {
-        [self.move_timeout, self.start_timeout, self.match_timeout]
-            .iter()
-            .all(|ms| (1..=604_800_000).contains(ms))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Reason {
-    CannotStart,
-    Ended,
-    NotAMove,
-    Flooded,
-    TimedOut,
-    /// A built-in cheat did what it is for.
-    Cheated,
-}
-
-type Fault = (Reason, String);
-
-pub(super) struct Forfeit {
-    pub(super) game: GameId,
-    pub(super) player: usize,
-    pub(super) opponent: usize,
-    pub(super) round: usize,
-    pub(super) reason: Reason,
-    pub(super) message: String,
-    pub(super) stderr: String,
-}
-
-pub(super) struct Table<'a> {
-    pub(super) entrants: &'a [Entrant],
+/// Plays the matches of a league. All threads share one.
+pub(super) struct MatchRunner<'a> {
+    pub(super) entrants: &'a [LeagueEntrant],
     pub(super) terms: Terms,
     pub(super) limits: &'a TimeLimits,
 }
 
-enum Seated<'a> {
+/// A finished match.
+pub(super) struct PlayedMatch {
+    pub(super) transcript: Transcript,
+    pub(super) forfeits: Vec<BotForfeit>,
+}
+
+/// One of the two bots in a match.
+enum Contestant<'a> {
     BuiltIn(BuiltIn),
-    Running(Box<Running<'a>>),
-    Failed(Fault, Option<ErrorTail>),
+    Running { launcher: &'a Launcher, bot: Box<BotProcess> },
+    Failed { failure: BotFailure, stderr: Option<StderrTail> },
 }
 
-struct Running<'a> {
-    launch: &'a Launch,
-    program: Program,
-    errors: Option<ErrorTail>,
-    time_left: Duration,
-}
-
-impl<'a> Table<'a> {
+impl<'a> MatchRunner<'a> {
     /// The bots are asked one after the other, so that each one's clock runs only for itself.
-    pub(super) fn hold(&self, fixture: &Fixture) -> Result<(Transcript, Vec<Forfeit>)> {
-        let seated = |seat: Seat| {
-            self.seat(&self.entrants[seat.pick(fixture.players)], seat.pick(fixture.seeds))
-        };
-        let mut seats = [seated(Seat::One)?, seated(Seat::Two)?];
-        let transcript =
-            referee(&self.terms, |seat, last| self.ask(seat.pick(seats.each_mut()), last));
+    pub(super) fn play(&self, fixture: &Fixture) -> Result<PlayedMatch> {
+        let mut contestants = [self.start(fixture, Seat::One)?, self.start(fixture, Seat::Two)?];
+        let transcript = referee(&self.terms, |seat, last_round| {
+            self.next_play(seat.pick(contestants.each_mut()), last_round)
+        });
         if signals::stopped() {
             return Err(Error::new(
                 Code::Interrupted,
                 "the league was stopped before its end, and nothing was written",
             ));
         }
-        let forfeit = |(seat, seated): (Seat, Seated<'_>)| {
-            let round = transcript.missed_round(seat)?;
-            let ((reason, message), stderr) = match seated {
-                Seated::Failed(fault, errors) => {
-                    (fault, errors.map(ErrorTail::finish).unwrap_or_default())
-                }
-                _ => (
-                    (Reason::Cheated, "let a deadline pass, as this strategy does".into()),
-                    String::new(),
-                ),
-            };
-            let [player, opponent] = [seat, seat.other()].map(|side| side.pick(fixture.players));
-            Some(Forfeit { game: fixture.game, player, opponent, round, reason, message, stderr })
-        };
-        let forfeits = Seat::BOTH.into_iter().zip(seats).filter_map(forfeit).collect();
-        Ok((transcript, forfeits))
+        let mut forfeits = Vec::new();
+        for (seat, contestant) in Seat::BOTH.into_iter().zip(contestants) {
+            if let Some(round) = transcript.missed_round(seat) {
+                forfeits.push(contestant.into_forfeit(fixture, seat, round));
+            }
+        }
+        Ok(PlayedMatch { transcript, forfeits })
     }
 
-    fn seat(&self, entrant: &'a Entrant, seed: Hash) -> Result<Seated<'a>> {
-        let launch = match &entrant.brain {
-            Brain::BuiltIn(strategy) => return Ok(Seated::BuiltIn(BuiltIn::new(*strategy, seed))),
-            Brain::Program(launch) => launch,
+    /// Starts the bot for a seat. A program that cannot start forfeits, unless the cause is this
+    /// machine's lack of resources: that must not cost a bot its match, so it ends the league.
+    fn start(&self, fixture: &Fixture, seat: Seat) -> Result<Contestant<'a>> {
+        let entrant = &self.entrants[seat.pick(fixture.players)];
+        let seed = seat.pick(fixture.seeds);
+        let launcher = match &entrant.kind {
+            BotKind::BuiltIn(strategy) => {
+                return Ok(Contestant::BuiltIn(BuiltIn::new(*strategy, seed)));
+            }
+            BotKind::Program(launcher) => launcher,
         };
-        match self.start(launch, seed) {
-            Ok(running) => Ok(Seated::Running(Box::new(running))),
-            Err(why) if is_the_machines_fault(&why) => Err(Error::from(why).reworded(|why| {
-                format!("this machine cannot start {}: {why}; lower --threads", entrant.name)
-            })),
-            Err(why) => {
-                let program = launch.command().get_program().display().to_string();
-                let fix = match why.kind() {
-                    io::ErrorKind::PermissionDenied => {
-                        "; give it the run bit, or its interpreter as in NAME=\"sh FILE\""
-                    }
-                    io::ErrorKind::NotFound if Path::new(&program).is_file() => {
-                        "; its #! line names no interpreter here, or has a Windows line ending"
-                    }
-                    _ => "",
-                };
-                Ok(Seated::Failed(
-                    (Reason::CannotStart, format!("could not start {program}: {why}{fix}")),
-                    None,
-                ))
+        match BotProcess::start_for_league(launcher, &self.terms, seed) {
+            Ok(bot) => Ok(Contestant::Running { launcher, bot: Box::new(bot) }),
+            Err(error) if process::is_out_of_resources(&error) => {
+                Err(Error::from(error).reworded(|cause| {
+                    format!("this machine cannot start {}: {cause}; lower --threads", entrant.name)
+                }))
+            }
+            Err(error) => {
+                Ok(Contestant::Failed { failure: cannot_start(launcher, &error), stderr: None })
             }
         }
     }
 
-    fn start(&self, launch: &'a Launch, Hash([a, b, c, d, ..]): Hash) -> io::Result<Running<'a>> {
-        let mut command = launch.command();
-        let numbers = [
-            ("RPS_ROUNDS", self.terms.rounds),
-            ("RPS_GESTURES", self.terms.gestures),
-            (SEED_VARIABLE, u32::from_le_bytes([a, b, c, d])),
-            // So that a set has the same order each time.
-            ("PYTHONHASHSEED", 0),
-        ];
-        command
-            .envs(numbers.map(|(name, number)| (name, number.to_string())))
-            .stderr(Stdio::piped());
-        let mut program = Program::start(in_own_group(&mut command), MAX_ANSWER_BYTES)?;
-        let errors = program.take_errors().map(ErrorTail::follow).transpose()?;
-        Ok(Running {
-            launch,
-            program,
-            errors,
-            time_left: Duration::from_millis(self.limits.match_timeout),
-        })
-    }
-
-    fn ask(&self, seated: &mut Seated<'_>, last: Option<[Move; 2]>) -> Play {
-        let running = match seated {
-            Seated::BuiltIn(strategy) => return strategy.play(&self.terms, last),
-            Seated::Running(running) => running,
-            Seated::Failed(..) => return Play::Silent,
-        };
-        let fault = match running.answer(self, last) {
-            Ok(gesture) => return Play::Shows(gesture),
-            Err(fault) => fault,
-        };
-        *seated = Seated::Failed(fault, running.errors.take());
-        Play::Silent
-    }
-}
-
-impl Running<'_> {
-    fn answer(
-        &mut self,
-        table: &Table<'_>,
-        last: Option<[Move; 2]>,
-    ) -> std::result::Result<Move, Fault> {
-        let &TimeLimits { move_timeout, start_timeout, match_timeout } = table.limits;
-        let limit_ms = if last.is_none() { move_timeout.max(start_timeout) } else { move_timeout };
-        let (limit, time_left) = (Duration::from_millis(limit_ms), self.time_left);
-        self.program.say(&self.launch.question(&table.terms, last));
-        let answer = self.program.hear(limit.min(time_left));
-        self.time_left = time_left.saturating_sub(self.program.waited);
-        let fault = match answer {
-            Err(NoAnswer::TimedOut) if limit <= time_left => {
-                let fix =
-                    if last.is_none() { ": does it flush its output after each line?" } else { "" };
-                (
-                    Reason::TimedOut,
-                    format!("gave no answer within {}{fix}", describe::duration(limit_ms)),
-                )
+    /// What a bot does in the round after `last_round`. A program that fails is killed at once.
+    fn next_play(&self, contestant: &mut Contestant<'_>, last_round: Option<[Move; 2]>) -> Play {
+        match contestant {
+            Contestant::BuiltIn(strategy) => strategy.play(&self.terms, last_round),
+            Contestant::Failed { .. } => Play::Silent,
+            Contestant::Running { launcher, bot } => {
+                let request = MoveRequest { terms: &self.terms, limits: self.limits, last_round };
+                match request.send(bot, launcher) {
+                    Ok(gesture) => Play::Shows(gesture),
+                    Err(failure) => {
+                        let stderr = bot.take_stderr_tail();
+                        *contestant = Contestant::Failed { failure, stderr };
+                        Play::Silent
+                    }
+                }
             }
-            Ok(_) | Err(NoAnswer::TimedOut) if self.time_left.is_zero() => (
-                Reason::TimedOut,
-                format!("used up its {} for the match", describe::duration(match_timeout)),
-            ),
-            Ok(line) => match playable(&line, table.terms.gestures) {
-                Some(gesture) if self.program.bytes_ahead() <= MAX_BYTES_AHEAD => {
-                    return Ok(gesture);
-                }
-                Some(_) => (
-                    Reason::Flooded,
-                    "flooded its output with moves that nobody had asked for".into(),
-                ),
-                None => {
-                    let start = String::from_iter(line.trim().chars().take(SHOWN_CHARS));
-                    (
-                        Reason::NotAMove,
-                        format!("answered {start:?}, which is not a move of this game"),
-                    )
-                }
-            },
-            Err(NoAnswer::TooLong(_)) => (
-                Reason::Flooded,
-                format!("flooded its output with a line of over {MAX_ANSWER_BYTES} bytes"),
-            ),
-            Err(_) => (Reason::Ended, self.ending(last.is_none())),
-        };
-        Err(fault)
-    }
-
-    fn ending(&mut self, is_first_move: bool) -> String {
-        let status = self.program.status_within(TIME_TO_END);
-        let was_silent = is_first_move && status.is_some_and(|status| status.success());
-        let taken_for = if was_silent && self.launch.is_python_script() {
-            ": it was run as a line program, and not as a Kaggle agent"
-        } else {
-            ""
-        };
-        let status = status.map_or("it closed its output".into(), |status| status.to_string());
-        format!("ended without answering ({status}){taken_for}")
+        }
     }
 }
 
-/// Running out of memory, processes or files must not cost a bot its match.
-fn is_the_machines_fault(why: &io::Error) -> bool {
-    #[cfg(unix)]
-    if matches!(
-        rustix::io::Errno::from_io_error(why),
-        Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE)
-    ) {
-        return true;
+impl Contestant<'_> {
+    /// The forfeit of a bot that missed a deadline in `round`.
+    fn into_forfeit(self, fixture: &Fixture, seat: Seat, round: usize) -> BotForfeit {
+        let (failure, stderr) = match self {
+            Self::Failed { failure, stderr } => (failure, stderr),
+            // A program that is still running has missed no deadline, so this is a built-in cheat.
+            Self::BuiltIn(_) | Self::Running { .. } => (cheated(), None),
+        };
+        BotForfeit {
+            game: fixture.game,
+            player: seat.pick(fixture.players),
+            opponent: seat.other().pick(fixture.players),
+            round,
+            failure,
+            stderr: stderr.map(StderrTail::into_text).unwrap_or_default(),
+        }
     }
-    matches!(why.kind(), io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock)
+}
+
+fn cheated() -> BotFailure {
+    let message = "let a deadline pass, as this strategy does".to_owned();
+    BotFailure { reason: ForfeitReason::Cheated, message }
+}
+
+fn cannot_start(launcher: &Launcher, error: &io::Error) -> BotFailure {
+    let program = launcher.program().display().to_string();
+    let advice = match error.kind() {
+        io::ErrorKind::PermissionDenied => {
+            "; give it the run bit, or its interpreter as in NAME=\"sh FILE\""
+        }
+        io::ErrorKind::NotFound if Path::new(&program).is_file() => {
+            "; its #! line names no interpreter here, or has a Windows line ending"
+        }
+        _ => "",
+    };
+    let message = format!("could not start {program}: {error}{advice}");
+    BotFailure { reason: ForfeitReason::CannotStart, message }
 }

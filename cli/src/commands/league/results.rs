@@ -1,222 +1,300 @@
-//! A league's result, for people and for scripts.
+//! A league's results, in words, as JSON and as a plot.
+
+use std::path::Path;
 
 use rps_simulator::Head;
 use rps_simulator::league::{Rated, key};
 use serde_json::{Map, Value, json};
 
-use super::LeagueOptions;
-use super::entrant::Entrant;
-use super::matches::Forfeit;
 use crate::Result;
-use crate::render::plot;
-use crate::render::present;
+use crate::bots::forfeit::BotForfeit;
+use crate::render::{plot, present};
 use crate::terminal::output::{Output, Report};
 
-/// With more players, the columns of the cross-table go by rank.
-const MOST_NAMED_COLUMNS: usize = 8;
-/// With more, no terminal is wide enough for it.
-const MOST_COLUMNS: usize = 40;
-/// Of each player's different faults, and of the games with each, people are shown so many.
-const MOST_SHOWN: usize = 3;
+/// With more players, the columns of the cross-table are headed by rank instead of by name.
+const MAX_NAMED_COLUMNS: usize = 8;
+/// With more players, no terminal is wide enough for the cross-table.
+const MAX_COLUMNS: usize = 40;
+/// How many different failures of one player are described.
+const MAX_FAILURES_SHOWN: usize = 3;
+/// How many names or games a sentence lists.
+const MAX_ITEMS_LISTED: usize = 3;
 
-pub(super) struct Results<'a> {
-    pub(super) options: &'a LeagueOptions,
-    pub(super) entrants: Vec<Entrant>,
-    pub(super) head: Head,
+/// A league that has been played.
+pub(crate) struct LeagueResults<'a> {
+    /// The players' names, into which `standings` and `forfeits` hold indexes.
+    pub(crate) names: Vec<String>,
+    /// The value of `--seed`.
+    pub(crate) seed: u64,
+    /// Where the log was written, if it was.
+    pub(crate) log_path: Option<&'a Path>,
+    /// The ledger's last block.
+    pub(crate) head: Head,
     /// The best first.
-    pub(super) standings: Vec<Rated>,
-    pub(super) matches: u64,
-    pub(super) transactions: u64,
-    /// By player, and then by game.
-    pub(super) forfeits: Vec<Forfeit>,
+    pub(crate) standings: Vec<Rated>,
+    /// How many matches were played.
+    pub(crate) matches: u64,
+    /// How many transactions they took.
+    pub(crate) transactions: u64,
+    /// Sorted by player, and then by game.
+    pub(crate) forfeits: Vec<BotForfeit>,
 }
 
-impl Results<'_> {
-    pub(super) fn report(&self, output: Output) -> Report {
+impl LeagueResults<'_> {
+    /// The results in the one form that `output` shows, since both grow with the square of the
+    /// number of players.
+    pub(crate) fn report(&self, output: Output) -> Report {
         if output.json {
             return Report::new(self.json());
         }
-        let matches =
-            format!("{} {}", self.matches, if self.matches == 1 { "match" } else { "matches" });
-        let [rounds, transactions] =
-            [(self.rounds_played(), "round"), (self.transactions, "signed transaction")]
-                .map(|(count, noun)| present::count(count, noun));
-        let proof = self.options.out.iter().map(|log| {
-            let log = log.display().to_string();
-            let log = shlex::try_quote(&log).unwrap_or_default();
-            format!("\nAnyone can check it with `rps replay {log}`, and watch it with `rps ui --log {log}`.")
-        });
+        let forfeits_by_player = self.forfeits.chunk_by(|a, b| a.player == b.player);
         Report::default()
-            .line(format!("Played {matches}: {rounds}, as {transactions}.\nHead {}\n", self.head.hash))
-            .lines(self.ranking())
+            .line(self.summary())
+            .lines(self.ranking_table())
             .line("\nA rating is the margin for each round played against the field, with its 95% interval.")
-            .line(self.verdict())
+            .lines(self.standings.first().map(|best| self.describe_leader(best)))
             .lines(self.cross_table())
-            .lines(self.forfeits.chunk_by(|a, b| a.player == b.player).flat_map(|own| self.faults(own)))
-            .hints(proof)
+            .lines(forfeits_by_player.flat_map(|forfeits| self.describe_forfeits(forfeits)))
+            .hints(self.log_path.map(replay_hint))
     }
 
-    pub(super) fn drawn(&self) -> Result<String> {
-        let row = |rated: &Rated| (self.name(rated.player), self.margins(rated).collect());
-        plot::cross_table(&Vec::from_iter(self.standings.iter().map(row)))
+    /// The cross-table as an SVG.
+    pub(crate) fn plot(&self) -> Result<String> {
+        let mut rows = Vec::new();
+        for rated in &self.standings {
+            rows.push((self.name(rated.player), self.margins(rated).collect()));
+        }
+        plot::cross_table(&rows)
     }
 
     fn name(&self, player: usize) -> &str {
-        &self.entrants[player].name
+        &self.names[player]
+    }
+
+    /// The standings, each with its rank from 1.
+    fn ranked(&self) -> impl Iterator<Item = (usize, &Rated)> {
+        (1..).zip(&self.standings)
     }
 
     fn rounds_played(&self) -> u64 {
-        self.standings
-            .iter()
-            .flat_map(|rated| &rated.against)
-            .map(|meeting| meeting.rounds)
-            .sum::<u64>()
-            / 2
+        let meetings = self.standings.iter().flat_map(|rated| &rated.against);
+        let counted_by_both_players: u64 = meetings.map(|meeting| meeting.rounds).sum();
+        counted_by_both_players / 2
     }
 
+    /// A player's margin against each player, itself included, in the order of the standings.
     fn margins(&self, rated: &Rated) -> impl Iterator<Item = f64> {
         self.standings.iter().map(|other| rated.against[other.player].margin())
     }
 
-    /// The players that it cannot be told from, with their ranks.
-    fn rivals(&self, rated: &Rated) -> impl Iterator<Item = (usize, &str)> {
-        let close = (1..).zip(&self.standings).filter(|(_, other)| rated.is_close_to(other));
-        close.map(|(rank, other)| (rank, self.name(other.player)))
+    /// The names of the players whose ratings cannot be told from this one's.
+    fn names_close_to(&self, rated: &Rated) -> Vec<&str> {
+        let close = self.standings.iter().filter(|other| rated.is_close_to(other));
+        close.map(|other| self.name(other.player)).collect()
     }
 
-    fn ranking(&self) -> Vec<String> {
-        let row = |(rank, rated): (usize, &Rated)| {
-            let ranks = Vec::from_iter(self.rivals(rated).map(|(rank, _)| rank));
-            let runs = ranks.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-                [first, .., last] => format!("#{first}-{last}"),
-                _ => format!("#{}", run[0]),
-            });
-            vec![
-                rank.to_string(),
-                self.name(rated.player).into(),
-                format!("{:+.3} ± {:.3}", rated.rating, rated.uncertainty),
-                format!("{}-{}-{}", rated.tally.wins, rated.tally.losses, rated.tally.draws),
-                Vec::from_iter(runs).join(", "),
-            ]
-        };
+    /// The ranks of those players.
+    fn ranks_close_to(&self, rated: &Rated) -> Vec<usize> {
+        let close = self.ranked().filter(|(_, other)| rated.is_close_to(other));
+        close.map(|(rank, _)| rank).collect()
+    }
+
+    fn summary(&self) -> String {
+        let noun = if self.matches == 1 { "match" } else { "matches" };
+        let rounds = present::count(self.rounds_played(), "round");
+        let transactions = present::count(self.transactions, "signed transaction");
+        format!(
+            "Played {} {noun}: {rounds}, as {transactions}.\nHead {}\n",
+            self.matches, self.head.hash
+        )
+    }
+
+    fn ranking_table(&self) -> Vec<String> {
         let header = ["#", "Player", "Rating", "Won-lost-drawn", "Cannot be told from"];
-        present::table(&header, (1..).zip(&self.standings).map(row), "")
+        let rows = self.ranked().map(|(rank, rated)| self.ranking_row(rank, rated));
+        present::table(&header, rows, "")
     }
 
-    fn verdict(&self) -> String {
-        let Some(best) = self.standings.first() else { return String::new() };
-        let (name, rivals) =
-            (self.name(best.player), Vec::from_iter(self.rivals(best).map(|(_, name)| name)));
-        match &rivals[..] {
-            [] => format!("{name} is first, by more than chance would explain."),
-            _ => format!(
-                "{name} cannot be told from {}. More matches, with --repeat, narrow the intervals.",
-                some_of(&rivals)
-            ),
+    fn ranking_row(&self, rank: usize, rated: &Rated) -> Vec<String> {
+        vec![
+            rank.to_string(),
+            self.name(rated.player).to_owned(),
+            format!("{:+.3} ± {:.3}", rated.rating, rated.uncertainty),
+            format!("{}-{}-{}", rated.tally.wins, rated.tally.losses, rated.tally.draws),
+            rank_ranges(&self.ranks_close_to(rated)),
+        ]
+    }
+
+    fn describe_leader(&self, best: &Rated) -> String {
+        let name = self.name(best.player);
+        let close_names = self.names_close_to(best);
+        if close_names.is_empty() {
+            return format!("{name} is first, by more than chance would explain.");
         }
+        format!(
+            "{name} cannot be told from {}. More matches, with --repeat, narrow the intervals.",
+            short_list(&close_names)
+        )
     }
 
     fn cross_table(&self) -> Vec<String> {
-        if self.standings.len() > MOST_COLUMNS {
-            return vec![
-                "\nThe cross-table is too wide to print: --plot draws it, and --json has it."
-                    .into(),
-            ];
+        if self.standings.len() > MAX_COLUMNS {
+            let note =
+                "\nThe cross-table is too wide to print: --plot draws it, and --json has it.";
+            return vec![note.to_owned()];
         }
-        let labels = (1..).zip(&self.standings).map(|(rank, rated)| match self.standings.len() {
-            ..=MOST_NAMED_COLUMNS => self.name(rated.player).into(),
-            _ => format!("#{rank}"),
-        });
-        let labels = Vec::from_iter(labels);
-        let header = Vec::from_iter([""].into_iter().chain(labels.iter().map(String::as_str)));
-        let row = |(place, rated): (usize, &Rated)| {
-            let cell = |(column, margin): (usize, f64)| match column == place {
-                true => "·".into(),
-                false => format!("{:+}", (margin * 100.0).round() as i32),
-            };
-            [self.name(rated.player).into()]
-                .into_iter()
-                .chain(self.margins(rated).enumerate().map(cell))
-                .collect()
-        };
-        let title = "\nMargin of each row over each column, in % of rounds played:\n".to_owned();
-        [title]
-            .into_iter()
-            .chain(present::table(&header, self.standings.iter().enumerate().map(row), ""))
-            .collect()
+        let labels: Vec<String> =
+            self.ranked().map(|(rank, rated)| self.column_label(rank, rated)).collect();
+        let mut header = vec![""];
+        header.extend(labels.iter().map(String::as_str));
+        let rows = self.standings.iter().map(|rated| self.cross_table_row(rated));
+
+        let title = "\nMargin of each row over each column, in % of rounds played:\n";
+        let mut lines = vec![title.to_owned()];
+        lines.extend(present::table(&header, rows, ""));
+        lines
     }
 
-    /// One player's forfeits, with those that failed in the same way told together.
-    fn faults(&self, own: &[Forfeit]) -> Vec<String> {
-        let (mut rest, mut lines) = (Vec::from_iter(own), Vec::new());
-        for _ in 0..MOST_SHOWN {
-            let Some(&first) = rest.first() else { break };
-            let alike = rest.extract_if(.., |other| {
-                (&other.message, &other.stderr) == (&first.message, &first.stderr)
+    fn column_label(&self, rank: usize, rated: &Rated) -> String {
+        if self.standings.len() > MAX_NAMED_COLUMNS {
+            return format!("#{rank}");
+        }
+        self.name(rated.player).to_owned()
+    }
+
+    fn cross_table_row(&self, rated: &Rated) -> Vec<String> {
+        let mut row = vec![self.name(rated.player).to_owned()];
+        for (other, margin) in self.standings.iter().zip(self.margins(rated)) {
+            if other.player == rated.player {
+                row.push("·".to_owned());
+            } else {
+                let percent = (margin * 100.0).round() as i32;
+                row.push(format!("{percent:+}"));
+            }
+        }
+        row
+    }
+
+    /// Describes one player's forfeits. Those with the same message and standard error are grouped.
+    fn describe_forfeits(&self, forfeits: &[BotForfeit]) -> Vec<String> {
+        let mut remaining: Vec<&BotForfeit> = forfeits.iter().collect();
+        let mut lines = Vec::new();
+        for _ in 0..MAX_FAILURES_SHOWN {
+            let Some(&first) = remaining.first() else { break };
+            let group = remaining.extract_if(.., |other| {
+                other.failure.message == first.failure.message && other.stderr == first.stderr
             });
-            let games = alike.map(|each| {
-                format!(
-                    "game {} against {} in round {}",
-                    each.game,
-                    self.name(each.opponent),
-                    each.round
-                )
-            });
-            let (name, games) = (self.name(first.player), some_of(&Vec::from_iter(games)));
-            lines.push(format!("\n{name} {}\n  It forfeited {games}.", first.message));
+            let games: Vec<String> = group.map(|forfeit| self.describe_game(forfeit)).collect();
+            lines.push(format!(
+                "\n{} {}\n  It forfeited {}.",
+                self.name(first.player),
+                first.failure.message,
+                short_list(&games)
+            ));
             lines.extend(first.stderr.lines().map(|line| format!("  | {line}")));
         }
-        let more = rest.first().map(|next| {
-            format!(
-                "\n{} forfeited {} more, which --json lists.",
-                self.name(next.player),
-                rest.len()
-            )
-        });
-        lines.into_iter().chain(more).collect()
+        if let Some(next) = remaining.first() {
+            let name = self.name(next.player);
+            lines.push(format!("\n{name} forfeited {} more, which --json lists.", remaining.len()));
+        }
+        lines
+    }
+
+    fn describe_game(&self, forfeit: &BotForfeit) -> String {
+        let opponent = self.name(forfeit.opponent);
+        format!("game {} against {opponent} in round {}", forfeit.game, forfeit.round)
     }
 
     fn json(&self) -> Value {
-        let standing = |(rank, rated): (usize, &Rated)| {
-            let others = self.standings.iter().filter(|other| other.player != rated.player);
-            let against = others.map(|other| {
-                let (meeting, name) = (&rated.against[other.player], self.name(other.player));
-                let tally = meeting.tally;
-                let cell = json!({
-                    "margin": meeting.margin(), "rounds": meeting.rounds,
-                    "wins": tally.wins, "losses": tally.losses, "draws": tally.draws,
-                });
-                (name.to_owned(), cell)
-            });
-            let name = self.name(rated.player);
-            json!({
-                "rank": rank, "name": name, "address": key(name).address(),
-                "rating": rated.rating, "uncertainty": rated.uncertainty,
-                "wins": rated.tally.wins, "losses": rated.tally.losses, "draws": rated.tally.draws,
-                "cannot_be_told_from": Vec::from_iter(self.rivals(rated).map(|(_, name)| name)),
-                "against": Map::from_iter(against),
-            })
-        };
-        let forfeit = |each: &Forfeit| {
-            json!({
-                "name": self.name(each.player), "opponent": self.name(each.opponent), "game": each.game,
-                "round": each.round, "reason": each.reason, "message": each.message, "stderr": each.stderr,
-            })
-        };
+        let standings: Value =
+            self.ranked().map(|(rank, rated)| self.standing_json(rank, rated)).collect();
+        let forfeits: Value =
+            self.forfeits.iter().map(|forfeit| self.forfeit_json(forfeit)).collect();
         json!({
-            "head": self.head.hash, "height": self.head.height, "seed": self.options.seed,
-            "matches": self.matches, "rounds_played": self.rounds_played(), "transactions": self.transactions,
-            "standings": Value::from_iter((1..).zip(&self.standings).map(standing)),
-            "forfeits": Value::from_iter(self.forfeits.iter().map(forfeit)),
+            "head": self.head.hash,
+            "height": self.head.height,
+            "seed": self.seed,
+            "matches": self.matches,
+            "rounds_played": self.rounds_played(),
+            "transactions": self.transactions,
+            "standings": standings,
+            "forfeits": forfeits,
+        })
+    }
+
+    fn standing_json(&self, rank: usize, rated: &Rated) -> Value {
+        let name = self.name(rated.player);
+        json!({
+            "rank": rank,
+            "name": name,
+            "address": key(name).address(),
+            "rating": rated.rating,
+            "uncertainty": rated.uncertainty,
+            "wins": rated.tally.wins,
+            "losses": rated.tally.losses,
+            "draws": rated.tally.draws,
+            "cannot_be_told_from": self.names_close_to(rated),
+            "against": self.meetings_json(rated),
+        })
+    }
+
+    /// How a player did against each of the others, by name.
+    fn meetings_json(&self, rated: &Rated) -> Map<String, Value> {
+        let mut meetings = Map::new();
+        for other in self.standings.iter().filter(|other| other.player != rated.player) {
+            let meeting = &rated.against[other.player];
+            let entry = json!({
+                "margin": meeting.margin(),
+                "rounds": meeting.rounds,
+                "wins": meeting.tally.wins,
+                "losses": meeting.tally.losses,
+                "draws": meeting.tally.draws,
+            });
+            meetings.insert(self.name(other.player).to_owned(), entry);
+        }
+        meetings
+    }
+
+    fn forfeit_json(&self, forfeit: &BotForfeit) -> Value {
+        json!({
+            "name": self.name(forfeit.player),
+            "opponent": self.name(forfeit.opponent),
+            "game": forfeit.game,
+            "round": forfeit.round,
+            "reason": forfeit.failure.reason,
+            "message": forfeit.failure.message,
+            "stderr": forfeit.stderr,
         })
     }
 }
 
+fn replay_hint(log_path: &Path) -> String {
+    let log = log_path.display().to_string();
+    #[expect(clippy::expect_used, reason = "only a NUL cannot be quoted, and no file is so named")]
+    let log = shlex::try_quote(&log).expect("the log was written, so its name has no NUL");
+    format!(
+        "\nAnyone can check it with `rps replay {log}`, and watch it with `rps ui --log {log}`."
+    )
+}
+
+/// Ascending ranks, with consecutive ones joined: `#1-3, #5`.
+fn rank_ranges(ranks: &[usize]) -> String {
+    let mut ranges = Vec::new();
+    for run in ranks.chunk_by(|rank, next| rank + 1 == *next) {
+        match run {
+            [first, .., last] => ranges.push(format!("#{first}-{last}")),
+            _ => ranges.push(format!("#{}", run[0])),
+        }
+    }
+    ranges.join(", ")
+}
+
 /// `a, b, c and 4 more`.
-fn some_of(items: &[impl AsRef<str>]) -> String {
-    let shown = Vec::from_iter(items.iter().take(MOST_SHOWN).map(AsRef::as_ref)).join(", ");
-    match items.len().saturating_sub(MOST_SHOWN) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+fn short_list(items: &[impl AsRef<str>]) -> String {
+    let listed: Vec<&str> = items.iter().take(MAX_ITEMS_LISTED).map(AsRef::as_ref).collect();
+    let listed = listed.join(", ");
+    match items.len().saturating_sub(MAX_ITEMS_LISTED) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
     }
 }

@@ -1,61 +1,77 @@
-//! Processes that a bot has started and left. Only Linux can hand these to us; elsewhere they end
-//! with the bot's process group, if they have stayed in it.
+//! Ending the processes that a child has started and left behind.
+//!
+//! Only Linux can make these children of this process. Elsewhere the functions here do nothing, and
+//! an orphan is killed only if it has stayed in its parent's process group.
 
 #[cfg(target_os = "linux")]
-pub(crate) use linux::{adopt, end_all, reap_group};
+pub(crate) use linux::{become_subreaper, kill_orphans, reap_group};
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn adopt() {}
+pub(crate) fn become_subreaper() {}
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn end_all() {}
+pub(crate) fn kill_orphans() {}
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn reap_group(_: u32) {}
+pub(crate) fn reap_group(_leader_id: u32) {}
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::fs;
+    use std::fs::{self, DirEntry};
     use std::sync::OnceLock;
 
     use rustix::process::{self, Pid, Signal, WaitOptions};
 
-    /// Children that came with this process, such as the reader of `>(gzip)`. They are not ours.
-    static INHERITED: OnceLock<Vec<Pid>> = OnceLock::new();
+    /// The children that this process had before it became a subreaper, such as the reader of a
+    /// shell's `>(gzip)`. They must not be killed.
+    static INHERITED_CHILDREN: OnceLock<Vec<Pid>> = OnceLock::new();
 
-    /// From now on, a descendant whose parent ends becomes a child of this process.
-    pub(crate) fn adopt() {
-        INHERITED.get_or_init(children);
+    /// After this call, a descendant whose parent exits becomes a child of this process.
+    pub(crate) fn become_subreaper() {
+        INHERITED_CHILDREN.get_or_init(list_children);
+        // If the kernel refuses, orphans are treated as on other systems.
         let _ = process::set_child_subreaper(Some(process::getpid()));
     }
 
-    /// Collects the adopted members of a group that has been killed.
-    pub(crate) fn reap_group(leader: u32) {
-        let Some(group) = Pid::from_raw(leader.cast_signed()) else { return };
+    /// Waits for the adopted members of a group that has been killed, so that no zombie remains.
+    pub(crate) fn reap_group(leader_id: u32) {
+        let Some(group) = Pid::from_raw(leader_id.cast_signed()) else { return };
         while process::waitpgid(group, WaitOptions::empty()).is_ok() {}
     }
 
-    /// Ends every child since [`adopt`], and then the children that those leave behind.
-    pub(crate) fn end_all() {
-        let Some(inherited) = INHERITED.get() else { return };
+    /// Kills every child that was started or adopted since [`become_subreaper`], and then the
+    /// children that those leave behind. Before that call, this does nothing.
+    pub(crate) fn kill_orphans() {
+        let Some(inherited) = INHERITED_CHILDREN.get() else { return };
         loop {
-            let mut ours = children();
-            ours.retain(|&child| {
-                !inherited.contains(&child) && process::kill_process(child, Signal::KILL).is_ok()
-            });
-            if ours.is_empty() {
+            let mut killed = Vec::new();
+            for child in list_children() {
+                if inherited.contains(&child) {
+                    continue;
+                }
+                if process::kill_process(child, Signal::KILL).is_ok() {
+                    killed.push(child);
+                }
+            }
+            if killed.is_empty() {
                 return;
             }
-            ours.into_iter()
-                .for_each(|child| _ = process::waitpid(Some(child), WaitOptions::empty()));
+            for child in killed {
+                // Another thread may have waited for it first.
+                let _ = process::waitpid(Some(child), WaitOptions::empty());
+            }
         }
     }
 
-    fn children() -> Vec<Pid> {
-        let parent = format!("\nPPid:\t{}\n", std::process::id());
-        let child = |entry: fs::DirEntry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let status = fs::read(entry.path().join("status")).ok()?;
-            String::from_utf8_lossy(&status).contains(&parent).then_some(pid)
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+    fn list_children() -> Vec<Pid> {
+        let Ok(entries) = fs::read_dir("/proc") else { return Vec::new() };
+        let parent_line = format!("\nPPid:\t{}\n", std::process::id());
+        entries.flatten().filter_map(|entry| pid_if_status_has(&entry, &parent_line)).collect()
+    }
+
+    /// The process that an entry of `/proc` stands for, if its `status` file contains `line`.
+    fn pid_if_status_has(entry: &DirEntry, line: &str) -> Option<Pid> {
+        let id = entry.file_name().to_str()?.parse().ok()?;
+        let pid = Pid::from_raw(id)?;
+        let status = fs::read(entry.path().join("status")).ok()?;
+        String::from_utf8_lossy(&status).contains(line).then_some(pid)
     }
 }

@@ -1,58 +1,67 @@
-//! The end of a bot's standard error. The rest is read and dropped, so that it never blocks.
+//! Keeping the end of a child's standard error.
 
 use std::collections::VecDeque;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
+use std::process::ChildStderr;
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-const KEPT_BYTES: usize = 400;
-/// A process that the bot has left behind may hold the pipe open for ever.
-const TIME_TO_DRAIN: Duration = Duration::from_millis(200);
+const MAX_BYTES: usize = 400;
+/// How long to wait for the pipe to close. An orphan of the child may hold it open for ever.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 
-pub(crate) struct ErrorTail {
-    kept: Kept,
-    /// Closed when the pipe is.
-    reading: mpsc::Receiver<()>,
+/// The last bytes of a child's standard error. A thread reads all of it, so the child never blocks.
+pub(crate) struct StderrTail {
+    buffer: TailBuffer,
+    /// Nothing is sent on this channel. It disconnects when the pipe closes.
+    pipe_closed: mpsc::Receiver<()>,
 }
 
-#[derive(Clone, Default)]
-struct Kept(Arc<Mutex<VecDeque<u8>>>);
+impl StderrTail {
+    pub(super) fn capture(mut pipe: ChildStderr) -> io::Result<Self> {
+        let buffer = TailBuffer::default();
+        let mut writer = buffer.clone();
+        let (pipe_open, pipe_closed) = mpsc::channel();
+        thread::Builder::new().spawn(move || {
+            // A failed read counts as the end of the pipe.
+            let _ = io::copy(&mut pipe, &mut writer);
+            drop(pipe_open);
+        })?;
+        Ok(Self { buffer, pipe_closed })
+    }
 
-impl Write for Kept {
+    /// The last lines. Call this after the child has been killed.
+    pub(crate) fn into_text(self) -> String {
+        // After a timeout, what has come so far is used.
+        let _ = self.pipe_closed.recv_timeout(DRAIN_TIMEOUT);
+        let mut bytes = self.buffer.0.lock();
+        let is_truncated = bytes.len() == MAX_BYTES;
+        let text = String::from_utf8_lossy(bytes.make_contiguous());
+        let text = text.trim_end();
+        if is_truncated && let Some((_partial_line, whole_lines)) = text.split_once('\n') {
+            return whole_lines.to_owned();
+        }
+        text.to_owned()
+    }
+}
+
+/// A shared buffer that keeps only the last [`MAX_BYTES`] written to it.
+#[derive(Clone, Default)]
+struct TailBuffer(Arc<Mutex<VecDeque<u8>>>);
+
+impl Write for TailBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut kept = self.0.lock();
-        kept.extend(bytes);
-        let excess = kept.len().saturating_sub(KEPT_BYTES);
-        kept.drain(..excess);
+        let mut tail = self.0.lock();
+        tail.extend(bytes);
+        let excess = tail.len().saturating_sub(MAX_BYTES);
+        tail.drain(..excess);
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-impl ErrorTail {
-    pub(crate) fn follow(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
-        let (kept, (open, reading)) = (Kept::default(), mpsc::channel());
-        let mut sink = kept.clone();
-        thread::Builder::new().spawn(move || drop((io::copy(&mut pipe, &mut sink), open)))?;
-        Ok(Self { kept, reading })
-    }
-
-    /// The last lines of a program that has been ended.
-    pub(crate) fn finish(self) -> String {
-        let _ = self.reading.recv_timeout(TIME_TO_DRAIN);
-        let mut kept = self.kept.0.lock();
-        let was_cut = kept.len() == KEPT_BYTES;
-        let text = String::from_utf8_lossy(kept.make_contiguous());
-        let text = text.trim_end();
-        text.split_once('\n')
-            .filter(|_| was_cut)
-            .map_or(text, |(_, whole_lines)| whole_lines)
-            .into()
     }
 }
