@@ -6,7 +6,6 @@
 mod entrant;
 mod limits;
 mod matches;
-mod results;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -23,6 +22,7 @@ use rps_simulator::{Block, values};
 
 use crate::Result;
 use crate::bots::forfeit::BotForfeit;
+use crate::render::league::LeagueResults;
 use crate::session::Session;
 use crate::session::log_files;
 use crate::system::{files, process, signals};
@@ -30,7 +30,6 @@ use crate::terminal::output;
 use entrant::LeagueEntrant;
 use limits::TimeLimits;
 use matches::MatchRunner;
-use results::LeagueResults;
 
 const MAX_PLAYERS: usize = 500;
 const MAX_MATCHES: u64 = 1_000_000;
