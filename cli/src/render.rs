@@ -3,4 +3,6 @@
 pub(crate) mod league;
 pub(crate) mod listing;
 pub(crate) mod plot;
-pub(crate) mod present;
+pub(crate) mod games;
+
+pub(crate) use games as present;

@@ -1,6 +1,6 @@
 //! `play`: choosing or making the game.
 
-mod terminal;
+mod game;
 
 use clap::Args;
 use rps_client::reports::GameSummary;
@@ -79,7 +79,7 @@ impl Play {
             Start::Send(action) => sender.send(&key, action).and_then(|receipt| game_of(&receipt)),
         };
         let id = id.map_err(|why| session.advised(why, key.address(), self.game))?;
-        terminal::play(session, &key, id, self.against.unwrap_or(computer::USUAL_STRATEGY))
+        game::play(session, &key, id, self.against.unwrap_or(computer::USUAL_STRATEGY))
     }
 
     fn start(&self, session: &Session, key: &Key) -> Result<Start> {

@@ -1,6 +1,6 @@
 //! Lists: a page or all of them, as a table, JSON or CSV, printed as they are read.
 
-mod cells;
+mod columns;
 
 use clap::Args;
 use rps_client::describe::printable_json;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::Result;
 use crate::render::present;
 use crate::terminal::output::{Output, Report};
-pub(crate) use cells::Columns;
+pub(crate) use columns::Columns;
 
 #[derive(Args, Clone, Copy)]
 pub(crate) struct ListArgs {
