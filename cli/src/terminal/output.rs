@@ -1,97 +1,66 @@
-//! Everything that reaches the terminal: results on standard output, and the rest on standard error.
+//! Printing: results go to standard output, and everything else to standard error.
+//!
+//! A failure to write to standard error is ignored, since there is nowhere left to report it.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use clap::error::ErrorKind as ClapErrorKind;
 use rps_client::describe::{printable, printable_json};
 use rps_client::{Code, Error};
-use serde::Serialize;
-use serde_json::{Value, json};
+use rps_contract::Amount;
+use serde_json::json;
 
+pub(crate) use super::progress::progress_bar as progress;
+pub(crate) use super::report::Report;
+use super::secrets::redact_keys;
 use crate::Result;
 
-const KEY_PREFIX: &str = "ed25519-priv-";
-
-/// What a command has to show, for scripts and for people.
-#[derive(Default)]
-pub(crate) struct Report {
-    /// Null if the command has already printed all that it has.
-    json: Value,
-    lines: Vec<String>,
-    hints: Vec<String>,
-    /// A result that is worth showing whole, and still is not a success.
-    failure: Option<Error>,
-}
-
-impl Report {
-    pub(crate) fn new(json: impl Serialize) -> Self {
-        Self { json: serde_json::to_value(json).unwrap_or_default(), ..Self::default() }
-    }
-
-    /// Adds the fields of `more` to the JSON.
-    pub(crate) fn with(mut self, more: impl Serialize) -> Self {
-        if let (Value::Object(fields), Ok(Value::Object(more))) =
-            (&mut self.json, serde_json::to_value(more))
-        {
-            fields.extend(more);
-        }
-        self
-    }
-
-    pub(crate) fn line(self, line: impl Into<String>) -> Self {
-        self.lines([line.into()])
-    }
-
-    pub(crate) fn lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.lines.extend(lines);
-        self
-    }
-
-    pub(crate) fn hints(mut self, hints: impl IntoIterator<Item = String>) -> Self {
-        self.hints.extend(hints);
-        self
-    }
-
-    pub(crate) fn failing(self, failure: Option<Error>) -> Self {
-        Self { failure, ..self }
-    }
-}
-
+/// Prints for people, or under `--json` for scripts.
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
+    /// Whether `--json` was given.
     pub(crate) json: bool,
 }
 
 impl Output {
+    /// `json` is whether `--json` was given.
     pub(crate) fn new(json: bool) -> Self {
         Self { json }
     }
 
-    /// Prints a result now, for a command that goes on running.
+    /// Prints a report now, for a command that goes on running.
     pub(crate) fn show(self, report: &Report) -> Result<()> {
-        let mut out = io::stdout().lock();
-        let written = match self.json {
-            true if report.json.is_null() => Ok(()),
-            true => writeln!(out, "{}", printable_json(&report.json.to_string())),
-            false => report.lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))),
-        };
-        written.and_then(|()| out.flush()).map_err(write_failure)?;
-        report.hints.iter().for_each(|hint| self.hint(hint));
+        let mut stdout = io::stdout().lock();
+        if self.json {
+            let json = report.json.as_ref().map_err(Error::clone)?;
+            if !json.is_null() {
+                writeln!(stdout, "{}", printable_json(&json.to_string())).map_err(stdout_error)?;
+            }
+        } else {
+            for line in &report.lines {
+                writeln!(stdout, "{}", printable(line)).map_err(stdout_error)?;
+            }
+        }
+        stdout.flush().map_err(stdout_error)?;
+        for hint in &report.hints {
+            self.hint(hint);
+        }
         Ok(())
     }
 
-    /// Prints part of a result that is ready to be shown as it is.
-    pub(crate) fn print(self, text: &str) -> Result<()> {
-        let mut out = io::stdout().lock();
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(write_failure)
+    /// Prints part of a result exactly as given. The caller must have escaped it.
+    pub(crate) fn print_raw(self, text: &str) -> Result<()> {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(text.as_bytes()).map_err(stdout_error)?;
+        stdout.flush().map_err(stdout_error)
     }
 
     /// Tells people what is happening. Under `--json` it must stay out of the one document.
     pub(crate) fn narrate(self, line: &str) -> Result<()> {
         if self.json {
-            remark(line);
+            note(line);
             return Ok(());
         }
         self.show(&Report::default().line(line))
@@ -99,12 +68,17 @@ impl Output {
 
     /// Shows block characters as white on black, whatever the terminal's own colours.
     pub(crate) fn picture(self, rows: &str) {
+        if self.json {
+            return;
+        }
         let style = AnsiColor::BrightWhite.on(AnsiColor::Black);
-        for row in rows.lines().filter(|_| !self.json) {
+        for row in rows.lines() {
+            // A picture only repeats what was printed as text, so losing it is no failure.
             let _ = writeln!(anstream::stdout(), "{style}{row}{style:#}");
         }
     }
 
+    /// Prints advice on standard error, unless under `--json`.
     pub(crate) fn hint(self, hint: &str) {
         if !self.json {
             let style = AnsiColor::Cyan.on_default();
@@ -112,103 +86,90 @@ impl Output {
         }
     }
 
-    /// A bare `5` is 5 base units, which is seldom what a person means.
-    pub(crate) fn mind_the_units(self, amount: rps_contract::Amount) {
-        if (1..=1_000).contains(&amount.0) {
+    /// Points out a tiny amount: a bare `5` is 5 base units, which is seldom what a person means.
+    pub(crate) fn mind_the_units(self, amount: Amount) {
+        let units = amount.0;
+        if (1..=1_000).contains(&units) {
             self.hint(&format!(
-                "A bare {0} is in base units, so {amount}. For coins, write {0}RPS.",
-                amount.0
+                "A bare {units} is in base units, so {amount}. For coins, write {units}RPS."
             ));
         }
     }
 
-    /// Shows a command's result or its failure, and gives the exit status.
+    /// Prints a command's result or its failure, and returns the exit status.
     pub(crate) fn finish(self, result: Result) -> ExitCode {
         let mut report = match result {
+            Ok(Report { json: Err(error), .. }) if self.json => error_report(error),
             Ok(report) => report,
-            Err(error) if error.typed_code() == Code::ClosedPipe => return ExitCode::SUCCESS,
-            Err(error) => Report::new(json!({})).failing(Some(error.reworded(without_keys))),
+            Err(error) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
+            Err(error) => error_report(error),
         };
-        let mut failure = report.failure.take();
+        let failure = report.failure.take();
         if let Some(error) = &failure {
             report = report.with(json!({ "error": error.problem() }));
         }
-        let write_error =
-            self.show(&report).err().filter(|error| error.typed_code() != Code::ClosedPipe);
+        let write_error = self.show(&report).err().filter(|error| !is_closed_pipe(error));
+
         // Under `--json` the failure is in the document already.
-        let to_print = failure.as_ref().filter(|_| !self.json).or(write_error.as_ref());
-        if let Some(error) = to_print {
-            let label = format!("error[{}]: ", error.code());
-            aside(AnsiColor::Red.on_default().bold(), &label, &error.to_string());
+        if !self.json
+            && let Some(error) = &failure
+        {
+            print_error(error);
+        } else if let Some(error) = &write_error {
+            print_error(error);
         }
-        failure = write_error.or(failure);
-        ExitCode::from(failure.map_or(0, |error| error.kind().exit_status()))
+        match write_error.or(failure) {
+            Some(error) => ExitCode::from(error.kind().exit_status()),
+            None => ExitCode::SUCCESS,
+        }
     }
 
-    /// Shows help, or why the arguments were not understood.
-    pub(crate) fn unparsed(self, error: &clap::Error) -> ExitCode {
-        let is_help = !error.use_stderr()
-            || error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
-        if is_help && !(self.json && error.use_stderr()) {
+    /// Prints help, or why the arguments were not understood, and returns the exit status.
+    pub(crate) fn finish_unparsed(self, error: &clap::Error) -> ExitCode {
+        let asked_for_help_or_version = !error.use_stderr();
+        let lacks_command = error.kind() == ClapErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+        if asked_for_help_or_version || (lacks_command && !self.json) {
+            // A reader may stop early, as in `rps --help | head`.
             let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+            return ExitCode::from(if asked_for_help_or_version { 0 } else { 2 });
         }
-        let message = error.render().to_string();
-        self.finish(Err(Error::new(
-            Code::BadUsage,
-            message.trim_start_matches("error: ").trim_end(),
-        )))
+        let rendered = error.render().to_string();
+        let message = rendered.trim_start_matches("error: ").trim_end();
+        self.finish(Err(Error::new(Code::BadUsage, message)))
     }
 }
 
-pub(crate) fn write_failure(error: io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::BrokenPipe => Error::new(Code::ClosedPipe, "the reader has gone"),
-        _ => Error::from(error).reworded(|why| format!("cannot write to standard output: {why}")),
+fn error_report(error: Error) -> Report {
+    Report::new(json!({})).failing(Some(error.reworded(redact_keys)))
+}
+
+fn is_closed_pipe(error: &Error) -> bool {
+    error.typed_code() == Code::ClosedPipe
+}
+
+/// The error for a failed write to standard output. A closed pipe ends the command quietly.
+pub(crate) fn stdout_error(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        return Error::new(Code::ClosedPipe, "the reader has gone");
     }
+    Error::from(error).reworded(|cause| format!("cannot write to standard output: {cause}"))
 }
 
-/// A line for people that is no part of the result, also under `--json`.
-pub(crate) fn remark(line: &str) {
-    aside(Style::new(), "", line);
+/// Prints a plain line on standard error, also under `--json`.
+pub(crate) fn note(line: &str) {
+    print_labelled(Style::new(), "", line);
 }
 
+/// Prints a warning on standard error, also under `--json`.
 pub(crate) fn warn(warning: &str) {
-    aside(AnsiColor::Yellow.on_default().bold(), "warning: ", warning);
+    print_labelled(AnsiColor::Yellow.on_default().bold(), "warning: ", warning);
 }
 
-fn aside(style: Style, label: &str, text: &str) {
-    // With standard error closed there is nowhere left to complain.
+fn print_error(error: &Error) {
+    let label = format!("error[{}]: ", error.code());
+    print_labelled(AnsiColor::Red.on_default().bold(), &label, &error.to_string());
+}
+
+fn print_labelled(style: Style, label: &str, text: &str) {
     let _ = writeln!(anstream::stderr(), "{style}{}{style:#}{}", printable(label), printable(text));
-}
-
-/// A key that was pasted in the wrong place must not come back in the error.
-fn without_keys(message: &str) -> String {
-    let mut parts = message.split(KEY_PREFIX);
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |text, part| {
-        let rest =
-            part.trim_start_matches("0x").trim_start_matches(|c: char| c.is_ascii_hexdigit());
-        if part.len() - rest.len() > 8 {
-            format!("{text}{KEY_PREFIX}…{rest}")
-        } else {
-            format!("{text}{KEY_PREFIX}{part}")
-        }
-    })
-}
-
-/// A bar on standard error, which shows only on a terminal and leaves nothing behind.
-pub(crate) fn progress(label: &'static str, length: Option<u64>) -> ProgressBar {
-    if !io::stderr().is_terminal() {
-        return ProgressBar::hidden();
-    }
-    let template = if length.is_some() {
-        "{msg} {wide_bar} {percent}% {eta}"
-    } else {
-        "{msg} {spinner} {elapsed}"
-    };
-    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    bar.with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
 }

@@ -1,83 +1,104 @@
 //! Questions, which are asked only on a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::time::Duration;
 
-use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 
 use crate::Result;
 use crate::system::signals;
 
+/// The longest answer that is read.
 pub(crate) const MAX_LINE_BYTES: usize = 1_024;
+/// How often a hidden prompt updates its text and checks for a signal.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
+/// Whether a person can see a question and answer it on standard input.
 pub(crate) fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
 /// Whether a hidden question can be asked, which does not need standard input.
 pub(crate) fn has_terminal() -> bool {
-    can_ask() || (io::stderr().is_terminal() && std::fs::File::open("/dev/tty").is_ok())
+    can_ask() || (io::stderr().is_terminal() && File::open("/dev/tty").is_ok())
 }
 
-/// The next line of standard input, or `None` at its end.
+/// The next line of standard input, trimmed, or `None` at its end.
 pub(crate) fn read_line() -> Result<Option<String>> {
-    let mut line = Vec::new();
-    io::BufRead::read_until(
-        &mut io::Read::take(io::stdin().lock(), MAX_LINE_BYTES as u64),
-        b'\n',
-        &mut line,
-    )?;
-    Ok((!line.is_empty()).then(|| encoding_rs::UTF_8.decode(&line).0.trim().to_owned()))
+    let mut bytes = Vec::new();
+    io::stdin().lock().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes)?;
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    let (line, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(Some(line.trim().to_owned()))
 }
 
+/// Asks a yes-or-no question. Anything but a yes is a no.
 pub(crate) fn confirm(question: &str) -> Result<bool> {
     write!(io::stderr(), "{question} [y/N] ")?;
-    Ok(read_line()?.is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "y" | "yes")))
+    let Some(answer) = read_line()? else { return Ok(false) };
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }
 
+/// How a prompt ended.
 pub(crate) enum Typed {
+    /// The user entered this line.
     Line(String),
-    /// The question no longer stands.
+    /// The question no longer applies.
     Withdrawn,
+    /// By Ctrl-C, Ctrl-D or a signal.
     Interrupted,
 }
 
 /// Reads a line without showing it, not even its length, which would give a move away.
-/// `question` is asked for its text a few times a second, and withdraws by giving none.
+/// `question` is called a few times a second for the prompt's text, and `None` withdraws it.
 pub(crate) fn hidden(mut question: impl FnMut() -> Option<String>) -> Result<Typed> {
-    let _raw = RawMode::enter()?;
-    let (mut line, mut shown) = (String::new(), String::new());
+    let _raw_mode = RawMode::enter()?;
+    let mut line = String::new();
+    let mut shown_text = String::new();
     while !signals::stopped() {
         let Some(text) = question() else { return Ok(Typed::Withdrawn) };
-        if text != shown {
+        if text != shown_text {
             write!(io::stderr(), "\r{}{text}", Clear(ClearType::CurrentLine))?;
-            shown = text;
+            shown_text = text;
         }
-        let event = event::poll(Duration::from_millis(200))?.then(event::read).transpose()?;
-        let Some(Event::Key(key)) = event
-            .filter(|event| matches!(event, Event::Key(key) if key.kind != KeyEventKind::Release))
-        else {
-            continue;
-        };
-        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            (KeyCode::Char('c' | 'd'), true) => break,
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => return Ok(Typed::Line(line)),
-            (KeyCode::Backspace, _) => drop(line.pop()),
-            (KeyCode::Char('u'), true) => line.clear(),
-            (KeyCode::Char(c), false) if line.len() < MAX_LINE_BYTES => line.push(c),
+        let Some(key) = poll_key_press()? else { continue };
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        match key.code {
+            KeyCode::Enter => return Ok(Typed::Line(line)),
+            KeyCode::Char('j') if has_control => return Ok(Typed::Line(line)),
+            KeyCode::Char('c' | 'd') if has_control => break,
+            KeyCode::Char('u') if has_control => line.clear(),
+            KeyCode::Char(c) if !has_control && line.len() < MAX_LINE_BYTES => line.push(c),
+            KeyCode::Backspace => {
+                line.pop();
+            }
             _ => {}
         }
     }
     Ok(Typed::Interrupted)
 }
 
-/// Gives the terminal back however the question ends.
+fn poll_key_press() -> io::Result<Option<KeyEvent>> {
+    if !event::poll(POLL_INTERVAL)? {
+        return Ok(None);
+    }
+    match event::read()? {
+        Event::Key(key) if key.kind != KeyEventKind::Release => Ok(Some(key)),
+        _ => Ok(None),
+    }
+}
+
+/// Restores the terminal however the question ends.
 struct RawMode;
 
 impl RawMode {
     fn enter() -> io::Result<Self> {
-        terminal::enable_raw_mode().map(|()| Self)
+        terminal::enable_raw_mode()?;
+        Ok(Self)
     }
 }
 
