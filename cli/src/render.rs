@@ -1,8 +1,24 @@
 //! Games, lists, tables and plots, in words, JSON and CSV.
+//!
+//! `games.rs` puts games, events and accounts into words, and `hints.rs` suggests the next command.
+//! `notices.rs` warns of trouble with the ledger, and `properties.rs` reports on the contract's
+//! properties. `tables.rs` aligns columns, and `counts.rs` gives numbers their nouns. `listing.rs`
+//! prints paged lists, `league.rs` shows a league's results, and `plot.rs` draws SVG.
 
+pub(crate) mod counts;
+pub(crate) mod games;
+pub(crate) mod hints;
 pub(crate) mod league;
 pub(crate) mod listing;
+pub(crate) mod notices;
 pub(crate) mod plot;
-pub(crate) mod games;
+pub(crate) mod properties;
+pub(crate) mod tables;
 
-pub(crate) use games as present;
+/// Other paths for items of the modules above.
+pub(crate) mod present {
+    pub(crate) use super::counts::count;
+    pub(crate) use super::games::standing;
+    pub(crate) use super::notices::warn_of;
+    pub(crate) use super::tables::{facts, table};
+}

@@ -1,17 +1,21 @@
-//! Lists: a page or all of them, as a table, JSON or CSV, printed as they are read.
+//! Lists: one page or all of them, as a table, JSON or CSV, printed as they are read.
+//!
+//! `columns.rs` flattens the rows for CSV.
 
 mod columns;
 
 use clap::Args;
-use rps_client::describe::printable_json;
+use rps_client::describe::{printable, printable_json};
 use rps_client::{Code, Error, Paging};
 use rps_simulator::values;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::tables;
 use crate::Result;
-use crate::render::present;
-use crate::terminal::output::{Output, Report};
+use crate::terminal::output::Output;
+use crate::terminal::report::Report;
+pub(crate) use ListOutputArgs as Form;
 pub(crate) use columns::Columns;
 
 #[derive(Args, Clone, Copy)]
@@ -23,11 +27,11 @@ pub(crate) struct ListArgs {
     #[arg(long, value_name = "NEXT", value_parser = values::number::<u64>)]
     cursor: Option<u64>,
     #[command(flatten)]
-    form: Form,
+    output: ListOutputArgs,
 }
 
 #[derive(Args, Clone, Copy)]
-pub(crate) struct Form {
+pub(crate) struct ListOutputArgs {
     /// Every row, and not one page
     #[arg(long)]
     all: bool,
@@ -36,88 +40,143 @@ pub(crate) struct Form {
     csv: bool,
 }
 
-impl From<Form> for ListArgs {
-    fn from(form: Form) -> Self {
-        Self { limit: None, cursor: None, form }
+/// For a list that has no pages.
+impl From<ListOutputArgs> for ListArgs {
+    fn from(output: ListOutputArgs) -> Self {
+        Self { limit: None, cursor: None, output }
     }
+}
+
+impl ListArgs {
+    fn format(self, output: Output) -> Result<ListFormat> {
+        if self.output.csv && output.json {
+            Err(Error::new(Code::BadUsage, "choose one of --csv and --json"))
+        } else if self.output.csv {
+            Ok(ListFormat::Csv)
+        } else if output.json {
+            Ok(ListFormat::Json)
+        } else {
+            Ok(ListFormat::Table)
+        }
+    }
+
+    fn page_size(self) -> Paging {
+        match self.limit {
+            Some(limit) => Paging::first(limit),
+            None if self.output.all => Paging::LARGEST,
+            None => Paging::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ListFormat {
+    Table,
+    Json,
+    Csv,
 }
 
 /// How one kind of list is shown.
 pub(crate) struct Listing<'a, T> {
-    /// The JSON's other fields.
+    /// An object with the JSON's other fields.
     pub(crate) about: Value,
     /// The JSON field that holds the rows.
     pub(crate) name: &'a str,
+    /// The columns of the CSV.
     pub(crate) columns: Columns,
+    /// The header of the table, which may be empty.
     pub(crate) header: &'a [&'a str],
+    /// Makes the cells of one row of the table.
     pub(crate) row: &'a dyn Fn(&T) -> Vec<String>,
+    /// Printed instead of a table with no rows.
     pub(crate) if_empty: &'a str,
 }
 
 impl<T: Serialize> Listing<'_, T> {
-    /// `read` gives one page's rows, and the cursor of the next.
+    /// Prints the list. `read_page` returns one page's rows, and the cursor of the next.
     pub(crate) fn show(
         &self,
         output: Output,
         args: ListArgs,
-        read: impl Fn(Paging) -> Result<(Vec<T>, Option<u64>)>,
+        read_page: impl Fn(Paging) -> Result<(Vec<T>, Option<u64>)>,
     ) -> Result {
-        let Form { all, csv } = args.form;
-        if csv && output.json {
-            return Err(Error::new(Code::BadUsage, "choose one of --csv and --json"));
-        }
-        let size =
-            args.limit.map_or(if all { Paging::LARGEST } else { Paging::default() }, Paging::first);
-        let (mut cursor, mut shown) = (args.cursor, 0);
-        let (mut rows, mut next) = read(size.at(cursor))?;
-        output.print(&self.opening(output, csv))?;
-        loop {
-            output.print(&self.page(output, csv, &rows, shown == 0)?)?;
-            shown += rows.len();
-            if !all || next.is_none() || next == cursor {
-                break;
+        let format = args.format(output)?;
+        let page_size = args.page_size();
+        let mut cursor = args.cursor;
+        let mut rows_printed = 0;
+        // Nothing is printed before the first read, so that its error can be the only output.
+        let mut page = read_page(page_size.at(cursor))?;
+        output.print_raw(&self.preamble(format))?;
+        let next_cursor = loop {
+            let (rows, next_cursor) = page;
+            output.print_raw(&self.render_page(format, &rows, rows_printed)?)?;
+            rows_printed += rows.len();
+            if !args.output.all || next_cursor.is_none() || next_cursor == cursor {
+                break next_cursor;
             }
-            cursor = next;
-            // A list that is cut short must not look whole, so its JSON stays open.
-            (rows, next) = read(size.at(cursor))
-                .inspect_err(|_| _ = output.print(if output.json { "\n" } else { "" }))?;
+            cursor = next_cursor;
+            page = read_page(page_size.at(cursor)).inspect_err(|_| {
+                // A list that is cut short must not look whole, so its JSON stays open, and only
+                // the line is ended. The read's error matters more than one from this write.
+                if format == ListFormat::Json {
+                    let _ = output.print_raw("\n");
+                }
+            })?;
+        };
+        if format == ListFormat::Json {
+            output.print_raw(&format!("],\"next\":{}}}\n", json!(next_cursor)))?;
         }
-        if output.json {
-            output.print(&format!("],\"next\":{}}}\n", json!(next)))?;
+
+        let mut report = Report::default();
+        if rows_printed == 0 && format == ListFormat::Table {
+            report = report.line(self.if_empty);
         }
-        let more = next.map(|cursor| format!("There is more: add --all, or --cursor {cursor}"));
-        Ok(Report::default().lines((shown == 0 && !csv).then(|| self.if_empty.into())).hints(more))
+        if let Some(cursor) = next_cursor {
+            report = report.hint(format!("There is more: add --all, or --cursor {cursor}"));
+        }
+        Ok(report)
     }
 
-    fn opening(&self, output: Output, csv: bool) -> String {
-        if !output.json {
-            return if csv { self.columns.header() } else { String::new() };
+    /// What comes before the first page. For JSON, that is the document up to the rows' `[`.
+    fn preamble(&self, format: ListFormat) -> String {
+        match format {
+            ListFormat::Table => String::new(),
+            ListFormat::Csv => self.columns.header(),
+            ListFormat::Json => {
+                let mut document = self.about.clone();
+                document[self.name] = json!([]);
+                printable_json(document.to_string().trim_end_matches("]}"))
+            }
         }
-        let mut empty = self.about.clone();
-        empty[self.name] = json!([]);
-        printable_json(empty.to_string().trim_end_matches("]}"))
     }
 
-    fn page(&self, output: Output, csv: bool, rows: &[T], is_first: bool) -> Result<String> {
-        if csv {
-            return self.columns.rows(rows.iter().map(|row| json!(row)));
+    fn render_page(&self, format: ListFormat, rows: &[T], rows_before: usize) -> Result<String> {
+        match format {
+            ListFormat::Table => Ok(self.table_page(rows, rows_before)),
+            ListFormat::Json => Ok(json_page(rows, rows_before)),
+            ListFormat::Csv => self.columns.rows(rows.iter().map(|row| json!(row))),
         }
-        if output.json {
-            let comma = |place| if is_first && place == 0 { "" } else { "," };
-            let items = rows
-                .iter()
-                .enumerate()
-                .map(|(place, row)| format!("{}{}", comma(place), json!(row)));
-            return Ok(printable_json(&String::from_iter(items)));
+    }
+
+    fn table_page(&self, rows: &[T], rows_before: usize) -> String {
+        if rows.is_empty() {
+            return String::new();
         }
         // Every page is laid out under the header, so that its columns seldom move.
-        let lines = present::table(self.header, rows.iter().map(self.row), "");
-        let skipped =
-            if rows.is_empty() { 1 } else { usize::from(!is_first && !self.header.is_empty()) };
-        Ok(lines
-            .iter()
-            .skip(skipped)
-            .map(|line| rps_client::describe::printable(line) + "\n")
-            .collect())
+        let lines = tables::table(self.header, rows.iter().map(self.row), "");
+        let repeats_header = rows_before > 0 && !self.header.is_empty();
+        let lines = if repeats_header { &lines[1..] } else { &lines[..] };
+        lines.iter().map(|line| printable(line) + "\n").collect()
     }
+}
+
+fn json_page(rows: &[impl Serialize], rows_before: usize) -> String {
+    let mut text = String::new();
+    for (index, row) in rows.iter().enumerate() {
+        if rows_before + index > 0 {
+            text.push(',');
+        }
+        text += &json!(row).to_string();
+    }
+    printable_json(&text)
 }

@@ -1,4 +1,6 @@
 //! JSON rows as CSV that a spreadsheet reads as data.
+//!
+//! A column's name is a path into the row, such as `terms.bet` or `score.0`.
 
 use rps_client::Error;
 use rps_client::describe::printable;
@@ -6,79 +8,92 @@ use serde_json::Value;
 
 use crate::Result;
 
-const TERMS: &str =
+const TERMS_FIELDS: &str =
     "bet bond wins rounds gestures commit_timeout_ms reveal_timeout_ms join_timeout_ms fee_bps";
-const COMMITMENT: &str = "scheme digest hint";
-/// The fields that hold what someone wrote. `events` is a list of any length, and stays JSON.
-const WRITTEN: [&str; 3] = ["name", "action.name", "events"];
+const COMMITMENT_FIELDS: &str = "scheme digest hint";
+const PAIR_FIELDS: &str = "0 1";
+/// The columns that hold what a user wrote. `events` is a list of any length, and stays JSON.
+const USER_TEXT_COLUMNS: [&str; 3] = ["name", "action.name", "events"];
+/// A spreadsheet runs a cell that starts with one of these as a formula.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// Every field that a row of one list can have, so that the header can come before any row.
 pub(crate) struct Columns(Vec<String>);
 
 impl Columns {
-    /// The names, with spaces between. Terms, commitments and pairs are spread out.
+    /// From names with spaces between. Terms, commitments and pairs get a column for each part.
     pub(crate) fn of(names: &str) -> Self {
-        Self(names.split_whitespace().flat_map(spread).collect())
+        Self(names.split_whitespace().flat_map(expand).collect())
     }
 
-    /// Without a byte-order mark, Excel takes anything but ASCII for its own code page.
+    /// The first line of the CSV.
     pub(super) fn header(&self) -> String {
-        let has_text = self.0.iter().any(|name| WRITTEN.contains(&name.as_str()));
-        format!("{}{}\r\n", if has_text { "\u{feff}" } else { "" }, self.0.join(","))
+        // Without a byte-order mark, Excel takes anything but ASCII for its own code page.
+        let has_user_text = self.0.iter().any(|column| is_user_text(column));
+        let byte_order_mark = if has_user_text { "\u{feff}" } else { "" };
+        format!("{byte_order_mark}{}\r\n", self.0.join(","))
     }
 
+    /// A line of CSV for each row.
     pub(super) fn rows(&self, rows: impl Iterator<Item = Value>) -> Result<String> {
         let mut writer =
             csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
         for row in rows {
-            writer
-                .write_record(self.0.iter().map(|name| cell(&row, name)))
-                .map_err(Error::storage)?;
+            let cells = self.0.iter().map(|column| cell(&row, column));
+            writer.write_record(cells).map_err(Error::storage)?;
         }
-        String::from_utf8(writer.into_inner().map_err(Error::storage)?).map_err(Error::storage)
+        let bytes = writer.into_inner().map_err(Error::storage)?;
+        String::from_utf8(bytes).map_err(Error::storage)
     }
 }
 
-fn spread(name: &str) -> Vec<String> {
-    let parts = match name.rsplit('.').next().unwrap_or(name) {
-        "terms" => TERMS,
-        "score" | "committed" | "revealed" | "commitments" => "0 1",
-        _ if name == "action.commitment"
-            || (name.starts_with("commitments.") && name.ends_with(['0', '1'])) =>
-        {
-            COMMITMENT
-        }
-        _ => return vec![name.into()],
-    };
-    parts.split(' ').flat_map(|part| spread(&format!("{name}.{part}"))).collect()
+fn is_user_text(column: &str) -> bool {
+    USER_TEXT_COLUMNS.contains(&column)
 }
 
-fn cell(row: &Value, name: &str) -> String {
-    let step = |value, part: &str| {
-        part.parse::<usize>()
-            .map_or_else(|_| Value::get(value, part), |place| Value::get(value, place))
+/// The columns for the field at `path`: itself, or those of each of its parts.
+fn expand(path: &str) -> Vec<String> {
+    let field = path.rsplit_once('.').map_or(path, |(_, field)| field);
+    let is_commitment = matches!(path, "action.commitment" | "commitments.0" | "commitments.1");
+    let parts = match field {
+        "terms" => TERMS_FIELDS,
+        "score" | "committed" | "revealed" | "commitments" => PAIR_FIELDS,
+        _ if is_commitment => COMMITMENT_FIELDS,
+        _ => return vec![path.into()],
     };
-    let text = match name.split('.').try_fold(row, step) {
+    parts.split(' ').flat_map(|part| expand(&format!("{path}.{part}"))).collect()
+}
+
+fn cell(row: &Value, column: &str) -> String {
+    let text = match value_at(row, column) {
         None | Some(Value::Null) => return String::new(),
         Some(Value::String(text)) => text.clone(),
         Some(other) => other.to_string(),
     };
-    if WRITTEN.contains(&name) { inert(&printable(&text)) } else { text }
+    if is_user_text(column) { escape_formulas(&printable(&text)) } else { text }
+}
+
+fn value_at<'a>(row: &'a Value, path: &str) -> Option<&'a Value> {
+    let mut value = row;
+    for part in path.split('.') {
+        value = match part.parse::<usize>() {
+            Ok(index) => value.get(index)?,
+            Err(_) => value.get(part)?,
+        };
+    }
+    Some(value)
 }
 
 /// Puts an apostrophe wherever a formula could start. Where a comma is the decimal point,
 /// spreadsheets start a new cell at each semicolon.
-fn inert(text: &str) -> String {
-    let guarded = text.split(';').map(|part| {
-        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        format!(
-            "{}{part}",
-            if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
-                "'"
-            } else {
-                ""
-            }
-        )
-    });
-    Vec::from_iter(guarded).join(";")
+fn escape_formulas(text: &str) -> String {
+    let mut escaped = String::new();
+    for part in text.split_inclusive(';') {
+        let content = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        if content.starts_with(FORMULA_STARTS) {
+            escaped.push('\'');
+        }
+        escaped.push_str(part);
+    }
+    escaped
 }
