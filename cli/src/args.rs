@@ -1,11 +1,17 @@
-//! The arguments that every command takes, and the groups that several share.
+//! The arguments that every command takes, and the groups and value parsers that several share.
+//!
+//! `network.rs` handles the arguments that are network addresses.
+
+pub(crate) mod network;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Terms};
+use rps_client::{Code, Error};
+use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Salt, Terms};
 use rps_simulator::values::{self, StatedTerms, ValueError};
+use strum::EnumString;
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -48,29 +54,22 @@ pub(crate) struct Globals {
     pub(crate) json: bool,
 }
 
-/// A path, in which `~` is the user's home even where the shell has left it, as in `--home=~/game`.
-pub(crate) fn path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(expand_home)
-}
-
-pub(crate) fn expand_home(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let Ok(rest) = path.strip_prefix("~") else { return Ok(path) };
-    Ok(dirs::home_dir()
-        .ok_or("this user has no home folder for ~ to stand for: write the whole path")?
-        .join(rest))
-}
-
-/// The move that `text` names, if a game of so many gestures has it.
-pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
-    MoveCode::from(values::gesture(text).ok()?).among(gestures)
-}
-
-pub(crate) fn game_id(text: &str) -> Result<GameId, ValueError> {
-    values::id(text, "game").map(GameId)
-}
-
-pub(crate) fn room_id(text: &str) -> Result<RoomId, ValueError> {
-    values::id(text, "room").map(RoomId)
+/// One variant for each field of [`Globals`]. It parses from the field's name, which is clap's id.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum GlobalOption {
+    Home,
+    Signer,
+    Node,
+    Log,
+    ToHeight,
+    DryRun,
+    SignOnly,
+    Unsigned,
+    Nonce,
+    Expires,
+    Yes,
+    Json,
 }
 
 #[derive(Args)]
@@ -80,7 +79,7 @@ pub(crate) struct TermsArgs {
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
     bond: Option<Amount>,
     /// First to N/2+1 wins; drawn rounds are played again
-    #[arg(long, value_name = "N", value_parser = best_of, conflicts_with = "wins")]
+    #[arg(long, value_name = "N", value_parser = wins_for_best_of, conflicts_with = "wins")]
     best_of: Option<u32>,
     /// Round wins that take the match [default: the rounds]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
@@ -105,29 +104,33 @@ pub(crate) struct TermsArgs {
     fee: Option<u32>,
 }
 
-/// The wins that take a best-of-N match.
-fn best_of(text: &str) -> Result<u32, Box<dyn std::error::Error + Send + Sync>> {
+impl TermsArgs {
+    /// The terms that were given, with no defaults filled in.
+    pub(crate) fn stated(&self) -> StatedTerms {
+        StatedTerms {
+            bond: self.bond,
+            wins: self.wins.or(self.best_of),
+            rounds: self.rounds,
+            gestures: self.gestures,
+            commit_timeout_ms: self.commit_timeout,
+            reveal_timeout_ms: self.reveal_timeout,
+            join_timeout_ms: self.join_timeout,
+            fee_bps: self.fee,
+        }
+    }
+}
+
+/// Parses the N of a best-of-N match, and returns the wins that take it.
+fn wins_for_best_of(text: &str) -> Result<u32, Box<dyn std::error::Error + Send + Sync>> {
     match values::number::<u32>(text)? {
         0 => Err("a match has at least one round".into()),
         rounds => Ok(rounds / 2 + 1),
     }
 }
 
-impl TermsArgs {
-    pub(crate) fn stated(&self) -> StatedTerms {
-        let mut stated = StatedTerms::default();
-        (stated.bond, stated.fee_bps, stated.gestures) = (self.bond, self.fee, self.gestures);
-        (stated.wins, stated.rounds) = (self.wins.or(self.best_of), self.rounds);
-        (stated.commit_timeout_ms, stated.reveal_timeout_ms) =
-            (self.commit_timeout, self.reveal_timeout);
-        stated.join_timeout_ms = self.join_timeout;
-        stated
-    }
-}
-
 /// A bet and the terms around it.
 #[derive(Args)]
-pub(crate) struct Offer {
+pub(crate) struct OfferArgs {
     /// Each player's share of the pot: 0.1RPS, or 10000000 in base units
     #[arg(value_parser = values::amount, allow_negative_numbers = true)]
     bet: Amount,
@@ -135,8 +138,55 @@ pub(crate) struct Offer {
     terms: TermsArgs,
 }
 
-impl Offer {
+impl OfferArgs {
+    /// The complete terms, with a default for each that was left out.
     pub(crate) fn terms(&self) -> Terms {
         self.terms.stated().with_bet(self.bet)
     }
+}
+
+/// A path, in which `~` is the user's home even where the shell has left it, as in `--home=~/game`.
+pub(crate) fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(expand_home)
+}
+
+/// Replaces a leading `~` with the user's home folder.
+pub(crate) fn expand_home(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let Ok(rest) = path.strip_prefix("~") else { return Ok(path) };
+    let home = dirs::home_dir()
+        .ok_or("this user has no home folder for ~ to stand for: write the whole path")?;
+    Ok(home.join(rest))
+}
+
+/// Parses a game's id, such as `7` or `#7`.
+pub(crate) fn game_id(text: &str) -> Result<GameId, ValueError> {
+    values::id(text, "game").map(GameId)
+}
+
+/// Parses a room's id, such as `7` or `#7`.
+pub(crate) fn room_id(text: &str) -> Result<RoomId, ValueError> {
+    values::id(text, "room").map(RoomId)
+}
+
+/// The move that `text` names, if a game with this many gestures has it.
+pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
+    let gesture = values::gesture(text).ok()?;
+    MoveCode::from(gesture).among(gestures)
+}
+
+/// Parses a move. This is not left to clap, whose error would repeat the secret text.
+pub(crate) fn parse_move(text: &str) -> Result<Move, Error> {
+    values::gesture(text).map_err(|error| Error::new(Code::BadUsage, error))
+}
+
+/// Parses a salt. This is not left to clap, whose error would repeat the secret text.
+pub(crate) fn parse_salt(text: &str) -> Result<Salt, Error> {
+    let bytes = values::bytes(text)
+        .map_err(|error| Error::new(Code::BadSalt, format!("bad salt: {error}")))?;
+    if bytes.len() > Salt::MAX_BYTES {
+        let message =
+            format!("the salt has {} bytes, and the contract takes at most 64", bytes.len());
+        return Err(Error::new(Code::BadSalt, message));
+    }
+    Ok(Salt(bytes))
 }

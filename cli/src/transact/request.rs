@@ -8,96 +8,115 @@ use serde_json::json;
 
 use crate::Result;
 use crate::home::stored::{self, Stored};
-use crate::render::present;
+use crate::render::games::name_and_address;
+use crate::render::tables;
 use crate::session::Session;
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
+/// What `--unsigned` prints and `tx sign` reads: a transaction with an address for its public key.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Request {
-    pub(crate) chain_id: Hash,
+pub(crate) struct SigningRequest {
+    pub(super) chain_id: Hash,
+    /// Who must sign it.
     pub(crate) sender: Address,
-    pub(crate) nonce: u64,
+    pub(super) nonce: u64,
     /// The ledger's time when it was made. It is not signed, and only puts the expiry into words.
-    pub(crate) time_ms: u64,
-    pub(crate) expires_ms: u64,
-    pub(crate) action: Action,
+    pub(super) time_ms: u64,
+    pub(super) expires_ms: u64,
+    pub(super) action: Action,
 }
 
-impl Stored for Request {
+impl Stored for SigningRequest {
     const VERSION: u32 = 1;
     const KIND: &str = "a request from --unsigned";
 }
 
-impl Request {
-    fn transaction(&self, public_key: PublicKey) -> Result<Transaction> {
-        let &Self { chain_id, nonce, expires_ms, .. } = self;
-        let transaction =
-            Transaction { chain_id, public_key, nonce, expires_ms, action: self.action.clone() };
-        Ok(transaction.check_form().map(|()| transaction)?)
+impl SigningRequest {
+    /// Fails if the transaction would be malformed.
+    fn to_transaction(&self, public_key: PublicKey) -> Result<Transaction> {
+        let transaction = Transaction {
+            chain_id: self.chain_id,
+            public_key,
+            nonce: self.nonce,
+            expires_ms: self.expires_ms,
+            action: self.action.clone(),
+        };
+        transaction.check_form()?;
+        Ok(transaction)
     }
 
-    pub(crate) fn unsigned(&self) -> Result {
-        self.transaction(PublicKey([0; 32]))?;
+    /// Reports the request itself, as JSON with or without `--json`.
+    pub(super) fn report_unsigned(&self) -> Result {
+        // Any public key will do to check the form.
+        self.to_transaction(PublicKey([0; 32]))?;
         let json = stored::to_json(self);
         Ok(Report::new(&json).line(describe::printable_json(&json.to_string())))
     }
 
-    pub(crate) fn signed_by(&self, key: &Key) -> Result {
-        let signed = key.sign(self.transaction(key.public_key())?);
+    /// Signs the request, and reports the transaction as hex.
+    pub(crate) fn report_signed(&self, key: &Key) -> Result {
+        let signed = key.sign(self.to_transaction(key.public_key())?);
         let hex = const_hex::encode(signed.to_bytes());
-        Ok(Report::new(json!({ "transaction": hex, "tx": signed.hash(), "nonce": self.nonce, "expires_ms": self.expires_ms })).line(hex))
+        let json = json!({
+            "transaction": hex,
+            "tx": signed.hash(),
+            "nonce": self.nonce,
+            "expires_ms": self.expires_ms,
+        });
+        Ok(Report::new(json).line(hex))
     }
 
     /// Everything that would be signed. Addresses are whole, since their ends can be imitated.
-    pub(crate) fn in_words(&self, session: &Session) -> Vec<String> {
-        let [lasts, ends] =
-            [self.expires_ms.saturating_sub(self.time_ms), self.expires_ms].map(describe::duration);
-        present::facts([
-            ("Signer", present::account(session, self.sender)),
-            ("Action", action_in_words(session, &self.action)),
+    pub(crate) fn describe(&self, session: &Session) -> Vec<String> {
+        let lifetime = describe::duration(self.expires_ms.saturating_sub(self.time_ms));
+        let expiry = describe::duration(self.expires_ms);
+        let expires =
+            format!("{expiry} after genesis, which it says is {lifetime} after it was made");
+        tables::facts([
+            ("Signer", name_and_address(session, self.sender)),
+            ("Action", describe_action(session, &self.action)),
             ("Nonce", self.nonce.to_string()),
-            (
-                "Expires",
-                format!("{ends} after genesis, which it says is {lasts} after it was made"),
-            ),
+            ("Expires", expires),
             ("Chain", self.chain_id.to_string()),
         ])
     }
 }
 
-fn action_in_words(session: &Session, action: &Action) -> String {
-    let (who, terms) = (|address: &Address| present::account(session, *address), describe::terms);
+fn describe_action(session: &Session, action: &Action) -> String {
     match action {
-        Action::Transfer { to, amount } => format!("pay {amount} to {}", who(to)),
-        Action::CreateGame { terms: offered, opponent } => {
-            format!(
-                "offer a game to {}: {}",
-                opponent.as_ref().map_or("anyone".into(), who),
-                terms(offered)
-            )
+        Action::Transfer { to, amount } => {
+            format!("pay {amount} to {}", name_and_address(session, *to))
         }
-        Action::JoinGame { game, terms: seen } => format!("join game {game}: {}", terms(seen)),
+        Action::CreateGame { terms, opponent } => {
+            let opponent = match opponent {
+                Some(address) => name_and_address(session, *address),
+                None => "anyone".into(),
+            };
+            format!("offer a game to {opponent}: {}", describe::terms(terms))
+        }
+        Action::JoinGame { game, terms } => format!("join game {game}: {}", describe::terms(terms)),
         Action::CommitMove { game, round, commitment } => {
-            let kind =
+            let scheme =
                 if matches!(commitment, Commitment::Bound { .. }) { "bound" } else { "portable" };
-            format!(
-                "commit to the {kind} digest {} in round {round} of game {game}",
-                commitment.digest()
-            )
+            let digest = commitment.digest();
+            format!("commit to the {scheme} digest {digest} in round {round} of game {game}")
         }
         Action::RevealMove { game, gesture, salt } => {
             format!("reveal {gesture}, with the salt {salt}, in game {game}")
         }
         Action::ClaimTimeout { game } => format!("claim the timeout of game {game}"),
         Action::CancelGame { game } => format!("withdraw the offer of game {game}"),
-        Action::CreateRoom { name, terms: set } => {
-            format!("open a room, \"{}\": {}", name.replace('\n', "\\n"), terms(set))
+        Action::CreateRoom { name, terms } => {
+            let name = name.replace('\n', "\\n");
+            format!("open a room, \"{name}\": {}", describe::terms(terms))
         }
-        Action::UpdateRoom { room, terms: set } => {
-            format!("give room {room} new terms: {}", terms(set))
+        Action::UpdateRoom { room, terms } => {
+            format!("give room {room} new terms: {}", describe::terms(terms))
         }
         Action::CloseRoom { room } => format!("close room {room} for good"),
-        Action::EnterRoom { room, terms: seen } => format!("enter room {room}: {}", terms(seen)),
+        Action::EnterRoom { room, terms } => {
+            format!("enter room {room}: {}", describe::terms(terms))
+        }
         other => json!(other).to_string(),
     }
 }

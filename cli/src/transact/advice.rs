@@ -1,0 +1,48 @@
+//! Telling the user what to do about a refusal.
+
+use rps_client::Error;
+use rps_client::reports::GameSummary;
+use rps_contract::{Address, GameId, RefusalCode};
+
+use crate::render::{games, hints};
+use crate::session::Session;
+
+impl Session {
+    /// Adds the fix to a refusal that has one. Any other error is returned as it is.
+    pub(crate) fn add_advice(&self, error: Error, actor: Address, game: Option<GameId>) -> Error {
+        use RefusalCode::*;
+        let Some(code) = error.refusal() else { return error };
+        let advice = match code {
+            InsufficientFunds => {
+                let fund = self.command(&format!("fund {}", self.names().of(&actor)));
+                format!("get more with `{fund}`")
+            }
+            SelfPlay | NotAPlayer | NotCreator | NotOwner | NotInvited => {
+                format!("it was sent as {}: choose another key with --as", self.names().of(&actor))
+            }
+            DuplicateCommitment => "commit again with a new salt".into(),
+            CommitmentMismatch => {
+                "nothing is lost: check the move and salt, and try again before the deadline".into()
+            }
+            TermsMismatch => "they changed just now: run the command again to see them".into(),
+            WrongPhase | DeadlinePassed | DeadlineNotReached | AlreadyCommitted
+            | AlreadyRevealed => return self.add_next_steps(error, game),
+            _ => return error,
+        };
+        error.reworded(|cause| format!("{cause}; {advice}"))
+    }
+
+    /// Adds where the game stands and what to run next, if the game can be read.
+    fn add_next_steps(&self, error: Error, id: Option<GameId>) -> Error {
+        let Some(game) = id.and_then(|id| self.game_if_readable(id)) else { return error };
+        error.reworded(|cause| {
+            let mut lines = vec![cause.to_owned(), games::standing(self.names(), &game)];
+            lines.extend(hints::next_steps(self, &game));
+            lines.join("\n")
+        })
+    }
+
+    fn game_if_readable(&self, id: GameId) -> Option<GameSummary> {
+        self.ledger().ok()?.game_summary(id).ok()
+    }
+}
