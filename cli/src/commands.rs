@@ -1,4 +1,8 @@
-//! Every command.
+//! Every command: its arguments, one call, and a result.
+//!
+//! This file lists the commands and runs the chosen one. `access.rs` says which global options each
+//! takes, and `help.rs` tailors the help and usage errors to that. Every other file holds one
+//! command or a few related ones, which its first line names.
 
 mod access;
 mod backup;
@@ -30,13 +34,16 @@ mod ui;
 mod view;
 mod watch;
 
+use std::ffi::OsString;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rps_node::IndexScope;
+use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::args::Globals;
 use crate::session::Session;
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 use access::Access;
 
 const FIRST_GAME: &str = "\
@@ -61,7 +68,8 @@ pub(crate) struct Cli {
     pub(crate) globals: Globals,
 }
 
-#[derive(Subcommand)]
+#[derive(Subcommand, EnumDiscriminants)]
+#[strum_discriminants(name(CommandName), derive(EnumString), strum(serialize_all = "kebab-case"))]
 pub(crate) enum Command {
     /// Watch a win, a draw, a cancel, both forfeits, a failed cheat and one that works
     #[command(after_help = "Example:\n  rps demo")]
@@ -70,7 +78,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
     )]
-    Play(play::Play),
+    Play(play::PlayArgs),
     /// Watch and play in a browser, also with friends who have only a link
     #[command(
         after_help = "Examples:\n  rps ui\n  rps ui --guests 0.0.0.0:7171\n  rps ui --log game.jsonl"
@@ -84,43 +92,43 @@ pub(crate) enum Command {
     Key(key::Command),
     /// Get play money from the faucet
     #[command(after_help = "Example:\n  rps fund carol 50RPS")]
-    Fund(money::Fund),
+    Fund(money::FundArgs),
     /// Pay another account
     #[command(after_help = "Example:\n  rps transfer bob 1.5RPS --as alice")]
-    Transfer(money::Transfer),
+    Transfer(money::TransferArgs),
     /// Show what an account holds
     #[command(after_help = "Example:\n  rps balance alice")]
-    Balance(money::Balance),
+    Balance(money::BalanceArgs),
     /// Offer a game, and put your stake in escrow
     #[command(
         alias = "create_game",
         after_help = "Example:\n  rps create 0.1RPS --best-of 3 --join-timeout 10m --as alice"
     )]
-    Create(offers::Create),
+    Create(offers::CreateArgs),
     /// Take an offer
     #[command(alias = "join_game", after_help = "Example:\n  rps join 1 --max-stake 1RPS --as bob")]
-    Join(offers::Join),
+    Join(offers::JoinArgs),
     /// Commit to a hidden move
     #[command(alias = "commit_move", after_help = "Example:\n  rps commit 1 rock --as alice")]
-    Commit(moves::Commit),
+    Commit(moves::CommitArgs),
     /// Open your commitment, once both are in
     #[command(alias = "reveal_move", after_help = "Example:\n  rps reveal 1 --as alice")]
-    Reveal(moves::Reveal),
+    Reveal(moves::RevealArgs),
     /// End a game whose deadline has passed
     #[command(alias = "claim_timeout", after_help = "Example:\n  rps claim 1 --as alice")]
-    Claim(offers::Claim),
+    Claim(offers::ClaimArgs),
     /// Withdraw an offer that nobody has joined
     #[command(alias = "cancel_game", after_help = "Example:\n  rps cancel 1 --as alice")]
-    Cancel(offers::Cancel),
+    Cancel(offers::CancelArgs),
     /// Make a portable commitment, without a ledger
     #[command(after_help = "Example:\n  rps hash rock")]
-    Hash(moves::Digests),
+    Hash(moves::HashArgs),
     /// Keep and enter rooms, which pair players on set terms
     #[command(
         subcommand,
         after_help = "Example:\n  rps room create \"Friday night\" 1RPS --join-timeout 10m --as carol"
     )]
-    Room(room::Command),
+    Room(room::RoomCommand),
     /// Move the ledger's clock
     #[command(subcommand, after_help = "Example:\n  rps time advance 5m1s")]
     Time(home::Time),
@@ -131,54 +139,54 @@ pub(crate) enum Command {
     Bot(bot::BotOptions),
     /// Tell a game's state, terms and story
     #[command(after_help = "Examples:\n  rps show 1\n  rps show 7 --log season.log")]
-    Show(show::Show),
+    Show(show::ShowArgs),
     /// Call one of the contract's six views
     #[command(after_help = "Example:\n  rps view get_game_state 1")]
-    View(view::View),
+    View(view::ViewArgs),
     /// Show the head, the clock and the totals
     #[command(after_help = "Example:\n  rps status")]
     Status,
     /// Show a block and its transactions
     #[command(after_help = "Example:\n  rps block 1")]
-    Block(show::Block),
+    Block(show::BlockArgs),
     /// List games, the newest first
     #[command(
         after_help = "Examples:\n  rps games --phase waiting\n  rps games --outcome forfeit --all --csv --log season.log"
     )]
-    Games(lists::Games),
+    Games(lists::GamesArgs),
     /// List what happened to an account
     #[command(after_help = "Example:\n  rps history alice --limit 5")]
-    History(lists::History),
+    History(lists::HistoryArgs),
     /// List players by what they have won
     #[command(after_help = "Example:\n  rps leaderboard --limit 10")]
-    Leaderboard(lists::Leaderboard),
+    Leaderboard(lists::LeaderboardArgs),
     /// Follow events as they happen
     #[command(after_help = "Example:\n  rps watch --game 1")]
-    Watch(watch::Watch),
+    Watch(watch::WatchArgs),
     /// Sign, decode, submit and look up transactions
     #[command(
         subcommand,
         after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
     )]
-    Tx(tx::Command),
+    Tx(tx::TxCommand),
     /// Write the ledger as a log
     #[command(after_help = "Example:\n  rps export game.jsonl")]
-    Export(logs::Export),
+    Export(logs::ExportArgs),
     /// Verify a log, or the ledger in use, from its genesis
     #[command(after_help = "Example:\n  rps replay game.jsonl")]
-    Replay(logs::Replay),
+    Replay(logs::ReplayArgs),
     /// Restore a log into a home with no ledger
     #[command(after_help = "Example:\n  rps import game.jsonl --home restored")]
     Import(home::Import),
     /// Find where two logs part
     #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
-    Diff(logs::Diff),
+    Diff(logs::DiffArgs),
     /// Hold a node to the history that it has signed
     #[command(subcommand, after_help = "Example:\n  rps evidence list")]
     Evidence(evidence::Command),
     /// Run scenarios on a fresh ledger in memory
     #[command(after_help = "Example:\n  rps run win.rps --out win.jsonl")]
-    Run(scenarios::Run),
+    Run(scenarios::RunArgs),
     /// Rank bots by playing every pair, with a log that anyone can verify
     #[command(
         after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league bots/*.py iocaine --repeat 3 --out league.log --plot league.svg\n  rps league old=\"node v1.js\" new=\"node v2.js\""
@@ -186,7 +194,7 @@ pub(crate) enum Command {
     League(league::LeagueOptions),
     /// Set strategies and cheats against each other
     #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
-    Simulate(simulate::Simulate),
+    Simulate(simulate::SimulateArgs),
     /// Try to break this contract, or one of your own
     #[command(
         after_help = "Examples:\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --out findings -- python3 adapter.py\n  rps fuzz --replay findings -- python3 adapter.py\n  rps fuzz --cases 100 --traces traces --move-game"
@@ -194,10 +202,10 @@ pub(crate) enum Command {
     Fuzz(fuzz::Fuzz),
     /// Search every state of a bounded game
     #[command(after_help = "Example:\n  rps check")]
-    Check(proofs::Check),
+    Check(proofs::CheckArgs),
     /// Serve this home's ledger over HTTP
     #[command(after_help = "Example:\n  rps node --listen 127.0.0.1:7070")]
-    Node(serve::Serve),
+    Node(serve::NodeArgs),
     /// Copy this home, keys and faucet included, also while its node runs
     #[command(after_help = "Example:\n  rps backup backups/monday")]
     Backup(backup::Backup),
@@ -213,64 +221,68 @@ pub(crate) enum Command {
 }
 
 impl Cli {
-    /// The command line, and what its command may do.
-    pub(crate) fn read() -> std::result::Result<(Self, Access), clap::Error> {
+    /// Parses a command line, and finds what its command may do. A request for help is an error.
+    pub(crate) fn parse_with_access(
+        arguments: &[OsString],
+    ) -> std::result::Result<(Self, Access), clap::Error> {
         let matches = Self::command()
-            .try_get_matches()
-            .map_err(|error| help::reworded(Self::command(), error))?;
-        let names = std::iter::successors(matches.subcommand(), |(_, inner)| inner.subcommand());
-        let access = Access::of(&Vec::from_iter(names.map(|(name, _)| name)));
-        Ok((Self::from_arg_matches(&matches)?, access))
+            .try_get_matches_from(arguments)
+            .map_err(|error| help::improve_error(Self::command(), arguments, error))?;
+        let cli = Self::from_arg_matches(&matches)?;
+        let nested_name = matches.subcommand().and_then(|(_, nested)| nested.subcommand_name());
+        let access = Access::of(CommandName::from(&cli.command), nested_name);
+        Ok((cli, access))
     }
 }
 
 impl Command {
+    /// Runs the command, unless a global option was given that it cannot honour.
     pub(crate) fn run(self, access: Access, session: &Session) -> Result {
         access.check(&session.options)?;
-        if access == Access::Transacts {
+        if access == Access::SendsOne {
             session.index_only(IndexScope { all_games: true, ..IndexScope::default() });
         }
         match self {
-            Self::Demo => demo::run(session),
-            Self::Play(command) => command.run(session),
-            Self::Ui(command) => command.run(session),
-            Self::Init(command) => command.run(session),
+            Self::Demo => demo::run(),
+            Self::Play(args) => args.run(session),
+            Self::Ui(args) => args.run(session),
+            Self::Init(args) => args.run(session),
             Self::Key(command) => command.run(session),
-            Self::Fund(command) => command.run(session),
-            Self::Transfer(command) => command.run(session),
-            Self::Balance(command) => command.run(session),
-            Self::Create(command) => command.run(session),
-            Self::Join(command) => command.run(session),
-            Self::Commit(command) => command.run(session),
-            Self::Reveal(command) => command.run(session),
-            Self::Claim(command) => command.run(session),
-            Self::Cancel(command) => command.run(session),
-            Self::Hash(command) => command.run(session),
+            Self::Fund(args) => args.run(session),
+            Self::Transfer(args) => args.run(session),
+            Self::Balance(args) => args.run(session),
+            Self::Create(args) => args.run(session),
+            Self::Join(args) => args.run(session),
+            Self::Commit(args) => args.run(session),
+            Self::Reveal(args) => args.run(session),
+            Self::Claim(args) => args.run(session),
+            Self::Cancel(args) => args.run(session),
+            Self::Hash(args) => args.run(),
             Self::Room(command) => command.run(session),
             Self::Time(command) => command.run(session),
-            Self::Bot(command) => command.run(session),
-            Self::Show(command) => command.run(session),
-            Self::View(command) => command.run(session),
+            Self::Bot(args) => args.run(session),
+            Self::Show(args) => args.run(session),
+            Self::View(args) => args.run(session),
             Self::Status => show::status(session),
-            Self::Block(command) => command.run(session),
-            Self::Games(command) => command.run(session),
-            Self::History(command) => command.run(session),
-            Self::Leaderboard(command) => command.run(session),
-            Self::Watch(command) => command.run(session),
+            Self::Block(args) => args.run(session),
+            Self::Games(args) => args.run(session),
+            Self::History(args) => args.run(session),
+            Self::Leaderboard(args) => args.run(session),
+            Self::Watch(args) => args.run(session),
             Self::Tx(command) => command.run(session),
-            Self::Export(command) => command.run(session),
-            Self::Replay(command) => command.run(session),
-            Self::Import(command) => command.run(session),
-            Self::Diff(command) => command.run(session),
+            Self::Export(args) => args.run(session),
+            Self::Replay(args) => args.run(session),
+            Self::Import(args) => args.run(session),
+            Self::Diff(args) => args.run(),
             Self::Evidence(command) => command.run(session),
-            Self::Run(command) => command.run(session),
-            Self::League(command) => command.run(session),
-            Self::Simulate(command) => command.run(session),
-            Self::Fuzz(command) => command.run(session),
-            Self::Check(command) => command.run(session),
-            Self::Node(command) => command.run(session),
-            Self::Backup(command) => command.run(session),
-            Self::Devnet(command) => command.run(session),
+            Self::Run(args) => args.run(),
+            Self::League(args) => args.run(session),
+            Self::Simulate(args) => args.run(),
+            Self::Fuzz(args) => args.run(session),
+            Self::Check(args) => args.run(),
+            Self::Node(args) => args.run(session),
+            Self::Backup(args) => args.run(session),
+            Self::Devnet(args) => args.run(session),
             Self::Completions { shell } => Ok(completions(shell)),
         }
     }

@@ -1,4 +1,18 @@
 //! `rps`: rock-paper-scissors for a stake. This crate holds arguments, keys, and what is shown.
+//!
+//! Each folder imports only from those below it:
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `commands` | Each command's arguments, its call, and its result. Shared logic lives below |
+//! | `transact` | Sending a transaction, or only trying or signing it |
+//! | `render` | Games, lists, tables and plots, in words, JSON and CSV |
+//! | `session` | The ledger in use, and who acts on it |
+//! | `home` | Keys, evidence and the other stored files |
+//! | `bots` | Starting someone's bot, and talking to it |
+//! | `terminal` | Output and prompts |
+//! | `system` | Signals, child processes, and the files that users name |
+//! | `args` | The arguments and value parsers that commands share |
 
 mod args;
 mod bots;
@@ -10,24 +24,31 @@ mod system;
 mod terminal;
 mod transact;
 
+use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use rps_client::Error;
 
+use commands::Cli;
 use session::Session;
 use terminal::output::Output;
 
-type Result<T = terminal::output::Report> = std::result::Result<T, Error>;
+/// By default, the result of a command.
+type Result<T = terminal::report::Report> = std::result::Result<T, Error>;
 
 fn main() -> ExitCode {
-    let (cli, access) = match commands::Cli::read() {
-        Ok(read) => read,
+    let arguments: Vec<OsString> = env::args_os().collect();
+    let (cli, access) = match Cli::parse_with_access(&arguments) {
+        Ok(parsed) => parsed,
         Err(error) => {
-            return Output::new(std::env::args_os().any(|arg| arg == "--json")).unparsed(&error);
+            let wants_json = arguments.iter().any(|argument| argument == "--json");
+            return Output::new(wants_json).finish_unparsed(&error);
         }
     };
     let output = Output::new(cli.globals.json);
-    output.finish(
-        Session::new(cli.globals, output).and_then(|session| cli.command.run(access, &session)),
-    )
+    // The session is dropped before the result is printed, since dropping it may wait and warn.
+    let result =
+        Session::new(cli.globals, output).and_then(|session| cli.command.run(access, &session));
+    output.finish(result)
 }

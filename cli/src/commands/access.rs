@@ -1,95 +1,198 @@
 //! Which of the global options each command takes.
+//!
+//! Help needs this before any command has been parsed, so the matches are on enums of the commands'
+//! names. None has a wildcard: a new command does not compile until it has its access.
+
+use std::fmt::Debug;
+use std::str::FromStr;
 
 use rps_client::{Code, Error};
+use strum::EnumString;
 
+use super::room::RoomCommandName;
+use super::tx::TxCommandName;
+use super::{CommandName, evidence, key};
 use crate::Result;
-use crate::args::Globals;
+use crate::args::{GlobalOption, Globals};
 
 /// What a command does with a home and its ledger.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
-    Nothing,
-    /// Uses the home, and no ledger of another's.
-    Home,
+    /// Uses neither a home nor a ledger.
+    Standalone,
+    /// Uses the home, and no node or log.
+    HomeOnly,
+    /// Makes the home's ledger from a log.
     Imports,
-    /// May ask a node, and sends nothing.
-    Asks,
+    /// Uses the home and may query a node, but sends no transaction.
+    QueriesNode,
+    /// Reads the local ledger, a node or a log.
     Reads,
+    /// Verifies the local ledger, a node or a log from its genesis.
     Replays,
     /// Sends exactly one transaction.
-    Transacts,
+    SendsOne,
+    /// Changes the ledger in some other way, such as by many transactions.
     Writes,
 }
 
 impl Access {
-    /// Of the command that these words name.
-    pub(super) fn of(words: &[&str]) -> Self {
-        match words {
-            ["key", "remove"] | ["evidence", "save" | "check" | "forget"] => Self::Asks,
-            ["init" | "key" | "evidence" | "node" | "backup", ..] | ["tx", "sign"] => Self::Home,
-            ["import"] => Self::Imports,
-            ["room", "list"] | ["tx", "show" | "decode"] => Self::Reads,
-            [
-                "ui" | "balance" | "show" | "view" | "status" | "block" | "games" | "history"
-                | "leaderboard" | "watch" | "export",
-            ] => Self::Reads,
-            ["replay"] => Self::Replays,
-            [
-                "fund" | "transfer" | "create" | "join" | "commit" | "reveal" | "claim" | "cancel"
-                | "room" | "tx",
-                ..,
-            ] => Self::Transacts,
-            ["play" | "time" | "bot", ..] => Self::Writes,
-            _ => Self::Nothing,
+    /// The access of a command, or of the one nested in it that clap calls `nested_name`.
+    pub(super) fn of(command: CommandName, nested_name: Option<&str>) -> Self {
+        use CommandName::*;
+        match command {
+            Demo | Hash | Diff | Run | League | Simulate | Fuzz | Check | Devnet | Completions => {
+                Self::Standalone
+            }
+            Init | Node | Backup => Self::HomeOnly,
+            Import => Self::Imports,
+            Ui | Balance | Show | View | Status | Block | Games | History | Leaderboard | Watch
+            | Export => Self::Reads,
+            Replay => Self::Replays,
+            Fund | Transfer | Create | Join | Commit | Reveal | Claim | Cancel => Self::SendsOne,
+            Play | Time | Bot => Self::Writes,
+            Key => nested_name.map(parse_clap_name).map_or(Self::HomeOnly, Self::of_key),
+            Evidence => nested_name.map(parse_clap_name).map_or(Self::HomeOnly, Self::of_evidence),
+            Room => nested_name.map(parse_clap_name).map_or(Self::SendsOne, Self::of_room),
+            Tx => nested_name.map(parse_clap_name).map_or(Self::SendsOne, Self::of_tx),
         }
     }
 
-    /// Whether the global option with this field's name means anything to the command.
-    pub(super) fn heeds(self, option: &str) -> bool {
-        let reads = matches!(self, Self::Reads | Self::Replays | Self::Transacts);
+    fn of_key(command: KeyCommandName) -> Self {
+        use KeyCommandName::*;
+        match command {
+            New | Import | Export | Encrypt | Decrypt | List => Self::HomeOnly,
+            Remove => Self::QueriesNode,
+        }
+    }
+
+    fn of_evidence(command: EvidenceCommandName) -> Self {
+        use EvidenceCommandName::*;
+        match command {
+            List => Self::HomeOnly,
+            Save | Check | Forget => Self::QueriesNode,
+        }
+    }
+
+    fn of_room(command: RoomCommandName) -> Self {
+        use RoomCommandName::*;
+        match command {
+            List => Self::Reads,
+            Create | Update | Close | Enter => Self::SendsOne,
+        }
+    }
+
+    fn of_tx(command: TxCommandName) -> Self {
+        use TxCommandName::*;
+        match command {
+            Sign => Self::HomeOnly,
+            Decode | Show => Self::Reads,
+            Submit => Self::SendsOne,
+        }
+    }
+
+    /// Whether `option` means anything to the command.
+    pub(super) fn uses(self, option: GlobalOption) -> bool {
+        use GlobalOption::*;
+        let can_read_log = matches!(self, Self::Reads | Self::Replays | Self::SendsOne);
         match option {
-            "json" => true,
-            "home" | "yes" => self != Self::Nothing,
-            "signer" => matches!(self, Self::Reads | Self::Transacts | Self::Writes),
-            "node" => reads || matches!(self, Self::Asks | Self::Writes),
-            "log" => reads,
-            "to_height" => reads || self == Self::Imports,
-            _ => self == Self::Transacts,
+            Json => true,
+            Home | Yes => self != Self::Standalone,
+            Signer => matches!(self, Self::Reads | Self::SendsOne | Self::Writes),
+            Node => can_read_log || matches!(self, Self::QueriesNode | Self::Writes),
+            Log => can_read_log,
+            ToHeight => can_read_log || self == Self::Imports,
+            DryRun | SignOnly | Unsigned | Nonce | Expires => self == Self::SendsOne,
         }
     }
 
     /// Refuses an option that would be ignored: `init --dry-run` must not make a ledger.
     pub(super) fn check(self, options: &Globals) -> Result<()> {
-        let (is_handed_over, transacts) =
-            (options.sign_only || options.unsigned, self == Self::Transacts);
-        let unsent = [options.dry_run, options.sign_only, options.unsigned]
-            .into_iter()
-            .filter(|&given| given)
-            .count();
-        let objections = [
-            (
-                options.log.is_some() && (!self.heeds("log") || (transacts && !options.dry_run)),
-                "--log is for commands that only read, and for --dry-run: `rps import` restores a log as a ledger",
-            ),
-            (
-                options.to_height.is_some()
-                    && options.log.is_none()
-                    && !matches!(self, Self::Replays | Self::Imports),
-                "--to-height needs --log FILE",
-            ),
-            (
-                unsent > 0 && !transacts,
+        let refuse = |message: &str| Err(Error::new(Code::BadUsage, message));
+        let sends_one = self == Self::SendsOne;
+
+        let allows_log = if sends_one { options.dry_run } else { self.uses(GlobalOption::Log) };
+        if options.log.is_some() && !allows_log {
+            return refuse(
+                "--log is for commands that only read, and for --dry-run: `rps import` restores a \
+                 log as a ledger",
+            );
+        }
+        let reads_log = options.log.is_some() || matches!(self, Self::Replays | Self::Imports);
+        if options.to_height.is_some() && !reads_log {
+            return refuse("--to-height needs --log FILE");
+        }
+
+        let no_send_flags = [options.dry_run, options.sign_only, options.unsigned];
+        let no_send_count = no_send_flags.into_iter().filter(|&is_given| is_given).count();
+        if no_send_count > 0 && !sends_one {
+            return refuse(
                 "--dry-run, --sign-only and --unsigned are for commands that send one transaction",
-            ),
-            (unsent > 1, "choose one of --dry-run, --sign-only and --unsigned"),
-            (
-                (options.nonce.is_some() || options.expires.is_some()) && !is_handed_over,
-                "--nonce and --expires need --sign-only or --unsigned",
-            ),
-        ];
-        objections
-            .into_iter()
-            .find(|(applies, _)| *applies)
-            .map_or(Ok(()), |(_, why)| Err(Error::new(Code::BadUsage, why)))
+            );
+        }
+        if no_send_count > 1 {
+            return refuse("choose one of --dry-run, --sign-only and --unsigned");
+        }
+        let prints_transaction = options.sign_only || options.unsigned;
+        if (options.nonce.is_some() || options.expires.is_some()) && !prints_transaction {
+            return refuse("--nonce and --expires need --sign-only or --unsigned");
+        }
+        Ok(())
+    }
+}
+
+/// The variant for a name that clap has given to a command or a global option.
+#[expect(clippy::expect_used, reason = "the names come from our own types, never from the user")]
+pub(super) fn parse_clap_name<T: FromStr<Err: Debug>>(name: &str) -> T {
+    name.parse().expect("help's tests parse the name of every command and global option")
+}
+
+/// The variants of [`key::Command`], without their arguments.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+enum KeyCommandName {
+    New,
+    Import,
+    Export,
+    Encrypt,
+    Decrypt,
+    Remove,
+    List,
+}
+
+/// Keeps the list of names complete.
+impl From<&key::Command> for KeyCommandName {
+    fn from(command: &key::Command) -> Self {
+        match command {
+            key::Command::New { .. } => Self::New,
+            key::Command::Import { .. } => Self::Import,
+            key::Command::Export { .. } => Self::Export,
+            key::Command::Encrypt { .. } => Self::Encrypt,
+            key::Command::Decrypt { .. } => Self::Decrypt,
+            key::Command::Remove { .. } => Self::Remove,
+            key::Command::List(_) => Self::List,
+        }
+    }
+}
+
+/// The variants of [`evidence::Command`], without their arguments.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+enum EvidenceCommandName {
+    List,
+    Save,
+    Check,
+    Forget,
+}
+
+/// Keeps the list of names complete.
+impl From<&evidence::Command> for EvidenceCommandName {
+    fn from(command: &evidence::Command) -> Self {
+        match command {
+            evidence::Command::List(_) => Self::List,
+            evidence::Command::Save { .. } => Self::Save,
+            evidence::Command::Check { .. } => Self::Check,
+            evidence::Command::Forget => Self::Forget,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rps_client::GameFilter;
+use rps_client::describe::Names;
 use rps_client::reports::{GameSummary, HistoryEntry, Standing};
 use rps_contract::{Outcome, PhaseName, RoomId, Seat};
 use rps_node::IndexScope;
@@ -11,11 +12,17 @@ use serde_json::json;
 
 use crate::Result;
 use crate::args::room_id;
+use crate::render::games::event_paragraph;
 use crate::render::listing::{Columns, ListArgs, Listing};
-use crate::render::present;
 use crate::session::Session;
 
-/// One of these names, in any case.
+const GAME_COLUMNS: &str = "game phase pot winner outcome round score deadline_ms terms player1 \
+    player2 invited room joinable committed revealed commitments time_ms";
+const HISTORY_COLUMNS: &str = "tx height time_ms sender nonce change balance action.type \
+    action.to action.amount action.game action.round action.move action.salt action.commitment \
+    action.opponent action.room action.name action.terms events";
+
+/// Parses one of these names, in any case, as the value that has that name in JSON.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&str],
 ) -> impl TypedValueParser<Value = T> {
@@ -24,7 +31,7 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 }
 
 #[derive(Args)]
-pub(crate) struct Games {
+pub(crate) struct GamesArgs {
     /// Only games in this phase
     #[arg(long, value_parser = one_of::<PhaseName>(&["waiting", "commit", "reveal", "complete"]), ignore_case = true)]
     phase: Option<PhaseName>,
@@ -44,122 +51,127 @@ pub(crate) struct Games {
     list: ListArgs,
 }
 
-impl Games {
+impl GamesArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope {
             all_games: true,
             games_by_player: self.player.is_some(),
             ..IndexScope::default()
         });
-        let mut filter = GameFilter::default();
-        (filter.phase, filter.live, filter.room) = (self.phase, self.live, self.room);
-        filter.outcome = self.outcome;
-        filter.player = self.player.map(|name| session.account(Some(&name))).transpose()?;
-        let (ledger, names) = (session.ledger()?, session.names());
-        let row = |game: &GameSummary| {
-            let [one, two] = Seat::BOTH
-                .map(|seat| game.player(seat).map(|player| names.of(&player)).unwrap_or_default());
-            vec![
-                game.game.to_string(),
-                game.phase.to_string(),
-                one,
-                two,
-                game.terms.bet.to_string(),
-                game.score.to_string(),
-                names.standing(game),
-            ]
+        let filter = GameFilter {
+            phase: self.phase,
+            outcome: self.outcome,
+            player: self.player.map(|name| session.account(Some(&name))).transpose()?,
+            room: self.room,
+            live: self.live,
         };
+        let ledger = session.ledger()?;
+        let names = session.names();
         let listing = Listing {
             about: json!({}),
             name: "games",
-            columns: Columns::of(
-                "game phase pot winner outcome round score deadline_ms terms player1 player2 invited room \
-                 joinable committed revealed commitments time_ms",
-            ),
+            columns: Columns::of(GAME_COLUMNS),
             header: &["Game", "Phase", "Player 1", "Player 2", "Bet", "Score", "Standing"],
-            row: &row,
+            row: &|game| game_row(names, game),
             if_empty: "No game matches.",
         };
         listing.show(session.output, self.list, |paging| {
-            ledger.games(&filter, paging).map(|list| (list.games, list.next))
+            ledger.games(&filter, paging).map(|page| (page.games, page.next))
         })
     }
 }
 
+fn game_row(names: &Names, game: &GameSummary) -> Vec<String> {
+    let player = |seat| game.player(seat).map(|address| names.of(&address)).unwrap_or_default();
+    vec![
+        game.game.to_string(),
+        game.phase.to_string(),
+        player(Seat::One),
+        player(Seat::Two),
+        game.terms.bet.to_string(),
+        game.score.to_string(),
+        names.standing(game),
+    ]
+}
+
 #[derive(Args)]
-pub(crate) struct History {
+pub(crate) struct HistoryArgs {
     /// A key's name or an address [default: the signer]
     account: Option<String>,
     #[command(flatten)]
     list: ListArgs,
 }
 
-impl History {
+impl HistoryArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope {
             history_prefixes: session.might_mean(self.account.as_deref()),
             ..IndexScope::default()
         });
-        let (address, ledger) = (session.account(self.account.as_deref())?, session.ledger()?);
-        let row = |entry: &HistoryEntry| {
-            let (receipt, change) =
-                (&entry.transaction, Some(entry.change).filter(|change| change.0 != 0));
-            let [game, change] =
-                [receipt.game().map(|id| id.to_string()), change.map(|change| change.to_string())]
-                    .map(Option::unwrap_or_default);
-            vec![
-                receipt.height.to_string(),
-                game,
-                change,
-                entry.balance.to_string(),
-                present::paragraph(session.names(), &receipt.events),
-            ]
-        };
+        let address = session.account(self.account.as_deref())?;
+        let ledger = session.ledger()?;
         let listing = Listing {
             about: json!({ "address": address }),
             name: "history",
-            columns: Columns::of(
-                "tx height time_ms sender nonce change balance action.type action.to action.amount action.game \
-                 action.round action.move action.salt action.commitment action.opponent action.room action.name \
-                 action.terms events",
-            ),
+            columns: Columns::of(HISTORY_COLUMNS),
             header: &["Block", "Game", "Change", "Balance", "What happened"],
-            row: &row,
+            row: &|entry| history_row(session.names(), entry),
             if_empty: "Nothing has happened to this account.",
         };
         listing.show(session.output, self.list, |paging| {
-            ledger.history(address, paging).map(|list| (list.history, list.next))
+            ledger.history(address, paging).map(|page| (page.history, page.next))
         })
     }
 }
 
+fn history_row(names: &Names, entry: &HistoryEntry) -> Vec<String> {
+    let receipt = &entry.transaction;
+    let game = receipt.game().map(|id| id.to_string()).unwrap_or_default();
+    let change = if entry.change.0 == 0 { String::new() } else { entry.change.to_string() };
+    vec![
+        receipt.height.to_string(),
+        game,
+        change,
+        entry.balance.to_string(),
+        event_paragraph(names, &receipt.events),
+    ]
+}
+
 #[derive(Args)]
-pub(crate) struct Leaderboard {
+pub(crate) struct LeaderboardArgs {
     #[command(flatten)]
     list: ListArgs,
 }
 
-impl Leaderboard {
+impl LeaderboardArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope { leaderboard: true, ..IndexScope::default() });
         let ledger = session.ledger()?;
-        let row = |row: &Standing| {
-            let [rank, wins, losses, draws] =
-                [row.rank, row.wins, row.losses, row.draws].map(|count| count.to_string());
-            let player =
-                session.names().name(&row.address).map_or(row.address.to_string(), str::to_owned);
-            vec![rank, player, wins, losses, draws, row.net.to_string()]
-        };
         let listing = Listing {
             about: json!({}),
             name: "leaderboard",
             columns: Columns::of("rank address wins losses draws net"),
             header: &["Rank", "Player", "Won", "Lost", "Drawn", "Net"],
-            row: &row,
+            row: &|standing| leaderboard_row(session.names(), standing),
             if_empty: "No game has finished yet.",
         };
         listing.show(session.output, self.list, |paging| {
-            ledger.leaderboard(paging).map(|list| (list.leaderboard, list.next))
+            ledger.leaderboard(paging).map(|page| (page.leaderboard, page.next))
         })
     }
+}
+
+fn leaderboard_row(names: &Names, standing: &Standing) -> Vec<String> {
+    let player = match names.name(&standing.address) {
+        Some(name) => name.to_owned(),
+        None => standing.address.to_string(),
+    };
+    vec![
+        standing.rank.to_string(),
+        player,
+        standing.wins.to_string(),
+        standing.losses.to_string(),
+        standing.draws.to_string(),
+        standing.net.to_string(),
+    ]
 }

@@ -6,83 +6,93 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rps_client::reports::Audit;
-use rps_client::{Code, Error};
-use rps_contract::{Hash, SignedTransaction};
-use rps_simulator::log::{self, Difference, Format, ReplayOptions};
+use rps_client::{Code, Error, Ledger};
+use rps_contract::Hash;
+use rps_simulator::log::{self, Difference, Format, Replay, ReplayOptions};
 use rps_simulator::values;
 use serde_json::json;
 
+use super::evidence;
 use crate::Result;
-use crate::render::present;
-use crate::session::Session;
-use crate::session::log_files;
+use crate::render::counts::blocks_and_transactions;
+use crate::render::tables;
+use crate::session::{Session, log_files};
 use crate::system::files;
-use crate::terminal::output::{self, Report};
-use crate::terminal::prompt;
-
-pub(super) fn extent(audit: &Audit) -> String {
-    format!(
-        "{} and {}",
-        present::count(audit.height, "block"),
-        present::count(audit.transactions, "transaction")
-    )
-}
+use crate::terminal::progress::progress_bar;
+use crate::terminal::report::Report;
+use crate::terminal::{output, prompt};
 
 #[derive(Args)]
-pub(crate) struct Export {
+pub(crate) struct ExportArgs {
     /// JSON Lines if the name ends in .jsonl, else binary, and packed if .gz follows; - is JSON Lines on standard output
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
 }
 
-impl Export {
+impl ExportArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let ledger = session.ledger()?;
+        let ledger = session.ledger()?.as_ref();
         if self.file == Path::new("-") {
-            if session.output.json {
-                return Err(Error::new(
-                    Code::BadUsage,
-                    "a log is not one JSON document: name a file, or leave out --json",
-                ));
-            }
-            let mut out = Stdout(None);
-            let exported = ledger.export(&mut out, Format::JsonLines);
-            return exported.map(|_| Report::default()).map_err(|error| out.0.unwrap_or(error));
+            export_to_stdout(session, ledger)
+        } else {
+            export_to_file(session, ledger, &self.file)
         }
-        let asks = self.file.is_file() && !session.options.yes && prompt::can_ask();
-        if asks && !prompt::confirm(&format!("{} exists. Replace it?", self.file.display()))? {
-            return Err(Error::new(Code::Declined, "nothing was written"));
+    }
+}
+
+fn export_to_file(session: &Session, ledger: &dyn Ledger, path: &Path) -> Result {
+    let should_ask = path.is_file() && !session.options.yes && prompt::can_ask();
+    if should_ask && !prompt::confirm(&format!("{} exists. Replace it?", path.display()))? {
+        return Err(Error::new(Code::Declined, "nothing was written"));
+    }
+    log_files::write(path, |file, format| {
+        let audit = ledger.export(file, format)?;
+        let mut report = Report::new(&audit)
+            .line(format!("Wrote {} to {}.", blocks_and_transactions(&audit), path.display()))
+            .line(format!("Head {}", audit.head));
+        if format == Format::Binary {
+            report = report.hint("It is binary. A name that ends in .jsonl gets text.");
         }
-        let (end, format) =
-            log_files::write(&self.file, |out, format| Ok((ledger.export(out, format)?, format)))?;
-        let wrote = format!("Wrote {} to {}.", extent(&end), self.file.display());
-        let hint = (format == Format::Binary)
-            .then(|| "It is binary. A name that ends in .jsonl gets text.".into());
-        Ok(Report::new(&end).hints(hint).line(wrote).line(format!("Head {}", end.head)))
+        Ok(report)
+    })
+}
+
+fn export_to_stdout(session: &Session, ledger: &dyn Ledger) -> Result {
+    if session.output.json {
+        let message = "a log is not one JSON document: name a file, or leave out --json";
+        return Err(Error::new(Code::BadUsage, message));
+    }
+    let mut stdout = StdoutWriter::default();
+    match ledger.export(&mut stdout, Format::JsonLines) {
+        Ok(_) => Ok(Report::default()),
+        Err(error) => Err(stdout.last_error.unwrap_or(error)),
     }
 }
 
 /// Standard output, which remembers why it failed, so that a closed pipe ends the command quietly.
-struct Stdout(Option<Error>);
+#[derive(Default)]
+struct StdoutWriter {
+    last_error: Option<Error>,
+}
 
-impl Stdout {
-    fn noting<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        result.inspect_err(|why| self.0 = Some(output::write_failure(why.kind().into())))
+impl StdoutWriter {
+    fn remember(&mut self, error: &io::Error) {
+        self.last_error = Some(output::stdout_error(error.kind().into()));
     }
 }
 
-impl Write for Stdout {
+impl Write for StdoutWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.noting(io::stdout().write(bytes))
+        io::stdout().write(bytes).inspect_err(|error| self.remember(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.noting(io::stdout().flush())
+        io::stdout().flush().inspect_err(|error| self.remember(error))
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Replay {
+pub(crate) struct ReplayArgs {
     /// A log in either format, or - for standard input; without it, the ledger in use is audited
     #[arg(value_parser = crate::args::path())]
     file: Option<PathBuf>,
@@ -94,100 +104,110 @@ pub(crate) struct Replay {
     expect_head: Option<Hash>,
 }
 
-impl Replay {
+impl ReplayArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let mut options = session.replay_options();
-        options.threads = self.threads;
-        let (audit, also) = match (&self.file, &session.options.log) {
-            (Some(_), Some(_)) => {
-                return Err(Error::new(Code::BadUsage, "give the log once, as FILE or as --log"));
-            }
-            (Some(path), _) | (_, Some(path)) => {
-                (verify(path, options).map_err(files::about(path))?, "")
-            }
-            (None, None) => {
-                let ledger = session.ledger()?;
-                let bar = output::progress("auditing", Some(ledger.status()?.transactions));
-                let also =
-                    if options.to_height.is_none() { " The ledger agrees with them." } else { "" };
-                let progress = |count| bar.inc(count);
-                match session.is_remote() {
-                    true => (super::evidence::audit(session, options, &progress)?, also),
-                    false => (ledger.audit(options, &progress)?, also),
-                }
-            }
+        if self.file.is_some() && session.options.log.is_some() {
+            return Err(Error::new(Code::BadUsage, "give the log once, as FILE or as --log"));
+        }
+        let log_path = self.file.as_deref().or(session.options.log.as_deref());
+        let options = ReplayOptions { threads: self.threads, ..session.replay_options() };
+        let audit = match log_path {
+            Some(path) => audit_log(path, options).map_err(files::about(path))?,
+            None => audit_ledger(session, options)?,
         };
-        let surprise = self.expect_head.filter(|&expected| expected != audit.head);
+
+        let size = blocks_and_transactions(&audit);
+        let mut summary = format!("Replayed {size}: every signature, rule and hash holds.");
+        if log_path.is_none() && options.to_height.is_none() {
+            summary += " The ledger agrees with them.";
+        }
         Ok(Report::new(&audit)
-            .line(format!(
-                "Replayed {}: every signature, rule and hash holds.{also}",
-                extent(&audit)
-            ))
+            .line(summary)
             .line(format!("Head {}", audit.head))
-            .failing(surprise.map(|expected| {
-                Error::new(
-                    Code::HeadMismatch,
-                    format!("the head is {}, and {expected} was expected", audit.head),
-                )
-            })))
+            .failing(self.head_mismatch(audit.head)))
+    }
+
+    fn head_mismatch(&self, head: Hash) -> Option<Error> {
+        let expected = self.expect_head?;
+        if head == expected {
+            return None;
+        }
+        let message = format!("the head is {head}, and {expected} was expected");
+        Some(Error::new(Code::HeadMismatch, message))
     }
 }
 
-fn verify(path: &Path, options: ReplayOptions) -> Result<Audit> {
-    Audit::of(&mut log::Replay::new(log_files::open(path)?, options)?, |_| Ok(()))?
-        .reaching(options.to_height)
+fn audit_log(path: &Path, options: ReplayOptions) -> Result<Audit> {
+    let mut replay = Replay::new(log_files::open(path)?, options)?;
+    Audit::of(&mut replay, |_| Ok(()))?.reaching(options.to_height)
+}
+
+fn audit_ledger(session: &Session, options: ReplayOptions) -> Result<Audit> {
+    let ledger = session.ledger()?;
+    let bar = progress_bar("auditing", Some(ledger.status()?.transactions));
+    let on_progress = |transactions| bar.inc(transactions);
+    if session.is_remote() {
+        evidence::audit(session, options, &on_progress)
+    } else {
+        ledger.audit(options, &on_progress)
+    }
 }
 
 #[derive(Args)]
-pub(crate) struct Diff {
+pub(crate) struct DiffArgs {
     /// Two logs, each in either format; neither is verified
     #[arg(num_args = 2, required = true, value_name = "LOG", action = clap::ArgAction::Set, value_parser = crate::args::path())]
     logs: Vec<PathBuf>,
 }
 
-impl Diff {
-    pub(super) fn run(self, _: &Session) -> Result {
-        let found = log::diff(log_files::open(&self.logs[0])?, log_files::open(&self.logs[1])?);
-        let Some(found) =
-            found.map_err(|(side, why)| files::about(&self.logs[side])(why.into()))?
-        else {
-            let same = json!({ "same": true, "height": null, "transaction": null });
-            return Ok(Report::new(same).line("The two logs are the same."));
+impl DiffArgs {
+    pub(super) fn run(self) -> Result {
+        let left = log_files::open(&self.logs[0])?;
+        let right = log_files::open(&self.logs[1])?;
+        match log::diff(left, right) {
+            Ok(Some(difference)) => Ok(self.report_difference(&difference)),
+            Ok(None) => {
+                let json = json!({ "same": true, "height": null, "transaction": null });
+                Ok(Report::new(json).line("The two logs are the same."))
+            }
+            Err((side, error)) => Err(files::about(&self.logs[side])(error.into())),
+        }
+    }
+
+    fn report_difference(&self, difference: &Difference) -> Report {
+        let &Difference { height, transaction, .. } = difference;
+        let report =
+            Report::new(json!({ "same": false, "height": height, "transaction": transaction }));
+        let failure = |location: &str| {
+            Some(Error::new(Code::LogsDiffer, format!("the logs part at {location}")))
         };
-        let place = match (found.height, found.transaction) {
-            (0, _) => "their genesis: they are different chains".into(),
-            (height, None) => format!("block {height}"),
-            (height, Some(place)) => format!("block {height}, transaction {place}"),
+        if height == 0 {
+            return report
+                .line("Their balances or seeds differ.")
+                .failing(failure("their genesis: they are different chains"));
+        }
+        let location = match transaction {
+            Some(number) => format!("block {height}, transaction {number}"),
+            None => format!("block {height}"),
         };
-        let sides = (0..2)
-            .filter(|_| found.height > 0)
-            .map(|side| vec![self.logs[side].display().to_string(), side_of(&found, side)]);
-        Ok(Report::new(
-            json!({ "same": false, "height": found.height, "transaction": found.transaction }),
-        )
-        .lines(present::table(&[], sides, "Their balances or seeds differ."))
-        .failing(Some(Error::new(Code::LogsDiffer, format!("the logs part at {place}")))))
+        let mut rows = Vec::new();
+        for (side, path) in self.logs.iter().enumerate() {
+            rows.push(vec![path.display().to_string(), describe_side(difference, side)]);
+        }
+        report.lines(tables::table(&[], rows, "")).failing(failure(&location))
     }
 }
 
-/// What one log has where the two part.
-fn side_of(found: &Difference, side: usize) -> String {
-    let sent = |signed: &SignedTransaction| {
-        let transaction = &signed.transaction;
-        format!(
-            "{}, from {}: {}",
-            signed.hash(),
-            transaction.public_key.address(),
-            json!(transaction.action)
-        )
-    };
-    match (&found.blocks[side], found.transactions()[side]) {
-        (None, _) => "has ended".into(),
-        (_, Some(signed)) => sent(signed),
-        (Some(_), None) if found.transaction.is_some() => "has no such transaction".into(),
-        (Some(block), None) => format!(
-            "time {} ms, state hash {}, hash {}",
-            block.header.time_ms, block.header.state_hash, block.hash
-        ),
+/// What the log at index `side` has where the two differ.
+fn describe_side(difference: &Difference, side: usize) -> String {
+    let Some(block) = &difference.blocks[side] else { return "has ended".into() };
+    if let Some(signed) = difference.transactions()[side] {
+        let sender = signed.transaction.public_key.address();
+        return format!("{}, from {sender}: {}", signed.hash(), json!(signed.transaction.action));
     }
+    if difference.transaction.is_some() {
+        return "has no such transaction".into();
+    }
+    let header = &block.header;
+    format!("time {} ms, state hash {}, hash {}", header.time_ms, header.state_hash, block.hash)
 }

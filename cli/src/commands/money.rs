@@ -9,18 +9,11 @@ use serde_json::json;
 
 use crate::Result;
 use crate::session::Session;
-use crate::terminal::output::Report;
 use crate::terminal::prompt;
-
-fn with_balance(session: &Session, address: Address, report: Report) -> Result {
-    let account = session.ledger()?.account(address)?;
-    Ok(report
-        .line(format!("{} has {}.", session.names().of(&address), account.balance))
-        .with(account))
-}
+use crate::terminal::report::Report;
 
 #[derive(Args)]
-pub(crate) struct Fund {
+pub(crate) struct FundArgs {
     /// A key's name or an address [default: the signer]
     account: Option<String>,
     /// How much [default: 100RPS, or the most that the node gives in one call]
@@ -28,45 +21,49 @@ pub(crate) struct Fund {
     amount: Option<Amount>,
 }
 
-impl Fund {
+impl FundArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let ledger = session.ledger()?;
-        let is_amount = |text: &&String| {
-            !session.keys.has(text) && text.len() < 32 && values::amount(text).is_ok()
-        };
-        if let Some(amount) = self.account.as_ref().filter(is_amount) {
-            return Err(Error::new(
-                Code::BadUsage,
-                format!("the account comes first: `rps fund NAME {amount}`"),
-            ));
+        if let Some(text) = &self.account
+            && is_meant_as_amount(session, text)
+        {
+            let message = format!("the account comes first: `rps fund NAME {text}`");
+            return Err(Error::new(Code::BadUsage, message));
         }
-        self.amount.into_iter().for_each(|amount| session.output.mind_the_units(amount));
-        let (to, status) = (session.account(self.account.as_deref())?, ledger.status()?);
+        if let Some(amount) = self.amount {
+            session.output.mind_the_units(amount);
+        }
+        let to = session.account(self.account.as_deref())?;
+        let status = ledger.status()?;
         let amount = self.amount.unwrap_or(status.grant());
-        if session.sends() {
+        if session.sends_transactions() {
             let receipt = ledger.fund(to, amount)?;
-            return session.landed(&receipt, |_, report| with_balance(session, to, report));
+            return session.report_receipt(&receipt, |_, report| add_balance(session, to, report));
         }
-        let action = Action::Transfer { to, amount };
-        match (session.is_remote(), status.faucet) {
-            (_, Some(faucet)) if session.options.dry_run => {
-                Ok(session.dry_run_report(&ledger.dry_run(faucet, &action)?))
-            }
-            (false, _) if session.options.log.is_none() && !session.options.unsigned => {
-                let faucet = LocalLedger::open(&session.home)?.faucet()?;
-                session.keys.lend(&faucet);
-                session.transact(faucet.address(), action, |_, report| Ok(report))
-            }
-            _ => Err(Error::new(
-                Code::NoFaucet,
-                "only a ledger's own home or node can sign for its faucet, if it has one",
-            )),
+
+        let transfer = Action::Transfer { to, amount };
+        if session.options.dry_run
+            && let Some(faucet) = status.faucet
+        {
+            return Ok(session.report_dry_run(&ledger.dry_run(faucet, &transfer)?));
         }
+        if session.is_remote() || session.options.log.is_some() || session.options.unsigned {
+            let message = "only a ledger's own home or node can sign for its faucet, if it has one";
+            return Err(Error::new(Code::NoFaucet, message));
+        }
+        let faucet_key = LocalLedger::open(&session.home)?.faucet()?;
+        session.keys.lend(&faucet_key);
+        session.transact(faucet_key.address(), transfer, |_, report| Ok(report))
     }
 }
 
+/// Whether text that was given as an account is an amount. A long run of digits may be an address.
+fn is_meant_as_amount(session: &Session, text: &str) -> bool {
+    !session.keys.has(text) && text.len() < 32 && values::amount(text).is_ok()
+}
+
 #[derive(Args)]
-pub(crate) struct Transfer {
+pub(crate) struct TransferArgs {
     /// Who is paid: a key's name or an address
     account: String,
     /// How much: 0.1RPS, or 10000000 in base units
@@ -74,37 +71,47 @@ pub(crate) struct Transfer {
     amount: Amount,
 }
 
-impl Transfer {
+impl TransferArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let (ledger, sender) = (session.ledger()?, session.actor()?);
+        let ledger = session.ledger()?;
+        let actor = session.actor()?;
         let to = session.account(Some(&self.account))?;
         session.output.mind_the_units(self.amount);
-        let vouched =
+        let skips_check =
             session.options.yes || session.options.dry_run || session.key_name(&to).is_some();
-        if !vouched && !ledger.account(to)?.known {
-            let doubt = "that address is neither a key here nor on the ledger: if it is a pasted hash, the coins are lost for good";
-            if !prompt::can_ask() || !prompt::confirm(&format!("Careful: {doubt}. Send them?"))? {
-                return Err(Error::new(
-                    Code::UnknownAccount,
-                    format!("{doubt}. To send them anyway, add --yes"),
-                ));
-            }
+        if !skips_check && !ledger.account(to)?.known {
+            confirm_unknown_recipient()?;
         }
-        session.transact(sender, Action::Transfer { to, amount: self.amount }, |_, report| {
-            with_balance(session, sender, report)
-        })
+        let transfer = Action::Transfer { to, amount: self.amount };
+        session.transact(actor, transfer, |_, report| add_balance(session, actor, report))
     }
 }
 
+fn confirm_unknown_recipient() -> Result<()> {
+    let risk = "that address is neither a key here nor on the ledger: if it is a pasted hash, the \
+                coins are lost for good";
+    if prompt::can_ask() && prompt::confirm(&format!("Careful: {risk}. Send them?"))? {
+        return Ok(());
+    }
+    Err(Error::new(Code::UnknownAccount, format!("{risk}. To send them anyway, add --yes")))
+}
+
 #[derive(Args)]
-pub(crate) struct Balance {
+pub(crate) struct BalanceArgs {
     /// A key's name or an address [default: the signer]
     account: Option<String>,
 }
 
-impl Balance {
+impl BalanceArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope::default());
-        with_balance(session, session.account(self.account.as_deref())?, Report::new(json!({})))
+        let address = session.account(self.account.as_deref())?;
+        add_balance(session, address, Report::new(json!({})))
     }
+}
+
+fn add_balance(session: &Session, address: Address, report: Report) -> Result {
+    let account = session.ledger()?.account(address)?;
+    let name = session.names().of(&address);
+    Ok(report.line(format!("{name} has {}.", account.balance)).with(account))
 }

@@ -1,6 +1,7 @@
 //! `commit`, `reveal` and `hash`. A move or salt is never repeated in an error.
 
 use clap::Args;
+use rps_client::reports::GameSummary;
 use rps_client::{Code, Error, Ledger, Paging, moves};
 use rps_contract::{
     Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
@@ -11,66 +12,21 @@ use rps_simulator::{Key, values};
 use serde_json::json;
 
 use crate::Result;
-use crate::args::game_id;
-use crate::render::present;
+use crate::args::{game_id, parse_move, parse_salt};
+use crate::render::tables;
 use crate::session::Session;
 use crate::session::lag::{game_to_reveal_in, once_caught_up};
 use crate::system::random::random_bytes;
-use crate::terminal::output::Report;
 use crate::terminal::prompt::{self, Typed};
+use crate::terminal::report::Report;
 
 /// With fewer bytes, a salt could be found by trying them all.
 const MIN_SALT_BYTES: usize = 16;
-
-pub(super) fn gesture(text: &str) -> Result<Move> {
-    values::gesture(text).map_err(|why| Error::new(Code::BadUsage, why))
-}
-
-pub(super) fn salt(text: &str) -> Result<Salt> {
-    let bytes =
-        values::bytes(text).map_err(|why| Error::new(Code::BadSalt, format!("bad salt: {why}")))?;
-    if bytes.len() > Salt::MAX_BYTES {
-        return Err(Error::new(
-            Code::BadSalt,
-            format!("the salt has {} bytes, and the contract takes at most 64", bytes.len()),
-        ));
-    }
-    Ok(Salt(bytes))
-}
-
-enum Choice {
-    Move(Move),
-    Digest(Hash),
-}
-
-impl Choice {
-    fn parse(text: &str) -> Result<Self> {
-        match (values::gesture(text), values::hash(text)) {
-            (Ok(gesture), _) => Ok(Self::Move(gesture)),
-            (_, Ok(digest)) => Ok(Self::Digest(digest)),
-            (_, Err(why)) if text.len() > 16 => {
-                Err(Error::new(Code::BadUsage, format!("bad digest: {why}")))
-            }
-            (Err(why), _) => Err(Error::new(Code::BadUsage, why)),
-        }
-    }
-
-    fn ask() -> Result<Self> {
-        if !prompt::can_ask() {
-            return Err(Error::new(
-                Code::BadUsage,
-                "give a move or a digest, or - to read one from standard input",
-            ));
-        }
-        match prompt::hidden(|| Some("Your move (hidden): ".into()))? {
-            Typed::Line(line) => Self::parse(&line),
-            _ => Err(Error::new(Code::Declined, "nothing was sent")),
-        }
-    }
-}
+/// Longer text that is neither a move nor a digest is taken for a mistyped digest.
+const MAX_MOVE_TEXT_BYTES: usize = 16;
 
 #[derive(Args)]
-pub(crate) struct Commit {
+pub(crate) struct CommitArgs {
     /// Which game
     #[arg(value_parser = game_id)]
     game: GameId,
@@ -82,94 +38,136 @@ pub(crate) struct Commit {
     dash: Option<String>,
 }
 
-impl Commit {
+impl CommitArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let given = match self.choice.as_deref() {
-            Some("-") => Some(Choice::parse(&prompt::read_line()?.unwrap_or_default())?),
-            text => text.map(Choice::parse).transpose()?,
+            Some("-") => Some(MoveOrDigest::parse(&prompt::read_line()?.unwrap_or_default())?),
+            Some(text) => Some(MoveOrDigest::parse(text)?),
+            None => None,
         };
-        // A digest is checked against the salts in its sender's history.
-        let history_prefixes = session.might_mean(None);
         session.index_only(IndexScope {
             all_games: true,
-            history_prefixes,
+            // A digest is checked against the salts in its sender's history.
+            history_prefixes: session.might_mean(None),
             ..IndexScope::default()
         });
-        let (ledger, sender) = (&**session.ledger()?, session.actor()?);
-        // Nobody is asked for a move in a game where they have none. Other refusals are the ledger's.
-        let game = once_caught_up(ledger, || {
-            let game = ledger.game_summary(self.game)?;
-            match game.check_turn(sender, PhaseName::Commit) {
-                Err(why @ (Refusal::NotAPlayer { .. } | Refusal::WrongPhase { .. })) => {
-                    Err(why.into())
-                }
-                _ => Ok(game),
+        let ledger = session.ledger()?.as_ref();
+        let actor = session.actor()?;
+        let game = once_caught_up(ledger, || game_to_commit_in(ledger, actor, self.game))
+            .map_err(|error| session.add_advice(error, actor, Some(self.game)))?;
+        let choice = match given {
+            Some(choice) => choice,
+            None => MoveOrDigest::prompt()?,
+        };
+        let action = match choice {
+            MoveOrDigest::Move(gesture) => {
+                let key = key_for_bound_move(session, actor)?;
+                moves::commit(&key, ledger.status()?.chain_id, &game, gesture)?
             }
-        });
-        let game = game.map_err(|error| session.advised(error, sender, Some(self.game)))?;
-        let action = match given.map_or_else(Choice::ask, Ok)? {
-            Choice::Move(gesture) => moves::commit(
-                &key_for_a_bound_move(session, sender)?,
-                ledger.status()?.chain_id,
-                &game,
-                gesture,
-            )?,
-            Choice::Digest(digest) => {
-                check_is_secret(ledger, sender, digest)?;
-                Action::CommitMove {
-                    game: game.game,
-                    round: game.round,
-                    commitment: Commitment::Portable { digest },
-                }
+            MoveOrDigest::Digest(digest) => {
+                check_is_secret(ledger, actor, digest)?;
+                let commitment = Commitment::Portable { digest };
+                Action::CommitMove { game: game.game, round: game.round, commitment }
             }
         };
-        session.transact_on_game(sender, action)
+        session.transact_on_game(actor, action)
     }
 }
 
-fn key_for_a_bound_move(session: &Session, sender: Address) -> Result<Key> {
-    if session.has_key(sender) {
-        return session.key(sender);
+enum MoveOrDigest {
+    Move(Move),
+    Digest(Hash),
+}
+
+impl MoveOrDigest {
+    fn parse(text: &str) -> Result<Self> {
+        let move_error = match parse_move(text) {
+            Ok(gesture) => return Ok(Self::Move(gesture)),
+            Err(error) => error,
+        };
+        match values::hash(text) {
+            Ok(digest) => Ok(Self::Digest(digest)),
+            Err(error) if text.len() > MAX_MOVE_TEXT_BYTES => {
+                Err(Error::new(Code::BadUsage, format!("bad digest: {error}")))
+            }
+            Err(_) => Err(move_error),
+        }
     }
-    let why = "without the key, only portable values work: a digest from `rps hash` to commit, and its MOVE SALT to reveal";
-    Err(Error::new(Code::NeedsKey, why))
+
+    fn prompt() -> Result<Self> {
+        if !prompt::can_ask() {
+            let message = "give a move or a digest, or - to read one from standard input";
+            return Err(Error::new(Code::BadUsage, message));
+        }
+        match prompt::hidden(|| Some("Your move (hidden): ".into()))? {
+            Typed::Line(line) => Self::parse(&line),
+            Typed::Withdrawn | Typed::Interrupted => {
+                Err(Error::new(Code::Declined, "nothing was sent"))
+            }
+        }
+    }
+}
+
+/// Reads the game, and refuses one in which `player` has no move, so that nobody is prompted in
+/// vain. Any other refusal is left to the ledger.
+fn game_to_commit_in(ledger: &dyn Ledger, player: Address, id: GameId) -> Result<GameSummary> {
+    let game = ledger.game_summary(id)?;
+    match game.check_turn(player, PhaseName::Commit) {
+        Err(refusal @ (Refusal::NotAPlayer { .. } | Refusal::WrongPhase { .. })) => {
+            Err(refusal.into())
+        }
+        _ => Ok(game),
+    }
+}
+
+fn key_for_bound_move(session: &Session, actor: Address) -> Result<Key> {
+    if !session.has_key(actor) {
+        let message = "without the key, only portable values work: a digest from `rps hash` to \
+                       commit, and its MOVE SALT to reveal";
+        return Err(Error::new(Code::NeedsKey, message));
+    }
+    session.key(actor)
 }
 
 /// Refuses a digest that anyone could open by trying each move.
 fn check_is_secret(ledger: &dyn Ledger, player: Address, digest: Hash) -> Result<()> {
-    let check = |salt: &Salt, flaw: &str| {
-        let opens = |gesture| {
-            digest == compute_hash(gesture, salt) || digest == compute_text_hash(gesture, salt)
-        };
-        let why = || {
-            format!(
-                "anyone could open that digest, as it was made with {flaw}: `rps hash MOVE` makes one with a fresh salt"
-            )
-        };
-        if Move::ALL.into_iter().any(opens) {
-            Err(Error::new(Code::WeakCommitment, why()))
-        } else {
-            Ok(())
-        }
-    };
-    check(&Salt(Vec::new()), "no salt")?;
+    if is_made_with(digest, &Salt(Vec::new())) {
+        return Err(weak_commitment("no salt"));
+    }
     let mut paging = Paging::LARGEST;
     loop {
         let page = ledger.history(player, paging)?;
         for entry in &page.history {
-            if let Action::RevealMove { salt, .. } = &entry.transaction.action {
-                check(salt, "a salt that has been revealed")?;
+            if let Action::RevealMove { salt, .. } = &entry.transaction.action
+                && is_made_with(digest, salt)
+            {
+                return Err(weak_commitment("a salt that has been revealed"));
             }
         }
-        paging.cursor = page.next;
         if page.next.is_none() {
             return Ok(());
         }
+        paging.cursor = page.next;
     }
 }
 
+/// Whether `digest` is either portable digest of some move with this salt.
+fn is_made_with(digest: Hash, salt: &Salt) -> bool {
+    Move::ALL.into_iter().any(|gesture| {
+        digest == compute_hash(gesture, salt) || digest == compute_text_hash(gesture, salt)
+    })
+}
+
+fn weak_commitment(flaw: &str) -> Error {
+    let message = format!(
+        "anyone could open that digest, as it was made with {flaw}: `rps hash MOVE` makes one with \
+         a fresh salt"
+    );
+    Error::new(Code::WeakCommitment, message)
+}
+
 #[derive(Args)]
-pub(crate) struct Reveal {
+pub(crate) struct RevealArgs {
     /// Which game
     #[arg(value_parser = game_id)]
     game: GameId,
@@ -180,40 +178,42 @@ pub(crate) struct Reveal {
     salt: Option<String>,
 }
 
-impl Reveal {
+impl RevealArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let given = match (self.gesture, self.salt) {
-            (None, _) => None,
-            (Some(name), Some(hex)) => Some((gesture(&name)?, salt(&hex)?)),
-            (Some(_), None) => {
-                let why = format!(
-                    "give the salt as well, or neither: after `rps commit {0} MOVE`, `rps reveal {0}` finds both from your key",
-                    self.game
-                );
-                return Err(Error::new(Code::BadUsage, why));
+        let opening = self.given_opening()?;
+        let ledger = session.ledger()?.as_ref();
+        let actor = session.actor()?;
+        let chain_id = ledger.status()?.chain_id;
+        let make_action = || {
+            let game = game_to_reveal_in(session, actor, self.game)?;
+            game.check_turn(actor, PhaseName::Reveal)?;
+            match opening.clone() {
+                Some(opening) => moves::reveal_given(actor, chain_id, &game, opening),
+                None => moves::reveal(&key_for_bound_move(session, actor)?, chain_id, &game, None),
             }
         };
-        let (ledger, sender) = (&**session.ledger()?, session.actor()?);
-        let chain_id = ledger.status()?.chain_id;
-        let reveal = once_caught_up(ledger, || {
-            let game = game_to_reveal_in(session, sender, self.game)?;
-            game.check_turn(sender, PhaseName::Reveal)?;
-            match given.clone() {
-                Some(opening) => moves::reveal_given(sender, chain_id, &game, opening),
-                None => {
-                    moves::reveal(&key_for_a_bound_move(session, sender)?, chain_id, &game, None)
-                }
-            }
-        });
-        session.transact_on_game(
-            sender,
-            reveal.map_err(|error| session.advised(error, sender, Some(self.game)))?,
-        )
+        let action = once_caught_up(ledger, make_action)
+            .map_err(|error| session.add_advice(error, actor, Some(self.game)))?;
+        session.transact_on_game(actor, action)
+    }
+
+    /// The move and salt that open a portable commitment, if they were given.
+    fn given_opening(&self) -> Result<Option<(Move, Salt)>> {
+        let Some(gesture) = &self.gesture else { return Ok(None) };
+        let Some(salt) = &self.salt else {
+            let id = self.game;
+            let message = format!(
+                "give the salt as well, or neither: after `rps commit {id} MOVE`, \
+                 `rps reveal {id}` finds both from your key"
+            );
+            return Err(Error::new(Code::BadUsage, message));
+        };
+        Ok(Some((parse_move(gesture)?, parse_salt(salt)?)))
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Digests {
+pub(crate) struct HashArgs {
     /// rock, paper, scissors, spock or lizard
     #[arg(value_name = "MOVE")]
     gesture: String,
@@ -221,27 +221,29 @@ pub(crate) struct Digests {
     salt: Option<String>,
 }
 
-impl Digests {
-    pub(super) fn run(self, _: &Session) -> Result {
-        let gesture = gesture(&self.gesture)?;
-        let salt =
-            self.salt.as_deref().map_or_else(|| Ok(Salt(random_bytes::<32>()?.into())), salt)?;
+impl HashArgs {
+    pub(super) fn run(self) -> Result {
+        let gesture = parse_move(&self.gesture)?;
+        let salt = match &self.salt {
+            Some(text) => parse_salt(text)?,
+            None => Salt(random_bytes::<32>()?.into()),
+        };
         if salt.0.len() < MIN_SALT_BYTES {
-            let why = "a salt under 16 bytes could be guessed: give 32 or more hex digits, or none to have one made";
-            return Err(Error::new(Code::BadSalt, why));
+            let message = "a salt under 16 bytes could be guessed: give 32 or more hex digits, or \
+                           none to have one made";
+            return Err(Error::new(Code::BadSalt, message));
         }
-        let (hash, text_hash) = (compute_hash(gesture, &salt), compute_text_hash(gesture, &salt));
+        let hash = compute_hash(gesture, &salt);
+        let text_hash = compute_text_hash(gesture, &salt);
+        let json = json!({ "hash": hash, "text_hash": text_hash, "move": gesture, "salt": salt });
         let facts = [
             ("Move", gesture.to_string()),
             ("Salt", salt.to_string()),
             ("Hash", hash.to_string()),
             ("Text hash", text_hash.to_string()),
         ];
-        let hint = "Keep the salt secret, and use it once: `rps commit GAME HASH`, and later `rps reveal GAME MOVE SALT`.";
-        Ok(Report::new(
-            json!({ "hash": hash, "text_hash": text_hash, "move": gesture, "salt": salt }),
-        )
-        .lines(present::facts(facts))
-        .hints([hint.into()]))
+        let hint = "Keep the salt secret, and use it once: `rps commit GAME HASH`, and later \
+                    `rps reveal GAME MOVE SALT`.";
+        Ok(Report::new(json).lines(tables::facts(facts)).hint(hint))
     }
 }

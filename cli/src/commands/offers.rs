@@ -6,39 +6,33 @@ use rps_contract::{Action, Address, Amount, GameId, PhaseName, RefusalCode};
 use rps_simulator::values;
 
 use crate::Result;
-use crate::args::{Offer, game_id};
+use crate::args::{OfferArgs, game_id};
 use crate::session::Session;
-use crate::session::lag::once_caught_up;
-use crate::terminal::output;
-
-pub(super) const ENDLESS_OFFER: &str =
-    "with no join-timeout, the offer stands until it is cancelled";
+use crate::transact::consent;
 
 #[derive(Args)]
-pub(crate) struct Create {
+pub(crate) struct CreateArgs {
     /// The only account that may join
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
     #[command(flatten)]
-    offer: Offer,
+    offer: OfferArgs,
 }
 
-impl Create {
+impl CreateArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let opponent = self.opponent.map(|name| session.account(Some(&name))).transpose()?;
         let terms = self.offer.terms();
-        let report =
-            session.transact_on_game(session.actor()?, Action::CreateGame { terms, opponent })?;
+        let actor = session.actor()?;
+        let report = session.transact_on_game(actor, Action::CreateGame { terms, opponent })?;
         session.output.mind_the_units(terms.bet);
-        if terms.join_timeout_ms.is_none() {
-            output::warn(ENDLESS_OFFER);
-        }
+        consent::warn_if_offer_never_expires(&terms);
         Ok(report)
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Join {
+pub(crate) struct JoinArgs {
     /// Which game
     #[arg(value_parser = game_id)]
     game: GameId,
@@ -47,74 +41,59 @@ pub(crate) struct Join {
     max_stake: Option<Amount>,
 }
 
-impl Join {
+impl JoinArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let sender = session.actor()?;
-        session.transact_on_game(sender, joining(session, sender, self.game, self.max_stake)?)
+        let actor = session.actor()?;
+        let join = consent::agree_to_join(session, actor, self.game, self.max_stake)?;
+        session.transact_on_game(actor, join)
     }
-}
-
-/// The action that joins a game on the terms that the user has seen and agreed to.
-pub(super) fn joining(
-    session: &Session,
-    sender: Address,
-    id: GameId,
-    max_stake: Option<Amount>,
-) -> Result<Action> {
-    let ledger = session.ledger()?;
-    let game = once_caught_up(&**ledger, || ledger.game_summary(id))?;
-    let join = Action::JoinGame { game: id, terms: game.terms };
-    // An offer that cannot be taken gets its reason, and no question.
-    if !game.joinable && session.sends() {
-        ledger.dry_run(sender, &join).map_err(|error| session.advised(error, sender, Some(id)))?;
-    }
-    session.agree_to(&format!("game {id}"), &game.terms, max_stake)?;
-    Ok(join)
 }
 
 #[derive(Args)]
-pub(crate) struct Cancel {
+pub(crate) struct CancelArgs {
     /// Which game [default: the signer's only waiting game]
     #[arg(value_parser = game_id)]
     game: Option<GameId>,
 }
 
-impl Cancel {
+impl CancelArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let sender = session.actor()?;
-        let game = self.game.map_or_else(|| only_offer(session, sender), Ok)?;
-        session.transact_on_game(sender, Action::CancelGame { game })
+        let actor = session.actor()?;
+        let game = match self.game {
+            Some(game) => game,
+            None => only_waiting_game(session, actor)?,
+        };
+        session.transact_on_game(actor, Action::CancelGame { game })
     }
 }
 
-fn only_offer(session: &Session, sender: Address) -> Result<GameId> {
-    let mut filter = GameFilter::in_phase(PhaseName::Waiting);
-    filter.player = Some(sender);
-    let name = session.names().of(&sender);
-    match &session.ledger()?.games(&filter, Paging::default())?.games[..] {
+fn only_waiting_game(session: &Session, player: Address) -> Result<GameId> {
+    let filter = GameFilter { player: Some(player), ..GameFilter::in_phase(PhaseName::Waiting) };
+    let name = session.names().of(&player);
+    let games = session.ledger()?.games(&filter, Paging::default())?.games;
+    match games.as_slice() {
         [only] => Ok(only.game),
-        [] => Err(Error::new(
-            RefusalCode::NoSuchGame,
-            format!("{name} has no waiting game to cancel"),
-        )),
+        [] => {
+            let message = format!("{name} has no waiting game to cancel");
+            Err(Error::new(RefusalCode::NoSuchGame, message))
+        }
         several => {
             let ids: Vec<String> = several.iter().rev().map(|game| game.game.to_string()).collect();
-            Err(Error::new(
-                Code::WhichGame,
-                format!("{name} has several waiting games: say which of {}", ids.join(", ")),
-            ))
+            let message =
+                format!("{name} has several waiting games: say which of {}", ids.join(", "));
+            Err(Error::new(Code::WhichGame, message))
         }
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Claim {
+pub(crate) struct ClaimArgs {
     /// Which game
     #[arg(value_parser = game_id)]
     game: GameId,
 }
 
-impl Claim {
+impl ClaimArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.transact_on_game(session.actor()?, Action::ClaimTimeout { game: self.game })
     }

@@ -1,25 +1,30 @@
-//! `play`: choosing or making the game.
+//! `play`: a whole game at a prompt.
+//!
+//! This file finds or starts the game, and `game.rs` plays it. `keyboard.rs` asks for each move,
+//! and `narrator.rs` tells what happens.
 
 mod game;
+mod keyboard;
+mod narrator;
 
 use clap::Args;
 use rps_client::reports::GameSummary;
 use rps_client::{Clock, GameFilter, JOIN_TIMEOUT_MS, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
-use rps_node::LocalLedger;
 use rps_simulator::{Key, Strategy, values};
 
-use super::{bot, offers, room};
+use super::bot;
 use crate::Result;
 use crate::args::{TermsArgs, game_id, room_id};
-use crate::session::Session;
-use crate::session::computer;
 use crate::session::sender::game_of;
+use crate::session::{Session, computer};
 use crate::system::signals;
 use crate::terminal::output;
+pub(super) use crate::transact::newcomer::set_up_signer as welcome;
+use crate::transact::{consent, newcomer};
 
 #[derive(Args)]
-pub(crate) struct Play {
+pub(crate) struct PlayArgs {
     /// A game to join or resume [default: your unfinished game, or else a new one]
     #[arg(value_parser = game_id, conflicts_with_all = ["bet", "opponent", "room"])]
     game: Option<GameId>,
@@ -42,125 +47,142 @@ pub(crate) struct Play {
     terms: TermsArgs,
 }
 
-/// The signer, with a ledger, a key and coins made for a newcomer.
-pub(super) fn welcome(session: &Session) -> Result<Key> {
-    if !session.is_remote() {
-        LocalLedger::open_or_create(&session.home)?;
-    }
-    let grant = session.ledger()?.status()?.grant();
-    if session.keys.names()?.is_empty() {
-        let name = session.chosen_signer().unwrap_or("player".into());
-        session.keys.make_if_absent(&name)?;
-        session.output.hint(&format!("Made a key named {name}, in {}.", session.home.display()));
-    }
-    let (ledger, key) = (session.ledger()?, session.signer()?);
-    if !ledger.account(key.address())?.known {
-        ledger.fund(key.address(), grant)?;
-        session.output.hint(&format!("The faucet gave you {grant} of play money."));
-    }
-    Ok(key)
+/// How the player gets into a game.
+enum GameEntry {
+    /// The player is in this game already.
+    Resume(GameId),
+    /// By offering these terms to the computer.
+    AgainstComputer(Terms),
+    /// By this action, which creates or joins a game, or enters a room.
+    Send(Action),
 }
 
-impl Play {
+impl PlayArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        // A game's number means a ledger that exists: most likely --node was forgotten.
+        // A game's id implies an existing ledger, so make none: most likely --node was forgotten.
         if self.game.is_some() {
             session.ledger()?;
         }
-        let (key, sender) = (welcome(session)?, session.sender()?);
-        let start = self.start(session, &key)?;
-        // Only now, so that Ctrl-C still ends a question; but before anything is staked.
+        let key = newcomer::set_up_signer(session)?;
+        let sender = session.sender()?;
+        let entry = self.choose_entry(session, &key)?;
+        // After the questions, so that Ctrl-C still ends those, but before anything is staked.
         signals::listen()?;
-        let id = match start {
-            Start::Resume(id) => Ok(id),
-            Start::Practise(terms) => {
+        let entered = match entry {
+            GameEntry::Resume(id) => Ok(id),
+            GameEntry::AgainstComputer(terms) => {
                 computer::practise(&sender, &key, terms, |offer| sender.send(&key, offer))
             }
-            Start::Send(action) => sender.send(&key, action).and_then(|receipt| game_of(&receipt)),
+            GameEntry::Send(action) => {
+                sender.send(&key, action).and_then(|receipt| game_of(&receipt))
+            }
         };
-        let id = id.map_err(|why| session.advised(why, key.address(), self.game))?;
+        let id = entered.map_err(|error| session.add_advice(error, key.address(), self.game))?;
         game::play(session, &key, id, self.against.unwrap_or(computer::USUAL_STRATEGY))
     }
 
-    fn start(&self, session: &Session, key: &Key) -> Result<Start> {
+    fn choose_entry(&self, session: &Session, key: &Key) -> Result<GameEntry> {
+        let player = key.address();
         if let Some(id) = self.game {
-            let seated = session
-                .ledger()?
-                .game_summary(id)
-                .is_ok_and(|game| game.seat_of(key.address()).is_some());
-            return if seated {
-                Ok(Start::Resume(id))
-            } else {
-                offers::joining(session, key.address(), id, self.max_stake).map(Start::Send)
-            };
+            return self.resume_or_join(session, player, id);
         }
-        let opponent =
+        let invited =
             self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
-        let rival = self.against.map(|_| computer::key(key).address()).or(opponent);
-        let (fitting, others): (Vec<_>, Vec<_>) = session
-            .ledger()?
-            .view(key.address())?
-            .games
-            .into_iter()
-            .partition(|game| self.describes(game, rival));
-        for game in others.iter().filter(|game| game.player2.is_some()) {
-            output::warn(&format!(
-                "game {0} is not over either: `rps play {0}` resumes it",
-                game.game
-            ));
-        }
-        if let Some(game) = fitting.iter().min_by_key(|game| game.deadline_ms.unwrap_or(u64::MAX)) {
-            session.output.narrate(&format!("Resuming game {}.", game.game))?;
-            return Ok(Start::Resume(game.game));
+        let opponent =
+            if self.against.is_some() { Some(computer::key(key).address()) } else { invited };
+        if let Some(id) = self.game_to_resume(session, player, opponent)? {
+            session.output.narrate(&format!("Resuming game {id}."))?;
+            return Ok(GameEntry::Resume(id));
         }
         if let Some(room) = self.room {
-            return room::entering(session, room, self.max_stake).map(Start::Send);
+            return consent::agree_to_enter(session, room, self.max_stake).map(GameEntry::Send);
         }
-        let mut stated = self.terms.stated();
-        stated.join_timeout_ms.get_or_insert(JOIN_TIMEOUT_MS);
-        // Friends want a winner, so a drawn round is played again unless the terms say otherwise.
-        stated.wins = stated.wins.or(stated.rounds.is_none().then_some(1));
-        let terms = stated.with_bet(self.bet.unwrap_or(Amount::coins(1)));
+
+        let terms = self.new_game_terms();
         session.output.mind_the_units(terms.bet);
-        // With one key and no node, nobody else could ever join.
-        let is_alone =
-            session.keys.names()?.len() == 1 && session.ledger()?.status()?.clock != Clock::Served;
-        if self.against.is_some()
-            || (opponent.is_none() && !session.is_remote() && (self.bet.is_none() || is_alone))
-        {
-            return Ok(Start::Practise(terms));
+        if self.plays_computer(session)? {
+            return Ok(GameEntry::AgainstComputer(terms));
         }
-        if opponent.is_none() {
-            mention_an_offer(session, key)?;
+        if invited.is_none() {
+            hint_at_open_offer(session, player)?;
         }
-        Ok(Start::Send(Action::CreateGame { terms, opponent }))
+        Ok(GameEntry::Send(Action::CreateGame { terms, opponent: invited }))
+    }
+
+    fn resume_or_join(&self, session: &Session, player: Address, id: GameId) -> Result<GameEntry> {
+        // If this read fails, joining reads again and reports the error.
+        let game = session.ledger()?.game_summary(id);
+        if game.is_ok_and(|game| game.seat_of(player).is_some()) {
+            return Ok(GameEntry::Resume(id));
+        }
+        consent::agree_to_join(session, player, id, self.max_stake).map(GameEntry::Send)
+    }
+
+    /// The most urgent of the player's live games that fit these options. Warns of each game under
+    /// way that does not fit.
+    fn game_to_resume(
+        &self,
+        session: &Session,
+        player: Address,
+        opponent: Option<Address>,
+    ) -> Result<Option<GameId>> {
+        let mut fitting = Vec::new();
+        for game in session.ledger()?.view(player)?.games {
+            if self.fits(&game, opponent) {
+                fitting.push(game);
+            } else if game.player2.is_some() {
+                let id = game.game;
+                output::warn(&format!("game {id} is not over either: `rps play {id}` resumes it"));
+            }
+        }
+        let most_urgent = fitting.iter().min_by_key(|game| game.deadline_ms.unwrap_or(u64::MAX));
+        Ok(most_urgent.map(|game| game.game))
     }
 
     /// Whether `game` could be the one that these options would start.
-    fn describes(&self, game: &GameSummary, rival: Option<Address>) -> bool {
+    fn fits(&self, game: &GameSummary, opponent: Option<Address>) -> bool {
+        let involves = |address| game.invited == Some(address) || game.seat_of(address).is_some();
         self.bet.is_none_or(|bet| bet == game.terms.bet)
             && self.room.is_none_or(|room| game.room == Some(room))
-            && rival
-                .is_none_or(|rival| game.invited == Some(rival) || game.seat_of(rival).is_some())
+            && opponent.is_none_or(involves)
+    }
+
+    fn new_game_terms(&self) -> Terms {
+        let mut stated = self.terms.stated();
+        stated.join_timeout_ms.get_or_insert(JOIN_TIMEOUT_MS);
+        // Friends want a winner, so a drawn round is played again unless the terms say otherwise.
+        if stated.wins.is_none() && stated.rounds.is_none() {
+            stated.wins = Some(1);
+        }
+        stated.with_bet(self.bet.unwrap_or(Amount::coins(1)))
+    }
+
+    /// Whether a new game is against the computer.
+    fn plays_computer(&self, session: &Session) -> Result<bool> {
+        // With one key and no node, nobody else could ever join.
+        let is_alone =
+            session.keys.names()?.len() == 1 && session.ledger()?.status()?.clock != Clock::Served;
+        if self.against.is_some() {
+            return Ok(true);
+        }
+        if self.opponent.is_some() || session.is_remote() {
+            return Ok(false);
+        }
+        Ok(self.bet.is_none() || is_alone)
     }
 }
 
-/// Two friends who both make an offer would wait for each other.
-fn mention_an_offer(session: &Session, key: &Key) -> Result<()> {
-    let offers =
-        session.ledger()?.games(&GameFilter::in_phase(PhaseName::Waiting), Paging::default())?;
-    if let Some(game) = offers.games.iter().find(|game| game.is_open_to(key.address())) {
-        let command = session.command(&format!("play {}", game.game));
-        session.output.hint(&format!(
-            "Game {} is open already, for {}. To take that instead: {command}",
-            game.game, game.terms.bet
-        ));
+/// Points out an offer that `player` could take: two friends who both make one would wait for each
+/// other.
+fn hint_at_open_offer(session: &Session, player: Address) -> Result<()> {
+    let filter = GameFilter::in_phase(PhaseName::Waiting);
+    let offers = session.ledger()?.games(&filter, Paging::default())?.games;
+    if let Some(offer) = offers.iter().find(|offer| offer.is_open_to(player)) {
+        let id = offer.game;
+        let bet = offer.terms.bet;
+        let command = session.command(&format!("play {id}"));
+        let hint = format!("Game {id} is open already, for {bet}. To take that instead: {command}");
+        session.output.hint(&hint);
     }
     Ok(())
-}
-
-enum Start {
-    Resume(GameId),
-    Practise(Terms),
-    Send(Action),
 }

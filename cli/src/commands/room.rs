@@ -1,22 +1,28 @@
-//! `room`.
+//! `room`: making, changing, listing and entering rooms.
 
 use clap::Subcommand;
-use rps_client::describe;
-use rps_client::reports::RoomReport;
+use rps_client::describe::{self, Names};
+use rps_client::reports::{RoomReport, TxReport};
 use rps_contract::{Action, Amount, Event, RoomId};
 use rps_node::IndexScope;
 use rps_simulator::values;
+use serde_json::json;
+use strum::{EnumDiscriminants, EnumString};
 
-use super::offers::ENDLESS_OFFER;
 use crate::Result;
-use crate::args::{Offer, room_id};
+use crate::args::{OfferArgs, room_id};
 use crate::render::listing::{Columns, ListArgs, Listing};
 use crate::session::Session;
-use crate::session::lag::once_caught_up;
-use crate::terminal::output;
+use crate::terminal::report::Report;
+use crate::transact::consent;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
+#[derive(Subcommand, EnumDiscriminants)]
+#[strum_discriminants(
+    name(RoomCommandName),
+    derive(EnumString),
+    strum(serialize_all = "kebab-case")
+)]
+pub(crate) enum RoomCommand {
     /// Make a room, which you then own
     #[command(
         after_help = "Example:\n  rps room create \"Friday night\" 1RPS --fee 100 --as carol"
@@ -25,7 +31,7 @@ pub(crate) enum Command {
         /// 1 to 64 bytes
         name: String,
         #[command(flatten)]
-        offer: Offer,
+        offer: OfferArgs,
     },
     /// Replace a room's terms; what is left out takes its default
     #[command(after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol")]
@@ -34,7 +40,7 @@ pub(crate) enum Command {
         #[arg(value_parser = room_id)]
         room: RoomId,
         #[command(flatten)]
-        offer: Offer,
+        offer: OfferArgs,
     },
     /// Close a room for good; its games go on
     #[command(after_help = "Example:\n  rps room close 1 --as carol")]
@@ -58,79 +64,70 @@ pub(crate) enum Command {
     },
 }
 
-impl Command {
+impl RoomCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::Create { name, offer } => {
-                change(session, Action::CreateRoom { name, terms: offer.terms() })
+                transact_on_room(session, Action::CreateRoom { name, terms: offer.terms() })
             }
             Self::Update { room, offer } => {
-                change(session, Action::UpdateRoom { room, terms: offer.terms() })
+                transact_on_room(session, Action::UpdateRoom { room, terms: offer.terms() })
             }
-            Self::Close { room } => change(session, Action::CloseRoom { room }),
+            Self::Close { room } => transact_on_room(session, Action::CloseRoom { room }),
             Self::List(args) => list(session, args),
             Self::Enter { room, max_stake } => {
-                session.transact_on_game(session.actor()?, entering(session, room, max_stake)?)
+                let actor = session.actor()?;
+                let enter = consent::agree_to_enter(session, room, max_stake)?;
+                session.transact_on_game(actor, enter)
             }
         }
     }
 }
 
-/// The action that enters a room on the terms that the user has seen and agreed to.
-pub(super) fn entering(session: &Session, id: RoomId, max_stake: Option<Amount>) -> Result<Action> {
-    let ledger = session.ledger()?;
-    let room = once_caught_up(&**ledger, || ledger.room(id))?;
-    if room.closed {
-        return Err(rps_contract::Refusal::RoomClosed { room: id }.into());
-    }
-    if room.waiting_game.is_none() && room.terms.join_timeout_ms.is_none() {
-        output::warn(ENDLESS_OFFER);
-    }
-    session.agree_to(&format!("room {id}"), &room.terms, max_stake)?;
-    Ok(Action::EnterRoom { room: id, terms: room.terms })
+fn transact_on_room(session: &Session, action: Action) -> Result {
+    let actor = session.actor()?;
+    session.transact(actor, action, |receipt, report| add_room_to_report(session, receipt, report))
 }
 
-fn change(session: &Session, action: Action) -> Result {
-    session.transact(session.actor()?, action, |receipt, report| {
-        let Some(
-            &(Event::RoomCreated { room, .. }
+fn add_room_to_report(session: &Session, receipt: &TxReport, mut report: Report) -> Result {
+    let id = match receipt.events.first() {
+        Some(
+            Event::RoomCreated { room, .. }
             | Event::RoomUpdated { room, .. }
-            | Event::RoomClosed { room }),
-        ) = receipt.events.first()
-        else {
-            return Ok(report);
-        };
-        let room = session.ledger()?.room(room)?;
-        let hint = format!(
-            "To play there: {}",
-            session.command(&format!("room enter {} --as NAME", room.room))
-        );
-        Ok(report.hints((!room.closed).then_some(hint)).with(room))
-    })
+            | Event::RoomClosed { room },
+        ) => *room,
+        _ => return Ok(report),
+    };
+    let room = session.ledger()?.room(id)?;
+    if !room.closed {
+        let command = session.command(&format!("room enter {} --as NAME", room.room));
+        report = report.hint(format!("To play there: {command}"));
+    }
+    Ok(report.with(room))
 }
 
 fn list(session: &Session, args: ListArgs) -> Result {
     session.index_only(IndexScope::default());
     let ledger = session.ledger()?;
-    let row = |room: &RoomReport| {
-        let waiting = room.waiting_game.map_or(String::new(), |game| format!("game {game}"));
-        vec![
-            room.room.to_string(),
-            format!("\"{}\"", describe::printable(&room.name)),
-            session.names().of(&room.owner),
-            waiting,
-            describe::terms(&room.terms),
-        ]
-    };
     let listing = Listing {
-        about: serde_json::json!({}),
+        about: json!({}),
         name: "rooms",
         columns: Columns::of("room name owner terms closed waiting_game"),
         header: &["Room", "Name", "Owner", "Waiting", "Terms"],
-        row: &row,
+        row: &|room| room_row(session.names(), room),
         if_empty: "No room is open.",
     };
     listing.show(session.output, args, |paging| {
-        ledger.rooms(paging).map(|list| (list.rooms, list.next))
+        ledger.rooms(paging).map(|page| (page.rooms, page.next))
     })
+}
+
+fn room_row(names: &Names, room: &RoomReport) -> Vec<String> {
+    vec![
+        room.room.to_string(),
+        format!("\"{}\"", describe::printable(&room.name)),
+        names.of(&room.owner),
+        room.waiting_game.map(|game| format!("game {game}")).unwrap_or_default(),
+        describe::terms(&room.terms),
+    ]
 }

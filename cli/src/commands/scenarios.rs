@@ -1,22 +1,21 @@
-//! `run`.
+//! `run`: scenario files, each on a fresh ledger in memory.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rps_client::{Code, Error};
-use rps_simulator::Simulator;
 use rps_simulator::scenario::{self, ScenarioError};
-use serde_json::json;
+use rps_simulator::{Head, Simulator};
+use serde_json::{Value, json};
 
 use crate::Result;
-use crate::render::present;
-use crate::session::Session;
+use crate::render::counts::count;
 use crate::session::log_files;
 use crate::system::files;
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
 #[derive(Args)]
-pub(crate) struct Run {
+pub(crate) struct RunArgs {
     /// Scenario files, or - for standard input
     #[arg(required = true, value_name = "SCENARIO", value_parser = crate::args::path())]
     files: Vec<PathBuf>,
@@ -25,56 +24,91 @@ pub(crate) struct Run {
     out: Option<PathBuf>,
 }
 
-impl Run {
-    pub(super) fn run(self, _: &Session) -> Result {
+impl RunArgs {
+    pub(super) fn run(self) -> Result {
         if self.out.is_some() && self.files.len() > 1 {
-            return Err(Error::new(
-                Code::BadUsage,
-                "each scenario has a ledger of its own, so --out takes only one",
-            ));
+            let message = "each scenario has a ledger of its own, so --out takes only one";
+            return Err(Error::new(Code::BadUsage, message));
         }
-        let (mut results, mut lines, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        let mut last = None;
-        for file in &self.files {
-            let (ledger, failure) = run_one(file)?;
-            if let Some(out) = &self.out {
-                log_files::write(out, |writer, format| Ok(ledger.export(writer, format)?))?;
+        let mut results = Vec::new();
+        for path in &self.files {
+            let (ledger, failure) = run_scenario(path)?;
+            if let Some(log_path) = &self.out {
+                log_files::write(log_path, |file, format| Ok(ledger.export(file, format)?))?;
             }
-            let (head, (line, message)) = (ledger.head(), failure.unzip());
-            let file = file.display().to_string();
-            results.push(json!({ "file": file, "passed": message.is_none(), "line": line, "message": message, "height": head.height, "head": head.hash }));
-            lines.push(format!("{} {file}", if message.is_none() { "ok    " } else { "FAILED" }));
-            failures.extend(message);
-            last = Some(
-                json!({ "height": head.height, "head": head.hash, "state_hash": head.state_hash }),
-            );
+            let file = path.display().to_string();
+            results.push(ScenarioResult { file, head: ledger.head(), failure });
         }
-        let (failed, passed) = (failures.len(), self.files.len() - failures.len());
-        Ok(Report::new(json!({ "passed": passed, "failed": failed, "scenarios": results }))
-            .with(last.filter(|_| self.files.len() == 1))
-            .lines(lines)
-            .line(format!(
-                "{} passed, and {failed} failed.",
-                present::count(passed as u64, "scenario")
-            ))
-            .failing((failed > 0).then(|| Error::new(Code::ScenarioFailed, failures.join("\n")))))
+        Ok(report(&results))
     }
 }
 
-/// The ledger that a scenario leaves, and the line and message of its failure if it has one.
-fn run_one(file: &Path) -> Result<(Simulator, Option<(usize, String)>)> {
-    let unreadable = |why: String| -> Error {
-        Error::new(Code::BadScenario, format!("{}:{why}", file.display()))
-    };
-    match scenario::run(files::read(file, scenario::MAX_BYTES)?) {
-        Ok(ledger) => Ok((ledger, None)),
-        Err(ScenarioError::Failed { line, expected, happened, ledger, .. }) => Ok((
-            *ledger,
-            Some((line, format!("{}:{line}: expected {expected}, but {happened}", file.display()))),
-        )),
-        Err(ScenarioError::Unreadable { line, message, .. }) => {
-            Err(unreadable(format!("{line}: {message}")))
-        }
-        Err(other) => Err(unreadable(format!(" {other}"))),
+/// The first line of a scenario whose expectation was not met.
+struct FailedLine {
+    number: usize,
+    message: String,
+}
+
+struct ScenarioResult {
+    file: String,
+    head: Head,
+    failure: Option<FailedLine>,
+}
+
+impl ScenarioResult {
+    fn failure_message(&self) -> Option<&str> {
+        self.failure.as_ref().map(|line| line.message.as_str())
     }
+
+    fn to_json(&self) -> Value {
+        json!({
+            "file": self.file,
+            "passed": self.failure.is_none(),
+            "line": self.failure.as_ref().map(|line| line.number),
+            "message": self.failure_message(),
+            "height": self.head.height,
+            "head": self.head.hash,
+        })
+    }
+
+    fn to_line(&self) -> String {
+        let status = if self.failure.is_none() { "ok" } else { "FAILED" };
+        format!("{status:6} {}", self.file)
+    }
+}
+
+/// The ledger that a scenario leaves, and any line that failed. An unreadable one is an error.
+fn run_scenario(path: &Path) -> Result<(Simulator, Option<FailedLine>)> {
+    let file = path.display();
+    match scenario::run(files::read(path, scenario::MAX_BYTES)?) {
+        Ok(ledger) => Ok((ledger, None)),
+        Err(ScenarioError::Failed { line, expected, happened, ledger, .. }) => {
+            let message = format!("{file}:{line}: expected {expected}, but {happened}");
+            Ok((*ledger, Some(FailedLine { number: line, message })))
+        }
+        Err(ScenarioError::Unreadable { line, message, .. }) => {
+            Err(Error::new(Code::BadScenario, format!("{file}:{line}: {message}")))
+        }
+        Err(other) => Err(Error::new(Code::BadScenario, format!("{file}: {other}"))),
+    }
+}
+
+fn report(results: &[ScenarioResult]) -> Report {
+    let failures: Vec<&str> = results.iter().filter_map(ScenarioResult::failure_message).collect();
+    let failed = failures.len();
+    let passed = results.len() - failed;
+    let scenarios: Vec<Value> = results.iter().map(ScenarioResult::to_json).collect();
+    let mut report =
+        Report::new(json!({ "passed": passed, "failed": failed, "scenarios": scenarios }))
+            .lines(results.iter().map(ScenarioResult::to_line))
+            .line(format!("{} passed, and {failed} failed.", count(passed as u64, "scenario")));
+    if let [ScenarioResult { head, .. }] = results {
+        let json =
+            json!({ "height": head.height, "head": head.hash, "state_hash": head.state_hash });
+        report = report.with(json);
+    }
+    if failed > 0 {
+        report = report.failing(Some(Error::new(Code::ScenarioFailed, failures.join("\n"))));
+    }
+    report
 }

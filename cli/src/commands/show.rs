@@ -1,6 +1,8 @@
 //! `show`, `status` and `block`.
 
 use clap::Args;
+use rps_client::describe::Names;
+use rps_client::reports::EventRecord;
 use rps_client::{Clock, describe};
 use rps_contract::{GameId, Seat};
 use rps_node::IndexScope;
@@ -8,24 +10,27 @@ use rps_simulator::values;
 
 use crate::Result;
 use crate::args::game_id;
-use crate::render::present;
+use crate::render::counts::count;
+use crate::render::{games, hints, tables};
 use crate::session::Session;
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
 #[derive(Args)]
-pub(crate) struct Show {
+pub(crate) struct ShowArgs {
     /// Which game
     #[arg(value_parser = game_id)]
     game: GameId,
 }
 
-impl Show {
+impl ShowArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope { game: Some(self.game), ..IndexScope::default() });
         let report = session.ledger()?.game(self.game)?;
-        let (game, names) = (&report.summary, session.names());
-        let player = |seat| {
-            game.player(seat).map_or("nobody".into(), |address| present::account(session, address))
+        let game = &report.summary;
+        let names = session.names();
+        let player = |seat| match game.player(seat) {
+            Some(address) => games::name_and_address(session, address),
+            None => "nobody".into(),
         };
         let facts = [
             ("Player 1", player(Seat::One)),
@@ -33,89 +38,93 @@ impl Show {
             ("Terms", describe::terms(&game.terms)),
             ("Phase", format!("{}, with {} in the pot", game.phase, game.pot)),
         ];
-        let start_ms = report.story.first().map_or(0, |first| first.time_ms);
-        let story = report.story.chunk_by(|a, b| a.tx == b.tx).flat_map(|records| {
-            let (first, mut sentences) =
-                (&records[0], present::events(names, records.iter().map(|record| &record.event)));
-            sentences.splice(0..0, names.why_it_ended(&report.story, first));
-            let when = [
-                first.height.to_string(),
-                format!("+{}", describe::duration(first.time_ms.saturating_sub(start_ms))),
-            ];
-            let whens = [when].into_iter().chain(std::iter::repeat_with(Default::default));
-            whens.zip(sentences).map(|([block, after], sentence)| vec![block, after, sentence])
-        });
         Ok(Report::new(&report)
-            .line(present::standing(names, game))
+            .line(games::standing(names, game))
             .line("")
-            .lines(present::facts(facts))
+            .lines(tables::facts(facts))
             .line("")
-            .lines(present::table(&["Block", "Time", "Story"], story, ""))
-            .hints(present::next_steps(session, game)))
+            .lines(story_table(names, &report.story))
+            .hints(hints::next_steps(session, game)))
     }
 }
 
+/// A row for each sentence. Only the first row of each transaction has its block and time.
+fn story_table(names: &Names, story: &[EventRecord]) -> Vec<String> {
+    let start_ms = story.first().map_or(0, |record| record.time_ms);
+    let mut rows = Vec::new();
+    for records in story.chunk_by(|a, b| a.tx == b.tx) {
+        let first = &records[0];
+        let mut sentences = Vec::new();
+        sentences.extend(names.why_it_ended(story, first));
+        sentences.extend(games::event_sentences(names, records.iter().map(|record| &record.event)));
+        for (index, sentence) in sentences.into_iter().enumerate() {
+            if index == 0 {
+                let elapsed = describe::duration(first.time_ms.saturating_sub(start_ms));
+                rows.push(vec![first.height.to_string(), format!("+{elapsed}"), sentence]);
+            } else {
+                rows.push(vec![String::new(), String::new(), sentence]);
+            }
+        }
+    }
+    tables::table(&["Block", "Time", "Story"], rows, "")
+}
+
+/// Runs `status`.
 pub(super) fn status(session: &Session) -> Result {
     session.index_only(IndexScope::default());
     let status = session.ledger()?.status()?;
-    let motion = match status.clock {
+    let transactions = count(status.transactions, "transaction");
+    let games = count(status.games, "game");
+    let mut facts = vec![
+        ("Chain", status.chain_id.to_string()),
+        ("Height", format!("{}, with {transactions} and {games}", status.height)),
+        ("Head", status.head.to_string()),
+        ("State hash", status.state_hash.to_string()),
+        ("Time", format!("{} after genesis", describe::duration(status.time_ms))),
+        ("Clock", format!("{}: {}", status.clock, explain_clock(status.clock))),
+        ("Supply", format!("{}, of which {} is in escrow", status.supply, status.escrow)),
+    ];
+    if let Some(trouble) = &status.trouble {
+        facts.push(("Trouble", trouble.clone()));
+    }
+    Ok(Report::new(status).lines(tables::facts(facts)))
+}
+
+fn explain_clock(clock: Clock) -> &'static str {
+    match clock {
         Clock::System => "it follows the wall clock",
         Clock::Manual => "it moves only by `rps time advance`",
         Clock::Served => "it follows the wall clock, but only while a node or `ui --guests` runs",
         Clock::Consensus => "the validators move it, by at most 3s a block",
         _ => "this is a log",
-    };
-    let facts = [
-        ("Chain", status.chain_id.to_string()),
-        (
-            "Height",
-            format!(
-                "{}, with {} and {}",
-                status.height,
-                present::count(status.transactions, "transaction"),
-                present::count(status.games, "game")
-            ),
-        ),
-        ("Head", status.head.to_string()),
-        ("State hash", status.state_hash.to_string()),
-        ("Time", format!("{} after genesis", describe::duration(status.time_ms))),
-        ("Clock", format!("{}: {motion}", status.clock)),
-        ("Supply", format!("{}, of which {} is in escrow", status.supply, status.escrow)),
-    ];
-    let trouble = status.trouble.clone().map(|why| ("Trouble", why));
-    Ok(Report::new(status).lines(present::facts(facts.into_iter().chain(trouble))))
+    }
 }
 
 #[derive(Args)]
-pub(crate) struct Block {
+pub(crate) struct BlockArgs {
     /// Which block; 0 is the genesis
     #[arg(value_parser = |text: &str| values::id(text, "block"))]
     height: u64,
 }
 
-impl Block {
+impl BlockArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.index_only(IndexScope { block: Some(self.height), ..IndexScope::default() });
         let block = session.ledger()?.block(self.height)?;
+        let time = describe::duration(block.time_ms);
         let facts = [
-            (
-                "Block",
-                format!("{}, {} after genesis", block.height, describe::duration(block.time_ms)),
-            ),
+            ("Block", format!("{}, {time} after genesis", block.height)),
             ("Hash", block.hash.to_string()),
             ("Parent", block.parent.map_or("none".into(), |parent| parent.to_string())),
             ("State hash", block.state_hash.to_string()),
         ];
-        let rows = (1..).zip(&block.transactions).flat_map(|(place, receipt)| {
-            [
-                vec![format!("{place}."), receipt.tx.to_string()],
-                vec![String::new(), present::paragraph(session.names(), &receipt.events)],
-            ]
-        });
-        Ok(Report::new(&block).lines(present::facts(facts)).line("").lines(present::table(
-            &[],
-            rows,
-            "It holds no transactions.",
-        )))
+        let mut rows = Vec::new();
+        for (number, receipt) in (1..).zip(&block.transactions) {
+            let events = games::event_paragraph(session.names(), &receipt.events);
+            rows.push(vec![format!("{number}."), receipt.tx.to_string()]);
+            rows.push(vec![String::new(), events]);
+        }
+        let transactions = tables::table(&[], rows, "It holds no transactions.");
+        Ok(Report::new(&block).lines(tables::facts(facts)).line("").lines(transactions))
     }
 }

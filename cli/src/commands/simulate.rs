@@ -1,4 +1,4 @@
-//! `simulate`.
+//! `simulate`: a tournament of the built-in strategies and cheats.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,19 +10,22 @@ use rps_contract::Amount;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::tournament::{Standing, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::Result;
 use crate::args::TermsArgs;
-use crate::render::plot;
-use crate::render::present;
-use crate::session::Session;
+use crate::render::counts::count;
+use crate::render::plot::{self, Series};
+use crate::render::tables;
 use crate::session::log_files;
 use crate::system::files;
-use crate::terminal::output::{self, Report};
+use crate::terminal::progress::progress_bar;
+use crate::terminal::report::Report;
+
+const MS_PER_MINUTE: f64 = 60_000.0;
 
 #[derive(Args)]
-pub(crate) struct Simulate {
+pub(crate) struct SimulateArgs {
     /// How many games
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     games: u64,
@@ -48,63 +51,75 @@ pub(crate) struct Simulate {
     terms: TermsArgs,
 }
 
-fn unplayable(error: TournamentError) -> Error {
-    match error {
-        TournamentError::Ledger(why) => Error::from(why).with_kind(ErrorKind::Usage),
-        other => Error::new(Code::BadUsage, other),
-    }
-}
-
-impl Simulate {
-    pub(super) fn run(self, _: &Session) -> Result {
-        let (mut options, mut stated) = (TournamentOptions::new(self.games), self.terms.stated());
-        stated.bond.get_or_insert(Amount(self.bet.0 / 4));
-        (options.players, options.seed, options.terms) =
-            (self.players, self.seed, stated.with_bet(self.bet));
-        if !self.strategies.is_empty() {
-            options.strategies.clone_from(&self.strategies);
-        }
-        let mut tournament = Tournament::new(&options).map_err(unplayable)?;
+impl SimulateArgs {
+    pub(super) fn run(self) -> Result {
+        let options = self.tournament_options();
+        let mut tournament = Tournament::new(&options).map_err(usage_error)?;
         let transactions = match &self.out {
             Some(path) => {
-                log_files::write(path, |out, format| self.play(&mut tournament, out, format))?
+                log_files::write(path, |file, format| self.play(&mut tournament, file, format))?
             }
             None => self.play(&mut tournament, &mut io::sink(), Format::Binary)?,
         };
-        let (head, standings) = (tournament.head(), tournament.standings());
+        let head = tournament.head();
+        let standings = tournament.standings();
         if let Some(path) = &self.plot {
-            files::write(path, |out| Ok(out.write_all(drawn(standings)?.as_bytes())?))?;
+            files::write(path, |file| Ok(file.write_all(plot_balances(standings)?.as_bytes())?))?;
         }
 
+        let strategies: Vec<Value> =
+            standings.iter().map(|standing| standing_json(standing, standings)).collect();
         let json = json!({
-            "games": self.games, "seed": self.seed, "transactions": transactions, "height": head.height,
-            "head": head.hash, "state_hash": head.state_hash, "strategies": results(standings),
+            "games": self.games,
+            "seed": self.seed,
+            "transactions": transactions,
+            "height": head.height,
+            "head": head.hash,
+            "state_hash": head.state_hash,
+            "strategies": strategies,
         });
-        let counts = [(self.games, "game"), (transactions, "transaction"), (head.height, "block")]
-            .map(|(n, noun)| present::count(n, noun));
         Ok(Report::new(json)
-            .line(format!("Played {}, as {} in {}.", counts[0], counts[1], counts[2]))
             .line(format!(
-                "Head {}\n\nGames won-lost-drawn by each row against each column:\n",
-                head.hash
+                "Played {}, as {} in {}.",
+                count(self.games, "game"),
+                count(transactions, "transaction"),
+                count(head.height, "block")
             ))
+            .line(format!("Head {}", head.hash))
+            .line("\nGames won-lost-drawn by each row against each column:\n")
             .lines(cross_table(standings))
-            .lines(stalling(standings, options.terms.bond)))
+            .lines(stalling_section(standings, options.terms.bond)))
     }
 
-    /// Plays to the end, and returns how many transactions that took.
+    fn tournament_options(&self) -> TournamentOptions {
+        let mut stated = self.terms.stated();
+        stated.bond.get_or_insert(Amount(self.bet.0 / 4));
+        let mut options = TournamentOptions {
+            players: self.players,
+            seed: self.seed,
+            terms: stated.with_bet(self.bet),
+            ..TournamentOptions::new(self.games)
+        };
+        if !self.strategies.is_empty() {
+            options.strategies.clone_from(&self.strategies);
+        }
+        options
+    }
+
+    /// Plays to the end while writing the log, and returns how many transactions that took.
     fn play(
         &self,
         tournament: &mut Tournament,
-        out: &mut dyn Write,
+        writer: &mut dyn Write,
         format: Format,
     ) -> Result<u64> {
-        let (bar, mut transactions) = (output::progress("playing", Some(self.games)), 0);
-        let mut log = LogWriter::new(out, format, tournament.genesis())?;
+        let bar = progress_bar("playing", Some(self.games));
+        let mut log = LogWriter::new(writer, format, tournament.genesis())?;
+        let mut transactions = 0;
         loop {
-            let blocks = tournament.next_blocks().map_err(unplayable)?;
+            let blocks = tournament.next_blocks().map_err(usage_error)?;
             if blocks.is_empty() {
-                return Ok(log.finish().map(|()| transactions)?);
+                break;
             }
             for block in &blocks {
                 transactions += block.transactions.len() as u64;
@@ -112,75 +127,106 @@ impl Simulate {
             }
             bar.set_position(tournament.games_finished());
         }
+        log.finish()?;
+        Ok(transactions)
     }
 }
 
-fn results(standings: &[Standing]) -> Vec<Value> {
-    let result = |row: &Standing| {
-        let against = standings
-            .iter()
-            .zip(&row.against)
-            .map(|(other, tally)| (other.strategy.to_string(), json!(tally)));
-        json!({
-            "strategy": row.strategy, "net": Gain(row.net), "against": against.collect::<serde_json::Map<_, _>>(),
-            "net_without_bond": Gain(row.net - row.bonds), "stalled_games": row.stalled_games, "stalled_ms": row.stalled_ms,
-        })
-    };
-    standings.iter().map(result).collect()
+/// A tournament that cannot be played is bad usage, even if it is the ledger that refuses.
+fn usage_error(error: TournamentError) -> Error {
+    match error {
+        TournamentError::Ledger(error) => Error::from(error).with_kind(ErrorKind::Usage),
+        other => Error::new(Code::BadUsage, other),
+    }
+}
+
+fn net_without_bond(standing: &Standing) -> Gain {
+    Gain(standing.net - standing.bonds)
+}
+
+fn standing_json(standing: &Standing, opponents: &[Standing]) -> Value {
+    let mut against = Map::new();
+    for (opponent, tally) in opponents.iter().zip(&standing.against) {
+        against.insert(opponent.strategy.to_string(), json!(tally));
+    }
+    json!({
+        "strategy": standing.strategy,
+        "net": Gain(standing.net),
+        "against": against,
+        "net_without_bond": net_without_bond(standing),
+        "stalled_games": standing.stalled_games,
+        "stalled_ms": standing.stalled_ms,
+    })
 }
 
 fn cross_table(standings: &[Standing]) -> Vec<String> {
-    let names: Vec<String> = standings.iter().map(|row| row.strategy.to_string()).collect();
-    let header: Vec<&str> =
-        [""].into_iter().chain(names.iter().map(String::as_str)).chain(["Net"]).collect();
-    let rows = standings.iter().map(|row| {
-        let cells = row
-            .against
-            .iter()
-            .map(|tally| format!("{}-{}-{}", tally.wins, tally.losses, tally.draws));
-        [row.strategy.to_string()]
-            .into_iter()
-            .chain(cells)
-            .chain([Gain(row.net).to_string()])
-            .collect()
-    });
-    present::table(&header, rows, "")
+    let names: Vec<String> =
+        standings.iter().map(|standing| standing.strategy.to_string()).collect();
+    let mut header = vec![""];
+    header.extend(names.iter().map(String::as_str));
+    header.push("Net");
+    tables::table(&header, standings.iter().map(cross_table_row), "")
 }
 
-/// What going silent costs those who play fair, and what the bond does about it.
-fn stalling(standings: &[Standing], bond: Amount) -> Vec<String> {
-    let stalls = standings.iter().filter(|row| row.stalled_games > 0).map(|row| {
-        let [in_all, each] = [row.stalled_ms, row.stalled_ms / row.stalled_games]
-            .map(|ms| describe::duration(ms / 1_000 * 1_000));
-        let games = present::count(row.stalled_games, "game");
-        format!("{} went silent on fair players in {games}, and locked their stakes for {in_all}: {each} a game.", row.strategy)
-    });
-    let stalls = Vec::from_iter(stalls);
-    if stalls.is_empty() {
-        return stalls;
+fn cross_table_row(standing: &Standing) -> Vec<String> {
+    let mut row = vec![standing.strategy.to_string()];
+    for tally in &standing.against {
+        row.push(format!("{}-{}-{}", tally.wins, tally.losses, tally.draws));
     }
-    let mut lines = [vec![String::new()], stalls].concat();
+    row.push(Gain(standing.net).to_string());
+    row
+}
+
+/// What going silent costs those who play fair, and what the bond does about it. Empty if nobody
+/// went silent.
+fn stalling_section(standings: &[Standing], bond: Amount) -> Vec<String> {
+    let sentences: Vec<String> = standings.iter().filter_map(stalling_sentence).collect();
+    if sentences.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![String::new()];
+    lines.extend(sentences);
     if bond == Amount::ZERO {
-        lines.push("With no bond, silence costs no more than losing, and the wait goes unpaid: try --bond.".into());
-        return lines;
+        let advice = "With no bond, silence costs no more than losing, and the wait goes unpaid: try --bond.";
+        lines.push(advice.into());
+    } else {
+        lines.push(format!("\nWhoever goes silent pays the bond of {bond} to whoever waits:\n"));
+        let header = ["", "With no bond", "Bonds", "Net"];
+        lines.extend(tables::table(&header, standings.iter().map(bond_row), ""));
     }
-    lines.push(format!("\nWhoever goes silent pays the bond of {bond} to whoever waits:\n"));
-    let rows = standings.iter().map(|row| {
-        let gains = [row.net - row.bonds, row.bonds, row.net].map(|gain| Gain(gain).to_string());
-        [&[row.strategy.to_string()][..], &gains].concat()
-    });
-    [lines, present::table(&["", "With no bond", "Bonds", "Net"], rows, "")].concat()
+    lines
 }
 
-fn drawn(standings: &[Standing]) -> Result<String> {
-    let line = |row: &Standing| {
-        let points = row.history.iter().map(|&(time_ms, net)| (time_ms as f64 / 60_000.0, net));
-        (row.strategy.to_string(), points.collect())
-    };
-    let series: Vec<plot::Series> = standings.iter().map(line).collect();
-    plot::amounts(
-        &series,
-        "change in each strategy's balances, by minutes of ledger time",
-        (900, 520),
-    )
+fn stalling_sentence(standing: &Standing) -> Option<String> {
+    if standing.stalled_games == 0 {
+        return None;
+    }
+    let in_whole_seconds = |ms: u64| describe::duration(ms / 1_000 * 1_000);
+    Some(format!(
+        "{} went silent on fair players in {}, and locked their stakes for {}: {} a game.",
+        standing.strategy,
+        count(standing.stalled_games, "game"),
+        in_whole_seconds(standing.stalled_ms),
+        in_whole_seconds(standing.stalled_ms / standing.stalled_games)
+    ))
+}
+
+fn bond_row(standing: &Standing) -> Vec<String> {
+    vec![
+        standing.strategy.to_string(),
+        net_without_bond(standing).to_string(),
+        Gain(standing.bonds).to_string(),
+        Gain(standing.net).to_string(),
+    ]
+}
+
+fn plot_balances(standings: &[Standing]) -> Result<String> {
+    let series: Vec<Series> = standings.iter().map(balance_series).collect();
+    plot::line_chart(&series, "change in each strategy's balances, by minutes of ledger time")
+}
+
+fn balance_series(standing: &Standing) -> Series {
+    let points =
+        standing.history.iter().map(|&(time_ms, net)| (time_ms as f64 / MS_PER_MINUTE, net));
+    Series { name: standing.strategy.to_string(), points: points.collect() }
 }

@@ -1,26 +1,31 @@
-//! `tx`.
+//! `tx`: decoding, signing, submitting and looking up transactions.
 
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use rps_client::{Code, Error, ErrorKind, Shortened, describe};
-use rps_contract::{Action, Hash, Refusal, SignedTransaction, Transaction};
+use rps_contract::{Action, Address, Context, Hash, Refusal, SignedTransaction, Transaction};
 use rps_node::IndexScope;
 use rps_simulator::{Verified, values};
 use serde_json::json;
+use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::home::stored;
-use crate::render::present;
+use crate::render::{games, tables};
 use crate::session::Session;
 use crate::session::lag::{game_to_reveal_in, once_caught_up};
 use crate::system::files;
-use crate::terminal::output::{self, Report};
-use crate::terminal::prompt;
-use crate::transact::request::Request;
+use crate::terminal::report::Report;
+use crate::terminal::{output, prompt};
+use crate::transact::request::SigningRequest;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
+/// The most that is read from standard input: ample for the hex of any transaction.
+const MAX_INPUT_BYTES: usize = 16 * SignedTransaction::MAX_BYTES;
+
+#[derive(Subcommand, EnumDiscriminants)]
+#[strum_discriminants(name(TxCommandName), derive(EnumString), strum(serialize_all = "kebab-case"))]
+pub(crate) enum TxCommand {
     /// Show what a signed transaction says, without a ledger
     #[command(after_help = "Example:\n  rps tx decode $(rps cancel 1 --as alice --sign-only)")]
     Decode {
@@ -48,154 +53,187 @@ pub(crate) enum Command {
     },
 }
 
-impl Command {
+impl TxCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
-            Self::Decode { hex } => decode(session, &bytes(&hex)?),
+            Self::Decode { hex } => decode(session, &read_hex(&hex)?),
             Self::Sign { file } => sign(session, &stored::read(&file)?),
-            Self::Submit { hex } => submit(session, &SignedTransaction::from_bytes(&bytes(&hex)?)?),
-            Self::Show { hash } => show(session, whole_hash(session, &hash)?),
+            Self::Submit { hex } => {
+                let signed = SignedTransaction::from_bytes(&read_hex(&hex)?)?;
+                submit(session, &signed)
+            }
+            Self::Show { hash } => show(session, resolve_hash(session, &hash)?),
         }
     }
 }
 
-fn bytes(hex: &str) -> Result<Vec<u8>> {
-    let piped = (hex == "-")
-        .then(|| files::read(hex.as_ref(), 16 * SignedTransaction::MAX_BYTES))
-        .transpose()?;
-    let text = piped.as_deref().map_or(hex.into(), |bytes| encoding_rs::UTF_8.decode(bytes).0);
-    values::bytes(&text).map_err(|why| {
-        let why = match () {
-            () if text.trim_start().starts_with('{') => {
-                "that is JSON: give the hex that `rps tx sign FILE` prints without --json".into()
-            }
-            () if Path::new(hex).is_file() => "that is a file: write `- < FILE` to read it".into(),
-            () => why.to_string(),
+/// The bytes of an argument that is hex, or `-` for hex on standard input.
+fn read_hex(argument: &str) -> Result<Vec<u8>> {
+    let text = if argument == "-" {
+        let input = files::read(Path::new(argument), MAX_INPUT_BYTES)?;
+        let (text, _, _) = encoding_rs::UTF_8.decode(&input);
+        text.into_owned()
+    } else {
+        argument.to_owned()
+    };
+    values::bytes(&text).map_err(|error| {
+        let cause = if text.trim_start().starts_with('{') {
+            "that is JSON: give the hex that `rps tx sign FILE` prints without --json".into()
+        } else if Path::new(argument).is_file() {
+            "that is a file: write `- < FILE` to read it".into()
+        } else {
+            error.to_string()
         };
-        Error::new(Code::BadUsage, format!("bad transaction: {why}"))
+        Error::new(Code::BadUsage, format!("bad transaction: {cause}"))
     })
 }
 
 fn decode(session: &Session, bytes: &[u8]) -> Result {
     let signed = SignedTransaction::from_bytes(bytes)
-        .map_err(|why| Error::from(why).with_kind(ErrorKind::Usage))?;
+        .map_err(|refusal| Error::from(refusal).with_kind(ErrorKind::Usage))?;
     let Transaction { chain_id, public_key, nonce, expires_ms, action } = &signed.transaction;
-    let (sender, valid) = (public_key.address(), Verified::new(signed.clone()).is_ok());
+    let sender = public_key.address();
+    let is_valid = Verified::new(signed.clone()).is_ok();
+    let validity = if is_valid { "valid" } else { "NOT valid" };
     let facts = [
         ("Transaction", signed.hash().to_string()),
-        ("Sender", present::account(session, sender)),
+        ("Sender", games::name_and_address(session, sender)),
         ("Action", json!(action).to_string()),
         ("Nonce", nonce.to_string()),
         ("Expires", format!("{} after genesis", describe::duration(*expires_ms))),
         ("Chain", chain_id.to_string()),
-        ("Signature", if valid { "valid" } else { "NOT valid" }.into()),
+        ("Signature", validity.into()),
     ];
     let json = json!({
-        "tx": signed.hash(), "sender": sender, "action": action, "nonce": nonce, "expires_ms": expires_ms,
-        "chain_id": chain_id, "public_key": public_key, "signature": signed.signature, "signature_valid": valid,
+        "tx": signed.hash(),
+        "sender": sender,
+        "action": action,
+        "nonce": nonce,
+        "expires_ms": expires_ms,
+        "chain_id": chain_id,
+        "public_key": public_key,
+        "signature": signed.signature,
+        "signature_valid": is_valid,
     });
-    Ok(Report::new(json).lines(present::facts(facts)))
+    Ok(Report::new(json).lines(tables::facts(facts)))
 }
 
-fn sign(session: &Session, request: &Request) -> Result {
-    if !session.has_key(request.sender) {
-        let why = format!("this is for {} to sign: run it where that key is", request.sender);
-        return Err(Error::new(Code::NoSuchKey, why));
+fn sign(session: &Session, request: &SigningRequest) -> Result {
+    check_can_sign_as(session, request.sender)?;
+    for line in request.describe(session) {
+        output::note(&line);
     }
-    if let Some(chosen) = &session.options.signer
-        && values::address(chosen)
-            .or_else(|_| session.keys.file(chosen).map(|key| key.address()))?
-            != request.sender
-    {
-        let why =
-            format!("this is for {} to sign: leave out --as", session.names().of(&request.sender));
-        return Err(Error::new(Code::BadUsage, why));
-    }
-    request.in_words(session).iter().for_each(|line| output::remark(line));
-    if !session.options.yes && prompt::can_ask() && !prompt::confirm("Sign it?")? {
+    let should_ask = !session.options.yes && prompt::can_ask();
+    if should_ask && !prompt::confirm("Sign it?")? {
         return Err(Error::new(Code::Declined, "nothing was signed"));
     }
-    Ok(request
-        .signed_by(&session.key(request.sender)?)?
-        .hints(["Where the ledger is: rps tx submit HEX".into()]))
+    let key = session.key(request.sender)?;
+    Ok(request.report_signed(&key)?.hint("Where the ledger is: rps tx submit HEX"))
+}
+
+/// Fails if this home lacks the key of `signer`, or if `--as` names someone else.
+fn check_can_sign_as(session: &Session, signer: Address) -> Result<()> {
+    if !session.has_key(signer) {
+        let message = format!("this is for {signer} to sign: run it where that key is");
+        return Err(Error::new(Code::NoSuchKey, message));
+    }
+    let Some(chosen) = &session.options.signer else { return Ok(()) };
+    let chosen_address = match values::address(chosen) {
+        Ok(address) => address,
+        Err(_) => session.keys.file(chosen)?.address(),
+    };
+    if chosen_address != signer {
+        let name = session.names().of(&signer);
+        let message = format!("this is for {name} to sign: leave out --as");
+        return Err(Error::new(Code::BadUsage, message));
+    }
+    Ok(())
 }
 
 fn submit(session: &Session, signed: &SignedTransaction) -> Result {
     let ledger = session.ledger()?;
     if session.options.sign_only || session.options.unsigned {
-        return Err(Error::new(
-            Code::BadUsage,
-            "this transaction is signed already: leave out --sign-only and --unsigned",
-        ));
+        let message = "this transaction is signed already: leave out --sign-only and --unsigned";
+        return Err(Error::new(Code::BadUsage, message));
     }
     if session.options.dry_run {
-        // The envelope is judged here, because a signature must never reach a node in a dry run.
-        let (sender, status) = (Verified::new(signed.clone())?.sender(), ledger.status()?);
-        let context = rps_contract::Context { chain_id: status.chain_id, now_ms: status.time_ms };
-        signed.transaction.check_turn(&context, ledger.account(sender)?.nonce)?;
-        check_reveal_is_due(session, signed)?;
-        return Ok(session.dry_run_report(&ledger.dry_run(sender, &signed.transaction.action)?));
+        return dry_run(session, signed);
     }
     let receipt = match ledger.transaction(signed.hash()) {
-        Err(why) if why.is_refused() => {
-            check_reveal_is_due(session, signed).and_then(|()| ledger.submit(signed))
+        Ok(receipt) => receipt,
+        // A refusal means that it has not landed yet.
+        Err(error) if error.is_refused() => {
+            check_reveal_is_due(session, signed)?;
+            ledger.submit(signed)?
         }
-        known => known,
-    }?;
-    session.landed(&receipt, |receipt, report| {
+        Err(error) => return Err(error),
+    };
+    session.report_receipt(&receipt, |receipt, report| {
         Ok(report.line(format!("It is in block {}.", receipt.height)).with(receipt))
     })
 }
 
-/// Keeps a move and salt on this machine until both commitments are on the ledger.
-fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<()> {
-    let Transaction { chain_id, public_key, action, .. } = &signed.transaction;
-    let Action::RevealMove { game, .. } = action else { return Ok(()) };
-    // The rules name a bad envelope first.
-    let sender = Verified::new(signed.clone()).map(|_| public_key.address())?;
+/// Checks all but the action locally, because a signature must never reach a node in a dry run.
+fn dry_run(session: &Session, signed: &SignedTransaction) -> Result {
     let ledger = session.ledger()?;
-    let ours = ledger.status()?.chain_id;
-    if *chain_id != ours {
-        return Err(Refusal::WrongChain { expected: ours, given: *chain_id }.into());
+    let sender = Verified::new(signed.clone())?.sender();
+    let status = ledger.status()?;
+    let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
+    signed.transaction.check_turn(&context, ledger.account(sender)?.nonce)?;
+    check_reveal_is_due(session, signed)?;
+    let dry_run = ledger.dry_run(sender, &signed.transaction.action)?;
+    Ok(session.report_dry_run(&dry_run))
+}
+
+/// Keeps a move and salt from being sent until both commitments are on the ledger.
+fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<()> {
+    let Transaction { chain_id, action, .. } = &signed.transaction;
+    let Action::RevealMove { game: id, .. } = action else { return Ok(()) };
+    // As in the rules, a bad signature or chain is reported before anything about the game.
+    let sender = Verified::new(signed.clone())?.sender();
+    let ledger = session.ledger()?.as_ref();
+    let ledger_chain_id = ledger.status()?.chain_id;
+    if *chain_id != ledger_chain_id {
+        return Err(Refusal::WrongChain { expected: ledger_chain_id, given: *chain_id }.into());
     }
-    once_caught_up(&**ledger, || {
-        Ok(game_to_reveal_in(session, sender, *game)?.check(ours, sender, action)?)
+    once_caught_up(ledger, || {
+        let game = game_to_reveal_in(session, sender, *id)?;
+        Ok(game.check(ledger_chain_id, sender, action)?)
     })
 }
 
-fn whole_hash(session: &Session, text: &str) -> Result<Hash> {
-    let Some(short) = Shortened::parse(text) else {
-        let hash = values::hash(text)
-            .map_err(|why| Error::new(Code::BadUsage, format!("bad hash: {why}")))?;
-        session.index_only(IndexScope {
-            transaction_prefix: Some(hash.0.into()),
-            ..IndexScope::default()
+/// The whole hash for one that may be shortened. It also has a `--log` index that transaction.
+fn resolve_hash(session: &Session, text: &str) -> Result<Hash> {
+    if let Some(shortened) = Shortened::parse(text) {
+        index_transactions_with_prefix(session, shortened.start());
+        let found = shortened.transaction(session.ledger()?.as_ref())?;
+        return found.ok_or_else(|| {
+            Error::new(Code::NoSuchTx, "no transaction on the ledger has a hash with those ends")
         });
-        return Ok(hash);
-    };
-    session.index_only(IndexScope {
-        transaction_prefix: Some(short.start().into()),
-        ..IndexScope::default()
-    });
-    let missing =
-        || Error::new(Code::NoSuchTx, "no transaction on the ledger has a hash with those ends");
-    short.transaction(&**session.ledger()?)?.ok_or_else(missing)
+    }
+    let hash = values::hash(text)
+        .map_err(|error| Error::new(Code::BadUsage, format!("bad hash: {error}")))?;
+    index_transactions_with_prefix(session, hash.0);
+    Ok(hash)
+}
+
+fn index_transactions_with_prefix(session: &Session, prefix: impl Into<Vec<u8>>) {
+    let transaction_prefix = Some(prefix.into());
+    session.index_only(IndexScope { transaction_prefix, ..IndexScope::default() });
 }
 
 fn show(session: &Session, hash: Hash) -> Result {
     let receipt = session.ledger()?.transaction(hash)?;
+    let time = describe::duration(receipt.time_ms);
     let facts = [
         ("Transaction", receipt.tx.to_string()),
-        ("Sender", present::account(session, receipt.sender)),
+        ("Sender", games::name_and_address(session, receipt.sender)),
         ("Action", json!(receipt.action).to_string()),
         ("Nonce", receipt.nonce.to_string()),
-        (
-            "Block",
-            format!("{}, {} after genesis", receipt.height, describe::duration(receipt.time_ms)),
-        ),
+        ("Block", format!("{}, {time} after genesis", receipt.height)),
     ];
     Ok(Report::new(&receipt)
-        .lines(present::facts(facts))
+        .lines(tables::facts(facts))
         .line("")
-        .lines(present::events(session.names(), &receipt.events)))
+        .lines(games::event_sentences(session.names(), &receipt.events)))
 }

@@ -1,22 +1,22 @@
 //! `view`: the contract's read-only functions, by name.
 
 use clap::{Args, ValueEnum};
+use rps_client::reports::GameSummary;
 use rps_client::{Code, Error};
-use rps_contract::compute_hash;
+use rps_contract::{Hash, compute_hash};
 use rps_node::IndexScope;
 use rps_simulator::values;
 use serde_json::{Value, json};
 
-use super::moves;
 use crate::Result;
-use crate::args::game_id;
-use crate::render::present;
+use crate::args::{game_id, parse_move, parse_salt};
+use crate::render::{games, tables};
 use crate::session::Session;
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "snake_case")]
-enum Function {
+enum ViewFunction {
     /// GAME: phase, pot, winner
     GetGameState,
     /// GAME: player1, player2
@@ -32,52 +32,88 @@ enum Function {
 }
 
 #[derive(Args)]
-pub(crate) struct View {
+pub(crate) struct ViewArgs {
     /// Which view
-    function: Function,
+    function: ViewFunction,
     /// A game's id, or for compute_hash a move and a salt
     #[arg(value_name = "ARG")]
     arguments: Vec<String>,
 }
 
-impl View {
+impl ViewArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let game = || match &self.arguments[..] {
-            [id] => {
-                let id = game_id(id)
-                    .map_err(|why| Error::new(Code::BadUsage, format!("bad game: {why}")))?;
-                session.index_only(IndexScope { game: Some(id), ..IndexScope::default() });
-                session.ledger()?.game_summary(id)
+        let result = self.call(session)?;
+        let mut facts = Vec::new();
+        if let Value::Object(fields) = &result {
+            for (field, value) in fields {
+                facts.push((field.as_str(), describe_field(session, field, value)));
             }
-            _ => Err(Error::new(Code::BadUsage, "this view takes one argument, a game's id")),
+        }
+        Ok(Report::new(&result).lines(tables::facts(facts)))
+    }
+
+    /// The function's result, as a JSON object.
+    fn call(&self, session: &Session) -> Result<Value> {
+        Ok(match self.function {
+            ViewFunction::GetGameState => {
+                let game = self.read_game(session)?;
+                json!({ "phase": game.phase, "pot": game.pot, "winner": game.winner })
+            }
+            ViewFunction::GetGamePlayers => {
+                let game = self.read_game(session)?;
+                json!({ "player1": game.player1, "player2": game.player2 })
+            }
+            ViewFunction::IsGameJoinable => {
+                let game = self.read_game(session)?;
+                json!({ "joinable": game.joinable })
+            }
+            ViewFunction::GetCommitmentStatus => {
+                let game = self.read_game(session)?;
+                json!({ "p1_committed": game.committed[0], "p2_committed": game.committed[1] })
+            }
+            ViewFunction::GetRevealStatus => {
+                let game = self.read_game(session)?;
+                json!({ "p1_revealed": game.revealed[0], "p2_revealed": game.revealed[1] })
+            }
+            ViewFunction::ComputeHash => json!({ "hash": self.hash()? }),
+        })
+    }
+
+    fn read_game(&self, session: &Session) -> Result<GameSummary> {
+        let [id] = self.arguments.as_slice() else {
+            return Err(Error::new(Code::BadUsage, "this view takes one argument, a game's id"));
         };
-        let answer = match (self.function, &self.arguments[..]) {
-            (Function::GetGameState, _) => game().map(|game| json!({ "phase": game.phase, "pot": game.pot, "winner": game.winner })),
-            (Function::GetGamePlayers, _) => game().map(|game| json!({ "player1": game.player1, "player2": game.player2 })),
-            (Function::IsGameJoinable, _) => game().map(|game| json!({ "joinable": game.joinable })),
-            (Function::GetCommitmentStatus, _) => game().map(|game| json!({ "p1_committed": game.committed[0], "p2_committed": game.committed[1] })),
-            (Function::GetRevealStatus, _) => game().map(|game| json!({ "p1_revealed": game.revealed[0], "p2_revealed": game.revealed[1] })),
-            (Function::ComputeHash, [gesture, salt]) => Ok(json!({ "hash": compute_hash(moves::gesture(gesture)?, &moves::salt(salt)?) })),
-            (Function::ComputeHash, _) => Err(Error::new(Code::BadUsage, "compute_hash takes two arguments, a move and a salt")),
-        }?;
-        let rows = answer
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(field, value)| vec![field.clone(), in_words(session, field, value)]);
-        Ok(Report::new(&answer).lines(present::table(&[], rows, "")))
+        let id = game_id(id)
+            .map_err(|error| Error::new(Code::BadUsage, format!("bad game: {error}")))?;
+        session.index_only(IndexScope { game: Some(id), ..IndexScope::default() });
+        session.ledger()?.game_summary(id)
+    }
+
+    fn hash(&self) -> Result<Hash> {
+        let [gesture, salt] = self.arguments.as_slice() else {
+            let message = "compute_hash takes two arguments, a move and a salt";
+            return Err(Error::new(Code::BadUsage, message));
+        };
+        Ok(compute_hash(parse_move(gesture)?, &parse_salt(salt)?))
     }
 }
 
-fn in_words(session: &Session, field: &str, value: &Value) -> String {
-    let Value::String(text) = value else {
-        return value.as_bool().map_or("none".into(), |flag| flag.to_string());
+/// A field of a result for people: an amount in coins, and an address with its name.
+fn describe_field(session: &Session, field: &str, value: &Value) -> String {
+    let text = match value {
+        Value::String(text) => text,
+        Value::Bool(flag) => return flag.to_string(),
+        _ => return "none".into(),
     };
-    match field {
-        "pot" => values::amount(text).map_or(text.clone(), |pot| pot.to_string()),
-        "winner" | "player1" | "player2" => {
-            values::address(text).map_or(text.clone(), |address| present::account(session, address))
-        }
-        _ => text.clone(),
+    if field == "pot"
+        && let Ok(pot) = values::amount(text)
+    {
+        return pot.to_string();
     }
+    if matches!(field, "winner" | "player1" | "player2")
+        && let Ok(address) = values::address(text)
+    {
+        return games::name_and_address(session, address);
+    }
+    text.clone()
 }
