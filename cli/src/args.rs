@@ -2,8 +2,6 @@
 //!
 //! `network.rs` handles the arguments that are network addresses.
 
-pub(crate) mod network;
-
 use std::path::PathBuf;
 
 use clap::Args;

@@ -7,24 +7,24 @@
 mod access;
 mod backup;
 mod bot;
+mod check;
 mod demo;
 mod devnet;
 mod evidence;
 mod fuzz;
 mod help;
-mod home;
 mod key;
 mod league;
+mod ledger;
 mod lists;
 mod logs;
 mod money;
 mod moves;
+mod node;
 mod offers;
 mod play;
-mod proofs;
 mod room;
 mod scenarios;
-mod serve;
 mod show;
 mod simulate;
 #[cfg(test)]
@@ -86,7 +86,7 @@ pub(crate) enum Command {
     Ui(ui::Ui),
     /// Make a ledger, and a key with 100 RPS for each name
     #[command(after_help = "Example:\n  rps init alice bob")]
-    Init(home::Init),
+    Init(ledger::Init),
     /// Make, lock, import, export, list and remove keys
     #[command(subcommand, after_help = "Example:\n  rps key new carol")]
     Key(key::Command),
@@ -131,7 +131,7 @@ pub(crate) enum Command {
     Room(room::RoomCommand),
     /// Move the ledger's clock
     #[command(subcommand, after_help = "Example:\n  rps time advance 5m1s")]
-    Time(home::Time),
+    Time(ledger::Time),
     /// Play without a person, by a strategy or a program
     #[command(
         after_help = "Examples:\n  rps bot --max-stake 1RPS --strategy markov --as bob\n  rps bot --room 1 --max-stake 1RPS --as bob -- python3 bot.py"
@@ -177,7 +177,7 @@ pub(crate) enum Command {
     Replay(logs::ReplayArgs),
     /// Restore a log into a home with no ledger
     #[command(after_help = "Example:\n  rps import game.jsonl --home restored")]
-    Import(home::Import),
+    Import(ledger::Import),
     /// Find where two logs part
     #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
     Diff(logs::DiffArgs),
@@ -202,10 +202,10 @@ pub(crate) enum Command {
     Fuzz(fuzz::Fuzz),
     /// Search every state of a bounded game
     #[command(after_help = "Example:\n  rps check")]
-    Check(proofs::CheckArgs),
+    Check(check::CheckArgs),
     /// Serve this home's ledger over HTTP
     #[command(after_help = "Example:\n  rps node --listen 127.0.0.1:7070")]
-    Node(serve::NodeArgs),
+    Node(node::NodeArgs),
     /// Copy this home, keys and faucet included, also while its node runs
     #[command(after_help = "Example:\n  rps backup backups/monday")]
     Backup(backup::Backup),

@@ -7,8 +7,8 @@
 
 pub(crate) mod evidence;
 pub(crate) mod guests;
+pub(crate) mod json_file;
 pub(crate) mod keys;
 mod lock;
 pub(crate) mod offer_notes;
 pub(crate) mod send_lock;
-pub(crate) mod stored;

@@ -6,9 +6,9 @@
 //! or lying, and `evidence` checks nodes against what they signed. `log_files` opens and writes logs.
 
 mod accounts;
+pub(crate) mod checked_reads;
 pub(crate) mod computer;
 pub(crate) mod evidence;
-pub(crate) mod lag;
 pub(crate) mod log_files;
 pub(crate) mod sender;
 pub(crate) mod suggestions;

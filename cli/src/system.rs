@@ -5,6 +5,7 @@
 //! gives random bytes.
 
 pub(crate) mod files;
+pub(crate) mod network;
 pub(crate) mod process;
 pub(crate) mod random;
 pub(crate) mod signals;

@@ -1,10 +1,10 @@
 //! The HTTP plumbing that the node's routes and the page share.
 //!
-//! `connections.rs` accepts connections and serves a router on them. `places.rs` limits how many
+//! `connections.rs` accepts connections and serves a router on them. `slots.rs` limits how many
 //! are open at once, and decides which to close when there are too many.
 
 pub(crate) mod connections;
-pub(crate) mod places;
+pub(crate) mod slots;
 
 use axum::http::StatusCode;
 use rps_client::Error;

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::Result;
 use crate::home::evidence::{HeadStore, StoredHead};
-use crate::home::stored::{self, Stored};
+use crate::home::json_file::{self, Stored};
 use crate::render::listing::{Columns, Form, Listing};
 use crate::render::present;
 use crate::session::Session;
@@ -50,7 +50,7 @@ impl Command {
         match self {
             Self::List(form) => list(session, form),
             Self::Save { file } => save(session, &file),
-            Self::Check { file } => check(session, &stored::read(&file)?),
+            Self::Check { file } => check(session, &json_file::read(&file)?),
             Self::Forget => forget(session),
         }
     }
@@ -139,7 +139,7 @@ fn list(session: &Session, form: Form) -> Result {
 
 fn save(session: &Session, path: &Path) -> Result {
     let NodeProof { node, proof } = find_proof(session)?;
-    let json = stored::to_json(&proof);
+    let json = json_file::to_json(&proof);
     if path == Path::new("-") {
         return Ok(Report::new(&json).line(json.to_string()));
     }

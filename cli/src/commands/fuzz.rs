@@ -17,7 +17,7 @@ use rps_client::{Code, Error};
 use rps_simulator::proof::{self, FuzzOptions};
 use rps_simulator::values;
 
-use super::proofs::{held, of_failure};
+use super::check::{held, of_failure};
 use crate::Result;
 use crate::render::present;
 use crate::session::Session;

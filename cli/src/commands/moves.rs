@@ -15,7 +15,7 @@ use crate::Result;
 use crate::args::{game_id, parse_move, parse_salt};
 use crate::render::tables;
 use crate::session::Session;
-use crate::session::lag::{game_to_reveal_in, once_caught_up};
+use crate::session::checked_reads::{game_to_reveal_in, once_caught_up};
 use crate::system::random::random_bytes;
 use crate::terminal::prompt::{self, Typed};
 use crate::terminal::report::Report;

@@ -11,10 +11,10 @@ use serde_json::json;
 use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
-use crate::home::stored;
+use crate::home::json_file;
 use crate::render::{games, tables};
 use crate::session::Session;
-use crate::session::lag::{game_to_reveal_in, once_caught_up};
+use crate::session::checked_reads::{game_to_reveal_in, once_caught_up};
 use crate::system::files;
 use crate::terminal::report::Report;
 use crate::terminal::{output, prompt};
@@ -57,7 +57,7 @@ impl TxCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::Decode { hex } => decode(session, &read_hex(&hex)?),
-            Self::Sign { file } => sign(session, &stored::read(&file)?),
+            Self::Sign { file } => sign(session, &json_file::read(&file)?),
             Self::Submit { hex } => {
                 let signed = SignedTransaction::from_bytes(&read_hex(&hex)?)?;
                 submit(session, &signed)

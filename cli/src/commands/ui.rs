@@ -20,7 +20,7 @@ use rps_simulator::Key;
 use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::{play, serve};
+use super::{node, play};
 use crate::Result;
 use crate::home::guests::GuestStore;
 use crate::session::Session;
@@ -47,7 +47,7 @@ pub(crate) struct Ui {
 
 fn parse_public_url(text: &str) -> std::result::Result<String, &'static str> {
     let usage = "write the address as guests would, in at most 200 characters, like https://example.org/rps";
-    let (origin, path) = serve::web_address(text).ok_or(usage)?;
+    let (origin, path) = node::web_address(text).ok_or(usage)?;
     let url = origin + &path;
     if url.len() > MAX_PUBLIC_URL_BYTES {
         return Err(usage);
@@ -61,20 +61,20 @@ impl Ui {
             let message = "guests play, and a log can only be read: leave out --guests or --log";
             return Err(Error::new(Code::BadUsage, message));
         }
-        let listener = serve::listen(&self.listen, "--listen")?;
+        let listener = node::listen(&self.listen, "--listen")?;
         let guest_store = GuestStore::new(&session.home);
         let mut guest_listener = None;
         let mut guest_lock = None;
         let mut timekeeper = None;
         if let Some(address) = &self.guests {
-            guest_listener = Some(serve::listen(address, "--guests")?);
+            guest_listener = Some(node::listen(address, "--guests")?);
             guest_lock = Some(guest_store.lock()?);
             timekeeper = start_timekeeper(session)?;
         }
         let host_keys = host_keys(session)?;
         let context = Arc::new(UiContext::new(session)?);
         let stop = signals::listen()?;
-        serve::start_logging(LevelFilter::WARN);
+        node::start_logging(LevelFilter::WARN);
 
         let hint = self.usage_hint(&host_keys);
         let mut hosts: Vec<Arc<dyn rps_node::Player>> = Vec::new();

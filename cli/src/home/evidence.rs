@@ -13,8 +13,8 @@ use rps_client::reports::SignedHead;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::home::json_file::{self, Stored};
 use crate::home::lock;
-use crate::home::stored::{self, Stored};
 
 /// With more nodes than this, the least recently used is forgotten.
 const MAX_NODES: usize = 500;
@@ -53,7 +53,7 @@ impl HeadStore {
 
     /// Every stored head, with the most recently used last.
     pub(crate) fn read(&self) -> Result<Vec<StoredHead>> {
-        let file: EvidenceFile = stored::read_or_default(&self.path)?;
+        let file: EvidenceFile = json_file::read_or_default(&self.path)?;
         Ok(file.heads)
     }
 
@@ -64,7 +64,7 @@ impl HeadStore {
         let value = change(&mut heads);
         let excess = heads.len().saturating_sub(MAX_NODES);
         heads.drain(..excess);
-        stored::write(&self.path, &EvidenceFile { heads })?;
+        json_file::write(&self.path, &EvidenceFile { heads })?;
         Ok(value)
     }
 

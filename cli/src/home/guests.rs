@@ -18,8 +18,8 @@ use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::home::json_file::{self, Stored};
 use crate::home::lock;
-use crate::home::stored::{self, Stored};
 use crate::system::files;
 
 /// The only JSON file in the folder that is not a guest's.
@@ -80,12 +80,12 @@ impl GuestStore {
     pub(crate) fn read_all(&self) -> Result<impl Iterator<Item = Result<GuestFile>>> {
         let paths = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path());
         let guest_paths = paths.filter(|path| is_json(path) && !path.ends_with(LINK_FILE));
-        Ok(guest_paths.map(|path| stored::read(&path)))
+        Ok(guest_paths.map(|path| json_file::read(&path)))
     }
 
     /// Stores the guest whose key has this address.
     pub(crate) fn add(&self, address: Address, guest: &GuestFile) -> Result<()> {
-        stored::write(&self.folder.join(format!("{address}.json")), guest)
+        json_file::write(&self.folder.join(format!("{address}.json")), guest)
     }
 
     /// The URL that admits guests. It leads to `public_url`, or else straight to `listener`.

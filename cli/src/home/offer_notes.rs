@@ -9,8 +9,8 @@ use rps_simulator::Strategy;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::home::json_file::{self, Stored};
 use crate::home::lock;
-use crate::home::stored::{self, Stored};
 use crate::terminal::output;
 
 /// With more offers than this, the oldest is forgotten.
@@ -73,7 +73,7 @@ impl OfferNotes {
                 None => return Ok(Self::default()),
             },
         };
-        let content = stored::read_or_default(&path)?;
+        let content = json_file::read_or_default(&path)?;
         Ok(Self { path: Some(path), _lock: lock, content })
     }
 
@@ -137,7 +137,7 @@ impl OfferNotes {
     /// A failure is only a warning, since play can go on with the notes in memory.
     fn save(&self) {
         if let Some(path) = &self.path
-            && let Err(error) = stored::write(path, &self.content)
+            && let Err(error) = json_file::write(path, &self.content)
         {
             output::warn(&error.to_string());
         }

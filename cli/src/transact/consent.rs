@@ -5,7 +5,7 @@ use rps_contract::{Action, Address, Amount, GameId, Refusal, RoomId, Terms};
 
 use crate::Result;
 use crate::session::Session;
-use crate::session::lag::once_caught_up;
+use crate::session::checked_reads::once_caught_up;
 use crate::terminal::{output, prompt};
 
 /// The action that joins a game, once the user has agreed to its terms.

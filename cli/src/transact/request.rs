@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Result;
-use crate::home::stored::{self, Stored};
+use crate::home::json_file::{self, Stored};
 use crate::render::games::name_and_address;
 use crate::render::tables;
 use crate::session::Session;
@@ -49,7 +49,7 @@ impl SigningRequest {
     pub(super) fn report_unsigned(&self) -> Result {
         // Any public key will do to check the form.
         self.to_transaction(PublicKey([0; 32]))?;
-        let json = stored::to_json(self);
+        let json = json_file::to_json(self);
         Ok(Report::new(&json).line(describe::printable_json(&json.to_string())))
     }
 

@@ -20,7 +20,7 @@ use rps_client::Error;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
-use super::places::{ConnectionSlot, Places};
+use super::slots::{ConnectionSlot, Places};
 
 /// The length of the system's queue of connections that are not yet accepted. It is long, because
 /// a client that finds it full has to wait a second or more.

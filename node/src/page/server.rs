@@ -20,7 +20,7 @@ use super::shared::session::PlayerSession;
 use super::shared::site::Site;
 use super::shared::visitor::{Audience, PlayerLink, Visitor};
 use crate::http::connections;
-use crate::http::places::Places;
+use crate::http::slots::Places;
 use crate::random::random_bytes;
 
 /// The page of `rps ui`. It can spend, so it listens only on loopback and requires a token.

@@ -20,7 +20,7 @@ use super::rate_limiters::RateLimiters;
 use super::read_pools::ReadPools;
 use super::writer::BlockWriter;
 use crate::LocalLedger;
-use crate::http::places::Places;
+use crate::http::slots::Places;
 use crate::writing::WriterStatus;
 
 const MAX_EVENT_STREAMS: usize = 200;

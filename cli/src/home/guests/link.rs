@@ -7,7 +7,7 @@ use rps_client::{Code, Error};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::home::stored::{self, Stored};
+use crate::home::json_file::{self, Stored};
 use crate::system::random::random_bytes;
 use crate::terminal::output;
 
@@ -43,9 +43,9 @@ pub(super) fn url(
 fn read_or_create_secret(path: &Path) -> Result<String> {
     if !path.exists() {
         let secret = const_hex::encode(random_bytes::<SECRET_BYTES>()?);
-        stored::write(path, &LinkFile { secret })?;
+        json_file::write(path, &LinkFile { secret })?;
     }
-    let LinkFile { secret } = stored::read(path)?;
+    let LinkFile { secret } = json_file::read(path)?;
     let is_valid = const_hex::decode(&secret).is_ok_and(|bytes| bytes.len() == SECRET_BYTES);
     if !is_valid {
         let message = format!("{} holds no secret: remove it for a new link", path.display());

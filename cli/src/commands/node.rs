@@ -12,9 +12,9 @@ use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::Result;
-use crate::args::network::WebAddress;
-pub(super) use crate::args::network::listen;
 use crate::session::Session;
+use crate::system::network::WebAddress;
+pub(super) use crate::system::network::listen;
 use crate::system::signals;
 pub(super) use crate::terminal::logging::start_logging;
 use crate::terminal::report::Report;
