@@ -8,6 +8,7 @@ use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use rps_client::{Code, Error};
 use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Salt, Terms};
+use rps_simulator::Strategy;
 use rps_simulator::values::{self, StatedTerms, ValueError};
 use strum::EnumString;
 
@@ -154,6 +155,14 @@ pub(crate) fn expand_home(path: PathBuf) -> Result<PathBuf, &'static str> {
     let home = dirs::home_dir()
         .ok_or("this user has no home folder for ~ to stand for: write the whole path")?;
     Ok(home.join(rest))
+}
+
+/// Parses the name of a strategy that plays fair. Those that cheat would only lose a real stake.
+pub(crate) fn fair_strategy(text: &str) -> Result<Strategy, &'static str> {
+    match text.parse::<Strategy>() {
+        Ok(strategy) if strategy.plays_fair() => Ok(strategy),
+        _ => Err("write random, constant, frequency, markov or iocaine"),
+    }
 }
 
 /// Parses a game's id, such as `7` or `#7`.

@@ -83,13 +83,13 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rps ui\n  rps ui --guests 0.0.0.0:7171\n  rps ui --log game.jsonl"
     )]
-    Ui(ui::Ui),
+    Ui(ui::UiArgs),
     /// Make a ledger, and a key with 100 RPS for each name
     #[command(after_help = "Example:\n  rps init alice bob")]
-    Init(ledger::Init),
+    Init(ledger::InitArgs),
     /// Make, lock, import, export, list and remove keys
     #[command(subcommand, after_help = "Example:\n  rps key new carol")]
-    Key(key::Command),
+    Key(key::KeyCommand),
     /// Get play money from the faucet
     #[command(after_help = "Example:\n  rps fund carol 50RPS")]
     Fund(money::FundArgs),
@@ -131,12 +131,12 @@ pub(crate) enum Command {
     Room(room::RoomCommand),
     /// Move the ledger's clock
     #[command(subcommand, after_help = "Example:\n  rps time advance 5m1s")]
-    Time(ledger::Time),
+    Time(ledger::TimeCommand),
     /// Play without a person, by a strategy or a program
     #[command(
         after_help = "Examples:\n  rps bot --max-stake 1RPS --strategy markov --as bob\n  rps bot --room 1 --max-stake 1RPS --as bob -- python3 bot.py"
     )]
-    Bot(bot::BotOptions),
+    Bot(bot::BotArgs),
     /// Tell a game's state, terms and story
     #[command(after_help = "Examples:\n  rps show 1\n  rps show 7 --log season.log")]
     Show(show::ShowArgs),
@@ -177,13 +177,13 @@ pub(crate) enum Command {
     Replay(logs::ReplayArgs),
     /// Restore a log into a home with no ledger
     #[command(after_help = "Example:\n  rps import game.jsonl --home restored")]
-    Import(ledger::Import),
+    Import(ledger::ImportArgs),
     /// Find where two logs part
     #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
     Diff(logs::DiffArgs),
     /// Hold a node to the history that it has signed
     #[command(subcommand, after_help = "Example:\n  rps evidence list")]
-    Evidence(evidence::Command),
+    Evidence(evidence::EvidenceCommand),
     /// Run scenarios on a fresh ledger in memory
     #[command(after_help = "Example:\n  rps run win.rps --out win.jsonl")]
     Run(scenarios::RunArgs),
@@ -191,7 +191,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league bots/*.py iocaine --repeat 3 --out league.log --plot league.svg\n  rps league old=\"node v1.js\" new=\"node v2.js\""
     )]
-    League(league::LeagueOptions),
+    League(league::LeagueArgs),
     /// Set strategies and cheats against each other
     #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
     Simulate(simulate::SimulateArgs),
@@ -199,7 +199,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --out findings -- python3 adapter.py\n  rps fuzz --replay findings -- python3 adapter.py\n  rps fuzz --cases 100 --traces traces --move-game"
     )]
-    Fuzz(fuzz::Fuzz),
+    Fuzz(fuzz::FuzzArgs),
     /// Search every state of a bounded game
     #[command(after_help = "Example:\n  rps check")]
     Check(check::CheckArgs),
@@ -208,10 +208,10 @@ pub(crate) enum Command {
     Node(node::NodeArgs),
     /// Copy this home, keys and faucet included, also while its node runs
     #[command(after_help = "Example:\n  rps backup backups/monday")]
-    Backup(backup::Backup),
+    Backup(backup::BackupArgs),
     /// Run validators under CometBFT on this machine
     #[command(after_help = "Example:\n  rps devnet net --validators 4")]
-    Devnet(devnet::Devnet),
+    Devnet(devnet::DevnetArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  rps completions bash > rps.bash")]
     Completions {

@@ -14,11 +14,3 @@ pub(crate) mod notices;
 pub(crate) mod plot;
 pub(crate) mod properties;
 pub(crate) mod tables;
-
-/// Other paths for items of the modules above.
-pub(crate) mod present {
-    pub(crate) use super::counts::count;
-    pub(crate) use super::games::standing;
-    pub(crate) use super::notices::warn_of;
-    pub(crate) use super::tables::{facts, table};
-}

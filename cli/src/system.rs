@@ -1,8 +1,8 @@
 //! What the commands need from the operating system.
 //!
 //! `process` starts, talks to and ends child processes. `files` reads and writes the files that
-//! users name. Both rely on `signals`, which handles Ctrl-C and other requests to stop. `random`
-//! gives random bytes.
+//! users name. Both rely on `signals`, which handles Ctrl-C and other requests to stop. `network`
+//! listens on an address and parses URLs, and `random` gives random bytes.
 
 pub(crate) mod files;
 pub(crate) mod network;

@@ -7,11 +7,12 @@ use std::fmt::Debug;
 use std::str::FromStr;
 
 use rps_client::{Code, Error};
-use strum::EnumString;
 
+use super::CommandName;
+use super::evidence::EvidenceCommandName;
+use super::key::KeyCommandName;
 use super::room::RoomCommandName;
 use super::tx::TxCommandName;
-use super::{CommandName, evidence, key};
 use crate::Result;
 use crate::args::{GlobalOption, Globals};
 
@@ -145,54 +146,4 @@ impl Access {
 #[expect(clippy::expect_used, reason = "the names come from our own types, never from the user")]
 pub(super) fn parse_clap_name<T: FromStr<Err: Debug>>(name: &str) -> T {
     name.parse().expect("help's tests parse the name of every command and global option")
-}
-
-/// The variants of [`key::Command`], without their arguments.
-#[derive(Clone, Copy, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-enum KeyCommandName {
-    New,
-    Import,
-    Export,
-    Encrypt,
-    Decrypt,
-    Remove,
-    List,
-}
-
-/// Keeps the list of names complete.
-impl From<&key::Command> for KeyCommandName {
-    fn from(command: &key::Command) -> Self {
-        match command {
-            key::Command::New { .. } => Self::New,
-            key::Command::Import { .. } => Self::Import,
-            key::Command::Export { .. } => Self::Export,
-            key::Command::Encrypt { .. } => Self::Encrypt,
-            key::Command::Decrypt { .. } => Self::Decrypt,
-            key::Command::Remove { .. } => Self::Remove,
-            key::Command::List(_) => Self::List,
-        }
-    }
-}
-
-/// The variants of [`evidence::Command`], without their arguments.
-#[derive(Clone, Copy, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-enum EvidenceCommandName {
-    List,
-    Save,
-    Check,
-    Forget,
-}
-
-/// Keeps the list of names complete.
-impl From<&evidence::Command> for EvidenceCommandName {
-    fn from(command: &evidence::Command) -> Self {
-        match command {
-            evidence::Command::List(_) => Self::List,
-            evidence::Command::Save { .. } => Self::Save,
-            evidence::Command::Check { .. } => Self::Check,
-            evidence::Command::Forget => Self::Forget,
-        }
-    }
 }

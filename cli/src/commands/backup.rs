@@ -10,20 +10,20 @@ use serde_json::json;
 use crate::Result;
 use crate::home::guests::GuestStore;
 use crate::home::keys::KeyStore;
-use crate::render::present;
+use crate::render::counts;
 use crate::session::Session;
 use crate::session::suggestions::quote_argument;
 use crate::system::{files, signals};
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
 #[derive(Args)]
-pub(crate) struct Backup {
+pub(crate) struct BackupArgs {
     /// A new or empty folder, which becomes a home. It gets the keys too, so keep it private
     #[arg(value_parser = crate::args::path())]
     dir: PathBuf,
 }
 
-impl Backup {
+impl BackupArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         if !session.options.node.is_empty() {
             let message = "a backup is made on the node's own machine, with --home; from elsewhere, `rps export` gets its log";
@@ -57,7 +57,7 @@ impl Backup {
         if has_guests {
             key_owners.push("its guests");
         }
-        let blocks = present::count(status.height, "block");
+        let blocks = counts::count(status.height, "block");
         Ok(Report::new(&status)
             .with(json!({ "dir": dir, "keys": key_names }))
             .line(format!("Copied the ledger to {dir}, with {blocks}."))

@@ -11,24 +11,18 @@ use rps_simulator::{Strategy, values};
 use serde_json::json;
 
 use crate::Result;
+use crate::args::fair_strategy;
 use crate::args::room_id;
 use crate::bots::chooser::ProgramChooser;
 use crate::bots::launcher::Launcher;
-use crate::render::present;
+use crate::render::{counts, games, notices};
 use crate::session::Session;
 use crate::system::signals;
-use crate::terminal::output::{self, Report};
-
-/// Parses the name of a strategy that plays fair. Those that cheat would only lose a real stake.
-pub(super) fn fair_strategy(text: &str) -> std::result::Result<Strategy, &'static str> {
-    match text.parse::<Strategy>() {
-        Ok(strategy) if strategy.plays_fair() => Ok(strategy),
-        _ => Err("write random, constant, frequency, markov or iocaine"),
-    }
-}
+use crate::terminal::output;
+use crate::terminal::report::Report;
 
 #[derive(Args)]
-pub(crate) struct BotOptions {
+pub(crate) struct BotArgs {
     /// The most to put at risk in one game, bet and bond together
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
     max_stake: Amount,
@@ -55,7 +49,7 @@ pub(crate) struct BotOptions {
     program: Vec<String>,
 }
 
-impl BotOptions {
+impl BotArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let sender = Arc::new(session.sender()?);
         let key = session.signer()?;
@@ -107,7 +101,7 @@ impl BotOptions {
 fn show_notice(session: &Session, notice: Notice<'_>) {
     match notice {
         Notice::Ended(game, gain) => {
-            let standing = present::standing(session.names(), game);
+            let standing = games::standing(session.names(), game);
             // A closed standard output is no reason to stop, and forfeit the other games.
             let _ = session.output.narrate(&format!("{standing} {gain}"));
         }
@@ -115,7 +109,7 @@ fn show_notice(session: &Session, notice: Notice<'_>) {
             "game {} is not over, and a missed deadline forfeits it: start the bot again to finish it",
             game.game
         )),
-        other => present::warn_of(other),
+        other => notices::warn_of(other),
     }
 }
 
@@ -126,7 +120,7 @@ fn final_report(record: Record, program_failure: Option<&String>) -> Report {
         json!({ "games": games, "wins": wins, "losses": losses, "draws": draws, "net": net });
     let summary = format!(
         "Played {}: won {wins}, lost {losses} and drew {draws}, for {net}.",
-        present::count(games, "game")
+        counts::count(games, "game")
     );
     let error = program_failure.map(|failure| {
         let message = format!("{failure}\nAny unfinished game was played out with random moves.");

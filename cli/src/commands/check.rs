@@ -11,9 +11,6 @@ use serde_json::json;
 
 use crate::Result;
 use crate::render::properties::{property_lines, report_counterexample};
-pub(super) use crate::render::properties::{
-    property_lines as held, report_counterexample as of_failure,
-};
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 

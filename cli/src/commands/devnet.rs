@@ -17,18 +17,19 @@ use rps_client::{Code, Error, Ledger, RemoteLedger};
 use serde_json::json;
 
 use crate::Result;
-use crate::render::present;
+use crate::render::tables;
 use crate::session::Session;
 use crate::system::process::ChildProcess;
 use crate::system::signals;
-use crate::terminal::output::{self, Report};
+use crate::terminal::output;
+use crate::terminal::report::Report;
 use setup::LocalValidator;
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
-pub(crate) struct Devnet {
+pub(crate) struct DevnetArgs {
     /// Where the validators' folders are, or are to be made
     #[arg(value_parser = crate::args::path())]
     dir: PathBuf,
@@ -40,7 +41,7 @@ pub(crate) struct Devnet {
     hosts: Vec<String>,
 }
 
-impl Devnet {
+impl DevnetArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         if !self.hosts.is_empty() {
             setup::create_for_hosts(&self.dir, &self.hosts)?;
@@ -78,7 +79,7 @@ impl Devnet {
         }
         let hint = "Move each folder to its machine, and there run `rps node --validator DIR` and `cometbft start --home DIR`.";
         Report::new(json!({ "validators": entries }))
-            .lines(present::table(&["Folder", "Machine"], rows, ""))
+            .lines(tables::table(&["Folder", "Machine"], rows, ""))
             .hints([hint.into()])
     }
 }
@@ -167,7 +168,7 @@ fn ready_report(validators: &[LocalValidator], processes: &[LoggedProcess]) -> R
     let urls = urls.join(",");
     let hint = "Paste that line to play through all of them, or give any to --node. Ctrl-C stops them all.";
     Report::new(json!({ "validators": entries, "nodes": urls }))
-        .lines(present::table(&["URL", "Node pid", "Engine pid", "Folder"], rows, ""))
+        .lines(tables::table(&["URL", "Node pid", "Engine pid", "Folder"], rows, ""))
         .line(format!("\nexport RPS_NODE={urls}"))
         .hints([hint.into()])
 }

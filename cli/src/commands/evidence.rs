@@ -8,24 +8,29 @@ use rps_client::{Code, Error, Ledger, RemoteLedger};
 use rps_contract::{Hash, PublicKey, Signature};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::home::evidence::{HeadStore, StoredHead};
 use crate::home::json_file::{self, Stored};
-use crate::render::listing::{Columns, Form, Listing};
-use crate::render::present;
+use crate::render::listing::{Columns, ListOutputArgs, Listing};
+use crate::render::{counts, tables};
 use crate::session::Session;
-pub(super) use crate::session::evidence::audit;
 use crate::session::evidence::{includes_url, record_contradictions, signing_key, signing_keys};
 use crate::system::files;
-use crate::terminal::output::Report;
 use crate::terminal::prompt;
+use crate::terminal::report::Report;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
+#[derive(Subcommand, EnumDiscriminants)]
+#[strum_discriminants(
+    name(EvidenceCommandName),
+    derive(EnumString),
+    strum(serialize_all = "kebab-case")
+)]
+pub(crate) enum EvidenceCommand {
     /// List the head that each node has signed for this home
     #[command(after_help = "Example:\n  rps evidence list")]
-    List(Form),
+    List(ListOutputArgs),
     /// Save the proof that a node signed two blocks for one height; --node says which
     #[command(after_help = "Example:\n  rps evidence save proof.json")]
     Save {
@@ -45,7 +50,7 @@ pub(crate) enum Command {
     Forget,
 }
 
-impl Command {
+impl EvidenceCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::List(form) => list(session, form),
@@ -121,7 +126,7 @@ impl HeadRow {
     }
 }
 
-fn list(session: &Session, form: Form) -> Result {
+fn list(session: &Session, form: ListOutputArgs) -> Result {
     let listing = Listing {
         about: json!({}),
         name: "heads",
@@ -200,7 +205,7 @@ fn proof_report(proof: &ProofFile) -> Report {
     ];
     Report::new(json)
         .line(format!("One key signed two different blocks at height {}.", first.height))
-        .lines(present::facts(facts))
+        .lines(tables::facts(facts))
 }
 
 fn check(session: &Session, proof: &ProofFile) -> Result {
@@ -247,5 +252,5 @@ fn forget(session: &Session) -> Result {
 
     let count = store.update(|heads| heads.extract_if(.., |head| filter.matches(head)).count())?;
     Ok(Report::new(json!({ "forgotten": count }))
-        .line(format!("Forgot {}.", present::count(count as u64, "signed head"))))
+        .line(format!("Forgot {}.", counts::count(count as u64, "signed head"))))
 }

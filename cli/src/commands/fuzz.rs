@@ -17,13 +17,14 @@ use rps_client::{Code, Error};
 use rps_simulator::proof::{self, FuzzOptions};
 use rps_simulator::values;
 
-use super::check::{held, of_failure};
 use crate::Result;
-use crate::render::present;
+use crate::render::properties::{property_lines, report_counterexample};
+use crate::render::{counts, tables};
 use crate::session::Session;
 use crate::system::random::random_bytes;
 use crate::system::{files, signals};
-use crate::terminal::output::{self, Report};
+use crate::terminal::progress::progress_bar;
+use crate::terminal::report::Report;
 use process_target::ProcessTarget;
 
 const DEFAULT_CASES: u32 = 500;
@@ -31,7 +32,7 @@ const DEFAULT_CASES: u32 = 500;
 const MAX_TRACES: u32 = 10_000;
 
 #[derive(Args)]
-pub(crate) struct Fuzz {
+pub(crate) struct FuzzArgs {
     /// How many cases [default: 500; with a PROGRAM, its whole plan and then 500]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     cases: Option<u32>,
@@ -58,7 +59,7 @@ pub(crate) struct Fuzz {
     program: Vec<String>,
 }
 
-impl Fuzz {
+impl FuzzArgs {
     pub(super) fn run(self, _: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
         let random_seed = u32::from_le_bytes(random_bytes()?);
@@ -94,17 +95,17 @@ impl Fuzz {
         if self.move_game {
             options = options.within_move_game();
         }
-        let progress = output::progress("fuzzing", Some(cases.into()));
+        let progress = progress_bar("fuzzing", Some(cases.into()));
         let fuzzed = proof::fuzz(&options.clone().with_progress(move || progress.inc(1)));
         if let Some(counterexample) = &fuzzed.counterexample {
             let note = format!(" with seed {seed}");
-            return of_failure(&fuzzed, counterexample, &note, self.out.as_deref());
+            return report_counterexample(&fuzzed, counterexample, &note, self.out.as_deref());
         }
 
         let summary = format!(
             "Ran {} and {} from seed {seed}. At every step:",
-            present::count(cases.into(), "case"),
-            present::count(fuzzed.steps, "step")
+            counts::count(cases.into(), "case"),
+            counts::count(fuzzed.steps, "step")
         );
         let outcome_rows = fuzzed
             .outcomes
@@ -114,17 +115,17 @@ impl Fuzz {
             fuzzed.refusals.iter().map(|(code, count)| vec![(*code).into(), count.to_string()]);
         let report = Report::new(&fuzzed)
             .line(summary)
-            .lines(held())
+            .lines(property_lines())
             .line("")
-            .lines(present::table(&["Outcome", "Games"], outcome_rows, ""))
+            .lines(tables::table(&["Outcome", "Games"], outcome_rows, ""))
             .line("")
-            .lines(present::table(&["Refusal", "Times"], refusal_rows, ""));
+            .lines(tables::table(&["Refusal", "Times"], refusal_rows, ""));
 
         let Some(folder) = &self.traces else { return Ok(report) };
         self.write_traces(folder, &options, seed, cases)?;
         Ok(report.line(format!(
             "\nWrote {} to {}, each as NAME.rps and NAME.json.",
-            present::count(cases.into(), "trace"),
+            counts::count(cases.into(), "trace"),
             folder.display()
         )))
     }
@@ -138,7 +139,7 @@ impl Fuzz {
     ) -> Result<()> {
         files::make_folder(folder)?;
         let prefix = if self.move_game { "move" } else { "seed" };
-        let progress = output::progress("writing", Some(cases.into()));
+        let progress = progress_bar("writing", Some(cases.into()));
         for (number, trace) in (1..).zip(progress.wrap_iter(proof::traces(options))) {
             let name = format!("{prefix}{seed}-{number:04}");
             write_trace_file(&folder.join(format!("{name}.rps")), &trace.scenario)?;

@@ -8,20 +8,27 @@ use rps_contract::{Address, Amount, PublicKey};
 use rps_node::LocalLedger;
 use serde::Serialize;
 use serde_json::json;
+use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::home::evidence::HeadStore;
 use crate::home::keys::{self, KeyFile, NamedKey};
-use crate::render::listing::{Columns, Form, Listing};
+use crate::render::listing::{Columns, ListOutputArgs, Listing};
 use crate::session::Session;
-use crate::terminal::output::{self, Report};
+use crate::terminal::output;
 use crate::terminal::prompt;
+use crate::terminal::report::Report;
 
 /// The length of a secret key in bare hex, which is its shortest form.
 const SECRET_HEX_LENGTH: usize = 64;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
+#[derive(Subcommand, EnumDiscriminants)]
+#[strum_discriminants(
+    name(KeyCommandName),
+    derive(EnumString),
+    strum(serialize_all = "kebab-case")
+)]
+pub(crate) enum KeyCommand {
     /// Make a key
     #[command(after_help = "Example:\n  rps key new carol --encrypt")]
     New {
@@ -69,10 +76,10 @@ pub(crate) enum Command {
     },
     /// List this home's keys
     #[command(after_help = "Example:\n  rps key list")]
-    List(Form),
+    List(ListOutputArgs),
 }
 
-impl Command {
+impl KeyCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::New { name, encrypt } => {
@@ -205,7 +212,7 @@ fn warn_of_plain_copies(session: &Session, file: &KeyFile) {
     }
 }
 
-fn list(session: &Session, form: Form) -> Result {
+fn list(session: &Session, form: ListOutputArgs) -> Result {
     let mut rows = Vec::new();
     let mut unreadable = Vec::new();
     for name in session.keys.names()? {

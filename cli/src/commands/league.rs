@@ -26,7 +26,7 @@ use crate::render::league::LeagueResults;
 use crate::session::Session;
 use crate::session::log_files;
 use crate::system::{files, process, signals};
-use crate::terminal::output;
+use crate::terminal::progress::progress_bar;
 use entrant::LeagueEntrant;
 use limits::TimeLimits;
 use matches::MatchRunner;
@@ -36,7 +36,7 @@ const MAX_MATCHES: u64 = 1_000_000;
 const MAX_THREADS: usize = 256;
 
 #[derive(Args)]
-pub(crate) struct LeagueOptions {
+pub(crate) struct LeagueArgs {
     /// A strategy's name, a file, or NAME=COMMAND. Programs are not sandboxed
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
@@ -72,7 +72,7 @@ struct PlayedLeague {
     forfeits: Vec<BotForfeit>,
 }
 
-impl LeagueOptions {
+impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
         if let Some(path) = &self.plot {
@@ -165,7 +165,7 @@ impl LeagueOptions {
         out: &mut dyn Write,
         format: Format,
     ) -> Result<PlayedLeague> {
-        let progress = output::progress("playing", Some(self.match_count()));
+        let progress = progress_bar("playing", Some(self.match_count()));
         let mut log = LogWriter::new(out, format, league.genesis())?;
         let runner = MatchRunner { entrants, terms: self.terms(), limits: &self.limits };
 

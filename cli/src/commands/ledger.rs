@@ -10,11 +10,11 @@ use serde_json::json;
 
 use crate::Result;
 use crate::home::keys;
-use crate::render::present;
+use crate::render::counts;
 use crate::session::Session;
 use crate::session::log_files;
 use crate::system::{files, signals};
-use crate::terminal::output::Report;
+use crate::terminal::report::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ClockChoice {
@@ -25,13 +25,13 @@ enum ClockChoice {
 }
 
 #[derive(Args)]
-struct NewLedger {
+struct NewLedgerArgs {
     /// What moves the ledger's time
     #[arg(long, default_value = "system")]
     clock: ClockChoice,
 }
 
-impl NewLedger {
+impl NewLedgerArgs {
     fn clock(&self) -> Clock {
         match self.clock {
             ClockChoice::System => Clock::System,
@@ -51,15 +51,15 @@ fn check_can_create_ledger(session: &Session) -> Result<()> {
 }
 
 #[derive(Args)]
-pub(crate) struct Init {
+pub(crate) struct InitArgs {
     /// Keys to make, or to use if they exist
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
-    ledger: NewLedger,
+    ledger: NewLedgerArgs,
 }
 
-impl Init {
+impl InitArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         check_can_create_ledger(session)?;
         self.check_names()?;
@@ -100,15 +100,15 @@ impl Init {
 }
 
 #[derive(Args)]
-pub(crate) struct Import {
+pub(crate) struct ImportArgs {
     /// A log in either format, or - for standard input
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
     #[command(flatten)]
-    ledger: NewLedger,
+    ledger: NewLedgerArgs,
 }
 
-impl Import {
+impl ImportArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         check_can_create_ledger(session)?;
         signals::remove_drafts_on_exit(&session.home)?;
@@ -118,7 +118,7 @@ impl Import {
             .map_err(files::about(&self.file))?
             .status()?;
 
-        let blocks = present::count(status.height, "block");
+        let blocks = counts::count(status.height, "block");
         let import_key = session.command("key import NAME FILE");
         Ok(Report::new(&status)
             .line(format!("Verified and restored {blocks} into {}.", session.home.display()))
@@ -131,7 +131,7 @@ impl Import {
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Time {
+pub(crate) enum TimeCommand {
     /// Move the clock forward, with an empty block
     #[command(after_help = "Example:\n  rps time advance 5m1s")]
     Advance {
@@ -141,7 +141,7 @@ pub(crate) enum Time {
     },
 }
 
-impl Time {
+impl TimeCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         let Self::Advance { duration } = self;
         let status = session.ledger()?.advance_time(duration)?;

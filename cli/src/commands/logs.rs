@@ -12,10 +12,10 @@ use rps_simulator::log::{self, Difference, Format, Replay, ReplayOptions};
 use rps_simulator::values;
 use serde_json::json;
 
-use super::evidence;
 use crate::Result;
 use crate::render::counts::blocks_and_transactions;
 use crate::render::tables;
+use crate::session::evidence;
 use crate::session::{Session, log_files};
 use crate::system::files;
 use crate::terminal::progress::progress_bar;

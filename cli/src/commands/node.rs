@@ -14,9 +14,9 @@ use tracing_subscriber::filter::LevelFilter;
 use crate::Result;
 use crate::session::Session;
 use crate::system::network::WebAddress;
-pub(super) use crate::system::network::listen;
+use crate::system::network::listen;
 use crate::system::signals;
-pub(super) use crate::terminal::logging::start_logging;
+use crate::terminal::logging::start_logging;
 use crate::terminal::report::Report;
 
 #[derive(Args)]
@@ -116,9 +116,4 @@ fn parse_origin(text: &str) -> std::result::Result<String, &'static str> {
         Some(address) if address.path.is_empty() => Ok(address.origin),
         _ => Err("write a scheme and a host, like https://example.org or http://localhost:5173"),
     }
-}
-
-/// The origin and the path of [`WebAddress::parse`].
-pub(super) fn web_address(text: &str) -> Option<(String, String)> {
-    WebAddress::parse(text).map(|address| (address.origin, address.path))
 }

@@ -13,14 +13,14 @@ use rps_client::{Clock, GameFilter, JOIN_TIMEOUT_MS, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
 use rps_simulator::{Key, Strategy, values};
 
-use super::bot;
 use crate::Result;
+use crate::args::fair_strategy;
 use crate::args::{TermsArgs, game_id, room_id};
+use crate::home::keys::computer_key;
 use crate::session::sender::game_of;
 use crate::session::{Session, computer};
 use crate::system::signals;
 use crate::terminal::output;
-pub(super) use crate::transact::newcomer::set_up_signer as welcome;
 use crate::transact::{consent, newcomer};
 
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub(crate) struct PlayArgs {
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
     /// Play the computer: random, constant, frequency, markov or iocaine [default where nobody else could join]
-    #[arg(long, value_name = "STRATEGY", value_parser = bot::fair_strategy, conflicts_with_all = ["opponent", "room"])]
+    #[arg(long, value_name = "STRATEGY", value_parser = fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room
     #[arg(long, value_parser = room_id, conflicts_with_all = ["bet", "opponent"])]
@@ -89,7 +89,7 @@ impl PlayArgs {
         let invited =
             self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
         let opponent =
-            if self.against.is_some() { Some(computer::key(key).address()) } else { invited };
+            if self.against.is_some() { Some(computer_key(key).address()) } else { invited };
         if let Some(id) = self.game_to_resume(session, player, opponent)? {
             session.output.narrate(&format!("Resuming game {id}."))?;
             return Ok(GameEntry::Resume(id));

@@ -20,12 +20,15 @@ use rps_simulator::Key;
 use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::{node, play};
 use crate::Result;
 use crate::home::guests::GuestStore;
 use crate::session::Session;
+use crate::system::network::{WebAddress, listen};
 use crate::system::signals;
-use crate::terminal::output::{self, Report};
+use crate::terminal::logging::start_logging;
+use crate::terminal::output;
+use crate::terminal::report::Report;
+use crate::transact::newcomer::set_up_signer;
 use context::UiContext;
 use guests::GuestRegistry;
 use player::{PlayerRole, UiPlayer};
@@ -33,7 +36,7 @@ use player::{PlayerRole, UiPlayer};
 const MAX_PUBLIC_URL_BYTES: usize = 200;
 
 #[derive(Args)]
-pub(crate) struct Ui {
+pub(crate) struct UiArgs {
     /// Where to listen, on loopback; port 0 takes any free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
     listen: String,
@@ -47,7 +50,7 @@ pub(crate) struct Ui {
 
 fn parse_public_url(text: &str) -> std::result::Result<String, &'static str> {
     let usage = "write the address as guests would, in at most 200 characters, like https://example.org/rps";
-    let (origin, path) = node::web_address(text).ok_or(usage)?;
+    let WebAddress { origin, path } = WebAddress::parse(text).ok_or(usage)?;
     let url = origin + &path;
     if url.len() > MAX_PUBLIC_URL_BYTES {
         return Err(usage);
@@ -55,26 +58,26 @@ fn parse_public_url(text: &str) -> std::result::Result<String, &'static str> {
     Ok(url)
 }
 
-impl Ui {
+impl UiArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         if self.guests.is_some() && session.options.log.is_some() {
             let message = "guests play, and a log can only be read: leave out --guests or --log";
             return Err(Error::new(Code::BadUsage, message));
         }
-        let listener = node::listen(&self.listen, "--listen")?;
+        let listener = listen(&self.listen, "--listen")?;
         let guest_store = GuestStore::new(&session.home);
         let mut guest_listener = None;
         let mut guest_lock = None;
         let mut timekeeper = None;
         if let Some(address) = &self.guests {
-            guest_listener = Some(node::listen(address, "--guests")?);
+            guest_listener = Some(listen(address, "--guests")?);
             guest_lock = Some(guest_store.lock()?);
             timekeeper = start_timekeeper(session)?;
         }
         let host_keys = host_keys(session)?;
         let context = Arc::new(UiContext::new(session)?);
         let stop = signals::listen()?;
-        node::start_logging(LevelFilter::WARN);
+        start_logging(LevelFilter::WARN);
 
         let hint = self.usage_hint(&host_keys);
         let mut hosts: Vec<Arc<dyn rps_node::Player>> = Vec::new();
@@ -147,7 +150,7 @@ fn host_keys(session: &Session) -> Result<Vec<Key>> {
         return Ok(Vec::new());
     }
     if session.chosen_signer().is_some() || session.keys.names()?.len() <= 1 {
-        return Ok(vec![play::welcome(session)?]);
+        return Ok(vec![set_up_signer(session)?]);
     }
     // An unusable ledger is reported before any passphrase is asked for.
     session.ledger()?.status()?;

@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 
 use crate::Result;
 use crate::bots::forfeit::BotForfeit;
-use crate::render::{plot, present};
-use crate::terminal::output::{Output, Report};
+use crate::render::{counts, plot, tables};
+use crate::terminal::output::Output;
+use crate::terminal::report::Report;
 
 /// With more players, the columns of the cross-table are headed by rank instead of by name.
 const MAX_NAMED_COLUMNS: usize = 8;
@@ -101,8 +102,8 @@ impl LeagueResults<'_> {
 
     fn summary(&self) -> String {
         let noun = if self.matches == 1 { "match" } else { "matches" };
-        let rounds = present::count(self.rounds_played(), "round");
-        let transactions = present::count(self.transactions, "signed transaction");
+        let rounds = counts::count(self.rounds_played(), "round");
+        let transactions = counts::count(self.transactions, "signed transaction");
         format!(
             "Played {} {noun}: {rounds}, as {transactions}.\nHead {}\n",
             self.matches, self.head.hash
@@ -112,7 +113,7 @@ impl LeagueResults<'_> {
     fn ranking_table(&self) -> Vec<String> {
         let header = ["#", "Player", "Rating", "Won-lost-drawn", "Cannot be told from"];
         let rows = self.ranked().map(|(rank, rated)| self.ranking_row(rank, rated));
-        present::table(&header, rows, "")
+        tables::table(&header, rows, "")
     }
 
     fn ranking_row(&self, rank: usize, rated: &Rated) -> Vec<String> {
@@ -151,7 +152,7 @@ impl LeagueResults<'_> {
 
         let title = "\nMargin of each row over each column, in % of rounds played:\n";
         let mut lines = vec![title.to_owned()];
-        lines.extend(present::table(&header, rows, ""));
+        lines.extend(tables::table(&header, rows, ""));
         lines
     }
 

@@ -15,7 +15,6 @@ use super::tables;
 use crate::Result;
 use crate::terminal::output::Output;
 use crate::terminal::report::Report;
-pub(crate) use ListOutputArgs as Form;
 pub(crate) use columns::Columns;
 
 #[derive(Args, Clone, Copy)]

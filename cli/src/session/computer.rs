@@ -7,7 +7,6 @@ use rps_simulator::{Key, Strategy};
 
 use crate::Result;
 use crate::home::keys::computer_key;
-pub(crate) use crate::home::keys::computer_key as key;
 use crate::session::sender::{Sender, game_of};
 
 /// What the computer plays unless the user chooses a strategy.

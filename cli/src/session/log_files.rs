@@ -12,7 +12,7 @@ use rps_simulator::log::Format;
 
 use crate::Result;
 use crate::system::files;
-use crate::terminal::output;
+use crate::terminal::progress::progress_bar;
 
 /// No uncompressed log starts with this byte.
 const GZIP_FIRST_BYTE: u8 = 0x1f;
@@ -29,7 +29,7 @@ const FOREIGN_EXTENSIONS: &[&str] = &[
 /// Opens a log, with a progress bar that follows the reading. Gzip is recognised by content.
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     let input = files::open(path).map_err(|error| files::unreadable(path, error))?;
-    let progress = output::progress("verifying", input.length);
+    let progress = progress_bar("verifying", input.length);
     let mut reader = BufReader::new(progress.wrap_read(input.reader));
     let start = reader.fill_buf().map_err(|error| files::unreadable(path, error))?;
     if start.first() == Some(&GZIP_FIRST_BYTE) {

@@ -12,8 +12,7 @@ use rps_client::{Code, Error};
 use rps_contract::Amount;
 use serde_json::json;
 
-pub(crate) use super::progress::progress_bar as progress;
-pub(crate) use super::report::Report;
+use super::report::Report;
 use super::secrets::redact_keys;
 use crate::Result;
 

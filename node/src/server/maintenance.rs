@@ -10,8 +10,6 @@ use crate::{LocalLedger, blocking};
 const INTERVAL: Duration = Duration::from_secs(1);
 /// Overload is logged at most this often, so that a flood of requests does not flood the log.
 const OVERLOAD_LOG_INTERVAL: Duration = Duration::from_secs(10);
-/// Operators see this in each log line, so it does not depend on the module's name.
-const LOG_TARGET: &str = "rps_node::server::upkeep";
 
 /// Does the maintenance once every [`INTERVAL`], until the future is dropped.
 pub(super) async fn run_forever(server: &ServerState, ledger: LocalLedger) {
@@ -29,7 +27,7 @@ pub(super) async fn run_forever(server: &ServerState, ledger: LocalLedger) {
         checkpointed_height = Some(height);
         let ledger = Arc::clone(&ledger);
         if let Err(error) = blocking(move || ledger.checkpoint(has_new_blocks)).await {
-            tracing::warn!(target: LOG_TARGET, why = %error, "cannot shrink the write-ahead log");
+            tracing::warn!(why = %error, "cannot shrink the write-ahead log");
         }
     }
 }
@@ -49,9 +47,9 @@ impl ProblemLogger {
         let trouble = server.writer.trouble();
         match &trouble {
             Some(cause) if !self.was_stalled => {
-                tracing::warn!(target: LOG_TARGET, "no move can land: {cause}");
+                tracing::warn!("no move can land: {cause}");
             }
-            None if self.was_stalled => tracing::info!(target: LOG_TARGET, "moves can land"),
+            None if self.was_stalled => tracing::info!("moves can land"),
             _ => {}
         }
         self.was_stalled = trouble.is_some();
@@ -73,7 +71,6 @@ impl ProblemLogger {
 
         if new_early_closes > 0 {
             tracing::warn!(
-                target: LOG_TARGET,
                 count = new_early_closes,
                 limit = server.connection_slots.capacity(),
                 "closed connections to make room"
@@ -81,7 +78,6 @@ impl ProblemLogger {
         }
         for (code, refusals) in refusals_by_code {
             tracing::warn!(
-                target: LOG_TARGET,
                 count = refusals.count,
                 code,
                 latest = refusals.latest_message,

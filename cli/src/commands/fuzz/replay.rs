@@ -8,8 +8,8 @@ use serde_json::json;
 use super::findings;
 use super::process_target::ProcessTarget;
 use crate::Result;
-use crate::render::present;
-use crate::terminal::output::Report;
+use crate::render::counts;
+use crate::terminal::report::Report;
 
 /// Plays each case, and reports it under the path at the same index.
 pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase]) -> Result {
@@ -30,7 +30,7 @@ pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase])
         }
         entries.push(json!({ "file": file, "passed": findings.is_empty() }));
     }
-    let passed = present::count((cases.len() - failed) as u64, "case");
+    let passed = counts::count((cases.len() - failed) as u64, "case");
     lines.push(format!("{passed} passed, and {failed} failed."));
 
     let all_findings: Vec<&Finding> = findings_by_case.iter().flatten().collect();

@@ -8,9 +8,10 @@ use serde_json::json;
 use super::findings;
 use super::process_target::ProcessTarget;
 use crate::Result;
-use crate::render::present;
+use crate::render::counts;
 use crate::system::files;
-use crate::terminal::output::{self, Report};
+use crate::terminal::progress::progress_bar;
+use crate::terminal::report::Report;
 
 const LIMITATIONS: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, a join with the wrong \
                            stake, an administrator's powers, or matches of several rounds.";
@@ -49,15 +50,15 @@ pub(super) fn run(
 }
 
 fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
-    let progress = output::progress("fuzzing", cases.map(u64::from));
+    let progress = progress_bar("fuzzing", cases.map(u64::from));
     let mut options = SearchOptions::new(seed);
     if let Some(cases) = cases {
         options = options.with_cases(cases);
     }
     options.with_progress(move |cases_played, finding_count| {
         progress.set_position(cases_played.into());
-        let cases = present::count(cases_played.into(), "case");
-        let findings = present::count(finding_count as u64, "finding");
+        let cases = counts::count(cases_played.into(), "case");
+        let findings = counts::count(finding_count as u64, "finding");
         progress.set_message(format!("{cases}, {findings}"));
     })
 }
@@ -93,7 +94,7 @@ fn describe_finding(finding: &Finding, all: &[Finding]) -> String {
 
 fn describe_cases(search: &SearchReport) -> String {
     let SearchReport { seed, cases, planned, .. } = *search;
-    let total = present::count(cases.into(), "case");
+    let total = counts::count(cases.into(), "case");
     if !search.plan_complete {
         return format!(
             "Played {total}, which is only a part of the plan: leave out --cases to try all of it."

@@ -9,7 +9,8 @@ use rps_simulator::{Key, Strategy};
 use super::keyboard::KeyboardChooser;
 use super::narrator::Narrator;
 use crate::Result;
-use crate::session::{Session, computer};
+use crate::home::keys::computer_key;
+use crate::session::Session;
 use crate::system::signals;
 use crate::terminal::output;
 use crate::terminal::report::Report;
@@ -19,7 +20,7 @@ use crate::terminal::report::Report;
 pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy) -> Result {
     let sender = Arc::new(session.sender()?);
     let address = key.address();
-    let computer_key = computer::key(key);
+    let computer_key = computer_key(key);
 
     // Play goes on even if these two reads fail, since a stake may depend on it.
     let clock = sender.ledger.status().ok().map(|status| status.clock);

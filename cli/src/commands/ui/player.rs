@@ -15,7 +15,7 @@ use super::context::UiContext;
 use crate::Result;
 use crate::home::keys::computer_key;
 use crate::home::offer_notes::{KeySharing, OfferNotes};
-use crate::render::present;
+use crate::render::notices;
 use crate::session::computer;
 use crate::system::signals;
 use crate::terminal::output;
@@ -120,7 +120,7 @@ impl UiPlayer {
     /// Guests stay silent, or each of them would report the same outage.
     fn warn_if_host(&self, notice: Notice<'_>) {
         if self.role == PlayerRole::Host {
-            present::warn_of(notice);
+            notices::warn_of(notice);
         }
     }
 
@@ -155,7 +155,7 @@ impl UiPlayer {
                 newest_reported = newest_reported.max(summary.game.0);
                 warn_of_unfinished(summary);
             }
-            other => present::warn_of(other),
+            other => notices::warn_of(other),
         };
         let result = player.leave(|offer| self.must_withdraw(offer), report);
         if result.is_err() {

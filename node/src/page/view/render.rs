@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use askama::Template;
+use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
-use rps_client::{Code, Error};
-use rps_contract::RefusalCode;
+use rps_client::Error;
 
 use super::context::RenderContext;
 use super::params::no_such_page;
@@ -69,16 +69,6 @@ fn error_screen(ctx: &RenderContext<'_>, error: &Error) -> Result<Response, Erro
 
 impl ErrorScreen<'_> {
     fn is_not_found(&self) -> bool {
-        match self.error.typed_code() {
-            Code::Refusal(RefusalCode::NoSuchGame | RefusalCode::NoSuchRoom)
-            | Code::NoSuchBlock
-            | Code::NoSuchTx
-            | Code::NoSuchPage
-            | Code::NoSuchKey
-            | Code::NoSuchPlayer => true,
-            // A code from a newer node is known only by its name.
-            Code::Other => self.error.code().starts_with("no_such"),
-            _ => false,
-        }
+        status_of(self.error) == StatusCode::NOT_FOUND
     }
 }
