@@ -9,12 +9,12 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use rps_client::{Code, Error};
 use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Salt, Terms};
 use rps_simulator::Strategy;
-use rps_simulator::values::{self, StatedTerms, ValueError};
+use rps_simulator::values::{self, PartialTerms, ValueError};
 use strum::EnumString;
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
-pub(crate) struct Globals {
+pub(crate) struct GlobalArgs {
     /// Where keys and the local ledger are [env: RPS_HOME]
     #[arg(long, global = true, value_name = "DIR", value_parser = path())]
     pub(crate) home: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub(crate) struct Globals {
     pub(crate) json: bool,
 }
 
-/// One variant for each field of [`Globals`]. It parses from the field's name, which is clap's id.
+/// One variant for each field of [`GlobalArgs`]. It parses from the field's name, which is clap's id.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum GlobalOption {
@@ -105,8 +105,8 @@ pub(crate) struct TermsArgs {
 
 impl TermsArgs {
     /// The terms that were given, with no defaults filled in.
-    pub(crate) fn stated(&self) -> StatedTerms {
-        StatedTerms {
+    pub(crate) fn stated(&self) -> PartialTerms {
+        PartialTerms {
             bond: self.bond,
             wins: self.wins.or(self.best_of),
             rounds: self.rounds,
@@ -176,7 +176,7 @@ pub(crate) fn room_id(text: &str) -> Result<RoomId, ValueError> {
 }
 
 /// The move that `text` names, if a game with this many gestures has it.
-pub(crate) fn playable(text: &str, gestures: u32) -> Option<Move> {
+pub(crate) fn parse_playable_move(text: &str, gestures: u32) -> Option<Move> {
     let gesture = values::gesture(text).ok()?;
     MoveCode::from(gesture).among(gestures)
 }

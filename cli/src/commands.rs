@@ -41,7 +41,7 @@ use rps_node::IndexScope;
 use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
-use crate::args::Globals;
+use crate::args::GlobalArgs;
 use crate::session::Session;
 use crate::terminal::report::Report;
 use access::Access;
@@ -65,7 +65,7 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
     #[command(flatten)]
-    pub(crate) globals: Globals,
+    pub(crate) globals: GlobalArgs,
 }
 
 #[derive(Subcommand, EnumDiscriminants)]
@@ -240,7 +240,7 @@ impl Command {
     pub(crate) fn run(self, access: Access, session: &Session) -> Result {
         access.check(&session.options)?;
         if access == Access::SendsOne {
-            session.index_only(IndexScope { all_games: true, ..IndexScope::default() });
+            session.limit_index(IndexScope { all_games: true, ..IndexScope::default() });
         }
         match self {
             Self::Demo => demo::run(),

@@ -24,7 +24,7 @@ use rps_node::{IndexScope, LocalLedger};
 use rps_simulator::log::ReplayOptions;
 
 use crate::Result;
-use crate::args::{self, Globals};
+use crate::args::{self, GlobalArgs};
 use crate::home::evidence::recorder::HeadRecorder;
 use crate::home::keys::KeyStore;
 use crate::system::files;
@@ -33,7 +33,7 @@ use sender::Sender;
 
 /// The context of one command. The ledger is opened only when it is first needed.
 pub(crate) struct Session {
-    pub(crate) options: Globals,
+    pub(crate) options: GlobalArgs,
     pub(crate) output: Output,
     pub(crate) home: PathBuf,
     pub(crate) keys: KeyStore,
@@ -45,7 +45,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(options: Globals, output: Output) -> Result<Self> {
+    pub(crate) fn new(options: GlobalArgs, output: Output) -> Result<Self> {
         let home = choose_home(&options)?;
         Ok(Self {
             keys: KeyStore::new(&home),
@@ -60,7 +60,7 @@ impl Session {
     }
 
     /// The URLs of the nodes in use, from `--node` or else `RPS_NODE`. With `--log` there are none.
-    pub(crate) fn nodes(&self) -> Vec<String> {
+    pub(crate) fn node_urls(&self) -> Vec<String> {
         if self.options.log.is_some() {
             return Vec::new();
         }
@@ -81,7 +81,7 @@ impl Session {
 
     /// Whether the ledger in use is on a node.
     pub(crate) fn is_remote(&self) -> bool {
-        !self.nodes().is_empty()
+        !self.node_urls().is_empty()
     }
 
     /// The ledger in use: that of `--log`, or else of the nodes, or else of the home.
@@ -97,7 +97,7 @@ impl Session {
         if let Some(path) = &self.options.log {
             let log = log_files::open(path)?;
             let ledger = LocalLedger::from_log(log, self.replay_options(), self.index_scope.take())
-                .map_err(files::about(path))?;
+                .map_err(files::prefix_with_path(path))?;
             return Ok(Arc::new(ledger));
         }
         if self.is_remote() {
@@ -114,9 +114,9 @@ impl Session {
     /// A new client for all the nodes in use together. It warns of retries and of nodes that it
     /// drops, and records a signed head for each receipt.
     pub(crate) fn remote_ledger(&self) -> Result<RemoteLedger> {
-        let ledger = RemoteLedger::of_nodes(self.nodes())?;
+        let ledger = RemoteLedger::of_nodes(self.node_urls())?;
         let recorder =
-            self.head_recorder.get_or_init(|| HeadRecorder::new(&self.home, self.nodes()));
+            self.head_recorder.get_or_init(|| HeadRecorder::new(&self.home, self.node_urls()));
         Ok(ledger
             .on_retry(|error| output::warn(&format!("sending again, for up to 2 minutes: {error}")))
             .on_drop(|error| output::warn(&format!("going on without it: {error}")))
@@ -125,7 +125,7 @@ impl Session {
 
     /// A new client for each of the nodes in use, to question them separately.
     pub(crate) fn node_clients(&self) -> Result<Vec<RemoteLedger>> {
-        self.nodes().iter().map(|url| RemoteLedger::new(url)).collect()
+        self.node_urls().iter().map(|url| RemoteLedger::new(url)).collect()
     }
 
     /// A sender to the ledger in use.
@@ -140,13 +140,13 @@ impl Session {
     }
 
     /// Limits how much of a `--log` is indexed. It has no effect once the ledger is open.
-    pub(crate) fn index_only(&self, scope: IndexScope) {
+    pub(crate) fn limit_index(&self, scope: IndexScope) {
         self.index_scope.set(Some(scope));
     }
 }
 
 /// `--home`, or else `RPS_HOME`, or else `rps` in the user's data folder.
-fn choose_home(options: &Globals) -> Result<PathBuf> {
+fn choose_home(options: &GlobalArgs) -> Result<PathBuf> {
     let from_env = match env::var_os("RPS_HOME") {
         Some(path) if !path.is_empty() => {
             let expanded = args::expand_home(PathBuf::from(path));

@@ -44,7 +44,7 @@ impl Session {
             return Ok(self.report_dry_run(&dry_run));
         }
         let sender = self.sender()?;
-        let key = self.key(actor)?;
+        let key = self.secret_key(actor)?;
         let receipt = sender.send(&key, action.clone()).map_err(add_advice)?;
         self.report_receipt(&receipt, extend_report)
     }
@@ -60,7 +60,7 @@ impl Session {
         if game.summary.outcome.is_none() {
             report = report.line(games::standing(self.names(), &game.summary));
         }
-        Ok(report.hints(hints::next_steps(self, &game.summary)).with(game))
+        Ok(report.hints(hints::next_steps(self, &game.summary)).with_fields(game))
     }
 
     /// Reads a game, with its story only under `--json`: nothing else shows it here, and a busy node
@@ -96,7 +96,7 @@ impl Session {
     pub(crate) fn report_dry_run(&self, dry_run: &DryRun) -> Report {
         let names = self.names();
         let mut report = Report::new(json!({ "dry_run": true }))
-            .with(dry_run)
+            .with_fields(dry_run)
             .line("Dry run: nothing was kept. This would happen:");
         for sentence in games::event_sentences(names, &dry_run.events) {
             report = report.line(format!("  {sentence}"));
@@ -111,7 +111,7 @@ impl Session {
     /// Reports a transaction that is not sent: signed, or as a request to sign it elsewhere.
     fn report_unsent(&self, actor: Address, action: Action) -> Result {
         // The key comes first, so that typing a passphrase does not use up the lifetime.
-        let key = if self.options.sign_only { Some(self.key(actor)?) } else { None };
+        let key = if self.options.sign_only { Some(self.secret_key(actor)?) } else { None };
         let ledger = self.ledger()?;
         let status = ledger.status()?;
         let nonce = match self.options.nonce {
@@ -129,7 +129,7 @@ impl Session {
         };
 
         let lifetime = describe::duration(lifetime_ms);
-        let submit = self.command("tx submit HEX");
+        let submit = self.suggested_command("tx submit HEX");
         if let Some(key) = key {
             let hint = format!("Signed, and not sent. Within {lifetime}: {submit}");
             return Ok(request.report_signed(&key)?.hint(hint));

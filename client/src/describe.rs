@@ -13,7 +13,7 @@ use crate::reports::{EventRecord, GameSummary};
 
 mod text;
 
-pub use text::{is_active, printable, printable_json};
+pub use text::{is_control_or_bidi, printable, printable_json};
 
 /// What to call each account. One with no name is shown as its shortened address.
 #[derive(Clone, Debug, Default)]

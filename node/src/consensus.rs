@@ -29,4 +29,4 @@ mod tracked;
 
 pub(crate) use home::ValidatorHome;
 pub(crate) use replica::Replica;
-pub use setup::{ValidatorSite, configure_validators};
+pub use setup::{ValidatorConfig, configure_validators};

@@ -1,6 +1,6 @@
 //! The one way to write a file or make a folder so that it survives a crash or a power cut.
 //!
-//! A file is written under a temporary name as a [`Draft`], synced, and renamed. Its folder is then
+//! A file is written under a temporary name as a [`DraftFile`], synced, and renamed. Its folder is then
 //! synced too. So the file appears whole or not at all, and is on the disk once the call returns.
 
 use std::fs::{self, File};
@@ -28,12 +28,12 @@ pub enum IfExists {
 }
 
 /// A file that is being written under a temporary name. Dropping it removes the file.
-pub struct Draft {
+pub struct DraftFile {
     file: NamedTempFile,
     target: PathBuf,
 }
 
-impl Draft {
+impl DraftFile {
     /// An empty draft in the folder of `target`, which must exist.
     pub fn new(target: &Path, readers: Readers) -> io::Result<Self> {
         let prefix = draft_prefix();
@@ -70,7 +70,7 @@ impl Draft {
 
 /// Writes a whole file, in a folder that must exist.
 pub fn write(path: &Path, bytes: &[u8], readers: Readers, if_exists: IfExists) -> io::Result<()> {
-    let mut draft = Draft::new(path, readers)?;
+    let mut draft = DraftFile::new(path, readers)?;
     draft.file().write_all(bytes)?;
     draft.finish(if_exists)
 }
@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn an_unfinished_draft_leaves_nothing() {
         let folder = tempfile::tempdir().unwrap();
-        let mut draft = Draft::new(&folder.path().join("file"), Readers::Anyone).unwrap();
+        let mut draft = DraftFile::new(&folder.path().join("file"), Readers::Anyone).unwrap();
         draft.file().write_all(b"half").unwrap();
         drop(draft);
         assert_eq!(names(folder.path()), [""; 0]);

@@ -10,6 +10,6 @@ use axum::http::StatusCode;
 use rps_client::Error;
 
 /// The HTTP status with which to report `error`.
-pub(crate) fn status_of(error: &Error) -> StatusCode {
+pub(crate) fn http_status_of(error: &Error) -> StatusCode {
     StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
 }

@@ -43,9 +43,9 @@ mod store;
 mod tasks;
 mod writing;
 
-pub use consensus::{ValidatorSite, configure_validators};
-pub use page::{Guests, Page, Player};
+pub use consensus::{ValidatorConfig, configure_validators};
+pub use page::{GuestRegistry, Page, PagePlayer};
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
-pub use server::{Limits, Node, Rate, Timekeeper};
+pub use server::{ClockDriver, Limits, Node, Rate};
 pub use store::{IndexScope, LocalLedger};
-use tasks::{blocking, run_to_completion};
+use tasks::{run_blocking, run_to_completion};

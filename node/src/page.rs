@@ -13,7 +13,7 @@ mod server;
 mod shared;
 mod view;
 
-pub use play::Guests;
+pub use play::GuestRegistry;
 pub use server::Page;
 pub(crate) use server::explorer;
-pub use shared::player::Player;
+pub use shared::player::PagePlayer;

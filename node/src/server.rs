@@ -47,7 +47,7 @@ use crate::LocalLedger;
 use crate::consensus::{Replica, ValidatorHome};
 use crate::http::connections;
 use crate::writing::WriterStatus;
-pub use clock_driver::Timekeeper;
+pub use clock_driver::ClockDriver;
 pub use limits::{Limits, Rate};
 use sequencer::Sequencer;
 use state::ServerState;
@@ -130,7 +130,7 @@ impl Node {
 
         let shutdown = async {
             tokio::select! {
-                () = connections::raised(stop) => {}
+                () = connections::wait_until_set(stop) => {}
                 () = maintenance::run_forever(&server, self.ledger) => {}
                 _ = writer_status.wait_for(|status| status.failure.is_some()) => {}
             }

@@ -48,7 +48,7 @@ use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
 use rusqlite::TransactionBehavior;
 
-use crate::writing::{merge, sift};
+use crate::writing::{merge_results, split_failures};
 pub(crate) use database::Database;
 use rps_client::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
@@ -56,7 +56,7 @@ use rps_client::reports::{
 };
 pub use scope::IndexScope;
 use scope::Need;
-pub(crate) use submit::Order;
+pub(crate) use submit::IncomingTransaction;
 
 /// How long `status_after` waits for a new block, and how often it looks.
 const BLOCK_WAIT: Duration = Duration::from_secs(1);
@@ -138,8 +138,8 @@ impl LocalLedger {
         }
     }
 
-    fn record_one(&self, order: Order) -> Result<TxReport, Error> {
-        let mut results = self.record(vec![order])?;
+    fn record_one(&self, order: IncomingTransaction) -> Result<TxReport, Error> {
+        let mut results = self.write_block(vec![order])?;
         results.pop().ok_or_else(|| Error::storage("a transaction got no result"))?
     }
 }
@@ -199,9 +199,10 @@ impl Arena for LocalLedger {
         batch: &[SignedTransaction],
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
         let checked = Verified::all(batch.into()).into_iter();
-        let (orders, failures) = sift(checked.map(|verified| Ok(Order::Signed(verified?))));
-        let results = self.record(orders)?;
-        Ok(merge(failures, results))
+        let (orders, failures) =
+            split_failures(checked.map(|verified| Ok(IncomingTransaction::Signed(verified?))));
+        let results = self.write_block(orders)?;
+        Ok(merge_results(failures, results))
     }
 }
 
@@ -307,11 +308,15 @@ impl Ledger for LocalLedger {
     }
 
     fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
-        self.record_one(Order::Unsigned { key: Box::new(key.clone()), action, request: None })
+        self.record_one(IncomingTransaction::Unsigned {
+            key: Box::new(key.clone()),
+            action,
+            request: None,
+        })
     }
 
     fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {
-        self.record_one(Order::Signed(Verified::new(signed.clone())?))
+        self.record_one(IncomingTransaction::Signed(Verified::new(signed.clone())?))
     }
 
     fn fund(&self, to: Address, amount: Amount) -> Result<TxReport, Error> {

@@ -4,7 +4,7 @@ use rps_client::Error;
 
 /// Runs `job` on a thread that may block, so that it does not hold up other requests. Use it for
 /// anything that waits on the disk or the network, or that computes for long.
-pub(crate) async fn blocking<T: Send + 'static>(
+pub(crate) async fn run_blocking<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     tokio::task::spawn_blocking(job).await.map_err(Error::storage)?

@@ -32,7 +32,7 @@ pub(crate) fn single_result(mut results: Vec<TxResult>) -> TxResult {
 ///
 /// Returns the successes, and a list with an entry for every item: its error, or `None` if it
 /// succeeded. [`merge`] uses that list to restore the batch's order.
-pub(crate) fn sift<T>(
+pub(crate) fn split_failures<T>(
     results: impl Iterator<Item = Result<T, Error>>,
 ) -> (Vec<T>, Vec<Option<Error>>) {
     let mut successes = Vec::new();
@@ -51,7 +51,7 @@ pub(crate) fn sift<T>(
 
 /// Joins the `failures` from [`sift`] and the `later_results` of its successes, in the order of the
 /// original batch.
-pub(crate) fn merge<T>(
+pub(crate) fn merge_results<T>(
     failures: Vec<Option<Error>>,
     later_results: Vec<Result<T, Error>>,
 ) -> Vec<Result<T, Error>> {

@@ -43,7 +43,7 @@ impl Key {
         let text = Zeroizing::new(text.trim().to_lowercase());
         let secret = values::hash(text.strip_prefix(TEXT_PREFIX).unwrap_or(&text));
         let secret = secret.map_err(|_| {
-            values::error(
+            ValueError::new(
                 "not a key: a key is ed25519-priv-0x and 64 hex digits, or the digits alone",
             )
         })?;

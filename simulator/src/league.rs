@@ -22,13 +22,13 @@ use rps_contract::{Amount, Hash, Terms};
 use crate::planned::{BlockProducer, PlannedBlock, TRANSACTIONS_TO_PLAN};
 use crate::{Block, Genesis, GenesisError, Head, Key, SimulatorError};
 use match_writer::MatchWriter;
-pub use ratings::{Meeting, Rated};
-pub use schedule::Fixture;
-pub use transcript::{BuiltIn, Play, Transcript, referee};
+pub use ratings::{HeadToHead, PlayerRating};
+pub use schedule::ScheduledMatch;
+pub use transcript::{BuiltInPlayer, MatchTranscript, RoundAction, record_match};
 
 /// The key of the player called `name`. Anyone can derive it, so it identifies the name, and proves
 /// nothing about who signed.
-pub fn key(name: &str) -> Key {
+pub fn player_key(name: &str) -> Key {
     Key::named(name)
 }
 
@@ -51,7 +51,7 @@ impl League {
         matches_per_pair: u32,
         seed: u64,
     ) -> Result<Self, SimulatorError> {
-        let keys: Vec<Key> = names.iter().map(|name| key(name)).collect();
+        let keys: Vec<Key> = names.iter().map(|name| player_key(name)).collect();
         let matches_per_player = names.len().saturating_sub(1) as u64 * u64::from(matches_per_pair);
         let stake = terms.stake().ok_or(GenesisError::SupplyOverflow)?;
         let balance =
@@ -73,7 +73,7 @@ impl League {
     }
 
     /// The players, the best first, rated by their matches on the ledger.
-    pub fn standings(&self) -> Vec<Rated> {
+    pub fn standings(&self) -> Vec<PlayerRating> {
         let games = self.producer.state.games().map(|(_, game)| game);
         ratings::rate_players(&self.keys, games)
     }
@@ -82,7 +82,7 @@ impl League {
     pub fn play<E: From<SimulatorError> + From<io::Error> + Send>(
         &mut self,
         threads: NonZeroUsize,
-        play_match: impl Fn(&Fixture) -> Result<Transcript, E> + Sync,
+        play_match: impl Fn(&ScheduledMatch) -> Result<MatchTranscript, E> + Sync,
         mut on_block: impl FnMut(&Block) -> Result<(), E>,
     ) -> Result<(), E> {
         let signing_pool = ThreadPoolBuilder::new()

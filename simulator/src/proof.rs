@@ -42,7 +42,7 @@ mod writer;
 
 pub use check::{CheckOptions, CheckReport, check};
 pub use counterexample::Counterexample;
-pub(crate) use fuzz::random_source;
+pub(crate) use fuzz::case_runner;
 pub use fuzz::{FuzzOptions, FuzzReport, fuzz, traces};
 pub use properties::properties;
 pub use trace::Trace;

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rps_contract::{Hash, Move, beats};
 
-use crate::values::{ValueError, error};
+use crate::values::ValueError;
 use iocaine::Iocaine;
 
 /// How a simulated player behaves.
@@ -63,7 +63,9 @@ impl std::str::FromStr for Strategy {
         let wanted = text.trim().to_lowercase().replace('_', "-");
         match names.iter().position(|name| *name == wanted) {
             Some(index) => Ok(Self::ALL[index]),
-            None => Err(error(format!("not a strategy: write one of {}", names.join(", ")))),
+            None => {
+                Err(ValueError::new(format!("not a strategy: write one of {}", names.join(", "))))
+            }
         }
     }
 }

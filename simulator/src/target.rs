@@ -45,7 +45,7 @@ mod shrink;
 mod story;
 mod violation;
 
-pub use action::{Account, Action, Hand, Shape, Step};
+pub use action::{Account, Action, Hand, Shape, TargetStep};
 pub use finding::Finding;
 pub use property::Property;
 pub use protocol::{Hello, Target, TargetError, Verdict};

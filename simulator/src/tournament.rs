@@ -24,7 +24,7 @@ use crate::planned::{BlockProducer, TRANSACTIONS_TO_PLAN};
 use crate::{Block, Genesis, Head, SimulatorError};
 pub use options::TournamentOptions;
 use planner::Planner;
-pub use standings::Standing;
+pub use standings::StrategyStanding;
 
 const MAX_GAMES: u64 = 10_000_000;
 
@@ -95,7 +95,7 @@ impl Tournament {
     }
 
     /// How each strategy has done, in the order in which they were first given.
-    pub fn standings(&self) -> &[Standing] {
+    pub fn standings(&self) -> &[StrategyStanding] {
         &self.planner.standings.rows
     }
 }

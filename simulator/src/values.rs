@@ -14,7 +14,7 @@ use const_hex::FromHexError;
 use humantime::DurationError;
 use rps_contract::{Address, Amount, Hash, Move};
 
-pub use terms::StatedTerms;
+pub use terms::PartialTerms;
 
 const APTOS_PREFIXES: [&str; 5] = ["u64:", "u8:", "address:", "hex:", "vector<u8>:"];
 /// The decimal places of one coin.
@@ -26,8 +26,10 @@ const NANOS_PER_MS: u32 = 1_000_000;
 #[error("{0}")]
 pub struct ValueError(String);
 
-pub(crate) fn error(message: impl Into<String>) -> ValueError {
-    ValueError(message.into())
+impl ValueError {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
 }
 
 /// The text in lower case, without surrounding space or an Aptos prefix.
@@ -46,30 +48,36 @@ pub fn amount(text: &str) -> Result<Amount, ValueError> {
     const HINT: &str = "write coins like 0.1RPS, or base units like 10_000_000";
     let text = normalize(text).replace('_', "");
     if text.contains(',') {
-        return Err(error(format!("a comma could mean thousands or decimals: {HINT}")));
+        return Err(ValueError::new(format!("a comma could mean thousands or decimals: {HINT}")));
     }
     let coins = text.strip_suffix("rps").map(str::trim_end);
     let number = coins.unwrap_or(&text);
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     if !is_digits(&format!("{whole}{fraction}")) {
-        return Err(error(format!("not an amount: {HINT}")));
+        return Err(ValueError::new(format!("not an amount: {HINT}")));
     }
     let base_units = if coins.is_some() {
         if fraction.len() > DECIMALS {
-            return Err(error("RPS has 8 decimals: the smallest amount is 0.00000001RPS"));
+            return Err(ValueError::new(
+                "RPS has 8 decimals: the smallest amount is 0.00000001RPS",
+            ));
         }
         format!("{whole}{fraction:0<DECIMALS$}")
     } else {
         if number.contains('.') {
-            return Err(error(format!("base units are whole: for coins, write {number}RPS")));
+            return Err(ValueError::new(format!(
+                "base units are whole: for coins, write {number}RPS"
+            )));
         }
         whole.to_owned()
     };
     match base_units.parse() {
         Ok(units) => Ok(Amount(units)),
-        Err(_) => {
-            Err(error(format!("too large: the most is {} or {}", u64::MAX, Amount(u64::MAX))))
-        }
+        Err(_) => Err(ValueError::new(format!(
+            "too large: the most is {} or {}",
+            u64::MAX,
+            Amount(u64::MAX)
+        ))),
     }
 }
 
@@ -77,9 +85,9 @@ pub fn amount(text: &str) -> Result<Amount, ValueError> {
 pub fn number<T: FromStr>(text: &str) -> Result<T, ValueError> {
     let digits = normalize(text).replace('_', "");
     if !is_digits(&digits) {
-        return Err(error("not a whole number: write digits only, like 7"));
+        return Err(ValueError::new("not a whole number: write digits only, like 7"));
     }
-    digits.parse().map_err(|_| error("the number is out of range"))
+    digits.parse().map_err(|_| ValueError::new("the number is out of range"))
 }
 
 /// Parses the number of a game, room or block, also as it is printed: `7`, `#7` or `Game 7:`.
@@ -100,9 +108,9 @@ pub fn gesture(text: &str) -> Result<Move, ValueError> {
         "scissors" | "s" | "2" => Ok(Move::Scissors),
         "spock" | "3" => Ok(Move::Spock),
         "lizard" | "l" | "4" => Ok(Move::Lizard),
-        _ => {
-            Err(error("not a move: write rock, paper or scissors (or spock or lizard), or 0 to 4"))
-        }
+        _ => Err(ValueError::new(
+            "not a move: write rock, paper or scissors (or spock or lizard), or 0 to 4",
+        )),
     }
 }
 
@@ -119,7 +127,7 @@ pub fn duration_ms(text: &str) -> Result<u64, ValueError> {
         total = total.checked_add(duration).ok_or_else(duration_out_of_range)?;
     }
     if !total.subsec_nanos().is_multiple_of(NANOS_PER_MS) {
-        return Err(error("time is counted in whole milliseconds: the least is 1ms"));
+        return Err(ValueError::new("time is counted in whole milliseconds: the least is 1ms"));
     }
     u64::try_from(total.as_millis()).map_err(|_| duration_out_of_range())
 }
@@ -139,11 +147,11 @@ fn duration_part(text: &str) -> Result<Duration, ValueError> {
 }
 
 fn not_a_duration() -> ValueError {
-    error("not a duration: write a number and a unit, like 90s, 5m, 1h or 7d")
+    ValueError::new("not a duration: write a number and a unit, like 90s, 5m, 1h or 7d")
 }
 
 fn duration_out_of_range() -> ValueError {
-    error("the duration is out of range")
+    ValueError::new("the duration is out of range")
 }
 
 /// Parses hex in either case, with or without `0x` and the `  -` that checksum tools append.
@@ -157,9 +165,9 @@ pub fn bytes(text: &str) -> Result<Vec<u8>, ValueError> {
         Ok(bytes) => Ok(bytes),
         // The decoder checks the length first, so text that is not hex can give this error too.
         Err(FromHexError::OddLength) if looks_like_hex(digits) => {
-            Err(error("an odd number of hex digits: each byte takes two"))
+            Err(ValueError::new("an odd number of hex digits: each byte takes two"))
         }
-        Err(_) => Err(error("not hex: write only the digits 0 to 9 and a to f")),
+        Err(_) => Err(ValueError::new("not hex: write only the digits 0 to 9 and a to f")),
     }
 }
 
@@ -172,7 +180,9 @@ fn looks_like_hex(text: &str) -> bool {
 pub fn hash(text: &str) -> Result<Hash, ValueError> {
     match <[u8; 32]>::try_from(bytes(text)?) {
         Ok(array) => Ok(Hash(array)),
-        Err(bytes) => Err(error(format!("needs 64 hex digits, and has {}", bytes.len() * 2))),
+        Err(bytes) => {
+            Err(ValueError::new(format!("needs 64 hex digits, and has {}", bytes.len() * 2)))
+        }
     }
 }
 

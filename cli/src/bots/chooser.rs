@@ -140,7 +140,7 @@ impl<'a> ProgramChooser<'a> {
         self.initial_process = None;
         self.agent_processes.clear();
         // Ctrl-C reaches the program too, and that is no fault of its own.
-        if !signals::stopped() {
+        if !signals::is_stop_requested() {
             output::warn(&format!("{message}; no new game will be started"));
             self.failure.get_or_init(|| message);
         }

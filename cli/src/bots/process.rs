@@ -10,7 +10,7 @@ use rps_contract::{Hash, Move, Terms};
 
 use super::launcher::Launcher;
 use super::protocol::BotProtocol;
-use crate::args::playable;
+use crate::args::parse_playable_move;
 use crate::system::process::{self, LineProcess, ReadLineError, StderrTail};
 
 /// The longest line that a bot may answer with.
@@ -97,7 +97,7 @@ impl BotProcess {
         timeout: Duration,
     ) -> Result<BotAnswer, NoAnswer> {
         let answer = match self.process.read_line(timeout) {
-            Ok(line) => match playable(&line, gestures) {
+            Ok(line) => match parse_playable_move(&line, gestures) {
                 Some(gesture) => BotAnswer::Move(gesture),
                 None => BotAnswer::NotAMove(line),
             },

@@ -14,7 +14,7 @@ use super::key::KeyCommandName;
 use super::room::RoomCommandName;
 use super::tx::TxCommandName;
 use crate::Result;
-use crate::args::{GlobalOption, Globals};
+use crate::args::{GlobalArgs, GlobalOption};
 
 /// What a command does with a home and its ledger.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,7 +108,7 @@ impl Access {
     }
 
     /// Refuses an option that would be ignored: `init --dry-run` must not make a ledger.
-    pub(super) fn check(self, options: &Globals) -> Result<()> {
+    pub(super) fn check(self, options: &GlobalArgs) -> Result<()> {
         let refuse = |message: &str| Err(Error::new(Code::BadUsage, message));
         let sends_one = self == Self::SendsOne;
 

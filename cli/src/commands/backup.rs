@@ -59,7 +59,7 @@ impl BackupArgs {
         }
         let blocks = counts::count(status.height, "block");
         Ok(Report::new(&status)
-            .with(json!({ "dir": dir, "keys": key_names }))
+            .with_fields(json!({ "dir": dir, "keys": key_names }))
             .line(format!("Copied the ledger to {dir}, with {blocks}."))
             .line(describe_keys(&key_owners))
             .hints([restore_hint(status.clock, &dir)]))

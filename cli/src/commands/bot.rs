@@ -52,7 +52,7 @@ pub(crate) struct BotArgs {
 impl BotArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let sender = Arc::new(session.sender()?);
-        let key = session.signer()?;
+        let key = session.acting_key()?;
         // A node that is not there at the start is more likely mistyped than restarting.
         sender.ledger.status()?;
         let name = session.names().of(&key.address());
@@ -67,16 +67,16 @@ impl BotArgs {
                 Player::new(sender, key, chooser)
             }
         };
-        signals::listen()?;
+        signals::stop_gracefully()?;
         self.announce(session, &name);
 
         let on_notice = |notice: Notice<'_>| show_notice(session, notice);
-        let record = player.seeking(self.seek()).run(signals::stopped, on_notice)?;
+        let record = player.seeking(self.seek()).run(signals::is_stop_requested, on_notice)?;
         Ok(final_report(record, program_failure.get()))
     }
 
     fn announce(&self, session: &Session, name: &str) {
-        session.output.mind_the_units(self.max_stake);
+        session.output.hint_if_base_units(self.max_stake);
         let games = match self.room {
             Some(room) => format!("room {room}"),
             None => "open offers".to_owned(),
@@ -109,7 +109,7 @@ fn show_notice(session: &Session, notice: Notice<'_>) {
             "game {} is not over, and a missed deadline forfeits it: start the bot again to finish it",
             game.game
         )),
-        other => notices::warn_of(other),
+        other => notices::warn_of_ledger_trouble(other),
     }
 }
 
@@ -126,5 +126,5 @@ fn final_report(record: Record, program_failure: Option<&String>) -> Report {
         let message = format!("{failure}\nAny unfinished game was played out with random moves.");
         Error::new(Code::ProgramFailed, message)
     });
-    Report::new(json).line(summary).failing(error)
+    Report::new(json).line(summary).with_failure(error)
 }

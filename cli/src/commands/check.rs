@@ -40,12 +40,12 @@ impl CheckArgs {
             Error::new(Code::PropertyBroken, format!("no game can end as {outcome}"))
         });
         Ok(Report::new(&search)
-            .with(json!({ "properties": proof::properties() }))
+            .with_fields(json!({ "properties": proof::properties() }))
             .line(format!("Searched all {} states within these bounds:", search.states))
             .lines(search.bounds.iter().map(|bound| format!("  {bound}")))
             .line("\nNo game is ever deadlocked, and at every step:")
             .lines(property_lines())
             .line(format!("\nOutcomes reached: {}.", reached.join(", ")))
-            .failing(failure))
+            .with_failure(failure))
     }
 }

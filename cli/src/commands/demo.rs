@@ -58,7 +58,7 @@ pub(super) fn run() -> Result {
     let outcomes: Vec<_> =
         simulator.state().games().map(|(_, game)| game.phase.outcome()).collect();
     Ok(Report::new(&audit)
-        .with(json!({ "outcomes": outcomes }))
+        .with_fields(json!({ "outcomes": outcomes }))
         .lines(lines)
         .line(format!(
             "\nalice ends with {}, and bob with {}.",

@@ -48,7 +48,7 @@ impl DevnetArgs {
             return Ok(self.hosts_report());
         }
         let validators = setup::open_or_create(&self.dir, self.validators)?;
-        signals::listen()?;
+        signals::stop_gracefully()?;
         // Each validator's node, followed by its engine.
         let mut processes = Vec::new();
         for validator in &validators {
@@ -56,10 +56,10 @@ impl DevnetArgs {
             processes.push(LoggedProcess::start_engine(validator)?);
         }
         wait_until_ready(&validators, &mut processes)?;
-        if !signals::stopped() {
-            session.output.show(&ready_report(&validators, &processes))?;
+        if !signals::is_stop_requested() {
+            session.output.print_report(&ready_report(&validators, &processes))?;
         }
-        while !signals::stopped() {
+        while !signals::is_stop_requested() {
             for message in remove_exited(&mut processes) {
                 output::warn(&format!("{message}; the others go on"));
             }
@@ -118,7 +118,7 @@ fn wait_until_ready(
     let start = Instant::now();
     for validator in validators {
         let node = RemoteLedger::new(&validator.url())?;
-        while !signals::stopped() && !is_ready(&node) {
+        while !signals::is_stop_requested() && !is_ready(&node) {
             if let Some(message) = remove_exited(processes).pop() {
                 return Err(Error::new(Code::DevnetFailed, message));
             }

@@ -12,8 +12,8 @@ use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::home::evidence::{HeadStore, StoredHead};
-use crate::home::json_file::{self, Stored};
-use crate::render::listing::{Columns, ListOutputArgs, Listing};
+use crate::home::json_file::{self, JsonFile};
+use crate::render::listing::{CsvColumns, ListOutputArgs, Listing};
 use crate::render::{counts, tables};
 use crate::session::Session;
 use crate::session::evidence::{includes_url, record_contradictions, signing_key, signing_keys};
@@ -67,7 +67,7 @@ struct ProofFile {
     heads: [SignedHead; 2],
 }
 
-impl Stored for ProofFile {
+impl JsonFile for ProofFile {
     const VERSION: u32 = 1;
     const KIND: &str = "a proof from `rps evidence save`";
 }
@@ -128,14 +128,14 @@ impl HeadRow {
 
 fn list(session: &Session, form: ListOutputArgs) -> Result {
     let listing = Listing {
-        about: json!({}),
-        name: "heads",
-        columns: Columns::of("node public_key chain_id height hash signature contradicted"),
+        other_fields: json!({}),
+        rows_field: "heads",
+        columns: CsvColumns::of("node public_key chain_id height hash signature contradicted"),
         header: &["Node", "Height", "Key", ""],
-        row: &HeadRow::cells,
+        table_row: &HeadRow::cells,
         if_empty: "No node has signed for this home yet.",
     };
-    listing.show(session.output, form.into(), |_paging| {
+    listing.print(session.output, form.into(), |_paging| {
         let heads = HeadStore::new(&session.home).read()?;
         let rows = heads.into_iter().map(HeadRow::new).collect();
         Ok((rows, None))
@@ -227,7 +227,7 @@ fn check(session: &Session, proof: &ProofFile) -> Result {
         report = report.line(line);
         node_results.push(json!({ "node": url, "is_its_key": is_its_key.ok() }));
     }
-    Ok(report.with(json!({ "nodes": node_results })))
+    Ok(report.with_fields(json!({ "nodes": node_results })))
 }
 
 fn forget(session: &Session) -> Result {

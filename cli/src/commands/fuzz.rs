@@ -73,7 +73,7 @@ impl FuzzArgs {
     fn fuzz_other_contract(&self, program: &str, arguments: &[String], seed: u64) -> Result {
         let saved_paths = findings::list_files(&self.replay)?;
         let saved_cases = findings::read_cases(&saved_paths)?;
-        signals::listen()?;
+        signals::stop_gracefully()?;
         let reply_timeout = Duration::from_millis(self.reply_timeout);
         let target = ProcessTarget::start(program, arguments, reply_timeout)?;
         if saved_cases.is_empty() {
@@ -151,7 +151,7 @@ impl FuzzArgs {
 
 /// Fails if the file exists with other content.
 fn write_trace_file(path: &Path, text: &str) -> Result<()> {
-    let holds_text = files::keep(path, text)?;
+    let holds_text = files::write_if_absent(path, text)?;
     if !holds_text {
         let message = format!(
             "{} holds something else, and is never overwritten: choose another folder",

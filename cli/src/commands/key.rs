@@ -13,7 +13,7 @@ use strum::{EnumDiscriminants, EnumString};
 use crate::Result;
 use crate::home::evidence::HeadStore;
 use crate::home::keys::{self, KeyFile, NamedKey};
-use crate::render::listing::{Columns, ListOutputArgs, Listing};
+use crate::render::listing::{CsvColumns, ListOutputArgs, Listing};
 use crate::session::Session;
 use crate::terminal::output;
 use crate::terminal::prompt;
@@ -147,7 +147,7 @@ fn add(session: &Session, name: &str, mut file: KeyFile, store_as: StoreAs) -> R
     }
     session.keys.add(name, &file)?;
     warn_of_plain_copies(session, &file);
-    let hint = format!("For play money: {}", session.command(&format!("fund {name}")));
+    let hint = format!("For play money: {}", session.suggested_command(&format!("fund {name}")));
     Ok(Report::new(KeySummary::new(name, &file))
         .line(format!("{name} is {}.", file.address()))
         .hints([hint]))
@@ -173,9 +173,9 @@ fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Resu
 
 fn export(session: &Session, name: &str) -> Result {
     let secret = session.keys.unlock(name)?.to_text();
-    let file = session.keys.file(name)?;
+    let file = session.keys.read_file(name)?;
     Ok(Report::new(KeySummary::new(name, &file))
-        .with(json!({ "secret_key": secret.trim() }))
+        .with_fields(json!({ "secret_key": secret.trim() }))
         .line(secret.trim())
         .hints(["Whoever has this can spend its coins and see its hidden moves.".into()]))
 }
@@ -216,7 +216,7 @@ fn list(session: &Session, form: ListOutputArgs) -> Result {
     let mut rows = Vec::new();
     let mut unreadable = Vec::new();
     for name in session.keys.names()? {
-        match session.keys.file(&name) {
+        match session.keys.read_file(&name) {
             Ok(file) => rows.push(KeySummary::new(&name, &file)),
             Err(error) => {
                 output::warn(&format!("{name} is left out: {error}"));
@@ -225,20 +225,20 @@ fn list(session: &Session, form: ListOutputArgs) -> Result {
         }
     }
     let listing = Listing {
-        about: json!({ "unreadable": unreadable }),
-        name: "keys",
-        columns: Columns::of("name address public_key encrypted"),
+        other_fields: json!({ "unreadable": unreadable }),
+        rows_field: "keys",
+        columns: CsvColumns::of("name address public_key encrypted"),
         header: &[],
-        row: &KeySummary::cells,
+        table_row: &KeySummary::cells,
         if_empty: "No keys yet: `rps key new NAME` makes one.",
     };
-    listing.show(session.output, form.into(), |_paging| Ok((rows.clone(), None)))
+    listing.print(session.output, form.into(), |_paging| Ok((rows.clone(), None)))
 }
 
 fn remove(session: &Session, name: &str) -> Result {
     // A damaged file can be removed too, so only a missing one is an error here.
-    let file = match session.keys.file(name) {
-        Err(error) if !session.keys.has(name) => return Err(error),
+    let file = match session.keys.read_file(name) {
+        Err(error) if !session.keys.contains(name) => return Err(error),
         file => file,
     };
     if !session.options.yes

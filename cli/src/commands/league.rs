@@ -16,7 +16,7 @@ use clap::Args;
 use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Amount, Terms};
-use rps_simulator::league::{Fixture, League};
+use rps_simulator::league::{League, ScheduledMatch};
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::{Block, values};
 
@@ -76,9 +76,9 @@ impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
         if let Some(path) = &self.plot {
-            files::check_target(path)?;
+            files::check_output_path(path)?;
         }
-        signals::listen()?;
+        signals::stop_gracefully()?;
         let entrants = entrant::parse_all(&self.players)?;
         let names = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut league = League::new(names, self.terms(), self.repeat, self.seed)?;
@@ -170,7 +170,7 @@ impl LeagueArgs {
         let runner = MatchRunner { entrants, terms: self.terms(), limits: &self.limits };
 
         let forfeits = Mutex::new(Vec::new());
-        let play_match = |fixture: &Fixture| {
+        let play_match = |fixture: &ScheduledMatch| {
             let played = runner.play(fixture)?;
             forfeits.lock().extend(played.forfeits);
             progress.inc(1);
@@ -181,7 +181,7 @@ impl LeagueArgs {
             transactions += block.transactions.len() as u64;
             if let Err(error) = log.block(block) {
                 // Ends the matches that other threads are playing.
-                signals::stop();
+                signals::request_stop();
                 return Err(error.into());
             }
             Ok(())

@@ -65,7 +65,7 @@ impl InitArgs {
         self.check_names()?;
         let mut addresses = Vec::new();
         for name in &self.names {
-            addresses.push(session.keys.make_if_absent(name)?);
+            addresses.push(session.keys.generate_if_absent(name)?);
         }
         let clock = self.ledger.clock();
         let status = LocalLedger::create(&session.home, clock, &addresses)?.status()?;
@@ -81,10 +81,10 @@ impl InitArgs {
             None => "key new NAME".to_owned(),
         };
         Ok(Report::new(status)
-            .with(json!({ "accounts": accounts }))
+            .with_fields(json!({ "accounts": accounts }))
             .line(format!("Made a ledger in {}, on the {clock} clock.", session.home.display()))
             .lines(account_lines)
-            .hints([format!("Next: {}", session.command(&next_step))]))
+            .hints([format!("Next: {}", session.suggested_command(&next_step))]))
     }
 
     /// Checks every name before any key is made.
@@ -115,11 +115,11 @@ impl ImportArgs {
         let log = log_files::open(&self.file)?;
         let clock = self.ledger.clock();
         let status = LocalLedger::import(&session.home, log, clock, session.replay_options())
-            .map_err(files::about(&self.file))?
+            .map_err(files::prefix_with_path(&self.file))?
             .status()?;
 
         let blocks = counts::count(status.height, "block");
-        let import_key = session.command("key import NAME FILE");
+        let import_key = session.suggested_command("key import NAME FILE");
         Ok(Report::new(&status)
             .line(format!("Verified and restored {blocks} into {}.", session.home.display()))
             .line(format!("Head {}", status.head))

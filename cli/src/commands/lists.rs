@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::Result;
 use crate::args::room_id;
 use crate::render::games::event_paragraph;
-use crate::render::listing::{Columns, ListArgs, Listing};
+use crate::render::listing::{CsvColumns, ListArgs, Listing};
 use crate::session::Session;
 
 const GAME_COLUMNS: &str = "game phase pot winner outcome round score deadline_ms terms player1 \
@@ -53,7 +53,7 @@ pub(crate) struct GamesArgs {
 
 impl GamesArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope {
+        session.limit_index(IndexScope {
             all_games: true,
             games_by_player: self.player.is_some(),
             ..IndexScope::default()
@@ -61,21 +61,21 @@ impl GamesArgs {
         let filter = GameFilter {
             phase: self.phase,
             outcome: self.outcome,
-            player: self.player.map(|name| session.account(Some(&name))).transpose()?,
+            player: self.player.map(|name| session.resolve_account(Some(&name))).transpose()?,
             room: self.room,
             live: self.live,
         };
         let ledger = session.ledger()?;
         let names = session.names();
         let listing = Listing {
-            about: json!({}),
-            name: "games",
-            columns: Columns::of(GAME_COLUMNS),
+            other_fields: json!({}),
+            rows_field: "games",
+            columns: CsvColumns::of(GAME_COLUMNS),
             header: &["Game", "Phase", "Player 1", "Player 2", "Bet", "Score", "Standing"],
-            row: &|game| game_row(names, game),
+            table_row: &|game| game_row(names, game),
             if_empty: "No game matches.",
         };
-        listing.show(session.output, self.list, |paging| {
+        listing.print(session.output, self.list, |paging| {
             ledger.games(&filter, paging).map(|page| (page.games, page.next))
         })
     }
@@ -104,21 +104,21 @@ pub(crate) struct HistoryArgs {
 
 impl HistoryArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope {
-            history_prefixes: session.might_mean(self.account.as_deref()),
+        session.limit_index(IndexScope {
+            history_prefixes: session.possible_address_prefixes(self.account.as_deref()),
             ..IndexScope::default()
         });
-        let address = session.account(self.account.as_deref())?;
+        let address = session.resolve_account(self.account.as_deref())?;
         let ledger = session.ledger()?;
         let listing = Listing {
-            about: json!({ "address": address }),
-            name: "history",
-            columns: Columns::of(HISTORY_COLUMNS),
+            other_fields: json!({ "address": address }),
+            rows_field: "history",
+            columns: CsvColumns::of(HISTORY_COLUMNS),
             header: &["Block", "Game", "Change", "Balance", "What happened"],
-            row: &|entry| history_row(session.names(), entry),
+            table_row: &|entry| history_row(session.names(), entry),
             if_empty: "Nothing has happened to this account.",
         };
-        listing.show(session.output, self.list, |paging| {
+        listing.print(session.output, self.list, |paging| {
             ledger.history(address, paging).map(|page| (page.history, page.next))
         })
     }
@@ -145,17 +145,17 @@ pub(crate) struct LeaderboardArgs {
 
 impl LeaderboardArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope { leaderboard: true, ..IndexScope::default() });
+        session.limit_index(IndexScope { leaderboard: true, ..IndexScope::default() });
         let ledger = session.ledger()?;
         let listing = Listing {
-            about: json!({}),
-            name: "leaderboard",
-            columns: Columns::of("rank address wins losses draws net"),
+            other_fields: json!({}),
+            rows_field: "leaderboard",
+            columns: CsvColumns::of("rank address wins losses draws net"),
             header: &["Rank", "Player", "Won", "Lost", "Drawn", "Net"],
-            row: &|standing| leaderboard_row(session.names(), standing),
+            table_row: &|standing| leaderboard_row(session.names(), standing),
             if_empty: "No game has finished yet.",
         };
-        listing.show(session.output, self.list, |paging| {
+        listing.print(session.output, self.list, |paging| {
             ledger.leaderboard(paging).map(|page| (page.leaderboard, page.next))
         })
     }

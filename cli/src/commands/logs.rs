@@ -112,7 +112,7 @@ impl ReplayArgs {
         let log_path = self.file.as_deref().or(session.options.log.as_deref());
         let options = ReplayOptions { threads: self.threads, ..session.replay_options() };
         let audit = match log_path {
-            Some(path) => audit_log(path, options).map_err(files::about(path))?,
+            Some(path) => audit_log(path, options).map_err(files::prefix_with_path(path))?,
             None => audit_ledger(session, options)?,
         };
 
@@ -124,7 +124,7 @@ impl ReplayArgs {
         Ok(Report::new(&audit)
             .line(summary)
             .line(format!("Head {}", audit.head))
-            .failing(self.head_mismatch(audit.head)))
+            .with_failure(self.head_mismatch(audit.head)))
     }
 
     fn head_mismatch(&self, head: Hash) -> Option<Error> {
@@ -170,7 +170,7 @@ impl DiffArgs {
                 let json = json!({ "same": true, "height": null, "transaction": null });
                 Ok(Report::new(json).line("The two logs are the same."))
             }
-            Err((side, error)) => Err(files::about(&self.logs[side])(error.into())),
+            Err((side, error)) => Err(files::prefix_with_path(&self.logs[side])(error.into())),
         }
     }
 
@@ -184,7 +184,7 @@ impl DiffArgs {
         if height == 0 {
             return report
                 .line("Their balances or seeds differ.")
-                .failing(failure("their genesis: they are different chains"));
+                .with_failure(failure("their genesis: they are different chains"));
         }
         let location = match transaction {
             Some(number) => format!("block {height}, transaction {number}"),
@@ -194,7 +194,7 @@ impl DiffArgs {
         for (side, path) in self.logs.iter().enumerate() {
             rows.push(vec![path.display().to_string(), describe_side(difference, side)]);
         }
-        report.lines(tables::table(&[], rows, "")).failing(failure(&location))
+        report.lines(tables::table(&[], rows, "")).with_failure(failure(&location))
     }
 }
 

@@ -31,9 +31,9 @@ impl FundArgs {
             return Err(Error::new(Code::BadUsage, message));
         }
         if let Some(amount) = self.amount {
-            session.output.mind_the_units(amount);
+            session.output.hint_if_base_units(amount);
         }
-        let to = session.account(self.account.as_deref())?;
+        let to = session.resolve_account(self.account.as_deref())?;
         let status = ledger.status()?;
         let amount = self.amount.unwrap_or(status.grant());
         if session.sends_transactions() {
@@ -52,14 +52,14 @@ impl FundArgs {
             return Err(Error::new(Code::NoFaucet, message));
         }
         let faucet_key = LocalLedger::open(&session.home)?.faucet()?;
-        session.keys.lend(&faucet_key);
+        session.keys.add_to_cache(&faucet_key);
         session.transact(faucet_key.address(), transfer, |_, report| Ok(report))
     }
 }
 
 /// Whether text that was given as an account is an amount. A long run of digits may be an address.
 fn is_meant_as_amount(session: &Session, text: &str) -> bool {
-    !session.keys.has(text) && text.len() < 32 && values::amount(text).is_ok()
+    !session.keys.contains(text) && text.len() < 32 && values::amount(text).is_ok()
 }
 
 #[derive(Args)]
@@ -74,9 +74,9 @@ pub(crate) struct TransferArgs {
 impl TransferArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let ledger = session.ledger()?;
-        let actor = session.actor()?;
-        let to = session.account(Some(&self.account))?;
-        session.output.mind_the_units(self.amount);
+        let actor = session.acting_account()?;
+        let to = session.resolve_account(Some(&self.account))?;
+        session.output.hint_if_base_units(self.amount);
         let skips_check =
             session.options.yes || session.options.dry_run || session.key_name(&to).is_some();
         if !skips_check && !ledger.account(to)?.known {
@@ -104,8 +104,8 @@ pub(crate) struct BalanceArgs {
 
 impl BalanceArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope::default());
-        let address = session.account(self.account.as_deref())?;
+        session.limit_index(IndexScope::default());
+        let address = session.resolve_account(self.account.as_deref())?;
         add_balance(session, address, Report::new(json!({})))
     }
 }
@@ -113,5 +113,5 @@ impl BalanceArgs {
 fn add_balance(session: &Session, address: Address, report: Report) -> Result {
     let account = session.ledger()?.account(address)?;
     let name = session.names().of(&address);
-    Ok(report.line(format!("{name} has {}.", account.balance)).with(account))
+    Ok(report.line(format!("{name} has {}.", account.balance)).with_fields(account))
 }

@@ -15,9 +15,9 @@ use crate::Result;
 use crate::args::{game_id, parse_move, parse_salt};
 use crate::render::tables;
 use crate::session::Session;
-use crate::session::checked_reads::{game_to_reveal_in, once_caught_up};
+use crate::session::checked_reads::{confirmed_game_for_reveal, retry_after_catch_up};
 use crate::system::random::random_bytes;
-use crate::terminal::prompt::{self, Typed};
+use crate::terminal::prompt::{self, PromptAnswer};
 use crate::terminal::report::Report;
 
 /// With fewer bytes, a salt could be found by trying them all.
@@ -45,15 +45,15 @@ impl CommitArgs {
             Some(text) => Some(MoveOrDigest::parse(text)?),
             None => None,
         };
-        session.index_only(IndexScope {
+        session.limit_index(IndexScope {
             all_games: true,
             // A digest is checked against the salts in its sender's history.
-            history_prefixes: session.might_mean(None),
+            history_prefixes: session.possible_address_prefixes(None),
             ..IndexScope::default()
         });
         let ledger = session.ledger()?.as_ref();
-        let actor = session.actor()?;
-        let game = once_caught_up(ledger, || game_to_commit_in(ledger, actor, self.game))
+        let actor = session.acting_account()?;
+        let game = retry_after_catch_up(ledger, || game_to_commit_in(ledger, actor, self.game))
             .map_err(|error| session.add_advice(error, actor, Some(self.game)))?;
         let choice = match given {
             Some(choice) => choice,
@@ -99,9 +99,9 @@ impl MoveOrDigest {
             let message = "give a move or a digest, or - to read one from standard input";
             return Err(Error::new(Code::BadUsage, message));
         }
-        match prompt::hidden(|| Some("Your move (hidden): ".into()))? {
-            Typed::Line(line) => Self::parse(&line),
-            Typed::Withdrawn | Typed::Interrupted => {
+        match prompt::read_hidden(|| Some("Your move (hidden): ".into()))? {
+            PromptAnswer::Line(line) => Self::parse(&line),
+            PromptAnswer::Withdrawn | PromptAnswer::Interrupted => {
                 Err(Error::new(Code::Declined, "nothing was sent"))
             }
         }
@@ -126,7 +126,7 @@ fn key_for_bound_move(session: &Session, actor: Address) -> Result<Key> {
                        commit, and its MOVE SALT to reveal";
         return Err(Error::new(Code::NeedsKey, message));
     }
-    session.key(actor)
+    session.secret_key(actor)
 }
 
 /// Refuses a digest that anyone could open by trying each move.
@@ -182,17 +182,17 @@ impl RevealArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let opening = self.given_opening()?;
         let ledger = session.ledger()?.as_ref();
-        let actor = session.actor()?;
+        let actor = session.acting_account()?;
         let chain_id = ledger.status()?.chain_id;
         let make_action = || {
-            let game = game_to_reveal_in(session, actor, self.game)?;
+            let game = confirmed_game_for_reveal(session, actor, self.game)?;
             game.check_turn(actor, PhaseName::Reveal)?;
             match opening.clone() {
                 Some(opening) => moves::reveal_given(actor, chain_id, &game, opening),
                 None => moves::reveal(&key_for_bound_move(session, actor)?, chain_id, &game, None),
             }
         };
-        let action = once_caught_up(ledger, make_action)
+        let action = retry_after_catch_up(ledger, make_action)
             .map_err(|error| session.add_advice(error, actor, Some(self.game)))?;
         session.transact_on_game(actor, action)
     }

@@ -39,7 +39,7 @@ impl NodeArgs {
         }
         let limits = self.limits.into_limits(session)?;
         let listener = listen(&self.listen, "--listen")?;
-        let stop_flag = signals::listen()?;
+        let stop_flag = signals::stop_gracefully()?;
         let url = format!("http://{}", listener.local_addr()?);
         start_logging(LevelFilter::INFO);
         let node = match &self.validator {
@@ -49,7 +49,7 @@ impl NodeArgs {
         let hint = format!(
             "Players run `rps play --node {url}`, and a browser there shows the games. Ctrl-C stops."
         );
-        session.output.show(&Report::new(json!({ "url": url })).line(&url).hint(hint))?;
+        session.output.print_report(&Report::new(json!({ "url": url })).line(&url).hint(hint))?;
         node.with_limits(limits).run(stop_flag)?;
         Ok(Report::default())
     }
@@ -93,7 +93,7 @@ impl LimitArgs {
             let message = "a faucet cannot give 0: --no-faucet turns it off";
             return Err(Error::new(Code::BadUsage, message));
         }
-        session.output.mind_the_units(self.faucet_amount);
+        session.output.hint_if_base_units(self.faucet_amount);
         Ok(Limits {
             faucet_amount: if self.no_faucet { None } else { Some(self.faucet_amount) },
             faucet_rate: self.faucet_rate,

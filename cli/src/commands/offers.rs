@@ -21,11 +21,12 @@ pub(crate) struct CreateArgs {
 
 impl CreateArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let opponent = self.opponent.map(|name| session.account(Some(&name))).transpose()?;
+        let opponent =
+            self.opponent.map(|name| session.resolve_account(Some(&name))).transpose()?;
         let terms = self.offer.terms();
-        let actor = session.actor()?;
+        let actor = session.acting_account()?;
         let report = session.transact_on_game(actor, Action::CreateGame { terms, opponent })?;
-        session.output.mind_the_units(terms.bet);
+        session.output.hint_if_base_units(terms.bet);
         consent::warn_if_offer_never_expires(&terms);
         Ok(report)
     }
@@ -43,7 +44,7 @@ pub(crate) struct JoinArgs {
 
 impl JoinArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let actor = session.actor()?;
+        let actor = session.acting_account()?;
         let join = consent::agree_to_join(session, actor, self.game, self.max_stake)?;
         session.transact_on_game(actor, join)
     }
@@ -58,7 +59,7 @@ pub(crate) struct CancelArgs {
 
 impl CancelArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        let actor = session.actor()?;
+        let actor = session.acting_account()?;
         let game = match self.game {
             Some(game) => game,
             None => only_waiting_game(session, actor)?,
@@ -95,6 +96,7 @@ pub(crate) struct ClaimArgs {
 
 impl ClaimArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.transact_on_game(session.actor()?, Action::ClaimTimeout { game: self.game })
+        session
+            .transact_on_game(session.acting_account()?, Action::ClaimTimeout { game: self.game })
     }
 }

@@ -17,7 +17,7 @@ use crate::Result;
 use crate::args::fair_strategy;
 use crate::args::{TermsArgs, game_id, room_id};
 use crate::home::keys::computer_key;
-use crate::session::sender::game_of;
+use crate::session::sender::game_of_receipt;
 use crate::session::{Session, computer};
 use crate::system::signals;
 use crate::terminal::output;
@@ -67,18 +67,18 @@ impl PlayArgs {
         let sender = session.sender()?;
         let entry = self.choose_entry(session, &key)?;
         // After the questions, so that Ctrl-C still ends those, but before anything is staked.
-        signals::listen()?;
+        signals::stop_gracefully()?;
         let entered = match entry {
             GameEntry::Resume(id) => Ok(id),
             GameEntry::AgainstComputer(terms) => {
-                computer::practise(&sender, &key, terms, |offer| sender.send(&key, offer))
+                computer::start_game(&sender, &key, terms, |offer| sender.send(&key, offer))
             }
             GameEntry::Send(action) => {
-                sender.send(&key, action).and_then(|receipt| game_of(&receipt))
+                sender.send(&key, action).and_then(|receipt| game_of_receipt(&receipt))
             }
         };
         let id = entered.map_err(|error| session.add_advice(error, key.address(), self.game))?;
-        game::play(session, &key, id, self.against.unwrap_or(computer::USUAL_STRATEGY))
+        game::play(session, &key, id, self.against.unwrap_or(computer::DEFAULT_STRATEGY))
     }
 
     fn choose_entry(&self, session: &Session, key: &Key) -> Result<GameEntry> {
@@ -87,7 +87,7 @@ impl PlayArgs {
             return self.resume_or_join(session, player, id);
         }
         let invited =
-            self.opponent.as_deref().map(|name| session.account(Some(name))).transpose()?;
+            self.opponent.as_deref().map(|name| session.resolve_account(Some(name))).transpose()?;
         let opponent =
             if self.against.is_some() { Some(computer_key(key).address()) } else { invited };
         if let Some(id) = self.game_to_resume(session, player, opponent)? {
@@ -99,7 +99,7 @@ impl PlayArgs {
         }
 
         let terms = self.new_game_terms();
-        session.output.mind_the_units(terms.bet);
+        session.output.hint_if_base_units(terms.bet);
         if self.plays_computer(session)? {
             return Ok(GameEntry::AgainstComputer(terms));
         }
@@ -180,7 +180,7 @@ fn hint_at_open_offer(session: &Session, player: Address) -> Result<()> {
     if let Some(offer) = offers.iter().find(|offer| offer.is_open_to(player)) {
         let id = offer.game;
         let bet = offer.terms.bet;
-        let command = session.command(&format!("play {id}"));
+        let command = session.suggested_command(&format!("play {id}"));
         let hint = format!("Game {id} is open already, for {bet}. To take that instead: {command}");
         session.output.hint(&hint);
     }

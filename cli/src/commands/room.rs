@@ -11,7 +11,7 @@ use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::args::{OfferArgs, room_id};
-use crate::render::listing::{Columns, ListArgs, Listing};
+use crate::render::listing::{CsvColumns, ListArgs, Listing};
 use crate::session::Session;
 use crate::terminal::report::Report;
 use crate::transact::consent;
@@ -76,7 +76,7 @@ impl RoomCommand {
             Self::Close { room } => transact_on_room(session, Action::CloseRoom { room }),
             Self::List(args) => list(session, args),
             Self::Enter { room, max_stake } => {
-                let actor = session.actor()?;
+                let actor = session.acting_account()?;
                 let enter = consent::agree_to_enter(session, room, max_stake)?;
                 session.transact_on_game(actor, enter)
             }
@@ -85,7 +85,7 @@ impl RoomCommand {
 }
 
 fn transact_on_room(session: &Session, action: Action) -> Result {
-    let actor = session.actor()?;
+    let actor = session.acting_account()?;
     session.transact(actor, action, |receipt, report| add_room_to_report(session, receipt, report))
 }
 
@@ -100,24 +100,24 @@ fn add_room_to_report(session: &Session, receipt: &TxReport, mut report: Report)
     };
     let room = session.ledger()?.room(id)?;
     if !room.closed {
-        let command = session.command(&format!("room enter {} --as NAME", room.room));
+        let command = session.suggested_command(&format!("room enter {} --as NAME", room.room));
         report = report.hint(format!("To play there: {command}"));
     }
-    Ok(report.with(room))
+    Ok(report.with_fields(room))
 }
 
 fn list(session: &Session, args: ListArgs) -> Result {
-    session.index_only(IndexScope::default());
+    session.limit_index(IndexScope::default());
     let ledger = session.ledger()?;
     let listing = Listing {
-        about: json!({}),
-        name: "rooms",
-        columns: Columns::of("room name owner terms closed waiting_game"),
+        other_fields: json!({}),
+        rows_field: "rooms",
+        columns: CsvColumns::of("room name owner terms closed waiting_game"),
         header: &["Room", "Name", "Owner", "Waiting", "Terms"],
-        row: &|room| room_row(session.names(), room),
+        table_row: &|room| room_row(session.names(), room),
         if_empty: "No room is open.",
     };
-    listing.show(session.output, args, |paging| {
+    listing.print(session.output, args, |paging| {
         ledger.rooms(paging).map(|page| (page.rooms, page.next))
     })
 }

@@ -105,10 +105,10 @@ fn report(results: &[ScenarioResult]) -> Report {
     if let [ScenarioResult { head, .. }] = results {
         let json =
             json!({ "height": head.height, "head": head.hash, "state_hash": head.state_hash });
-        report = report.with(json);
+        report = report.with_fields(json);
     }
     if failed > 0 {
-        report = report.failing(Some(Error::new(Code::ScenarioFailed, failures.join("\n"))));
+        report = report.with_failure(Some(Error::new(Code::ScenarioFailed, failures.join("\n"))));
     }
     report
 }

@@ -24,7 +24,7 @@ pub(crate) struct ShowArgs {
 
 impl ShowArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope { game: Some(self.game), ..IndexScope::default() });
+        session.limit_index(IndexScope { game: Some(self.game), ..IndexScope::default() });
         let report = session.ledger()?.game(self.game)?;
         let game = &report.summary;
         let names = session.names();
@@ -71,7 +71,7 @@ fn story_table(names: &Names, story: &[EventRecord]) -> Vec<String> {
 
 /// Runs `status`.
 pub(super) fn status(session: &Session) -> Result {
-    session.index_only(IndexScope::default());
+    session.limit_index(IndexScope::default());
     let status = session.ledger()?.status()?;
     let transactions = count(status.transactions, "transaction");
     let games = count(status.games, "game");
@@ -109,7 +109,7 @@ pub(crate) struct BlockArgs {
 
 impl BlockArgs {
     pub(super) fn run(self, session: &Session) -> Result {
-        session.index_only(IndexScope { block: Some(self.height), ..IndexScope::default() });
+        session.limit_index(IndexScope { block: Some(self.height), ..IndexScope::default() });
         let block = session.ledger()?.block(self.height)?;
         let time = describe::duration(block.time_ms);
         let facts = [

@@ -8,7 +8,7 @@ use rps_client::reports::Gain;
 use rps_client::{Code, Error, ErrorKind, describe};
 use rps_contract::Amount;
 use rps_simulator::log::{Format, LogWriter};
-use rps_simulator::tournament::{Standing, Tournament, TournamentError, TournamentOptions};
+use rps_simulator::tournament::{StrategyStanding, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
 use serde_json::{Map, Value, json};
 
@@ -140,11 +140,11 @@ fn usage_error(error: TournamentError) -> Error {
     }
 }
 
-fn net_without_bond(standing: &Standing) -> Gain {
+fn net_without_bond(standing: &StrategyStanding) -> Gain {
     Gain(standing.net - standing.bonds)
 }
 
-fn standing_json(standing: &Standing, opponents: &[Standing]) -> Value {
+fn standing_json(standing: &StrategyStanding, opponents: &[StrategyStanding]) -> Value {
     let mut against = Map::new();
     for (opponent, tally) in opponents.iter().zip(&standing.against) {
         against.insert(opponent.strategy.to_string(), json!(tally));
@@ -159,7 +159,7 @@ fn standing_json(standing: &Standing, opponents: &[Standing]) -> Value {
     })
 }
 
-fn cross_table(standings: &[Standing]) -> Vec<String> {
+fn cross_table(standings: &[StrategyStanding]) -> Vec<String> {
     let names: Vec<String> =
         standings.iter().map(|standing| standing.strategy.to_string()).collect();
     let mut header = vec![""];
@@ -168,7 +168,7 @@ fn cross_table(standings: &[Standing]) -> Vec<String> {
     tables::table(&header, standings.iter().map(cross_table_row), "")
 }
 
-fn cross_table_row(standing: &Standing) -> Vec<String> {
+fn cross_table_row(standing: &StrategyStanding) -> Vec<String> {
     let mut row = vec![standing.strategy.to_string()];
     for tally in &standing.against {
         row.push(format!("{}-{}-{}", tally.wins, tally.losses, tally.draws));
@@ -179,7 +179,7 @@ fn cross_table_row(standing: &Standing) -> Vec<String> {
 
 /// What going silent costs those who play fair, and what the bond does about it. Empty if nobody
 /// went silent.
-fn stalling_section(standings: &[Standing], bond: Amount) -> Vec<String> {
+fn stalling_section(standings: &[StrategyStanding], bond: Amount) -> Vec<String> {
     let sentences: Vec<String> = standings.iter().filter_map(stalling_sentence).collect();
     if sentences.is_empty() {
         return Vec::new();
@@ -197,7 +197,7 @@ fn stalling_section(standings: &[Standing], bond: Amount) -> Vec<String> {
     lines
 }
 
-fn stalling_sentence(standing: &Standing) -> Option<String> {
+fn stalling_sentence(standing: &StrategyStanding) -> Option<String> {
     if standing.stalled_games == 0 {
         return None;
     }
@@ -211,7 +211,7 @@ fn stalling_sentence(standing: &Standing) -> Option<String> {
     ))
 }
 
-fn bond_row(standing: &Standing) -> Vec<String> {
+fn bond_row(standing: &StrategyStanding) -> Vec<String> {
     vec![
         standing.strategy.to_string(),
         net_without_bond(standing).to_string(),
@@ -220,12 +220,12 @@ fn bond_row(standing: &Standing) -> Vec<String> {
     ]
 }
 
-fn plot_balances(standings: &[Standing]) -> Result<String> {
+fn plot_balances(standings: &[StrategyStanding]) -> Result<String> {
     let series: Vec<Series> = standings.iter().map(balance_series).collect();
     plot::line_chart(&series, "change in each strategy's balances, by minutes of ledger time")
 }
 
-fn balance_series(standing: &Standing) -> Series {
+fn balance_series(standing: &StrategyStanding) -> Series {
     let points =
         standing.history.iter().map(|&(time_ms, net)| (time_ms as f64 / MS_PER_MINUTE, net));
     Series { name: standing.strategy.to_string(), points: points.collect() }

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::home::json_file;
 use crate::render::{games, tables};
 use crate::session::Session;
-use crate::session::checked_reads::{game_to_reveal_in, once_caught_up};
+use crate::session::checked_reads::{confirmed_game_for_reveal, retry_after_catch_up};
 use crate::system::files;
 use crate::terminal::report::Report;
 use crate::terminal::{output, prompt};
@@ -127,7 +127,7 @@ fn sign(session: &Session, request: &SigningRequest) -> Result {
     if should_ask && !prompt::confirm("Sign it?")? {
         return Err(Error::new(Code::Declined, "nothing was signed"));
     }
-    let key = session.key(request.sender)?;
+    let key = session.secret_key(request.sender)?;
     Ok(request.report_signed(&key)?.hint("Where the ledger is: rps tx submit HEX"))
 }
 
@@ -140,7 +140,7 @@ fn check_can_sign_as(session: &Session, signer: Address) -> Result<()> {
     let Some(chosen) = &session.options.signer else { return Ok(()) };
     let chosen_address = match values::address(chosen) {
         Ok(address) => address,
-        Err(_) => session.keys.file(chosen)?.address(),
+        Err(_) => session.keys.read_file(chosen)?.address(),
     };
     if chosen_address != signer {
         let name = session.names().of(&signer);
@@ -169,7 +169,7 @@ fn submit(session: &Session, signed: &SignedTransaction) -> Result {
         Err(error) => return Err(error),
     };
     session.report_receipt(&receipt, |receipt, report| {
-        Ok(report.line(format!("It is in block {}.", receipt.height)).with(receipt))
+        Ok(report.line(format!("It is in block {}.", receipt.height)).with_fields(receipt))
     })
 }
 
@@ -196,8 +196,8 @@ fn check_reveal_is_due(session: &Session, signed: &SignedTransaction) -> Result<
     if *chain_id != ledger_chain_id {
         return Err(Refusal::WrongChain { expected: ledger_chain_id, given: *chain_id }.into());
     }
-    once_caught_up(ledger, || {
-        let game = game_to_reveal_in(session, sender, *id)?;
+    retry_after_catch_up(ledger, || {
+        let game = confirmed_game_for_reveal(session, sender, *id)?;
         Ok(game.check(ledger_chain_id, sender, action)?)
     })
 }
@@ -219,7 +219,7 @@ fn resolve_hash(session: &Session, text: &str) -> Result<Hash> {
 
 fn index_transactions_with_prefix(session: &Session, prefix: impl Into<Vec<u8>>) {
     let transaction_prefix = Some(prefix.into());
-    session.index_only(IndexScope { transaction_prefix, ..IndexScope::default() });
+    session.limit_index(IndexScope { transaction_prefix, ..IndexScope::default() });
 }
 
 fn show(session: &Session, hash: Hash) -> Result {

@@ -15,7 +15,7 @@ use clap::Args;
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use rps_client::{Code, Error};
-use rps_node::{LocalLedger, Page, Timekeeper};
+use rps_node::{ClockDriver, LocalLedger, Page};
 use rps_simulator::Key;
 use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
@@ -30,7 +30,7 @@ use crate::terminal::output;
 use crate::terminal::report::Report;
 use crate::transact::newcomer::set_up_signer;
 use context::UiContext;
-use guests::GuestRegistry;
+use guests::HomeGuests;
 use player::{PlayerRole, UiPlayer};
 
 const MAX_PUBLIC_URL_BYTES: usize = 200;
@@ -76,11 +76,11 @@ impl UiArgs {
         }
         let host_keys = host_keys(session)?;
         let context = Arc::new(UiContext::new(session)?);
-        let stop = signals::listen()?;
+        let stop = signals::stop_gracefully()?;
         start_logging(LevelFilter::WARN);
 
         let hint = self.usage_hint(&host_keys);
-        let mut hosts: Vec<Arc<dyn rps_node::Player>> = Vec::new();
+        let mut hosts: Vec<Arc<dyn rps_node::PagePlayer>> = Vec::new();
         for key in host_keys {
             hosts.push(UiPlayer::start(&context, key, PlayerRole::Host)?);
         }
@@ -90,7 +90,7 @@ impl UiArgs {
         let mut guest_link = None;
         if let Some(guest_listener) = guest_listener {
             let role = PlayerRole::Guest { keeps_offers: timekeeper.is_some() };
-            let guests = Arc::new(GuestRegistry::load(session, &context, role)?);
+            let guests = Arc::new(HomeGuests::load(session, &context, role)?);
             let link = guest_store.link(&guest_listener, self.public_url)?;
             page = page.with_guests(guest_listener, &link, guests);
             guest_link = Some(link);
@@ -102,7 +102,7 @@ impl UiArgs {
             page.run(stop)
         });
 
-        signals::stop();
+        signals::request_stop();
         // Nobody can move any more, so the clock stops before a deadline can pass.
         drop(timekeeper);
         let players_stopped = context.join_threads();
@@ -125,14 +125,14 @@ impl UiArgs {
 
 /// Makes a local ledger's clock run only while this process does. If the clock is a node's, this
 /// warns and returns `None`.
-fn start_timekeeper(session: &Session) -> Result<Option<Timekeeper>> {
+fn start_timekeeper(session: &Session) -> Result<Option<ClockDriver>> {
     let warning = "the ledger's clock runs on while this command does not, and guests then forfeit their games";
     if session.is_remote() {
         output::warn(warning);
         return Ok(None);
     }
     let ledger = Arc::new(LocalLedger::open_or_create(&session.home)?);
-    let started = Timekeeper::start(&ledger);
+    let started = ClockDriver::start(&ledger);
     session.set_ledger(ledger);
     match started {
         Ok(timekeeper) => Ok(Some(timekeeper)),
@@ -161,15 +161,15 @@ fn host_keys(session: &Session) -> Result<Vec<Key>> {
 fn show_urls(session: &Session, page: &Page, guest_link: Option<&str>) -> Result<()> {
     let mut report = Report::new(json!({ "url": page.url() })).line(page.url());
     if let Some(link) = guest_link {
-        report = report.with(json!({ "guest_url": link })).line(link);
+        report = report.with_fields(json!({ "guest_url": link })).line(link);
     }
-    session.output.show(&report)?;
+    session.output.print_report(&report)?;
     if let Some(link) = guest_link
         && let Ok(code) = QrCode::new(link)
     {
         // Block characters are drawn in white, so they stand for the code's light squares.
         let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
-        session.output.picture(&picture);
+        session.output.print_qr_code(&picture);
     }
     Ok(())
 }

@@ -85,7 +85,7 @@ impl ViewArgs {
         };
         let id = game_id(id)
             .map_err(|error| Error::new(Code::BadUsage, format!("bad game: {error}")))?;
-        session.index_only(IndexScope { game: Some(id), ..IndexScope::default() });
+        session.limit_index(IndexScope { game: Some(id), ..IndexScope::default() });
         session.ledger()?.game_summary(id)
     }
 

@@ -26,7 +26,7 @@ pub(crate) struct WatchArgs {
 impl WatchArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         if self.game.is_some() {
-            session.index_only(IndexScope { game: self.game, ..IndexScope::default() });
+            session.limit_index(IndexScope { game: self.game, ..IndexScope::default() });
         }
         let ledger = session.ledger()?;
         let status = ledger.status()?;
@@ -84,7 +84,7 @@ fn follow(
     let last_height = if is_log(initial_status) { initial_status.height } else { u64::MAX };
     let mut chain_id = initial_status.chain_id;
     let mut outages = OutageTracker::default();
-    let warn_of_outage = |error: &Error| notices::warn_of(Notice::Outage(error));
+    let warn_of_outage = |error: &Error| notices::warn_of_ledger_trouble(Notice::Outage(error));
     while next_height <= last_height {
         let result = await_events(ledger, next_height);
         let Some((page, status)) = outages.tolerate(result, warn_of_outage)? else { continue };
@@ -93,7 +93,7 @@ fn follow(
                 return Err(Error::chain_replaced(game));
             }
             chain_id = status.chain_id;
-            notices::warn_of(Notice::NewChain(chain_id));
+            notices::warn_of_ledger_trouble(Notice::NewChain(chain_id));
             next_height = 0;
             filter.min_height = 0;
             continue;
@@ -121,7 +121,7 @@ fn print_events(session: &Session, records: &[EventRecord], filter: &EventFilter
         let game = record.event.game().map(|game| format!(", game {game}")).unwrap_or_default();
         let sentence = session.names().tell(&record.event);
         let line = format!("Block {}{game}: {sentence}", record.height);
-        session.output.show(&Report::new(record).line(line))?;
+        session.output.print_report(&Report::new(record).line(line))?;
     }
     Ok(())
 }

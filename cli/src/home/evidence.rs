@@ -13,7 +13,7 @@ use rps_client::reports::SignedHead;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::home::json_file::{self, Stored};
+use crate::home::json_file::{self, JsonFile};
 use crate::home::lock;
 
 /// With more nodes than this, the least recently used is forgotten.
@@ -34,7 +34,7 @@ struct EvidenceFile {
     heads: Vec<StoredHead>,
 }
 
-impl Stored for EvidenceFile {
+impl JsonFile for EvidenceFile {
     const VERSION: u32 = 1;
     const KIND: &str = "a home's signed heads";
     const REMEDY: &str = "move it away to start afresh, without what nodes have signed so far";

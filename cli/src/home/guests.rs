@@ -18,7 +18,7 @@ use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::home::json_file::{self, Stored};
+use crate::home::json_file::{self, JsonFile};
 use crate::home::lock;
 use crate::system::files;
 
@@ -35,7 +35,7 @@ pub(crate) struct GuestFile {
     key: String,
 }
 
-impl Stored for GuestFile {
+impl JsonFile for GuestFile {
     const VERSION: u32 = 1;
     const KIND: &str = "a guest's file";
 }

@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// The content of one kind of file. It must be a struct with named fields, since `version` is
 /// written beside them.
-pub(crate) trait Stored: Serialize + DeserializeOwned {
+pub(crate) trait JsonFile: Serialize + DeserializeOwned {
     /// The only format version that this program reads and writes.
     const VERSION: u32;
     /// What an error message calls such a file.
@@ -37,13 +37,13 @@ struct AnyContent {}
 
 /// The content as its file holds it, with the version.
 #[expect(clippy::expect_used, reason = "no value of a `Stored` type fails to serialize")]
-pub(crate) fn to_json<T: Stored>(content: &T) -> serde_json::Value {
+pub(crate) fn to_json<T: JsonFile>(content: &T) -> serde_json::Value {
     let versioned = Versioned { version: T::VERSION, content };
     serde_json::to_value(versioned).expect("a stored type is a struct with named fields")
 }
 
 /// Reads a file, and refuses any other format version than `T`'s.
-pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
+pub(crate) fn read<T: JsonFile>(path: &Path) -> Result<T> {
     let text = files::read_secret_text(path, MAX_FILE_BYTES)?;
     let header: Versioned<AnyContent> =
         serde_json::from_str(&text).map_err(|error| damaged::<T>(path, &error))?;
@@ -53,7 +53,7 @@ pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
             header.version,
             T::VERSION
         );
-        return Err(files::about(path)(Error::new(Code::NewerVersion, message)));
+        return Err(files::prefix_with_path(path)(Error::new(Code::NewerVersion, message)));
     }
     let file: Versioned<T> =
         serde_json::from_str(&text).map_err(|error| damaged::<T>(path, &error))?;
@@ -61,19 +61,19 @@ pub(crate) fn read<T: Stored>(path: &Path) -> Result<T> {
 }
 
 /// Like [`read`], but a missing file gives the default content.
-pub(super) fn read_or_default<T: Stored + Default>(path: &Path) -> Result<T> {
+pub(super) fn read_or_default<T: JsonFile + Default>(path: &Path) -> Result<T> {
     if path.exists() { read(path) } else { Ok(T::default()) }
 }
 
 /// Creates or replaces a file that only its owner can read.
-pub(super) fn write<T: Stored>(path: &Path, content: &T) -> Result<()> {
+pub(super) fn write<T: JsonFile>(path: &Path, content: &T) -> Result<()> {
     let text = Zeroizing::new(format!("{}\n", to_json(content)));
     files::write_private(path, text.as_bytes(), IfExists::Replace)
         .map_err(|error| files::unwritable(path, error))
 }
 
 /// Gives only the position of a parse error, since the parser's message could quote a secret.
-fn damaged<T: Stored>(path: &Path, error: &serde_json::Error) -> Error {
+fn damaged<T: JsonFile>(path: &Path, error: &serde_json::Error) -> Error {
     let message = format!(
         "{} is not {} as rps wrote it: see line {}, column {}, or {}",
         path.display(),

@@ -95,14 +95,14 @@ impl KeyStore {
     }
 
     /// Whether a key file has this name, even a damaged one.
-    pub(crate) fn has(&self, name: &str) -> bool {
+    pub(crate) fn contains(&self, name: &str) -> bool {
         check_name(name).is_ok() && self.path(name).exists()
     }
 
     /// Reads a key's file, which needs no passphrase.
-    pub(crate) fn file(&self, name: &str) -> Result<KeyFile> {
+    pub(crate) fn read_file(&self, name: &str) -> Result<KeyFile> {
         check_name(name)?;
-        if self.has(name) {
+        if self.contains(name) {
             return KeyFile::read(&self.path(name));
         }
         let names = self.names()?;
@@ -118,17 +118,17 @@ impl KeyStore {
 
     /// The secret key. If it is encrypted and not yet cached, this needs its passphrase.
     pub(crate) fn unlock(&self, name: &str) -> Result<Key> {
-        let file = self.file(name)?;
+        let file = self.read_file(name)?;
         if let Some(key) = file.plain_key().or_else(|| self.cached(file.address())) {
             return Ok(key);
         }
         let key = self.unlocker.decrypt(name, &self.path(name), &file)?;
-        self.lend(&key);
+        self.add_to_cache(&key);
         Ok(key)
     }
 
     /// Keeps a key in memory, so that the rest of this command can sign with it. It needs no file.
-    pub(crate) fn lend(&self, key: &Key) {
+    pub(crate) fn add_to_cache(&self, key: &Key) {
         self.cache.borrow_mut().push(key.clone());
     }
 
@@ -145,7 +145,7 @@ impl KeyStore {
     /// Refuses a name that is invalid or taken.
     pub(crate) fn check_available(&self, name: &str) -> Result<()> {
         check_name(name)?;
-        if self.has(name) {
+        if self.contains(name) {
             return Err(name_taken(name));
         }
         Ok(())
@@ -158,11 +158,11 @@ impl KeyStore {
     }
 
     /// The address of the key with this name, which is generated if there is none.
-    pub(crate) fn make_if_absent(&self, name: &str) -> Result<Address> {
-        if !self.has(name) {
+    pub(crate) fn generate_if_absent(&self, name: &str) -> Result<Address> {
+        if !self.contains(name) {
             self.add(name, &KeyFile::plain(&generate()?))?;
         }
-        Ok(self.file(name)?.address())
+        Ok(self.read_file(name)?.address())
     }
 
     /// Atomically replaces a key's file with another form of the same key, and erases the old form.
@@ -205,7 +205,7 @@ impl KeyStore {
     /// `expected` address, as can happen while this command waits at a prompt.
     fn lock_if_unchanged(&self, name: &str, expected: Option<Address>) -> Result<File> {
         let lock = lock::acquire(&self.folder.with_extension("lock"))?;
-        let current = self.file(name).ok().map(|file| file.address());
+        let current = self.read_file(name).ok().map(|file| file.address());
         if current != expected {
             let message =
                 format!("another command has changed {name}, so nothing was done: try again");
@@ -227,7 +227,7 @@ impl KeyStore {
     fn write_new(&self, name: &str, bytes: &[u8]) -> Result<()> {
         match files::write_private(&self.path(name), bytes, IfExists::Fail) {
             Ok(()) => Ok(()),
-            Err(_) if self.has(name) => Err(name_taken(name)),
+            Err(_) if self.contains(name) => Err(name_taken(name)),
             Err(error) => Err(self.folder_error(error)),
         }
     }

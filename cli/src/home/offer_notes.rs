@@ -9,7 +9,7 @@ use rps_simulator::Strategy;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::home::json_file::{self, Stored};
+use crate::home::json_file::{self, JsonFile};
 use crate::home::lock;
 use crate::terminal::output;
 
@@ -21,7 +21,7 @@ struct NotesFile {
     offers: Vec<NotedOffer>,
 }
 
-impl Stored for NotesFile {
+impl JsonFile for NotesFile {
     const VERSION: u32 = 1;
     const KIND: &str = "the page's notes";
 }
@@ -129,7 +129,7 @@ impl OfferNotes {
     }
 
     /// The strategy that was chosen for the computer in `game`.
-    pub(crate) fn strategy_in(&self, game: GameId) -> Option<Strategy> {
+    pub(crate) fn computer_strategy(&self, game: GameId) -> Option<Strategy> {
         let offer = self.content.offers.iter().rfind(|offer| offer.game == Some(game))?;
         offer.strategy.as_ref()?.parse().ok()
     }

@@ -26,7 +26,10 @@ pub(crate) fn next_steps(session: &Session, game: &GameSummary) -> Vec<String> {
         steps.push(step(session, &format!("{command}{opening} --as {name}")));
     }
     if steps.is_empty() {
-        steps.push(format!("To follow it: {}", session.command(&format!("watch --game {id}"))));
+        steps.push(format!(
+            "To follow it: {}",
+            session.suggested_command(&format!("watch --game {id}"))
+        ));
     }
     steps
 }
@@ -38,7 +41,7 @@ pub(crate) fn has_portable_commitment(game: &GameSummary, player: Address) -> bo
 }
 
 fn step(session: &Session, words: &str) -> String {
-    format!("Next: {}", session.command(words))
+    format!("Next: {}", session.suggested_command(words))
 }
 
 fn claim_step(session: &Session, game: &GameSummary) -> String {
@@ -51,7 +54,7 @@ fn join_step(session: &Session, game: &GameSummary) -> String {
     let join = format!("join {}", game.game);
     match likely_opponent(session, game) {
         Some(name) => step(session, &format!("{join} --as {name}")),
-        None => format!("Next, for the opponent: {}", session.opponents_command(&join)),
+        None => format!("Next, for the opponent: {}", session.suggested_opponent_command(&join)),
     }
 }
 

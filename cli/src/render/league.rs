@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rps_simulator::Head;
-use rps_simulator::league::{Rated, key};
+use rps_simulator::league::{PlayerRating, player_key};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
@@ -32,7 +32,7 @@ pub(crate) struct LeagueResults<'a> {
     /// The ledger's last block.
     pub(crate) head: Head,
     /// The best first.
-    pub(crate) standings: Vec<Rated>,
+    pub(crate) standings: Vec<PlayerRating>,
     /// How many matches were played.
     pub(crate) matches: u64,
     /// How many transactions they took.
@@ -73,7 +73,7 @@ impl LeagueResults<'_> {
     }
 
     /// The standings, each with its rank from 1.
-    fn ranked(&self) -> impl Iterator<Item = (usize, &Rated)> {
+    fn ranked(&self) -> impl Iterator<Item = (usize, &PlayerRating)> {
         (1..).zip(&self.standings)
     }
 
@@ -84,18 +84,18 @@ impl LeagueResults<'_> {
     }
 
     /// A player's margin against each player, itself included, in the order of the standings.
-    fn margins(&self, rated: &Rated) -> impl Iterator<Item = f64> {
+    fn margins(&self, rated: &PlayerRating) -> impl Iterator<Item = f64> {
         self.standings.iter().map(|other| rated.against[other.player].margin())
     }
 
     /// The names of the players whose ratings cannot be told from this one's.
-    fn names_close_to(&self, rated: &Rated) -> Vec<&str> {
+    fn names_close_to(&self, rated: &PlayerRating) -> Vec<&str> {
         let close = self.standings.iter().filter(|other| rated.is_close_to(other));
         close.map(|other| self.name(other.player)).collect()
     }
 
     /// The ranks of those players.
-    fn ranks_close_to(&self, rated: &Rated) -> Vec<usize> {
+    fn ranks_close_to(&self, rated: &PlayerRating) -> Vec<usize> {
         let close = self.ranked().filter(|(_, other)| rated.is_close_to(other));
         close.map(|(rank, _)| rank).collect()
     }
@@ -116,7 +116,7 @@ impl LeagueResults<'_> {
         tables::table(&header, rows, "")
     }
 
-    fn ranking_row(&self, rank: usize, rated: &Rated) -> Vec<String> {
+    fn ranking_row(&self, rank: usize, rated: &PlayerRating) -> Vec<String> {
         vec![
             rank.to_string(),
             self.name(rated.player).to_owned(),
@@ -126,7 +126,7 @@ impl LeagueResults<'_> {
         ]
     }
 
-    fn describe_leader(&self, best: &Rated) -> String {
+    fn describe_leader(&self, best: &PlayerRating) -> String {
         let name = self.name(best.player);
         let close_names = self.names_close_to(best);
         if close_names.is_empty() {
@@ -156,14 +156,14 @@ impl LeagueResults<'_> {
         lines
     }
 
-    fn column_label(&self, rank: usize, rated: &Rated) -> String {
+    fn column_label(&self, rank: usize, rated: &PlayerRating) -> String {
         if self.standings.len() > MAX_NAMED_COLUMNS {
             return format!("#{rank}");
         }
         self.name(rated.player).to_owned()
     }
 
-    fn cross_table_row(&self, rated: &Rated) -> Vec<String> {
+    fn cross_table_row(&self, rated: &PlayerRating) -> Vec<String> {
         let mut row = vec![self.name(rated.player).to_owned()];
         for (other, margin) in self.standings.iter().zip(self.margins(rated)) {
             if other.player == rated.player {
@@ -223,12 +223,12 @@ impl LeagueResults<'_> {
         })
     }
 
-    fn standing_json(&self, rank: usize, rated: &Rated) -> Value {
+    fn standing_json(&self, rank: usize, rated: &PlayerRating) -> Value {
         let name = self.name(rated.player);
         json!({
             "rank": rank,
             "name": name,
-            "address": key(name).address(),
+            "address": player_key(name).address(),
             "rating": rated.rating,
             "uncertainty": rated.uncertainty,
             "wins": rated.tally.wins,
@@ -240,7 +240,7 @@ impl LeagueResults<'_> {
     }
 
     /// How a player did against each of the others, by name.
-    fn meetings_json(&self, rated: &Rated) -> Map<String, Value> {
+    fn meetings_json(&self, rated: &PlayerRating) -> Map<String, Value> {
         let mut meetings = Map::new();
         for other in self.standings.iter().filter(|other| other.player != rated.player) {
             let meeting = &rated.against[other.player];

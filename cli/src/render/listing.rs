@@ -15,7 +15,7 @@ use super::tables;
 use crate::Result;
 use crate::terminal::output::Output;
 use crate::terminal::report::Report;
-pub(crate) use columns::Columns;
+pub(crate) use columns::CsvColumns;
 
 #[derive(Args, Clone, Copy)]
 pub(crate) struct ListArgs {
@@ -78,22 +78,22 @@ enum ListFormat {
 /// How one kind of list is shown.
 pub(crate) struct Listing<'a, T> {
     /// An object with the JSON's other fields.
-    pub(crate) about: Value,
+    pub(crate) other_fields: Value,
     /// The JSON field that holds the rows.
-    pub(crate) name: &'a str,
+    pub(crate) rows_field: &'a str,
     /// The columns of the CSV.
-    pub(crate) columns: Columns,
+    pub(crate) columns: CsvColumns,
     /// The header of the table, which may be empty.
     pub(crate) header: &'a [&'a str],
     /// Makes the cells of one row of the table.
-    pub(crate) row: &'a dyn Fn(&T) -> Vec<String>,
+    pub(crate) table_row: &'a dyn Fn(&T) -> Vec<String>,
     /// Printed instead of a table with no rows.
     pub(crate) if_empty: &'a str,
 }
 
 impl<T: Serialize> Listing<'_, T> {
     /// Prints the list. `read_page` returns one page's rows, and the cursor of the next.
-    pub(crate) fn show(
+    pub(crate) fn print(
         &self,
         output: Output,
         args: ListArgs,
@@ -142,8 +142,8 @@ impl<T: Serialize> Listing<'_, T> {
             ListFormat::Table => String::new(),
             ListFormat::Csv => self.columns.header(),
             ListFormat::Json => {
-                let mut document = self.about.clone();
-                document[self.name] = json!([]);
+                let mut document = self.other_fields.clone();
+                document[self.rows_field] = json!([]);
                 printable_json(document.to_string().trim_end_matches("]}"))
             }
         }
@@ -162,7 +162,7 @@ impl<T: Serialize> Listing<'_, T> {
             return String::new();
         }
         // Every page is laid out under the header, so that its columns seldom move.
-        let lines = tables::table(self.header, rows.iter().map(self.row), "");
+        let lines = tables::table(self.header, rows.iter().map(self.table_row), "");
         let repeats_header = rows_before > 0 && !self.header.is_empty();
         let lines = if repeats_header { &lines[1..] } else { &lines[..] };
         lines.iter().map(|line| printable(line) + "\n").collect()

@@ -33,5 +33,5 @@ pub(crate) fn report_counterexample(
         "{property} does not hold{qualifier}; `rps run` reproduces it from the scenario above"
     );
     let failure = Error::new(Code::PropertyBroken, message);
-    Ok(Report::new(json).line(scenario.trim_end()).failing(Some(failure)))
+    Ok(Report::new(json).line(scenario.trim_end()).with_failure(Some(failure)))
 }

@@ -45,7 +45,7 @@ impl Session {
         let Ok(list) = ledger.rooms(Paging::LARGEST) else { return Vec::new() };
         list.rooms
             .into_iter()
-            .filter(|room| league::key(&room.name).address() == room.owner)
+            .filter(|room| league::player_key(&room.name).address() == room.owner)
             .map(|room| (room.owner, room.name))
             .collect()
     }
@@ -57,20 +57,20 @@ impl Session {
 
     /// The account that a transaction is from: the chosen one, or else the home's only key. It may be
     /// any account if nothing is to be signed here.
-    pub(crate) fn actor(&self) -> Result<Address> {
+    pub(crate) fn acting_account(&self) -> Result<Address> {
         // A missing ledger is reported before any problem with keys.
         self.ledger()?;
         let needs_key =
             !self.options.dry_run && !self.options.unsigned && self.options.log.is_none();
         if let Some(chosen) = self.chosen_signer() {
-            let address = self.account(Some(&chosen))?;
+            let address = self.resolve_account(Some(&chosen))?;
             if needs_key {
                 self.find_key_name(address)?;
             }
             return Ok(address);
         }
         match self.keys.names()?.as_slice() {
-            [only] => Ok(self.keys.file(only)?.address()),
+            [only] => Ok(self.keys.read_file(only)?.address()),
             [] => {
                 let message = if needs_key {
                     "this home has no key: make one with `rps key new NAME`"
@@ -88,12 +88,12 @@ impl Session {
     }
 
     /// The secret key of [`Self::actor`].
-    pub(crate) fn signer(&self) -> Result<Key> {
-        self.key(self.actor()?)
+    pub(crate) fn acting_key(&self) -> Result<Key> {
+        self.secret_key(self.acting_account()?)
     }
 
     /// The secret key of an address. If it is encrypted, this may ask for its passphrase.
-    pub(crate) fn key(&self, address: Address) -> Result<Key> {
+    pub(crate) fn secret_key(&self, address: Address) -> Result<Key> {
         if let Some(key) = self.keys.cached(address) {
             return Ok(key);
         }
@@ -109,14 +109,14 @@ impl Session {
     /// The name under which `address` is shown, if that is the name of a key in this home.
     pub(crate) fn key_name(&self, address: &Address) -> Option<String> {
         let name = self.names().of(address);
-        self.keys.has(&name).then_some(name)
+        self.keys.contains(&name).then_some(name)
     }
 
     /// The name of the key file to sign with for `address`.
     fn find_key_name(&self, address: Address) -> Result<String> {
         // The chosen name comes first, since a home may have one key twice, encrypted only once.
         if let Some(name) = self.chosen_signer()
-            && self.keys.file(&name).is_ok_and(|file| file.address() == address)
+            && self.keys.read_file(&name).is_ok_and(|file| file.address() == address)
         {
             return Ok(name);
         }
@@ -132,8 +132,8 @@ impl Session {
 
     /// The account that `text` means: a league's bot, a shortened or full address, or a key's name.
     /// `None` means [`Self::actor`].
-    pub(crate) fn account(&self, text: Option<&str>) -> Result<Address> {
-        let Some(text) = text else { return self.actor() };
+    pub(crate) fn resolve_account(&self, text: Option<&str>) -> Result<Address> {
+        let Some(text) = text else { return self.acting_account() };
         let ledger = self.ledger()?;
         if let Some((address, _)) = self.league_bots().into_iter().find(|(_, name)| name == text) {
             return Ok(address);
@@ -151,15 +151,15 @@ impl Session {
         }
         let looks_like_address =
             text.len() > MAX_NAME_CHARS || text.starts_with("0x") || text.contains(':');
-        if looks_like_address && !self.keys.has(text) {
+        if looks_like_address && !self.keys.contains(text) {
             return Err(Error::new(Code::BadAddress, format!("bad address: {parse_error}")));
         }
-        Ok(self.keys.file(text)?.address())
+        Ok(self.keys.read_file(text)?.address())
     }
 
     /// A prefix of every address that [`Self::account`] could return for `text`. It needs no ledger,
     /// so it can choose what to index before a log is opened.
-    pub(crate) fn might_mean(&self, text: Option<&str>) -> Vec<Vec<u8>> {
+    pub(crate) fn possible_address_prefixes(&self, text: Option<&str>) -> Vec<Vec<u8>> {
         // With no account to name, `account` fails later, and the prefixes do not matter.
         let text = text
             .map(str::to_owned)
@@ -170,10 +170,10 @@ impl Session {
         if let Ok(address) = values::address(&text) {
             prefixes.push(address.0.into());
         }
-        if let Ok(file) = self.keys.file(&text) {
+        if let Ok(file) = self.keys.read_file(&text) {
             prefixes.push(file.address().0.into());
         }
-        prefixes.push(league::key(&text).address().0.into());
+        prefixes.push(league::player_key(&text).address().0.into());
         if let Some(shortened) = Shortened::parse(&text) {
             prefixes.push(shortened.start().into());
         }

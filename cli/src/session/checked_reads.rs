@@ -20,7 +20,10 @@ const BURST_DURATION: Duration = Duration::from_millis(500);
 
 /// Reads something that another command has just made true. A validator may be a block behind the
 /// one that took that command, so if it refuses, `read` is tried once more after it has caught up.
-pub(crate) fn once_caught_up<T>(ledger: &dyn Ledger, read: impl Fn() -> Result<T>) -> Result<T> {
+pub(crate) fn retry_after_catch_up<T>(
+    ledger: &dyn Ledger,
+    read: impl Fn() -> Result<T>,
+) -> Result<T> {
     let first_result = read();
     if !first_result.as_ref().is_err_and(Error::is_refused) {
         return first_result;
@@ -50,13 +53,13 @@ fn await_catch_up(ledger: &dyn Ledger, height: u64) -> Result<()> {
 
 /// The state of a game, on which to decide whether `player` can safely reveal. With several nodes in
 /// use, no single one is trusted for it.
-pub(crate) fn game_to_reveal_in(
+pub(crate) fn confirmed_game_for_reveal(
     session: &Session,
     player: Address,
     id: GameId,
 ) -> Result<GameSummary> {
     let ledger = session.ledger()?.as_ref();
-    if session.nodes().len() < 2 {
+    if session.node_urls().len() < 2 {
         return ledger.game_summary(id);
     }
     let warn_of_wait = || {

@@ -7,15 +7,15 @@ use rps_simulator::{Key, Strategy};
 
 use crate::Result;
 use crate::home::keys::computer_key;
-use crate::session::sender::{Sender, game_of};
+use crate::session::sender::{Sender, game_of_receipt};
 
 /// What the computer plays unless the user chooses a strategy.
-pub(crate) const USUAL_STRATEGY: Strategy = Strategy::Markov;
+pub(crate) const DEFAULT_STRATEGY: Strategy = Strategy::Markov;
 /// The limit on calls to a node's faucet for one game.
 const MAX_FAUCET_CALLS: u64 = 20;
 
 /// Starts a game between `owner` and its computer. `send_offer` sends the owner's offer.
-pub(crate) fn practise(
+pub(crate) fn start_game(
     sender: &Sender,
     owner: &Key,
     terms: Terms,
@@ -26,7 +26,7 @@ pub(crate) fn practise(
     // The faucet is not called for an offer that would be refused.
     sender.ledger.dry_run(owner.address(), &offer)?;
     fund_stake(sender, computer.address(), terms)?;
-    let game = game_of(&send_offer(offer)?)?;
+    let game = game_of_receipt(&send_offer(offer)?)?;
 
     match sender.send(&computer, Action::JoinGame { game, terms }) {
         Ok(_) => Ok(game),

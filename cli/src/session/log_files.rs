@@ -60,7 +60,7 @@ pub(crate) fn write<T>(
     fill: impl FnOnce(&mut dyn Write, Format) -> Result<T>,
 ) -> Result<T> {
     // A protected file or a folder is reported as that, before its extension is judged.
-    files::check_target(path)?;
+    files::check_output_path(path)?;
     let LogFileType { format, is_gzipped } = LogFileType::from_name(path)?;
     files::write(path, |out| {
         if !is_gzipped {

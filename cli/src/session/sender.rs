@@ -82,7 +82,7 @@ impl Sender {
 }
 
 /// The game that a create, join or enter led to.
-pub(crate) fn game_of(receipt: &TxReport) -> Result<GameId> {
+pub(crate) fn game_of_receipt(receipt: &TxReport) -> Result<GameId> {
     let message = "the node's receipt names no game: see `rps games --live` before you repeat it";
     receipt.game().ok_or_else(|| Error::new(Code::NotANode, message))
 }

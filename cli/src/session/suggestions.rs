@@ -6,7 +6,7 @@ use super::Session;
 
 impl Session {
     /// `rps` and `arguments`, with the options that chose this home and ledger.
-    pub(crate) fn command(&self, arguments: &str) -> String {
+    pub(crate) fn suggested_command(&self, arguments: &str) -> String {
         let mut command = format!("rps {arguments}");
         if let Some(home) = &self.options.home {
             push_option(&mut command, "home", &home.to_string_lossy());
@@ -15,16 +15,16 @@ impl Session {
             push_option(&mut command, "log", &log.to_string_lossy());
         }
         if !self.options.node.is_empty() {
-            push_option(&mut command, "node", &redacted_list(&self.nodes()));
+            push_option(&mut command, "node", &redacted_list(&self.node_urls()));
         }
         command
     }
 
     /// The command for an opponent: on their own machine if there is a node, or else in this home.
-    pub(crate) fn opponents_command(&self, arguments: &str) -> String {
-        let urls = self.nodes();
+    pub(crate) fn suggested_opponent_command(&self, arguments: &str) -> String {
+        let urls = self.node_urls();
         if urls.is_empty() {
-            return self.command(&format!("{arguments} --as NAME"));
+            return self.suggested_command(&format!("{arguments} --as NAME"));
         }
         format!("rps {arguments} --node {}", redacted_list(&urls))
     }

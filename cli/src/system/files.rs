@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_node::fs::{Draft, IfExists, Readers, create_folder, folder_of};
+use rps_node::fs::{DraftFile, IfExists, Readers, create_folder, folder_of};
 use zeroize::Zeroizing;
 
 use crate::Result;
@@ -64,7 +64,7 @@ pub(crate) fn unwritable(path: &Path, error: impl Into<Error>) -> Error {
 }
 
 /// A function for `map_err` that puts `path` before the message of an error about the file's content.
-pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
+pub(crate) fn prefix_with_path(path: &Path) -> impl Fn(Error) -> Error {
     move |error| match error.typed_code() {
         Code::LedgerExists | Code::Storage | Code::Unreadable => error,
         _ => error.reworded(|message| format!("{}: {message}", path.display())),
@@ -72,7 +72,7 @@ pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
 }
 
 /// Checks that output may be written to `path`, and returns the path with any links resolved.
-pub(crate) fn check_target(path: &Path) -> Result<PathBuf> {
+pub(crate) fn check_output_path(path: &Path) -> Result<PathBuf> {
     // A file that does not exist yet has no canonical path.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let reason = if has_protected_extension(&target) && target.exists() {
@@ -95,7 +95,7 @@ fn has_protected_extension(path: &Path) -> bool {
 
 /// Writes an output file with `fill`. The file takes its name only once it is complete and synced.
 pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let target = check_target(path)?;
+    let target = check_output_path(path)?;
     write_to_target(&target, fill).map_err(|error| match error.typed_code() {
         Code::Storage => unwritable(path, error),
         _ => error,
@@ -108,7 +108,7 @@ fn write_to_target<T>(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result
         return fill(&mut File::create(target)?);
     }
     signals::remove_drafts_on_exit(folder_of(target))?;
-    let mut draft = Draft::new(target, Readers::Anyone)?;
+    let mut draft = DraftFile::new(target, Readers::Anyone)?;
     let value = fill(draft.file())?;
     draft.finish(IfExists::Replace)?;
     Ok(value)
@@ -116,7 +116,7 @@ fn write_to_target<T>(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result
 
 /// Writes `text` to a new file, and leaves an existing one alone. Returns whether the file holds
 /// `text` afterwards.
-pub(crate) fn keep(path: &Path, text: &str) -> Result<bool> {
+pub(crate) fn write_if_absent(path: &Path, text: &str) -> Result<bool> {
     if path.exists() {
         return Ok(read(path, text.len()).is_ok_and(|existing| existing == text.as_bytes()));
     }

@@ -43,19 +43,19 @@ struct SignalWatcher {
 
 /// After this call a first signal only sets the stop flag, which is returned. A second one ends the
 /// process at once.
-pub(crate) fn listen() -> Result<&'static AtomicBool> {
+pub(crate) fn stop_gracefully() -> Result<&'static AtomicBool> {
     WATCHER.lock().next_signal_only_stops = true;
     start_watcher()?;
     Ok(&STOP)
 }
 
 /// Whether a signal, or [`stop`], has asked the command to stop.
-pub(crate) fn stopped() -> bool {
+pub(crate) fn is_stop_requested() -> bool {
     STOP.load(Ordering::Relaxed)
 }
 
 /// Stops the command as a first signal would.
-pub(crate) fn stop() {
+pub(crate) fn request_stop() {
     STOP.store(true, Ordering::Relaxed);
 }
 

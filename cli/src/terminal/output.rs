@@ -30,7 +30,7 @@ impl Output {
     }
 
     /// Prints a report now, for a command that goes on running.
-    pub(crate) fn show(self, report: &Report) -> Result<()> {
+    pub(crate) fn print_report(self, report: &Report) -> Result<()> {
         let mut stdout = io::stdout().lock();
         if self.json {
             let json = report.json.as_ref().map_err(Error::clone)?;
@@ -62,11 +62,11 @@ impl Output {
             note(line);
             return Ok(());
         }
-        self.show(&Report::default().line(line))
+        self.print_report(&Report::default().line(line))
     }
 
     /// Shows block characters as white on black, whatever the terminal's own colours.
-    pub(crate) fn picture(self, rows: &str) {
+    pub(crate) fn print_qr_code(self, rows: &str) {
         if self.json {
             return;
         }
@@ -86,7 +86,7 @@ impl Output {
     }
 
     /// Points out a tiny amount: a bare `5` is 5 base units, which is seldom what a person means.
-    pub(crate) fn mind_the_units(self, amount: Amount) {
+    pub(crate) fn hint_if_base_units(self, amount: Amount) {
         let units = amount.0;
         if (1..=1_000).contains(&units) {
             self.hint(&format!(
@@ -105,9 +105,9 @@ impl Output {
         };
         let failure = report.failure.take();
         if let Some(error) = &failure {
-            report = report.with(json!({ "error": error.problem() }));
+            report = report.with_fields(json!({ "error": error.problem() }));
         }
-        let write_error = self.show(&report).err().filter(|error| !is_closed_pipe(error));
+        let write_error = self.print_report(&report).err().filter(|error| !is_closed_pipe(error));
 
         // Under `--json` the failure is in the document already.
         if !self.json
@@ -139,7 +139,7 @@ impl Output {
 }
 
 fn error_report(error: Error) -> Report {
-    Report::new(json!({})).failing(Some(error.reworded(redact_keys)))
+    Report::new(json!({})).with_failure(Some(error.reworded(redact_keys)))
 }
 
 fn is_closed_pipe(error: &Error) -> bool {

@@ -44,7 +44,7 @@ pub(crate) fn confirm(question: &str) -> Result<bool> {
 }
 
 /// How a prompt ended.
-pub(crate) enum Typed {
+pub(crate) enum PromptAnswer {
     /// The user entered this line.
     Line(String),
     /// The question no longer applies.
@@ -55,12 +55,12 @@ pub(crate) enum Typed {
 
 /// Reads a line without showing it, not even its length, which would give a move away.
 /// `question` is called a few times a second for the prompt's text, and `None` withdraws it.
-pub(crate) fn hidden(mut question: impl FnMut() -> Option<String>) -> Result<Typed> {
+pub(crate) fn read_hidden(mut question: impl FnMut() -> Option<String>) -> Result<PromptAnswer> {
     let _raw_mode = RawMode::enter()?;
     let mut line = String::new();
     let mut shown_text = String::new();
-    while !signals::stopped() {
-        let Some(text) = question() else { return Ok(Typed::Withdrawn) };
+    while !signals::is_stop_requested() {
+        let Some(text) = question() else { return Ok(PromptAnswer::Withdrawn) };
         if text != shown_text {
             write!(io::stderr(), "\r{}{text}", Clear(ClearType::CurrentLine))?;
             shown_text = text;
@@ -68,8 +68,8 @@ pub(crate) fn hidden(mut question: impl FnMut() -> Option<String>) -> Result<Typ
         let Some(key) = poll_key_press()? else { continue };
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
         match key.code {
-            KeyCode::Enter => return Ok(Typed::Line(line)),
-            KeyCode::Char('j') if has_control => return Ok(Typed::Line(line)),
+            KeyCode::Enter => return Ok(PromptAnswer::Line(line)),
+            KeyCode::Char('j') if has_control => return Ok(PromptAnswer::Line(line)),
             KeyCode::Char('c' | 'd') if has_control => break,
             KeyCode::Char('u') if has_control => line.clear(),
             KeyCode::Char(c) if !has_control && line.len() < MAX_LINE_BYTES => line.push(c),
@@ -79,7 +79,7 @@ pub(crate) fn hidden(mut question: impl FnMut() -> Option<String>) -> Result<Typ
             _ => {}
         }
     }
-    Ok(Typed::Interrupted)
+    Ok(PromptAnswer::Interrupted)
 }
 
 fn poll_key_press() -> io::Result<Option<KeyEvent>> {

@@ -28,7 +28,7 @@ impl Report {
     }
 
     /// Adds the fields of an object to the JSON object. `None` adds nothing.
-    pub(crate) fn with(mut self, object: impl Serialize) -> Self {
+    pub(crate) fn with_fields(mut self, object: impl Serialize) -> Self {
         match to_json(object) {
             Ok(added) => {
                 if let Ok(Value::Object(fields)) = &mut self.json
@@ -65,7 +65,7 @@ impl Report {
     }
 
     /// With `Some`, the report is still printed whole, but the command fails.
-    pub(crate) fn failing(self, failure: Option<Error>) -> Self {
+    pub(crate) fn with_failure(self, failure: Option<Error>) -> Self {
         Self { failure, ..self }
     }
 }

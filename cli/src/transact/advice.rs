@@ -14,7 +14,7 @@ impl Session {
         let Some(code) = error.refusal() else { return error };
         let advice = match code {
             InsufficientFunds => {
-                let fund = self.command(&format!("fund {}", self.names().of(&actor)));
+                let fund = self.suggested_command(&format!("fund {}", self.names().of(&actor)));
                 format!("get more with `{fund}`")
             }
             SelfPlay | NotAPlayer | NotCreator | NotOwner | NotInvited => {

@@ -5,7 +5,7 @@ use rps_contract::{Action, Address, Amount, GameId, Refusal, RoomId, Terms};
 
 use crate::Result;
 use crate::session::Session;
-use crate::session::checked_reads::once_caught_up;
+use crate::session::checked_reads::retry_after_catch_up;
 use crate::terminal::{output, prompt};
 
 /// The action that joins a game, once the user has agreed to its terms.
@@ -16,7 +16,7 @@ pub(crate) fn agree_to_join(
     max_stake: Option<Amount>,
 ) -> Result<Action> {
     let ledger = session.ledger()?.as_ref();
-    let game = once_caught_up(ledger, || ledger.game_summary(id))?;
+    let game = retry_after_catch_up(ledger, || ledger.game_summary(id))?;
     let join = Action::JoinGame { game: id, terms: game.terms };
     // If the offer cannot be taken, a dry run gives the reason before any question is asked.
     if !game.joinable && session.sends_transactions() {
@@ -33,7 +33,7 @@ pub(crate) fn agree_to_enter(
     max_stake: Option<Amount>,
 ) -> Result<Action> {
     let ledger = session.ledger()?.as_ref();
-    let room = once_caught_up(ledger, || ledger.room(id))?;
+    let room = retry_after_catch_up(ledger, || ledger.room(id))?;
     if room.closed {
         return Err(Refusal::RoomClosed { room: id }.into());
     }

@@ -15,10 +15,10 @@ pub(crate) fn set_up_signer(session: &Session) -> Result<Key> {
     let grant = ledger.status()?.grant();
     if session.keys.names()?.is_empty() {
         let name = session.chosen_signer().unwrap_or("player".into());
-        session.keys.make_if_absent(&name)?;
+        session.keys.generate_if_absent(&name)?;
         session.output.hint(&format!("Made a key named {name}, in {}.", session.home.display()));
     }
-    let key = session.signer()?;
+    let key = session.acting_key()?;
     if !ledger.account(key.address())?.known {
         ledger.fund(key.address(), grant)?;
         session.output.hint(&format!("The faucet gave you {grant} of play money."));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Result;
-use crate::home::json_file::{self, Stored};
+use crate::home::json_file::{self, JsonFile};
 use crate::render::games::name_and_address;
 use crate::render::tables;
 use crate::session::Session;
@@ -26,7 +26,7 @@ pub(crate) struct SigningRequest {
     pub(super) action: Action,
 }
 
-impl Stored for SigningRequest {
+impl JsonFile for SigningRequest {
     const VERSION: u32 = 1;
     const KIND: &str = "a request from --unsigned";
 }

@@ -19,11 +19,11 @@ use crate::{Clock, Error};
 impl Status {
     /// What to ask the faucet for by default.
     pub fn grant(&self) -> Amount {
-        self.faucet_amount.unwrap_or(Self::USUAL_GRANT)
+        self.faucet_amount.unwrap_or(Self::DEFAULT_GRANT)
     }
 
     /// What a faucet gives, unless its node's operator chooses another amount.
-    pub const USUAL_GRANT: Amount = Amount::coins(100);
+    pub const DEFAULT_GRANT: Amount = Amount::coins(100);
 
     /// The status of a ledger whose log ends at `end`, without what only a node adds.
     pub fn new(

@@ -64,7 +64,7 @@ impl Application {
         status: watch::Sender<WriterStatus>,
     ) -> Result<Self, Error> {
         let reader = ledger.reopen(READ_CONNECTIONS)?;
-        let writer = ledger.reopen_to_write()?;
+        let writer = ledger.reopen_for_block_writer()?;
         let pending = ledger.read(|db, _| next_block(db, None))?;
         let inner = ApplicationInner {
             reader,

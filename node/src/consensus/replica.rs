@@ -18,7 +18,7 @@ use super::home::ValidatorHome;
 use super::monitor::EngineMonitor;
 use super::pending_batch::PendingBatch;
 use crate::writing::{TxResult, WriterStatus, single_result};
-use crate::{LocalLedger, blocking};
+use crate::{LocalLedger, run_blocking};
 
 /// How long to wait for the validators to decide. It is shorter than the server's request timeout,
 /// so that the client learns why it must send again.
@@ -81,7 +81,7 @@ impl Replica {
             // Done before the poll, so that a block which comes during it ends the wait below.
             status.mark_unchanged();
             let engine = self.engine.clone();
-            batch = blocking(move || {
+            batch = run_blocking(move || {
                 batch.poll(&engine)?;
                 Ok(batch)
             })
@@ -126,7 +126,7 @@ impl Replica {
         let engine = self.engine.clone();
         let monitor = self.monitor.clone();
         let _faucet_guard = self.faucet_lock.lock().await;
-        blocking(move || {
+        run_blocking(move || {
             if let Some(receipt) = application.earlier_payment(call_id)? {
                 return Ok(FaucetPayment::AlreadyPaid(Box::new(receipt)));
             }

@@ -21,7 +21,7 @@ const LOOPBACK: &str = "127.0.0.1";
 
 /// One validator of a new network, in a folder that `cometbft testnet` has made.
 #[derive(Clone, Debug)]
-pub struct ValidatorSite {
+pub struct ValidatorConfig {
     /// Its folder.
     pub dir: PathBuf,
     /// What `cometbft show-node-id` prints for it.
@@ -37,7 +37,7 @@ pub struct ValidatorSite {
     pub abci_port: u16,
 }
 
-impl ValidatorSite {
+impl ValidatorConfig {
     /// A validator on CometBFT's usual ports.
     pub fn new(dir: PathBuf, node_id: String, host: String) -> Self {
         Self { dir, node_id, host, peer_port: 26_656, rpc_port: 26_657, abci_port: 26_658 }
@@ -48,7 +48,7 @@ impl ValidatorSite {
 ///
 /// They do not share a faucet, because its key would be on every machine and their nonces would
 /// collide.
-pub fn configure_validators(validators: &[ValidatorSite]) -> Result<(), Error> {
+pub fn configure_validators(validators: &[ValidatorConfig]) -> Result<(), Error> {
     let mut faucet_keys = Vec::new();
     for _ in validators {
         faucet_keys.push(Key::from_secret(&random_bytes()?));
@@ -72,7 +72,7 @@ pub fn configure_validators(validators: &[ValidatorSite]) -> Result<(), Error> {
 }
 
 fn replace_file(
-    validator: &ValidatorSite,
+    validator: &ValidatorConfig,
     file: &str,
     text: &str,
     readers: Readers,
@@ -83,7 +83,7 @@ fn replace_file(
 
 /// The validator's `genesis.json`, with our chain id, genesis and block size put in.
 fn edited_genesis(
-    validator: &ValidatorSite,
+    validator: &ValidatorConfig,
     engine_chain_id: &str,
     app_state: &Value,
 ) -> Result<Value, Error> {
@@ -100,8 +100,8 @@ fn edited_genesis(
 
 /// The validator's `config.toml`, with its addresses, its peers and our settings put in.
 fn edited_config(
-    validator: &ValidatorSite,
-    all_validators: &[ValidatorSite],
+    validator: &ValidatorConfig,
+    all_validators: &[ValidatorConfig],
 ) -> Result<DocumentMut, Error> {
     let peers: Vec<String> = all_validators
         .iter()

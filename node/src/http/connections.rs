@@ -20,7 +20,7 @@ use rps_client::Error;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
-use super::slots::{ConnectionSlot, Places};
+use super::slots::{ConnectionSlot, ConnectionSlots};
 
 /// The length of the system's queue of connections that are not yet accepted. It is long, because
 /// a client that finds it full has to wait a second or more.
@@ -37,7 +37,7 @@ const FLAG_POLL_INTERVAL: Duration = Duration::from_millis(50);
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
 
 /// Completes once `flag` is set.
-pub(crate) async fn raised(flag: &AtomicBool) {
+pub(crate) async fn wait_until_set(flag: &AtomicBool) {
     while !flag.load(Ordering::Relaxed) {
         sleep(FLAG_POLL_INTERVAL).await;
     }
@@ -48,7 +48,7 @@ pub(crate) async fn raised(flag: &AtomicBool) {
 pub(crate) fn serve(
     listener: TcpListener,
     router: Router,
-    slots: &Arc<Places>,
+    slots: &Arc<ConnectionSlots>,
     shutdown: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     listener.set_nonblocking(true)?;
@@ -75,7 +75,7 @@ pub(crate) fn serve(
 async fn accept_forever(
     listener: tokio::net::TcpListener,
     router: Router,
-    slots: &Arc<Places>,
+    slots: &Arc<ConnectionSlots>,
     graceful: &GracefulShutdown,
 ) {
     let mut http = http1::Builder::new();

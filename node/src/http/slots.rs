@@ -23,7 +23,7 @@ const MIN_IDLE_TIME: Duration = Duration::from_millis(250);
 const EVICTION_RETRY_INTERVAL: Duration = Duration::from_millis(25);
 
 /// The connection slots of one listener.
-pub(crate) struct Places {
+pub(crate) struct ConnectionSlots {
     capacity: usize,
     free: Arc<Semaphore>,
     /// The connections that may be evicted, by the id of their slot.
@@ -40,14 +40,14 @@ struct EvictableConnection {
 
 /// One connection's slot. Dropping it frees the slot.
 pub(super) struct ConnectionSlot {
-    pool: Arc<Places>,
+    pool: Arc<ConnectionSlots>,
     id: u64,
     /// Notified when the connection is evicted, and must close.
     pub(super) close_signal: Arc<Notify>,
     _permit: OwnedSemaphorePermit,
 }
 
-impl Places {
+impl ConnectionSlots {
     /// As many slots as the process's limit on open files allows, up to [`MAX_CONNECTIONS`].
     pub(crate) fn new() -> Arc<Self> {
         #[cfg(unix)]
@@ -127,7 +127,7 @@ impl Places {
 
 impl ConnectionSlot {
     /// All the slots of the listener that this one belongs to.
-    pub(super) fn pool(&self) -> &Places {
+    pub(super) fn pool(&self) -> &ConnectionSlots {
         &self.pool
     }
 

@@ -19,5 +19,5 @@ mod start;
 mod submit;
 
 pub(super) use guest_gate::GuestGate;
-pub use guests::Guests;
+pub use guests::GuestRegistry;
 pub(super) use submit::handle_form;

@@ -12,15 +12,15 @@ use rps_client::describe::Names;
 use rps_client::{Code, Error, Ledger};
 
 use super::host_guard::{self, HostGuard};
-use super::play::{GuestGate, Guests};
+use super::play::{GuestGate, GuestRegistry};
 use super::routes;
 use super::shared::monitor::LedgerMonitor;
-use super::shared::player::Player;
+use super::shared::player::PagePlayer;
 use super::shared::session::PlayerSession;
 use super::shared::site::Site;
 use super::shared::visitor::{Audience, PlayerLink, Visitor};
 use crate::http::connections;
-use crate::http::slots::Places;
+use crate::http::slots::ConnectionSlots;
 use crate::random::random_bytes;
 
 /// The page of `rps ui`. It can spend, so it listens only on loopback and requires a token.
@@ -50,7 +50,7 @@ impl Page {
         listener: TcpListener,
         ledger: Arc<dyn Ledger>,
         names: Names,
-        players: Vec<Arc<dyn Player>>,
+        players: Vec<Arc<dyn PagePlayer>>,
     ) -> Result<Self, Error> {
         let address = listener.local_addr()?;
         if !address.ip().is_loopback() {
@@ -81,7 +81,12 @@ impl Page {
 
     /// Also serves whoever opens `link`, which leads to `listener` and ends in `/SECRET/`.
     #[must_use]
-    pub fn with_guests(self, listener: TcpListener, link: &str, guests: Arc<dyn Guests>) -> Self {
+    pub fn with_guests(
+        self,
+        listener: TcpListener,
+        link: &str,
+        guests: Arc<dyn GuestRegistry>,
+    ) -> Self {
         let pages = routes::screens(&self.site).merge(routes::assets());
         let router = GuestGate::router(&self.site, link, guests, pages);
         let guest_listener =
@@ -115,18 +120,19 @@ impl PageListener {
     fn serve(self, stop: &AtomicBool, has_ended: &AtomicBool) -> Result<(), Error> {
         let shutdown = async {
             tokio::select! {
-                () = connections::raised(stop) => {}
-                () = connections::raised(has_ended) => {}
+                () = connections::wait_until_set(stop) => {}
+                () = connections::wait_until_set(has_ended) => {}
             }
         };
-        let result = connections::serve(self.listener, self.router, &Places::new(), shutdown);
+        let result =
+            connections::serve(self.listener, self.router, &ConnectionSlots::new(), shutdown);
         has_ended.store(true, Ordering::Relaxed);
         result
     }
 }
 
 /// A mount for each player, numbered from 1. With no players, there is one read-only mount.
-fn mounts(token: &str, players: Vec<Arc<dyn Player>>) -> Vec<Mount> {
+fn mounts(token: &str, players: Vec<Arc<dyn PagePlayer>>) -> Vec<Mount> {
     if players.is_empty() {
         return vec![Mount { base: format!("/{token}/log"), session: None }];
     }

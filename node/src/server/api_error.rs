@@ -6,7 +6,7 @@ use axum::{Extension, Json};
 use rps_client::Error;
 use rps_client::bodies::ErrorBody;
 
-use crate::http::status_of;
+use crate::http::http_status_of;
 
 /// What a handler returns.
 pub(super) type ApiResult<T> = Result<T, ApiError>;
@@ -22,7 +22,7 @@ impl<E: Into<Error>> From<E> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        error_response(status_of(&self.0), &self.0)
+        error_response(http_status_of(&self.0), &self.0)
     }
 }
 

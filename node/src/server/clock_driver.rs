@@ -10,13 +10,13 @@ use crate::LocalLedger;
 use crate::writing::WriterStatus;
 
 /// Runs a ledger's clock as a node would: time moves until this is dropped, and then stands still.
-pub struct Timekeeper {
+pub struct ClockDriver {
     sequencer: Sequencer,
     /// The lock that a node holds, so that only one process runs the clock.
     _lock: File,
 }
 
-impl Timekeeper {
+impl ClockDriver {
     /// Starts the clock. Fails as `being_served` if another process runs it already.
     pub fn start(ledger: &LocalLedger) -> Result<Self, Error> {
         let lock = ledger.lock_for_node()?;
@@ -26,7 +26,7 @@ impl Timekeeper {
     }
 }
 
-impl Drop for Timekeeper {
+impl Drop for ClockDriver {
     fn drop(&mut self) {
         self.sequencer.stop_clock();
         self.sequencer.stop();

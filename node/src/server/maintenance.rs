@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::state::ServerState;
-use crate::{LocalLedger, blocking};
+use crate::{LocalLedger, run_blocking};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// Overload is logged at most this often, so that a flood of requests does not flood the log.
@@ -26,7 +26,7 @@ pub(super) async fn run_forever(server: &ServerState, ledger: LocalLedger) {
         let has_new_blocks = checkpointed_height != Some(height);
         checkpointed_height = Some(height);
         let ledger = Arc::clone(&ledger);
-        if let Err(error) = blocking(move || ledger.checkpoint(has_new_blocks)).await {
+        if let Err(error) = run_blocking(move || ledger.checkpoint(has_new_blocks)).await {
             tracing::warn!(why = %error, "cannot shrink the write-ahead log");
         }
     }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::api_error::ApiResult;
 use super::budget::{Budget, Permit};
-use crate::{LocalLedger, blocking};
+use crate::{LocalLedger, run_blocking};
 
 /// The most rows that a read in the quick pool may go through.
 pub(super) const MAX_QUICK_ROWS: u32 = 50;
@@ -128,7 +128,7 @@ impl ReadPool {
         let worker_permit = self.acquire_worker().await?;
         let ledger = Arc::clone(&self.ledger);
         // The job owns the permit, because it goes on even if the client disconnects.
-        blocking(move || {
+        run_blocking(move || {
             let result = job(&ledger);
             drop(worker_permit);
             result

@@ -10,7 +10,7 @@ use rps_client::{Clock, Code, Error};
 use tokio::sync::{oneshot, watch};
 
 use crate::LocalLedger;
-use crate::store::Order;
+use crate::store::IncomingTransaction;
 use crate::writing::{TxResult, WriterStatus};
 
 /// How often the clock advances while no transactions come.
@@ -24,7 +24,7 @@ const STOP_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The transactions of one request, and where to send their results.
 struct WriteRequest {
-    orders: Vec<Order>,
+    orders: Vec<IncomingTransaction>,
     reply: oneshot::Sender<Vec<TxResult>>,
 }
 
@@ -48,7 +48,7 @@ impl Sequencer {
         status: watch::Sender<WriterStatus>,
     ) -> Result<Self, Error> {
         let clock = ledger.start_serving()?;
-        let ledger = Arc::new(ledger.reopen_to_write()?);
+        let ledger = Arc::new(ledger.reopen_for_block_writer()?);
         let (messages, inbox) = mpsc::channel();
         let mut worker = SequencerThread {
             ledger: Arc::clone(&ledger),
@@ -71,7 +71,7 @@ impl Sequencer {
     }
 
     /// Puts `orders` into the next block, and returns their results once that is synced to disk.
-    pub(super) async fn record(&self, orders: Vec<Order>) -> Vec<TxResult> {
+    pub(super) async fn record(&self, orders: Vec<IncomingTransaction>) -> Vec<TxResult> {
         let count = orders.len();
         let (reply, results) = oneshot::channel();
         self.send(SequencerMessage::Write(WriteRequest { orders, reply }));
@@ -144,7 +144,7 @@ impl SequencerThread {
         // Only whole milliseconds are counted. The fraction is left for the next tick.
         let elapsed_ms = self.counted_until.elapsed().as_millis() as u64;
         self.counted_until += Duration::from_millis(elapsed_ms);
-        self.ledger.tick(elapsed_ms.min(MAX_TICK_MS));
+        self.ledger.advance_served_clock(elapsed_ms.min(MAX_TICK_MS));
         if self.published_at.elapsed() >= PUBLISH_INTERVAL {
             self.published_at = Instant::now();
             self.ledger.publish_time()?;
@@ -170,7 +170,7 @@ impl SequencerThread {
             orders.extend(std::mem::take(&mut request.orders));
         }
         // Admission ensures that all the waiting transactions fit into one block.
-        let results = self.ledger.record(orders)?;
+        let results = self.ledger.write_block(orders)?;
 
         let height = self.ledger.read(|db, _| db.head())?.height;
         let is_new_head = self.status.send_if_modified(|status| {

@@ -20,7 +20,7 @@ use super::rate_limiters::RateLimiters;
 use super::read_pools::ReadPools;
 use super::writer::BlockWriter;
 use crate::LocalLedger;
-use crate::http::slots::Places;
+use crate::http::slots::ConnectionSlots;
 use crate::writing::WriterStatus;
 
 const MAX_EVENT_STREAMS: usize = 200;
@@ -45,7 +45,7 @@ pub(super) struct ServerState {
     pub(super) faucet: Result<Faucet, Error>,
     pub(super) trusted_proxies: Vec<IpAddr>,
     pub(super) allowed_origins: Vec<String>,
-    pub(super) connection_slots: Arc<Places>,
+    pub(super) connection_slots: Arc<ConnectionSlots>,
     pub(super) request_bytes: Budget,
     pub(super) event_streams: Budget,
     pub(super) log_downloads: Budget,
@@ -61,7 +61,7 @@ impl ServerState {
         writer_status: watch::Receiver<WriterStatus>,
         limits: Limits,
     ) -> Result<Self, Error> {
-        let connection_slots = Places::new();
+        let connection_slots = ConnectionSlots::new();
         // A stream is never evicted, so streams may take only a quarter of the connections.
         let max_event_streams = MAX_EVENT_STREAMS.min(connection_slots.capacity() / 4);
         Ok(Self {

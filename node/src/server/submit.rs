@@ -11,8 +11,8 @@ use super::admission::{AdmissionPermit, TransactionClass, classify};
 use super::caller::Caller;
 use super::state::ServerState;
 use crate::random::random_bytes;
-use crate::writing::{TxResult, merge, sift};
-use crate::{LocalLedger, blocking, run_to_completion};
+use crate::writing::{TxResult, merge_results, split_failures};
+use crate::{LocalLedger, run_blocking, run_to_completion};
 
 /// Submits a batch, and returns each transaction's result in the same order.
 ///
@@ -22,7 +22,7 @@ pub(super) async fn submit_transactions(
     caller: Caller,
     decoded: impl Iterator<Item = Result<SignedTransaction, Error>>,
 ) -> Result<Vec<TxResult>, Error> {
-    let (batch, decoding_failures) = sift(decoded);
+    let (batch, decoding_failures) = split_failures(decoded);
     let classify_batch = move |ledger: &LocalLedger| {
         let classes = ledger.read(|db, now_ms| classify(db, now_ms, &batch))?;
         Ok(batch.into_iter().zip(classes))
@@ -30,7 +30,7 @@ pub(super) async fn submit_transactions(
     let classified = server.pools.quick.read(classify_batch).await?;
 
     let mut permits = Vec::new();
-    let (admitted, admission_failures) = sift(classified.map(|(signed, class)| {
+    let (admitted, admission_failures) = split_failures(classified.map(|(signed, class)| {
         // Anyone can name a player's key, so an awaited move is admitted only once it is verified.
         if !matches!(class, TransactionClass::AwaitedMove(_)) {
             permits.push(server.admission.admit_ordinary(&signed.transaction.action)?);
@@ -43,8 +43,8 @@ pub(super) async fn submit_transactions(
         verify_and_write(&server, caller, admitted).await
     })
     .await?;
-    let results = merge(admission_failures, results);
-    Ok(merge(decoding_failures, results))
+    let results = merge_results(admission_failures, results);
+    Ok(merge_results(decoding_failures, results))
 }
 
 /// Checks the signatures, applies the limits that need a proven sender, and writes what passes.
@@ -54,21 +54,22 @@ async fn verify_and_write(
     admitted: Vec<(SignedTransaction, TransactionClass)>,
 ) -> Result<Vec<TxResult>, Error> {
     let (batch, classes): (Vec<_>, Vec<_>) = admitted.into_iter().unzip();
-    let checked = blocking(|| Ok(Verified::all(batch))).await?;
+    let checked = run_blocking(|| Ok(Verified::all(batch))).await?;
 
     // These are held until the block is written.
     let mut permits = Vec::new();
-    let (allowed, failures) = sift(checked.into_iter().zip(classes).map(|(checked, class)| {
-        let verified = checked?;
-        if let Some(permit) = apply_sender_limits(server, caller, &verified, class)? {
-            permits.push(permit);
-        }
-        Ok(verified)
-    }));
+    let (allowed, failures) =
+        split_failures(checked.into_iter().zip(classes).map(|(checked, class)| {
+            let verified = checked?;
+            if let Some(permit) = apply_sender_limits(server, caller, &verified, class)? {
+                permits.push(permit);
+            }
+            Ok(verified)
+        }));
 
     let results =
         if allowed.is_empty() { Vec::new() } else { server.writer.submit(allowed).await? };
-    Ok(merge(failures, results))
+    Ok(merge_results(failures, results))
 }
 
 /// Admits an awaited move and returns its permit, or charges the rate limits for anything else.

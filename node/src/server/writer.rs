@@ -6,7 +6,7 @@ use rps_simulator::{Key, Verified};
 
 use super::sequencer::Sequencer;
 use crate::consensus::Replica;
-use crate::store::Order;
+use crate::store::IncomingTransaction;
 use crate::writing::{TxResult, single_result};
 
 /// Whatever puts a node's transactions into blocks.
@@ -22,7 +22,7 @@ impl BlockWriter {
     pub(super) async fn submit(&self, batch: Vec<Verified>) -> Result<Vec<TxResult>, Error> {
         match self {
             Self::Sequencer(sequencer) => {
-                let orders = batch.into_iter().map(Order::Signed).collect();
+                let orders = batch.into_iter().map(IncomingTransaction::Signed).collect();
                 Ok(sequencer.record(orders).await)
             }
             Self::Replica(replica) => replica.submit(batch).await,
@@ -40,7 +40,7 @@ impl BlockWriter {
         match self {
             Self::Sequencer(sequencer) => {
                 let key = Box::new(key.clone());
-                let order = Order::Unsigned { key, action, request: Some(call_id) };
+                let order = IncomingTransaction::Unsigned { key, action, request: Some(call_id) };
                 single_result(sequencer.record(vec![order]).await)
             }
             Self::Replica(replica) => replica.pay_from_faucet(key, action, call_id).await,

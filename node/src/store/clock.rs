@@ -114,7 +114,7 @@ impl LocalLedger {
     }
 
     /// Moves a served clock on, in memory.
-    pub(crate) fn tick(&self, elapsed_ms: u64) {
+    pub(crate) fn advance_served_clock(&self, elapsed_ms: u64) {
         let now_ms = self.served_ms.load(Ordering::Relaxed).saturating_add(elapsed_ms);
         self.served_ms.store(now_ms.min(MAX_TIME_MS), Ordering::Relaxed);
     }

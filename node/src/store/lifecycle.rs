@@ -14,7 +14,7 @@ use super::scope::IndexScope;
 use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
 
-use crate::fs::{self, Draft, IfExists, Readers};
+use crate::fs::{self, DraftFile, IfExists, Readers};
 use crate::random::random_bytes;
 
 pub(super) const DATABASE: &str = "ledger.db";
@@ -23,7 +23,7 @@ const NODE_LOCK: &str = "node.lock";
 
 impl LocalLedger {
     /// What each account of a new ledger starts with, and what the faucet gives by default.
-    pub const GRANT: Amount = Status::USUAL_GRANT;
+    pub const GRANT: Amount = Status::DEFAULT_GRANT;
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
 
@@ -159,7 +159,7 @@ impl LocalLedger {
         };
         Self::check_absent(home)?;
         fs::create_folder(home).map_err(unwritable)?;
-        let draft = Draft::new(&home.join(DATABASE), Readers::Owner).map_err(unwritable)?;
+        let draft = DraftFile::new(&home.join(DATABASE), Readers::Owner).map_err(unwritable)?;
         let db = make(draft.path())?;
         db.run("PRAGMA journal_mode = WAL")?;
         drop(db);

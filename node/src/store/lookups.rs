@@ -79,7 +79,11 @@ impl Database {
     }
 
     /// The transaction with which `sender` used `nonce`.
-    pub(crate) fn sent(&self, sender: Address, nonce: u64) -> Result<SignedTransaction, Error> {
+    pub(crate) fn transaction_at_nonce(
+        &self,
+        sender: Address,
+        nonce: u64,
+    ) -> Result<SignedTransaction, Error> {
         let sql = "SELECT signed FROM history JOIN transactions ON id = tx WHERE address = ? AND nonce = ?";
         let signed = self
             .row(sql, (sender.0, integer(nonce)), |row| row.get(0).map(|Borsh(signed)| signed))?;
@@ -89,7 +93,7 @@ impl Database {
     }
 
     /// The hash of the last block that holds a transaction, or of the genesis.
-    pub(crate) fn last_filled_block(&self) -> Result<Hash, Error> {
+    pub(crate) fn last_nonempty_block(&self) -> Result<Hash, Error> {
         let sql = "SELECT hash FROM blocks WHERE height = (SELECT max(height) FROM transactions)";
         Ok(self.row(sql, [], |row| row.get(0).map(Hash))?.unwrap_or(self.head()?.chain_id))
     }

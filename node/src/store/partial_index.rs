@@ -44,7 +44,7 @@ struct PartialIndex<'a> {
     balances: HashMap<Address, Amount>,
     leaderboard: HashMap<Address, Record>,
     /// The latest block that holds a transaction.
-    last_filled_block: Option<SealedBlock>,
+    last_nonempty_block: Option<SealedBlock>,
 }
 
 impl<'a> PartialIndex<'a> {
@@ -55,7 +55,7 @@ impl<'a> PartialIndex<'a> {
             transaction_count: 0,
             balances: HashMap::new(),
             leaderboard: HashMap::new(),
-            last_filled_block: None,
+            last_nonempty_block: None,
         }
     }
 
@@ -77,7 +77,7 @@ impl<'a> PartialIndex<'a> {
             self.db.insert_block(&sealed.block)?;
         }
         if !sealed.receipts.is_empty() {
-            self.last_filled_block = Some(sealed);
+            self.last_nonempty_block = Some(sealed);
         }
         Ok(())
     }
@@ -145,7 +145,7 @@ impl<'a> PartialIndex<'a> {
 
     /// The status counts transactions by the highest id, so the last one is always stored.
     fn store_last_transaction(&self) -> Result<(), Error> {
-        let Some(block) = &self.last_filled_block else { return Ok(()) };
+        let Some(block) = &self.last_nonempty_block else { return Ok(()) };
         if self.db.log_end()?.transactions == self.transaction_count {
             return Ok(());
         }

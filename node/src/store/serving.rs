@@ -36,7 +36,7 @@ pub(super) struct CurrentWrite {
 }
 
 #[derive(Default)]
-pub(crate) struct Disk {
+pub(crate) struct DiskUsage {
     pub(crate) database_bytes: u64,
     pub(crate) wal_bytes: u64,
     pub(crate) free_bytes: Option<u64>,
@@ -44,7 +44,7 @@ pub(crate) struct Disk {
 
 impl LocalLedger {
     /// The same ledger for the thread that writes blocks, which waits for the write lock without end.
-    pub(crate) fn reopen_to_write(&self) -> Result<Self, Error> {
+    pub(crate) fn reopen_for_block_writer(&self) -> Result<Self, Error> {
         self.reopen_with(1, |db| {
             db.connection.busy_timeout(MAX_BUSY_TIMEOUT).or_storage()?;
             db.run(CHECKPOINT_RARELY)
@@ -106,11 +106,11 @@ impl LocalLedger {
     }
 
     /// The sizes of the ledger's files, and the room left beside them.
-    pub(crate) fn disk(&self) -> Disk {
-        let Some(home) = &self.home else { return Disk::default() };
+    pub(crate) fn disk_usage(&self) -> DiskUsage {
+        let Some(home) = &self.home else { return DiskUsage::default() };
         let database = home.join(DATABASE);
         let size = |path: &Path| fs::metadata(path).map_or(0, |file| file.len());
-        Disk {
+        DiskUsage {
             database_bytes: size(&database),
             wal_bytes: size(&database.with_extension("db-wal")),
             free_bytes: free_bytes(&database),
@@ -122,7 +122,7 @@ impl LocalLedger {
     pub(crate) fn checkpoint(&self, has_new_blocks: bool) -> Result<(), Error> {
         let db = self.connection()?;
         let max_bytes = if has_new_blocks { MAX_BUSY_WAL_BYTES } else { MAX_IDLE_WAL_BYTES };
-        let is_large = self.disk().wal_bytes > max_bytes;
+        let is_large = self.disk_usage().wal_bytes > max_bytes;
         db.connection.busy_timeout(CHECKPOINT_TIMEOUT).or_storage()?;
         if has_new_blocks || is_large {
             db.run("PRAGMA wal_checkpoint(PASSIVE)")?;

@@ -12,7 +12,7 @@ use super::{Database, LocalLedger, read_only_log};
 const REMEMBERED_FAUCET_CALLS: usize = 10_000;
 
 /// A transaction that is to go into the next block.
-pub(crate) enum Order {
+pub(crate) enum IncomingTransaction {
     Signed(Verified),
     /// To be signed once the write lock is held, so that its nonce cannot be stale.
     Unsigned {
@@ -40,7 +40,10 @@ enum Attempt {
 
 impl LocalLedger {
     /// Seals the accepted transactions into one block. Each gets its receipt or its refusal.
-    pub(crate) fn record(&self, orders: Vec<Order>) -> Result<Vec<Result<TxReport, Error>>, Error> {
+    pub(crate) fn write_block(
+        &self,
+        orders: Vec<IncomingTransaction>,
+    ) -> Result<Vec<Result<TxReport, Error>>, Error> {
         self.write(|db, now_ms| {
             let clock = db.writable_clock()?;
             let head = db.head()?;
@@ -48,8 +51,10 @@ impl LocalLedger {
             let mut attempts = Vec::with_capacity(orders.len());
             for order in orders {
                 attempts.push(match order {
-                    Order::Signed(verified) => db.push_signed(&mut pending, verified)?,
-                    Order::Unsigned { key, action, request } => {
+                    IncomingTransaction::Signed(verified) => {
+                        db.push_signed(&mut pending, verified)?
+                    }
+                    IncomingTransaction::Unsigned { key, action, request } => {
                         db.sign_and_push(&mut pending, &key, action, request)?
                     }
                 });

@@ -4,8 +4,8 @@ use std::mem;
 
 use rps_contract::{Action, Hash, RoundId, Seat, Terms};
 
-use super::schedule::Fixture;
-use super::transcript::{Play, Transcript};
+use super::schedule::ScheduledMatch;
+use super::transcript::{MatchTranscript, RoundAction};
 use crate::Key;
 use crate::key::FIXED_HINT;
 use crate::planned::{PlannedBlock, PlannedTransaction};
@@ -63,7 +63,7 @@ impl<'a> MatchWriter<'a> {
         self.write_block(create_rooms);
     }
 
-    pub(super) fn write_match(&mut self, fixture: &Fixture, transcript: &Transcript) {
+    pub(super) fn write_match(&mut self, fixture: &ScheduledMatch, transcript: &MatchTranscript) {
         let game = fixture.game;
         let terms = self.terms;
         let [creator, joiner] = fixture.players;
@@ -73,7 +73,8 @@ impl<'a> MatchWriter<'a> {
             PlayerAction { player: joiner, action: Action::JoinGame { game, terms } },
         ]);
 
-        let completed = transcript.completed_rounds.iter().map(|moves| moves.map(Play::Shows));
+        let completed =
+            transcript.completed_rounds.iter().map(|moves| moves.map(RoundAction::Shows));
         for (round, plays) in (1..).zip(completed.chain(transcript.timed_out_round)) {
             let round_id = RoundId { chain_id: self.chain_id, game, round };
             let actions = self.round_actions(&round_id, fixture.players, plays);
@@ -93,23 +94,25 @@ impl<'a> MatchWriter<'a> {
         &self,
         round_id: &RoundId,
         players: [usize; 2],
-        plays: [Play; 2],
+        plays: [RoundAction; 2],
     ) -> Vec<PlayerAction> {
         let RoundId { game, round, .. } = *round_id;
         let mut commits = Vec::new();
         let mut reveals = Vec::new();
         for seat in Seat::BOTH {
             let play = seat.pick(plays);
-            let (Play::Shows(gesture) | Play::Withholds(gesture)) = play else { continue };
+            let (RoundAction::Shows(gesture) | RoundAction::Withholds(gesture)) = play else {
+                continue;
+            };
             let player = seat.pick(players);
             let key = &self.keys[player];
             let commitment = key.commit(round_id, gesture, FIXED_HINT);
             let commit = Action::CommitMove { game, round, commitment };
             commits.push(PlayerAction { player, action: commit.clone() });
-            if seat.other().pick(plays) == Play::Copies {
+            if seat.other().pick(plays) == RoundAction::Copies {
                 commits.push(PlayerAction { player: seat.other().pick(players), action: commit });
             }
-            if matches!(play, Play::Shows(_)) {
+            if matches!(play, RoundAction::Shows(_)) {
                 let salt = round_id.salt(key.secret(), &FIXED_HINT);
                 let reveal = Action::RevealMove { game, gesture: gesture.into(), salt };
                 reveals.push(PlayerAction { player, action: reveal });

@@ -16,7 +16,7 @@ const MIN_MATCHES_FOR_FORFEIT_RATE: f64 = 3.0;
 
 /// One player's matches against another.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Meeting {
+pub struct HeadToHead {
     /// Matches won, lost and drawn.
     pub tally: Tally,
     /// The rounds that were completed in them.
@@ -29,7 +29,7 @@ pub struct Meeting {
     variance_sum: f64,
 }
 
-impl Meeting {
+impl HeadToHead {
     /// The mean of its matches' margins, from -1 to 1.
     pub fn margin(&self) -> f64 {
         self.margin_sum / self.match_count().max(1.0)
@@ -103,7 +103,7 @@ impl MatchMargin {
 
 /// A player's rating and results.
 #[derive(Clone, Debug)]
-pub struct Rated {
+pub struct PlayerRating {
     /// Its index into the league's names.
     pub player: usize,
     /// The margin that it is fitted to have over a player rated 0.
@@ -113,20 +113,20 @@ pub struct Rated {
     /// Its matches.
     pub tally: Tally,
     /// How it did against each player, in the order of the league's names.
-    pub against: Vec<Meeting>,
+    pub against: Vec<HeadToHead>,
     /// The variance of the rating.
     variance: f64,
 }
 
-impl Rated {
-    fn new(player: usize, against: Vec<Meeting>) -> Self {
+impl PlayerRating {
+    fn new(player: usize, against: Vec<HeadToHead>) -> Self {
         let mut tally = Tally::default();
         for meeting in &against {
             tally += meeting.tally;
         }
         let count = against.len() as f64;
-        let mean_margin = against.iter().map(Meeting::margin).sum::<f64>() / count;
-        let variance = against.iter().map(Meeting::variance).sum::<f64>() / (count * count);
+        let mean_margin = against.iter().map(HeadToHead::margin).sum::<f64>() / count;
+        let variance = against.iter().map(HeadToHead::variance).sum::<f64>() / (count * count);
         let rating = round_to_millionths(mean_margin);
         let uncertainty = round_to_millionths(Z_SCORE_95 * variance.sqrt());
         Self { player, rating, uncertainty, tally, against, variance }
@@ -149,19 +149,22 @@ fn round_to_millionths(value: f64) -> f64 {
 }
 
 /// Rates the owners of `keys` by their finished games, and sorts them, the best first.
-pub(super) fn rate_players<'a>(keys: &[Key], games: impl Iterator<Item = &'a Game>) -> Vec<Rated> {
+pub(super) fn rate_players<'a>(
+    keys: &[Key],
+    games: impl Iterator<Item = &'a Game>,
+) -> Vec<PlayerRating> {
     let mut table = cross_table(keys, games);
     add_forfeit_variances(&mut table);
-    let mut ratings: Vec<Rated> =
-        table.into_iter().enumerate().map(|(player, row)| Rated::new(player, row)).collect();
+    let mut ratings: Vec<PlayerRating> =
+        table.into_iter().enumerate().map(|(player, row)| PlayerRating::new(player, row)).collect();
     ratings.sort_by(|a, b| b.rating.total_cmp(&a.rating).then(b.tally.wins.cmp(&a.tally.wins)));
     ratings
 }
 
 /// A row for each player, with a column for each opponent.
-fn cross_table<'a>(keys: &[Key], games: impl Iterator<Item = &'a Game>) -> Vec<Vec<Meeting>> {
+fn cross_table<'a>(keys: &[Key], games: impl Iterator<Item = &'a Game>) -> Vec<Vec<HeadToHead>> {
     let indexes: HashMap<Address, usize> = keys.iter().map(Key::address).zip(0..).collect();
-    let mut table = vec![vec![Meeting::default(); keys.len()]; keys.len()];
+    let mut table = vec![vec![HeadToHead::default(); keys.len()]; keys.len()];
     for game in games {
         let index_of = |seat| indexes.get(&game.player(seat)?).copied();
         if let Some(one) = index_of(Seat::One)
@@ -175,7 +178,7 @@ fn cross_table<'a>(keys: &[Key], games: impl Iterator<Item = &'a Game>) -> Vec<V
 }
 
 /// Adds to the variance of each match the chance that either player might have forfeited it.
-fn add_forfeit_variances(table: &mut [Vec<Meeting>]) {
+fn add_forfeit_variances(table: &mut [Vec<HeadToHead>]) {
     let variances: Vec<f64> = table.iter().map(|row| forfeit_variance(row)).collect();
     for (row, own_variance) in table.iter_mut().zip(&variances) {
         for (meeting, opponent_variance) in row.iter_mut().zip(&variances) {
@@ -185,9 +188,9 @@ fn add_forfeit_variances(table: &mut [Vec<Meeting>]) {
 }
 
 /// The variance that a player adds to each of its matches by forfeiting only sometimes.
-fn forfeit_variance(row: &[Meeting]) -> f64 {
+fn forfeit_variance(row: &[HeadToHead]) -> f64 {
     let forfeits: f64 = row.iter().map(|meeting| meeting.forfeits).sum();
-    let matches: f64 = row.iter().map(Meeting::match_count).sum();
+    let matches: f64 = row.iter().map(HeadToHead::match_count).sum();
     let forfeit_rate = forfeits / matches.max(MIN_MATCHES_FOR_FORFEIT_RATE);
     // This is the variance of a margin that is -1 at that rate, and otherwise +1.
     4.0 * forfeit_rate * (1.0 - forfeit_rate)

@@ -4,7 +4,7 @@ use rps_contract::{GameId, Hash};
 
 /// One match of the schedule.
 #[derive(Clone, Copy, Debug)]
-pub struct Fixture {
+pub struct ScheduledMatch {
     /// Its number on the ledger.
     pub game: GameId,
     /// Who sits in each seat, as an index into the league's names.
@@ -18,7 +18,7 @@ pub(super) fn round_robin(
     names: &[String],
     matches_per_pair: u32,
     league_seed: Hash,
-) -> impl Iterator<Item = Fixture> + Send {
+) -> impl Iterator<Item = ScheduledMatch> + Send {
     let matches = (0..matches_per_pair)
         .flat_map(|repetition| pairs(names.len()).map(move |players| (repetition, players)));
     (1..).zip(matches).map(move |(game, (repetition, [one, two]))| {
@@ -26,7 +26,7 @@ pub(super) fn round_robin(
             player_seed(league_seed, repetition, &names[one], &names[two]),
             player_seed(league_seed, repetition, &names[two], &names[one]),
         ];
-        Fixture { game: GameId(game), players: [one, two], seeds }
+        ScheduledMatch { game: GameId(game), players: [one, two], seeds }
     })
 }
 

@@ -6,7 +6,7 @@ use crate::{Bot, Strategy};
 
 /// What a player does in a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Play {
+pub enum RoundAction {
     /// Commits to the move, and reveals it.
     Shows(Move),
     /// Commits to the move, and reveals only once it has seen that it does not lose.
@@ -19,22 +19,22 @@ pub enum Play {
 
 /// What both seats did in each round of a match.
 #[derive(Clone, Debug)]
-pub struct Transcript {
+pub struct MatchTranscript {
     /// The rounds in which both moves were revealed.
     pub(super) completed_rounds: Vec<[Move; 2]>,
     /// The round after those, if the match ended with a timeout.
-    pub(super) timed_out_round: Option<[Play; 2]>,
+    pub(super) timed_out_round: Option<[RoundAction; 2]>,
 }
 
-impl Transcript {
+impl MatchTranscript {
     /// The number, from 1, of the round in which `seat` missed a deadline, if it did.
     pub fn missed_round(&self, seat: Seat) -> Option<usize> {
         let plays = self.timed_out_round?;
         let acted_in_time = match seat.pick(plays) {
-            Play::Shows(_) => true,
+            RoundAction::Shows(_) => true,
             // It has committed, and no reveal is due unless the opponent commits too.
-            Play::Withholds(_) => seat.other().pick(plays) == Play::Silent,
-            Play::Copies | Play::Silent => false,
+            RoundAction::Withholds(_) => seat.other().pick(plays) == RoundAction::Silent,
+            RoundAction::Copies | RoundAction::Silent => false,
         };
         if acted_in_time { None } else { Some(self.completed_rounds.len() + 1) }
     }
@@ -42,10 +42,10 @@ impl Transcript {
 
 /// Plays rounds until the rules would end the match. `next_play` is called for each seat in each
 /// round, and is given only the round before: that seat's own move, and then the opponent's.
-pub fn referee(
+pub fn record_match(
     terms: &Terms,
-    mut next_play: impl FnMut(Seat, Option<[Move; 2]>) -> Play,
-) -> Transcript {
+    mut next_play: impl FnMut(Seat, Option<[Move; 2]>) -> RoundAction,
+) -> MatchTranscript {
     let mut completed_rounds: Vec<[Move; 2]> = Vec::new();
     let mut score = Score::default();
     while !terms.is_decided(score, completed_rounds.len() as u16) {
@@ -56,48 +56,52 @@ pub fn referee(
             next_play(seat, own_move_first)
         });
         let Some(moves) = revealed_moves(plays) else {
-            return Transcript { completed_rounds, timed_out_round: Some(plays) };
+            return MatchTranscript { completed_rounds, timed_out_round: Some(plays) };
         };
         if let Some(winner) = judge(moves[0], moves[1]) {
             *winner.pick(score.0.each_mut()) += 1;
         }
         completed_rounds.push(moves);
     }
-    Transcript { completed_rounds, timed_out_round: None }
+    MatchTranscript { completed_rounds, timed_out_round: None }
 }
 
 /// Both moves of a round, if both get revealed.
-fn revealed_moves(plays: [Play; 2]) -> Option<[Move; 2]> {
+fn revealed_moves(plays: [RoundAction; 2]) -> Option<[Move; 2]> {
     match plays {
-        [Play::Shows(one), Play::Shows(two)] => Some([one, two]),
-        [Play::Shows(one), Play::Withholds(two)] if !beats(one, two) => Some([one, two]),
-        [Play::Withholds(one), Play::Shows(two)] if !beats(two, one) => Some([one, two]),
+        [RoundAction::Shows(one), RoundAction::Shows(two)] => Some([one, two]),
+        [RoundAction::Shows(one), RoundAction::Withholds(two)] if !beats(one, two) => {
+            Some([one, two])
+        }
+        [RoundAction::Withholds(one), RoundAction::Shows(two)] if !beats(two, one) => {
+            Some([one, two])
+        }
         _ => None,
     }
 }
 
 /// A built-in strategy, as a player in one match.
-pub struct BuiltIn {
+pub struct BuiltInPlayer {
     strategy: Strategy,
     bot: Bot,
 }
 
-impl BuiltIn {
+impl BuiltInPlayer {
     /// A player that has seen no round yet.
     pub fn new(strategy: Strategy, seed: Hash) -> Self {
         Self { strategy, bot: Bot::new(strategy, seed) }
     }
 
     /// What it does in the next round. `last_round` is its own move, and then the opponent's.
-    pub fn play(&mut self, terms: &Terms, last_round: Option<[Move; 2]>) -> Play {
+    pub fn next_action(&mut self, terms: &Terms, last_round: Option<[Move; 2]>) -> RoundAction {
         if let Some([_, opponent_move]) = last_round {
             self.bot.observe(opponent_move);
         }
         match self.strategy {
-            Strategy::NeverCommits => Play::Silent,
-            Strategy::Copies => Play::Copies,
-            Strategy::Withholds => Play::Withholds(self.bot.choose(terms.gestures)),
-            _ => Play::Shows(self.bot.choose(terms.gestures)),
+            Strategy::NeverCommits => RoundAction::Silent,
+            Strategy::Copies => RoundAction::Copies,
+            Strategy::Withholds => RoundAction::Withholds(self.bot.choose(terms.gestures)),
+            _ => RoundAction::Shows(self.bot.choose(terms.gestures)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::LogError;
-use super::record::{MAGIC, Record, VERSION};
+use super::record::{LogRecord, MAGIC, VERSION};
 
 /// The largest record is a transaction of 1 KiB.
 const MAX_FRAME_BYTES: usize = 2_048;
@@ -39,13 +39,13 @@ pub(super) struct Lines<R> {
 
 impl<R: Read> Frames<R> {
     /// Tells the format, and checks the version before anything that a later one might change.
-    pub(super) fn open(input: R) -> Result<(Self, Record), LogError> {
+    pub(super) fn open(input: R) -> Result<(Self, LogRecord), LogError> {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
         let is_binary = input.fill_buf()?.first() == MAGIC.first();
         if is_binary { Self::open_binary(input) } else { Self::open_lines(input) }
     }
 
-    fn open_binary(mut input: BufReader<R>) -> Result<(Self, Record), LogError> {
+    fn open_binary(mut input: BufReader<R>) -> Result<(Self, LogRecord), LogError> {
         let magic = read_array(&mut input).map_err(at_start)?;
         let version = u32::from_le_bytes(read_array(&mut input).map_err(at_start)?);
         if magic != MAGIC || version == 0 {
@@ -56,7 +56,7 @@ impl<R: Read> Frames<R> {
         Ok((Self::Binary(input), first.map_err(at_start)?))
     }
 
-    fn open_lines(input: BufReader<R>) -> Result<(Self, Record), LogError> {
+    fn open_lines(input: BufReader<R>) -> Result<(Self, LogRecord), LogError> {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let input = BufReader::with_capacity(BUFFER_BYTES, text);
         let mut lines = Box::new(Lines { input, line: Vec::new(), number: 0 });
@@ -70,7 +70,7 @@ impl<R: Read> Frames<R> {
     }
 
     /// The next record, or `None` where the file ends between two.
-    pub(super) fn next(&mut self) -> Result<Option<Record>, FrameError> {
+    pub(super) fn next(&mut self) -> Result<Option<LogRecord>, FrameError> {
         match self {
             Self::Binary(input) => read_frame(input),
             Self::JsonLines(lines) => lines.advance()?.then(|| lines.parse()).transpose(),
@@ -99,7 +99,7 @@ fn read_array<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
     input.read_exact(&mut bytes).map(|()| bytes)
 }
 
-fn read_frame(input: &mut impl BufRead) -> Result<Option<Record>, FrameError> {
+fn read_frame(input: &mut impl BufRead) -> Result<Option<LogRecord>, FrameError> {
     if input.fill_buf()?.is_empty() {
         return Ok(None);
     }
@@ -132,7 +132,7 @@ impl<R: Read> Lines<R> {
         Err(self.malformed(format!("more than {MAX_BLANK_LINES} blank lines in a row")))
     }
 
-    fn parse(&self) -> Result<Record, FrameError> {
+    fn parse(&self) -> Result<LogRecord, FrameError> {
         serde_json::from_slice(self.line.trim_ascii_end()).map_err(|why| {
             let place = format!(" at line {} column {}", why.line(), why.column());
             let cause = why.to_string().replace(&place, "");

@@ -5,7 +5,7 @@ use std::io::Read;
 use rps_contract::Hash;
 
 use super::frames::{FrameError, Frames};
-use super::record::{Record, VERSION};
+use super::record::{LogRecord, VERSION};
 use super::{Fault, FaultCode, LogError};
 use crate::{Block, Genesis, GenesisError, Header};
 
@@ -20,7 +20,7 @@ pub(super) struct LogReader<R> {
 impl<R: Read> LogReader<R> {
     pub(super) fn open(input: R) -> Result<(Self, Genesis), LogError> {
         let (frames, first) = Frames::open(input)?;
-        let Record::Genesis { version: VERSION, chain_id, seed, accounts } = first else {
+        let LogRecord::Genesis { version: VERSION, chain_id, seed, accounts } = first else {
             return Err(LogError::NotALog("it does not start with a version 1 genesis".into()));
         };
         let mut reader = Self { frames, height: 0, head: chain_id };
@@ -37,7 +37,7 @@ impl<R: Read> LogReader<R> {
             return Err(self.fault(None, FaultCode::BadGenesis, GenesisError::TooManyAccounts));
         }
         let balances = (0..accounts).map(|_| match self.record(None)? {
-            Record::Balance { address, amount } => Ok((address, amount)),
+            LogRecord::Balance { address, amount } => Ok((address, amount)),
             _ => Err(self.fault(None, FaultCode::MALFORMED, "a balance is missing")),
         });
         let balances: Vec<_> = balances.collect::<Result<_, _>>()?;
@@ -48,7 +48,7 @@ impl<R: Read> LogReader<R> {
     pub(super) fn next_block(&mut self) -> Result<Option<Block>, LogError> {
         self.height += 1;
         match self.record(None)? {
-            Record::Block {
+            LogRecord::Block {
                 height,
                 time_ms,
                 parent,
@@ -60,7 +60,7 @@ impl<R: Read> LogReader<R> {
                 let header = Header { height, time_ms, parent, transactions_hash, state_hash };
                 self.block(header, hash, transactions as usize).map(Some)
             }
-            Record::End { blocks, head } => self.end(blocks, head).map(|()| None),
+            LogRecord::End { blocks, head } => self.end(blocks, head).map(|()| None),
             _ => Err(self.fault(
                 None,
                 FaultCode::MALFORMED,
@@ -76,7 +76,7 @@ impl<R: Read> LogReader<R> {
         }
         let mut transactions = Vec::with_capacity(count);
         for place in (1..=count).map(Some) {
-            let Record::Transaction(signed) = self.record(place)? else {
+            let LogRecord::Transaction(signed) = self.record(place)? else {
                 return Err(self.fault(place, FaultCode::MALFORMED, "the transaction is missing"));
             };
             transactions.push(signed);
@@ -99,7 +99,7 @@ impl<R: Read> LogReader<R> {
         }
     }
 
-    fn record(&mut self, place: Option<usize>) -> Result<Record, LogError> {
+    fn record(&mut self, place: Option<usize>) -> Result<LogRecord, LogError> {
         match self.frames.next() {
             Ok(Some(record)) => Ok(record),
             Ok(None) | Err(FrameError::Cut) => Err(self.fault(

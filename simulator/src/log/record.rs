@@ -17,7 +17,7 @@ pub(super) const MAGIC: [u8; 8] = *b"\x89RPSLOG\n";
 
 #[derive(BorshSerialize, BorshDeserialize, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Record {
+pub(super) enum LogRecord {
     Genesis {
         version: u32,
         chain_id: Hash,

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use rps_contract::Hash;
 
 use super::Format;
-use super::record::{MAGIC, Record, VERSION};
+use super::record::{LogRecord, MAGIC, VERSION};
 use crate::{Block, Genesis, Header};
 
 /// Writes a log block by block. Until [`LogWriter::finish`], replay calls it incomplete.
@@ -28,9 +28,9 @@ impl<W: Write> LogWriter<W> {
             writer.out.write_all(&version.to_le_bytes())?;
         }
         let accounts = length(genesis.balances().len())?;
-        writer.record(&Record::Genesis { version, chain_id, seed: genesis.seed(), accounts })?;
+        writer.record(&LogRecord::Genesis { version, chain_id, seed: genesis.seed(), accounts })?;
         for (address, amount) in genesis.balances() {
-            writer.record(&Record::Balance { address, amount })?;
+            writer.record(&LogRecord::Balance { address, amount })?;
         }
         Ok(writer)
     }
@@ -39,7 +39,7 @@ impl<W: Write> LogWriter<W> {
     pub fn block(&mut self, block: &Block) -> io::Result<()> {
         let Header { height, time_ms, parent, transactions_hash, state_hash } = block.header;
         let (hash, transactions) = (block.hash, length(block.transactions.len())?);
-        let header = Record::Block {
+        let header = LogRecord::Block {
             height,
             time_ms,
             parent,
@@ -50,7 +50,7 @@ impl<W: Write> LogWriter<W> {
         };
         self.record(&header)?;
         for signed in &block.transactions {
-            self.record(&Record::Transaction(signed.clone()))?;
+            self.record(&LogRecord::Transaction(signed.clone()))?;
         }
         (self.blocks, self.head) = (height, hash);
         Ok(())
@@ -58,11 +58,11 @@ impl<W: Write> LogWriter<W> {
 
     /// Ends the log with its block count and head, and flushes it.
     pub fn finish(mut self) -> io::Result<()> {
-        self.record(&Record::End { blocks: self.blocks, head: self.head })?;
+        self.record(&LogRecord::End { blocks: self.blocks, head: self.head })?;
         self.out.flush()
     }
 
-    fn record(&mut self, record: &Record) -> io::Result<()> {
+    fn record(&mut self, record: &LogRecord) -> io::Result<()> {
         match self.format {
             Format::Binary => {
                 self.out.write_all(&length(borsh::object_length(record)?)?.to_le_bytes())?;

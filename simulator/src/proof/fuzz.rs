@@ -67,7 +67,7 @@ pub(super) fn first_violation(rules: &(dyn Rules + Sync), cases: u32) -> Option<
 }
 
 /// The proptest runner that generates and shrinks one case. It depends only on its arguments.
-pub(crate) fn random_source(seed: u64, case: u32) -> TestRunner {
+pub(crate) fn case_runner(seed: u64, case: u32) -> TestRunner {
     let config = Config { failure_persistence: None, max_shrink_iters: 2_000, ..Config::default() };
     let case_seed = Hash::of(&[b"rps/fuzz/v2", &seed.to_le_bytes(), &case.to_le_bytes()]);
     TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &case_seed.0))
@@ -101,7 +101,7 @@ impl<'a> Fuzzer<'a> {
     }
 
     fn case_numbers(&self, case: u32) -> Vec<u64> {
-        generate_case(&mut random_source(self.options.seed, case)).current()
+        generate_case(&mut case_runner(self.options.seed, case)).current()
     }
 
     /// The report of this case alone, without a counterexample. Its `cases` is 1 if it passed.
@@ -143,7 +143,7 @@ impl<'a> Fuzzer<'a> {
     /// Shrinks a case's numbers with proptest, and then the steps that they give. `None` if the
     /// case does not fail again.
     fn shrink(&self, case: u32) -> Option<Counterexample> {
-        let mut runner = random_source(self.options.seed, case);
+        let mut runner = case_runner(self.options.seed, case);
         let tree = generate_case(&mut runner);
         let result = runner.run_one(tree, |numbers| match self.find_failure(&numbers) {
             Some(_) => Err(TestCaseError::fail("a property broke")),

@@ -60,7 +60,7 @@ fn format_intent(sender: AccountIndex, intent: &Intent, accounts: &ScenarioAccou
 /// The bet, and an option for each term that differs from its default.
 fn format_terms(terms: &Terms) -> String {
     let default = Terms::new(terms.bet);
-    // As in `StatedTerms`, the defaults of `wins` and `rounds` depend on each other.
+    // As in `PartialTerms`, the defaults of `wins` and `rounds` depend on each other.
     let wins = unless_default(terms.wins, terms.rounds);
     let default_rounds = if wins.is_some() { Terms::MAX_ROUNDS } else { default.rounds };
     let commit_timeout_ms = unless_default(terms.commit_timeout_ms, default.commit_timeout_ms);

@@ -12,7 +12,7 @@ use super::error::ScenarioError;
 use super::expectation::{Expectation, GameField};
 use super::lexer::LineTokens;
 use super::step::{CommitSource, Intent, RevealSource};
-use crate::values::{self, StatedTerms, ValueError};
+use crate::values::{self, PartialTerms, ValueError};
 
 /// The largest size of a scenario.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -107,7 +107,7 @@ impl ScenarioParser {
 
     fn find_account(&self, name: &str) -> Result<AccountIndex, ValueError> {
         let index = self.index_by_name.get(&name.to_lowercase()).copied();
-        index.ok_or_else(|| values::error("no `account NAME AMOUNT` line declares that name"))
+        index.ok_or_else(|| ValueError::new("no `account NAME AMOUNT` line declares that name"))
     }
 
     fn parse_statement(
@@ -252,7 +252,7 @@ fn parse_amount(tokens: &mut LineTokens) -> Result<Amount, String> {
 
 fn parse_terms(tokens: &mut LineTokens) -> Result<Terms, String> {
     let bet = tokens.take_value("the bet", values::amount)?;
-    let stated = StatedTerms {
+    let stated = PartialTerms {
         bond: tokens.take_option("bond", values::amount)?,
         wins: tokens.take_option("wins", values::number)?,
         rounds: tokens.take_option("rounds", values::number)?,
@@ -295,7 +295,7 @@ fn parse_refusal(tokens: &mut LineTokens) -> Result<Option<&'static str>, String
 /// Takes a hyphen or an en dash between the numbers.
 fn parse_score(text: &str) -> Result<Score, ValueError> {
     let Some((player1, player2)) = text.split_once(['-', '–']) else {
-        return Err(values::error("write a score like 1-0"));
+        return Err(ValueError::new("write a score like 1-0"));
     };
     Ok(Score([values::number(player1)?, values::number(player2)?]))
 }
@@ -305,7 +305,7 @@ fn parse_one_of<T: Copy + Display>(text: &str, choices: &[T]) -> Result<T, Value
     let names: Vec<String> = choices.iter().map(T::to_string).collect();
     match names.iter().position(|name| name.eq_ignore_ascii_case(text)) {
         Some(index) => Ok(choices[index]),
-        None => Err(values::error(format!("write one of {}", names.join(", ")))),
+        None => Err(ValueError::new(format!("write one of {}", names.join(", ")))),
     }
 }
 

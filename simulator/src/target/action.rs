@@ -177,7 +177,7 @@ impl ActionKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", expecting = "a step is a wait or an action")]
 #[non_exhaustive]
-pub enum Step {
+pub enum TargetStep {
     /// Time passes.
     Wait {
         /// How much.

@@ -1,6 +1,6 @@
 //! Playing one case on a target: the cheats follow a script, and the honest player responds.
 
-use super::action::{Account, ActionKind, Hand, Shape, Step};
+use super::action::{Account, ActionKind, Hand, Shape, TargetStep};
 use super::history::{CaseHistory, ExecutedInstruction, SentStep};
 use super::protocol::{Hello, Target, TargetError, Verdict, signed_balances};
 use super::script::{CaseSetup, Cheat, HandChoice, Instruction};
@@ -157,15 +157,17 @@ impl<'a> Case<'a> {
 
     pub(super) fn wait(&mut self, ms: u64) -> Result<(), TargetError> {
         self.target.wait(ms)?;
-        self.history.steps.push(SentStep { step: Step::Wait { ms }, verdict: Verdict::ACCEPTED });
+        self.history
+            .steps
+            .push(SentStep { step: TargetStep::Wait { ms }, verdict: Verdict::ACCEPTED });
         Ok(())
     }
 
     /// Sends a step of an earlier case as it is, and records nothing.
-    pub(super) fn resend(&mut self, step: Step) -> Result<(), TargetError> {
+    pub(super) fn resend(&mut self, step: TargetStep) -> Result<(), TargetError> {
         match step {
-            Step::Wait { ms } => self.target.wait(ms)?,
-            Step::Act { sender, action } => {
+            TargetStep::Wait { ms } => self.target.wait(ms)?,
+            TargetStep::Act { sender, action } => {
                 self.target.act(sender, action)?;
             }
         }
@@ -191,7 +193,7 @@ impl<'a> Case<'a> {
         let action = kind.with_hand(hand);
         let verdict = self.target.act(sender, action)?;
         let accepted = verdict.accepted;
-        self.history.steps.push(SentStep { step: Step::Act { sender, action }, verdict });
+        self.history.steps.push(SentStep { step: TargetStep::Act { sender, action }, verdict });
         if accepted {
             self.game_exists |= kind == ActionKind::Create;
             self.history.record_accepted(self.hello.shape, sender, kind, hand);

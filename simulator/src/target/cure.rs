@@ -1,6 +1,6 @@
 //! The usual cure for a violation, chosen by the first step that the contract answered wrongly.
 
-use super::action::{Account, ActionKind, Hand, Step};
+use super::action::{Account, ActionKind, Hand, TargetStep};
 use super::history::{CaseHistory, SentStep};
 use super::property::Property;
 use super::protocol::Hello;
@@ -58,7 +58,7 @@ fn cure_for_cheat_step(
     earlier: &[SentStep],
     hello: &Hello,
 ) -> Option<&'static str> {
-    let Step::Act { sender, action } = sent.step else { return None };
+    let TargetStep::Act { sender, action } = sent.step else { return None };
     if !sent.is_accepted() {
         return None;
     }
@@ -107,8 +107,10 @@ fn last_accepted(
     is_wanted: impl Fn(Account, ActionKind) -> bool,
 ) -> Option<&SentStep> {
     steps.iter().rfind(|sent| match sent.step {
-        Step::Act { sender, action } => sent.is_accepted() && is_wanted(sender, action.kind()),
-        Step::Wait { .. } => false,
+        TargetStep::Act { sender, action } => {
+            sent.is_accepted() && is_wanted(sender, action.kind())
+        }
+        TargetStep::Wait { .. } => false,
     })
 }
 
@@ -116,7 +118,7 @@ fn last_accepted(
 /// length is in it only if the violation needs it.
 fn is_last_instant_to_act(steps: &[SentStep], hello: &Hello) -> bool {
     let last_wait = steps.iter().rfind(|sent| sent.is_wait());
-    last_wait.is_some_and(|wait| wait.step == Step::Wait { ms: hello.time_to_act_ms })
+    last_wait.is_some_and(|wait| wait.step == TargetStep::Wait { ms: hello.time_to_act_ms })
 }
 
 /// The cure when every step was answered correctly, so a way to end the game is missing or pays

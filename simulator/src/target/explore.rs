@@ -16,7 +16,7 @@ use super::property::Property;
 use super::protocol::{Hello, TargetError};
 use super::runner::CaseRunner;
 use super::script::Instruction;
-use crate::proof::random_source;
+use crate::proof::case_runner;
 
 /// How many departures a random case has. Half of them are known to take effect somewhere.
 const RANDOM_DEPARTURES: RangeInclusive<usize> = 3..=12;
@@ -259,7 +259,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
         );
         loop {
             let (game_index, draws) = game_and_departures
-                .new_tree(&mut random_source(seed, self.cases_played))
+                .new_tree(&mut case_runner(seed, self.cases_played))
                 .map_err(|reason| TargetError::Failed(reason.to_string()))?
                 .current();
             let plan = &game_index.get(games).plan;

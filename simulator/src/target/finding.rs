@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::action::{Account, Step};
+use super::action::{Account, TargetStep};
 use super::property::Property;
 use super::protocol::Hello;
 use super::saved_case::SavedCase;
@@ -20,7 +20,7 @@ pub struct Finding {
     /// Who played by the rules.
     pub honest: Account,
     /// What was sent after the reset. The balances after the last step break the property.
-    pub steps: Vec<Step>,
+    pub steps: Vec<TargetStep>,
     story: String,
     #[serde(skip)]
     case: SavedCase,

@@ -1,13 +1,13 @@
 //! What has happened in one case: the steps taken, and how far each account has got.
 
-use super::action::{Account, Action, ActionKind, Hand, Shape, Step};
+use super::action::{Account, Action, ActionKind, Hand, Shape, TargetStep};
 use super::protocol::Verdict;
 use super::script::{CaseSetup, Cheat, HandRank, Instruction};
 
 /// A step that was sent to the contract, and its answer. A wait counts as accepted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct SentStep {
-    pub(super) step: Step,
+    pub(super) step: TargetStep,
     pub(super) verdict: Verdict,
 }
 
@@ -17,11 +17,11 @@ impl SentStep {
     }
 
     pub(super) fn is_wait(&self) -> bool {
-        matches!(self.step, Step::Wait { .. })
+        matches!(self.step, TargetStep::Wait { .. })
     }
 
     pub(super) fn sender(&self) -> Option<Account> {
-        let Step::Act { sender, .. } = self.step else { return None };
+        let TargetStep::Act { sender, .. } = self.step else { return None };
         Some(sender)
     }
 
@@ -34,7 +34,7 @@ impl SentStep {
     }
 
     fn action(&self) -> Option<Action> {
-        let Step::Act { action, .. } = self.step else { return None };
+        let TargetStep::Act { action, .. } = self.step else { return None };
         Some(action)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{Account, Step};
+use super::action::{Account, TargetStep};
 use super::property::Property;
 use super::script::{CaseSetup, Cheat, HandChoice, Instruction};
 use super::violation::PropertyViolation;
@@ -14,7 +14,7 @@ pub struct SavedCase {
     version: SavedCaseVersion,
     property: Property,
     honest: HonestAccount,
-    steps: Vec<Step>,
+    steps: Vec<TargetStep>,
     /// Whether the honest player also fell silent after these steps.
     all_fall_silent: bool,
 }
@@ -51,7 +51,7 @@ impl SavedCase {
 
     fn first_move(&self, is_wanted_sender: impl Fn(Account) -> bool) -> Option<u8> {
         let hand = self.steps.iter().find_map(|step| match *step {
-            Step::Act { sender, action } if is_wanted_sender(sender) => action.hand(),
+            TargetStep::Act { sender, action } if is_wanted_sender(sender) => action.hand(),
             _ => None,
         })?;
         Some(hand.gesture)
@@ -68,11 +68,13 @@ impl SavedCase {
     }
 }
 
-fn instruction_for(step: Step, honest: Account) -> Instruction {
+fn instruction_for(step: TargetStep, honest: Account) -> Instruction {
     match step {
-        Step::Wait { ms } => Instruction::Wait(ms),
-        Step::Act { sender, action } if sender == honest => Instruction::Honest(action.kind()),
-        Step::Act { sender, action } => {
+        TargetStep::Wait { ms } => Instruction::Wait(ms),
+        TargetStep::Act { sender, action } if sender == honest => {
+            Instruction::Honest(action.kind())
+        }
+        TargetStep::Act { sender, action } => {
             let cheat = if sender == Account::Carol { Cheat::Outsider } else { Cheat::Opponent };
             let choice = match action.hand() {
                 None => HandChoice::Default,

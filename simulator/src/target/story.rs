@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::action::{Account, Action, ActionKind, Shape, Step, decode_move};
+use super::action::{Account, Action, ActionKind, Shape, TargetStep, decode_move};
 use super::cure::usual_cure;
 use super::history::SentStep;
 use super::property::Property;
@@ -99,8 +99,8 @@ pub(super) fn timeline(shape: Shape, steps: &[SentStep], now_ms: &mut u64) -> Ve
     let mut lines = Vec::new();
     for sent in steps {
         match sent.step {
-            Step::Wait { ms } => *now_ms = now_ms.saturating_add(ms),
-            Step::Act { sender, action } => {
+            TargetStep::Wait { ms } => *now_ms = now_ms.saturating_add(ms),
+            TargetStep::Act { sender, action } => {
                 let time = humantime::format_duration(Duration::from_millis(*now_ms)).to_string();
                 let description = describe_action(shape, sender, action);
                 let refusal = refusal_suffix(&sent.verdict);

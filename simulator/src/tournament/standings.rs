@@ -9,7 +9,7 @@ const MAX_HISTORY_POINTS: u64 = 400;
 
 /// One strategy's results, over all of its players.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Standing {
+pub struct StrategyStanding {
     /// The strategy.
     pub strategy: Strategy,
     /// What its players gained or lost in finished games, in base units.
@@ -38,7 +38,7 @@ pub(super) struct FinishedGame<'a> {
 
 pub(super) struct Standings {
     /// One for each distinct strategy.
-    pub(super) rows: Vec<Standing>,
+    pub(super) rows: Vec<StrategyStanding>,
     pub(super) games_finished: u64,
     total_games: u64,
 }
@@ -51,7 +51,7 @@ impl Standings {
                 distinct.push(strategy);
             }
         }
-        let empty_row = |&strategy: &Strategy| Standing {
+        let empty_row = |&strategy: &Strategy| StrategyStanding {
             strategy,
             net: 0,
             against: vec![Tally::default(); distinct.len()],

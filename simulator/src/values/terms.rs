@@ -6,7 +6,7 @@ use rps_contract::{Amount, Terms};
 ///
 /// Nothing is checked here: the contract validates terms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct StatedTerms {
+pub struct PartialTerms {
     /// By default 0.
     pub bond: Option<Amount>,
     /// By default, `rounds`.
@@ -25,7 +25,7 @@ pub struct StatedTerms {
     pub fee_bps: Option<u32>,
 }
 
-impl StatedTerms {
+impl PartialTerms {
     /// The full terms for this bet.
     pub fn with_bet(&self, bet: Amount) -> Terms {
         let default = Terms::new(bet);

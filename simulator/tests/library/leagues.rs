@@ -4,7 +4,7 @@ use std::error::Error;
 use std::num::NonZeroUsize;
 
 use rps_simulator::contract::{Amount, Hash, Score, Seat, Terms, play_match};
-use rps_simulator::league::{BuiltIn, Fixture, League, Rated, referee};
+use rps_simulator::league::{BuiltInPlayer, League, PlayerRating, ScheduledMatch, record_match};
 use rps_simulator::{Bot, Strategy};
 
 /// The share of 1,000 rounds by which `iocaine` leads.
@@ -36,16 +36,16 @@ fn iocaine_clearly_beats_each_predictable_strategy() {
 }
 
 /// The standings after one match for each pair of strategies.
-fn play_league(strategies: &[Strategy], rounds: u32) -> Vec<Rated> {
+fn play_league(strategies: &[Strategy], rounds: u32) -> Vec<PlayerRating> {
     let terms = Terms { rounds, wins: rounds, ..Terms::new(Amount(1)) };
     let names = (0..strategies.len()).map(|index| index.to_string()).collect();
     let mut league = League::new(names, terms, 1, 0).unwrap();
-    let run_match = |fixture: &Fixture| -> Result<_, Box<dyn Error + Send + Sync>> {
+    let run_match = |fixture: &ScheduledMatch| -> Result<_, Box<dyn Error + Send + Sync>> {
         let mut players = Seat::BOTH.map(|seat| {
-            BuiltIn::new(strategies[seat.pick(fixture.players)], seat.pick(fixture.seeds))
+            BuiltInPlayer::new(strategies[seat.pick(fixture.players)], seat.pick(fixture.seeds))
         });
-        Ok(referee(&terms, |seat, last_round| {
-            seat.pick(players.each_mut()).play(&terms, last_round)
+        Ok(record_match(&terms, |seat, last_round| {
+            seat.pick(players.each_mut()).next_action(&terms, last_round)
         }))
     };
     league.play(NonZeroUsize::MIN, run_match, |_| Ok(())).unwrap();
@@ -67,10 +67,10 @@ fn equal_players_are_seldom_told_apart_and_unequal_ones_are() {
     assert!((1..=25).contains(&pairs_told_apart));
 
     let unequals = [Strategy::Constant, Strategy::Frequency];
-    let [best, worst]: [Rated; 2] = play_league(&unequals, 20).try_into().unwrap();
+    let [best, worst]: [PlayerRating; 2] = play_league(&unequals, 20).try_into().unwrap();
     assert_eq!(best.player, 1);
     assert!(!best.is_close_to(&worst));
 
-    let [best, worst]: [Rated; 2] = play_league(&unequals, 1).try_into().unwrap();
+    let [best, worst]: [PlayerRating; 2] = play_league(&unequals, 1).try_into().unwrap();
     assert!(best.is_close_to(&worst), "one round proves nothing");
 }

@@ -13,7 +13,7 @@ use rps_simulator::target::Property::{
 };
 use rps_simulator::target::Shape::{self, Open, Sealed, Separate};
 use rps_simulator::target::{
-    Finding, SavedCase, SearchOptions, SearchReport, Step, Target, replay, search,
+    Finding, SavedCase, SearchOptions, SearchReport, Target, TargetStep, replay, search,
 };
 use toy::ToyBug::{self, *};
 use toy::Variation::{self, *};
@@ -94,10 +94,10 @@ fn gains_after(toy: &mut Toy, finding: &Finding) -> [i128; 3] {
     let start = toy.balances().unwrap();
     for step in &finding.steps {
         match *step {
-            Step::Act { sender, action } => {
+            TargetStep::Act { sender, action } => {
                 toy.act(sender, action).unwrap();
             }
-            Step::Wait { ms } => toy.wait(ms).unwrap(),
+            TargetStep::Wait { ms } => toy.wait(ms).unwrap(),
             _ => unreachable!(),
         }
     }

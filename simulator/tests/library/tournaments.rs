@@ -2,7 +2,7 @@
 
 use rps_simulator::contract::{Hash, Move, Terms};
 use rps_simulator::log::{Format, LogWriter};
-use rps_simulator::tournament::{Standing, Tournament, TournamentOptions};
+use rps_simulator::tournament::{StrategyStanding, Tournament, TournamentOptions};
 use rps_simulator::{Bot, Strategy};
 
 use super::replay;
@@ -12,7 +12,7 @@ const BET: i128 = 100_000_000;
 const BOND: i128 = 25_000_000;
 
 /// The standing of `strategy` after it has played `games` games against `opponent`.
-fn standing_against(strategy: Strategy, opponent: Strategy, games: u64) -> Standing {
+fn standing_against(strategy: Strategy, opponent: Strategy, games: u64) -> StrategyStanding {
     let options = TournamentOptions {
         players: Some(2),
         strategies: vec![strategy, opponent],

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use rps_simulator::contract::Move;
-use rps_simulator::values::{self, StatedTerms};
+use rps_simulator::values::{self, PartialTerms};
 
 use super::*;
 
@@ -94,7 +94,7 @@ fn bytes_are_hex_however_they_were_pasted() {
 #[test]
 fn wins_and_rounds_default_to_each_other() {
     let wins_and_rounds = |wins, rounds| {
-        let terms = StatedTerms { wins, rounds, ..StatedTerms::default() }.with_bet(Amount(1));
+        let terms = PartialTerms { wins, rounds, ..PartialTerms::default() }.with_bet(Amount(1));
         (terms.wins, terms.rounds)
     };
     assert_eq!(wins_and_rounds(None, None), (1, 1));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rps_client::describe;
 use rps_contract::{Move, Terms};
 
-use crate::args::playable;
+use crate::args::parse_playable_move;
 use crate::bots::process::{BotAnswer, BotProcess, NoAnswer};
 
 /// A program that had all but this much of the game's timeout counts as having had all of it.
@@ -54,7 +54,7 @@ impl MoveDeadline<'_> {
             BotAnswer::NotAMove(line) => Err(not_a_move(&line)),
             // Unlike in a league, a long line is judged by its start.
             BotAnswer::TooLong(start) => {
-                playable(&start, self.terms.gestures).ok_or_else(|| not_a_move(&start))
+                parse_playable_move(&start, self.terms.gestures).ok_or_else(|| not_a_move(&start))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_node::ValidatorSite;
+use rps_node::ValidatorConfig;
 use rps_node::fs::{IfExists, Readers, create_folder};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -182,11 +182,16 @@ fn create_network(
     Ok(())
 }
 
-fn validator_site(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorSite> {
+fn validator_site(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorConfig> {
     let node_id = cometbft::node_id(&dir)?;
-    let site = ValidatorSite::new(dir, node_id, address.host.to_owned());
+    let site = ValidatorConfig::new(dir, node_id, address.host.to_owned());
     let Some(ports) = address.ports else { return Ok(site) };
-    Ok(ValidatorSite { peer_port: ports.peer, rpc_port: ports.rpc, abci_port: ports.abci, ..site })
+    Ok(ValidatorConfig {
+        peer_port: ports.peer,
+        rpc_port: ports.rpc,
+        abci_port: ports.abci,
+        ..site
+    })
 }
 
 /// Ports below those that the system hands out, so that they are still free at the next start.

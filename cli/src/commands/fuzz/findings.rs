@@ -20,7 +20,7 @@ pub(super) fn save(folder: &Path, finding: &Finding) -> Result<PathBuf> {
     let text = format!("{:#}\n", json!(finding.case()));
     let mut path = folder.join(format!("{}.json", finding.property));
     let mut number = 1;
-    while !files::keep(&path, &text)? {
+    while !files::write_if_absent(&path, &text)? {
         number += 1;
         path.set_file_name(format!("{}-{number}.json", finding.property));
     }

@@ -6,7 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use rps_client::{Code, Error, describe};
-use rps_simulator::target::{Account, Action, Hello, Shape, Step, Target, TargetError, Verdict};
+use rps_simulator::target::{
+    Account, Action, Hello, Shape, Target, TargetError, TargetStep, Verdict,
+};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
@@ -65,7 +67,7 @@ impl ProcessTarget {
 
     /// The error with which the command ends after `error`.
     fn command_error(&self, error: &TargetError) -> Error {
-        let code = if signals::stopped() { Code::Interrupted } else { Code::BadTarget };
+        let code = if signals::is_stop_requested() { Code::Interrupted } else { Code::BadTarget };
         match error {
             TargetError::BadHello(limit) => {
                 let problem = "the target describes no game that could be played";
@@ -179,12 +181,12 @@ impl Target for ProcessTarget {
     }
 
     fn wait(&mut self, ms: u64) -> Result<(), TargetError> {
-        self.request::<EmptyReply>(json!(Step::Wait { ms }).to_string())?;
+        self.request::<EmptyReply>(json!(TargetStep::Wait { ms }).to_string())?;
         Ok(())
     }
 
     fn act(&mut self, sender: Account, action: Action) -> Result<Verdict, TargetError> {
-        self.request(json!(Step::Act { action, sender }).to_string())
+        self.request(json!(TargetStep::Act { action, sender }).to_string())
     }
 
     fn balances(&mut self) -> Result<[u128; 3], TargetError> {

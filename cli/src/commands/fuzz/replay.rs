@@ -35,7 +35,7 @@ pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase])
 
     let all_findings: Vec<&Finding> = findings_by_case.iter().flatten().collect();
     let json = json!({ "cases": cases.len(), "findings": all_findings, "replayed": entries });
-    Ok(Report::new(json).lines(lines).failing(findings::broken_properties_error(all_findings)))
+    Ok(Report::new(json).lines(lines).with_failure(findings::broken_properties_error(all_findings)))
 }
 
 /// One finding is enough for a case, and that for which it was saved is the best.

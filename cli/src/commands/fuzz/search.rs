@@ -46,7 +46,7 @@ pub(super) fn run(
     }
     let hint =
         format!("Saved {}. To run them again, add --replay {}", saved.join(", "), folder.display());
-    Ok(report.with(json!({ "files": saved })).hints([hint]))
+    Ok(report.with_fields(json!({ "files": saved })).hints([hint]))
 }
 
 fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
@@ -78,7 +78,7 @@ fn failing_report(search: &SearchReport) -> Report {
         .lines(search.findings.iter().map(|finding| describe_finding(finding, &search.findings)))
         .line(describe_cases(search))
         .line(advice)
-        .failing(findings::broken_properties_error(&search.findings))
+        .with_failure(findings::broken_properties_error(&search.findings))
 }
 
 /// A finding in full, or only its first line if an earlier one of `all` has the same steps.

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use rps_client::{Code, Error};
 use rps_contract::{Move, Seat, Terms};
-use rps_simulator::league::{BuiltIn, Fixture, Play, Transcript, referee};
+use rps_simulator::league::{
+    BuiltInPlayer, MatchTranscript, RoundAction, ScheduledMatch, record_match,
+};
 
 use super::entrant::LeagueEntrant;
 use super::limits::{MoveRequest, TimeLimits};
@@ -26,25 +28,25 @@ pub(super) struct MatchRunner<'a> {
 
 /// A finished match.
 pub(super) struct PlayedMatch {
-    pub(super) transcript: Transcript,
+    pub(super) transcript: MatchTranscript,
     pub(super) forfeits: Vec<BotForfeit>,
 }
 
 /// One of the two bots in a match.
 enum Contestant<'a> {
-    BuiltIn(BuiltIn),
+    BuiltIn(BuiltInPlayer),
     Running { launcher: &'a Launcher, bot: Box<BotProcess> },
     Failed { failure: BotFailure, stderr: Option<StderrTail> },
 }
 
 impl<'a> MatchRunner<'a> {
     /// The bots are asked one after the other, so that each one's clock runs only for itself.
-    pub(super) fn play(&self, fixture: &Fixture) -> Result<PlayedMatch> {
+    pub(super) fn play(&self, fixture: &ScheduledMatch) -> Result<PlayedMatch> {
         let mut contestants = [self.start(fixture, Seat::One)?, self.start(fixture, Seat::Two)?];
-        let transcript = referee(&self.terms, |seat, last_round| {
+        let transcript = record_match(&self.terms, |seat, last_round| {
             self.next_play(seat.pick(contestants.each_mut()), last_round)
         });
-        if signals::stopped() {
+        if signals::is_stop_requested() {
             return Err(Error::new(
                 Code::Interrupted,
                 "the league was stopped before its end, and nothing was written",
@@ -61,12 +63,12 @@ impl<'a> MatchRunner<'a> {
 
     /// Starts the bot for a seat. A program that cannot start forfeits, unless the cause is this
     /// machine's lack of resources: that must not cost a bot its match, so it ends the league.
-    fn start(&self, fixture: &Fixture, seat: Seat) -> Result<Contestant<'a>> {
+    fn start(&self, fixture: &ScheduledMatch, seat: Seat) -> Result<Contestant<'a>> {
         let entrant = &self.entrants[seat.pick(fixture.players)];
         let seed = seat.pick(fixture.seeds);
         let launcher = match &entrant.kind {
             BotKind::BuiltIn(strategy) => {
-                return Ok(Contestant::BuiltIn(BuiltIn::new(*strategy, seed)));
+                return Ok(Contestant::BuiltIn(BuiltInPlayer::new(*strategy, seed)));
             }
             BotKind::Program(launcher) => launcher,
         };
@@ -84,18 +86,22 @@ impl<'a> MatchRunner<'a> {
     }
 
     /// What a bot does in the round after `last_round`. A program that fails is killed at once.
-    fn next_play(&self, contestant: &mut Contestant<'_>, last_round: Option<[Move; 2]>) -> Play {
+    fn next_play(
+        &self,
+        contestant: &mut Contestant<'_>,
+        last_round: Option<[Move; 2]>,
+    ) -> RoundAction {
         match contestant {
-            Contestant::BuiltIn(strategy) => strategy.play(&self.terms, last_round),
-            Contestant::Failed { .. } => Play::Silent,
+            Contestant::BuiltIn(strategy) => strategy.next_action(&self.terms, last_round),
+            Contestant::Failed { .. } => RoundAction::Silent,
             Contestant::Running { launcher, bot } => {
                 let request = MoveRequest { terms: &self.terms, limits: self.limits, last_round };
                 match request.send(bot, launcher) {
-                    Ok(gesture) => Play::Shows(gesture),
+                    Ok(gesture) => RoundAction::Shows(gesture),
                     Err(failure) => {
                         let stderr = bot.take_stderr_tail();
                         *contestant = Contestant::Failed { failure, stderr };
-                        Play::Silent
+                        RoundAction::Silent
                     }
                 }
             }
@@ -105,7 +111,7 @@ impl<'a> MatchRunner<'a> {
 
 impl Contestant<'_> {
     /// The forfeit of a bot that missed a deadline in `round`.
-    fn into_forfeit(self, fixture: &Fixture, seat: Seat, round: usize) -> BotForfeit {
+    fn into_forfeit(self, fixture: &ScheduledMatch, seat: Seat, round: usize) -> BotForfeit {
         let (failure, stderr) = match self {
             Self::Failed { failure, stderr } => (failure, stderr),
             // A program that is still running has missed no deadline, so this is a built-in cheat.

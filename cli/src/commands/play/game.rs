@@ -37,9 +37,10 @@ pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy)
     }
 
     let mut narrator = Narrator::new(session, address);
-    let result = player.run(signals::stopped, |notice| narrator.handle(notice));
+    let result = player.run(signals::is_stop_requested, |notice| narrator.handle(notice));
 
-    let resume = session.command(&format!("play {id} --as {}", session.names().of(&address)));
+    let resume =
+        session.suggested_command(&format!("play {id} --as {}", session.names().of(&address)));
     let unfinished_message =
         format!("the game is not over, and a missed deadline forfeits it. To resume: {resume}");
     if let Err(error) = result {
@@ -52,7 +53,7 @@ pub(super) fn play(session: &Session, key: &Key, id: GameId, strategy: Strategy)
     let balance = sender.ledger.account(address)?.balance;
     let report = Report::new(&game).line(format!("You have {balance}."));
     if game.summary.outcome.is_none() {
-        return Ok(report.failing(Some(Error::new(Code::Unfinished, unfinished_message))));
+        return Ok(report.with_failure(Some(Error::new(Code::Unfinished, unfinished_message))));
     }
     Ok(report)
 }

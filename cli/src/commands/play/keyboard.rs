@@ -7,10 +7,10 @@ use rps_client::{Chooser, Turn, describe};
 use rps_contract::{Address, Move};
 
 use crate::Result;
-use crate::args::playable;
+use crate::args::parse_playable_move;
 use crate::system::signals;
 use crate::terminal::output;
-use crate::terminal::prompt::{self, Typed};
+use crate::terminal::prompt::{self, PromptAnswer};
 
 /// Takes moves from a hidden prompt, or without a terminal from the lines of standard input.
 pub(super) struct KeyboardChooser {
@@ -22,15 +22,19 @@ pub(super) struct KeyboardChooser {
 
 impl KeyboardChooser {
     /// Reads one line. A prompt is withdrawn when the time to move has run out.
-    fn read_input(&self, game: &GameSummary, turn_started: Instant) -> Result<Typed> {
+    fn read_input(&self, game: &GameSummary, turn_started: Instant) -> Result<PromptAnswer> {
         let seat = match game.seat_of(self.player) {
             Some(seat) if prompt::can_ask() => seat,
-            _ => return Ok(prompt::read_line()?.map_or(Typed::Interrupted, Typed::Line)),
+            _ => {
+                return Ok(
+                    prompt::read_line()?.map_or(PromptAnswer::Interrupted, PromptAnswer::Line)
+                );
+            }
         };
         let round = game.round;
         let score = describe::score_of(seat, game.score);
         let choices = choices(game);
-        prompt::hidden(|| {
+        prompt::read_hidden(|| {
             let mut time_left = game.time_left();
             if self.clock_runs {
                 time_left = time_left.checked_sub(turn_started.elapsed())?;
@@ -47,21 +51,21 @@ impl Chooser for KeyboardChooser {
         let turn_started = Instant::now();
         loop {
             let line = match self.read_input(game, turn_started) {
-                Ok(Typed::Line(line)) => line,
-                Ok(Typed::Withdrawn) => return None,
-                Ok(Typed::Interrupted) => break,
+                Ok(PromptAnswer::Line(line)) => line,
+                Ok(PromptAnswer::Withdrawn) => return None,
+                Ok(PromptAnswer::Interrupted) => break,
                 Err(error) => {
                     output::warn(&format!("cannot read a move: {error}"));
                     break;
                 }
             };
-            if let Some(gesture) = playable(&line, game.terms.gestures) {
+            if let Some(gesture) = parse_playable_move(&line, game.terms.gestures) {
                 return Some(gesture);
             }
             let choices = choices(game);
             output::warn(&format!("that is not a move: type {choices}, or Ctrl-C to leave"));
         }
-        signals::stop();
+        signals::request_stop();
         None
     }
 

@@ -29,7 +29,7 @@ impl<'a> Narrator<'a> {
         match notice {
             Notice::Story(report) => self.print_story(report),
             Notice::Unfinished(_) => self.is_unfinished = true,
-            other => notices::warn_of(other),
+            other => notices::warn_of_ledger_trouble(other),
         }
     }
 
@@ -61,7 +61,7 @@ impl<'a> Narrator<'a> {
         let session = self.session;
         self.print(&games::standing(session.names(), game));
         if game.phase == PhaseName::Waiting {
-            let command = session.opponents_command(&format!("play {}", game.game));
+            let command = session.suggested_opponent_command(&format!("play {}", game.game));
             let hint = format!("Your opponent runs: {command}\nCtrl-C withdraws the offer.");
             session.output.hint(&hint);
         } else if needs_salt {

@@ -39,8 +39,8 @@ impl<'a> ComputerChooser<'a> {
 
 impl Chooser for ComputerChooser<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
-        let noted = self.notes.lock().strategy_in(turn.game.game);
-        let wanted = noted.unwrap_or(computer::USUAL_STRATEGY);
+        let noted = self.notes.lock().computer_strategy(turn.game.game);
+        let wanted = noted.unwrap_or(computer::DEFAULT_STRATEGY);
         let (_, strategist) =
             self.strategists.iter_mut().find(|(strategy, _)| *strategy == wanted)?;
         strategist.choose(turn)

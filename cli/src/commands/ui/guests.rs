@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
-use rps_node::{Guests, Player};
+use rps_node::{GuestRegistry, PagePlayer};
 use rps_simulator::Key;
 
 use super::context::UiContext;
@@ -27,7 +27,7 @@ struct ActiveGuest {
 }
 
 /// Every guest of the home, each with a running player.
-pub(super) struct GuestRegistry {
+pub(super) struct HomeGuests {
     store: GuestStore,
     context: Arc<UiContext>,
     role: PlayerRole,
@@ -38,7 +38,7 @@ pub(super) struct GuestRegistry {
     admission_lock: Mutex<()>,
 }
 
-impl GuestRegistry {
+impl HomeGuests {
     /// Starts a player for each stored guest. The caller must hold [`GuestStore::lock`].
     pub(super) fn load(
         session: &Session,
@@ -100,13 +100,13 @@ impl GuestRegistry {
     }
 }
 
-impl Guests for GuestRegistry {
-    fn find(&self, cookie: &str) -> Option<Arc<dyn Player>> {
+impl GuestRegistry for HomeGuests {
+    fn find_by_cookie(&self, cookie: &str) -> Option<Arc<dyn PagePlayer>> {
         let player = self.player(cookie)?;
         Some(player)
     }
 
-    fn admit(&self, typed_nickname: &str) -> Result<String> {
+    fn register(&self, typed_nickname: &str) -> Result<String> {
         let key = keys::generate()?;
         let cookie = const_hex::encode(random_bytes::<COOKIE_BYTES>()?);
         self.register(typed_nickname, &key, &cookie)?;
@@ -118,7 +118,7 @@ impl Guests for GuestRegistry {
         Ok(cookie)
     }
 
-    fn key_of(&self, cookie: &str) -> Option<String> {
+    fn export_key(&self, cookie: &str) -> Option<String> {
         Some(self.player(cookie)?.key.to_text().to_string())
     }
 

@@ -93,19 +93,22 @@ impl UiPlayer {
     /// The body of the player's thread.
     fn play_until_stopped(&self) -> Result<()> {
         let sender = &self.context.sender;
-        let computer =
-            Player::new(sender.clone(), computer_key(&self.key), ComputerChooser::new(&self.notes));
-        let mut player = Player::new(sender.clone(), self.key.clone(), PassiveChooser)
+        let computer = PagePlayer::new(
+            sender.clone(),
+            computer_key(&self.key),
+            ComputerChooser::new(&self.notes),
+        );
+        let mut player = PagePlayer::new(sender.clone(), self.key.clone(), PassiveChooser)
             .with_partner(computer)
             .until_idle();
 
         let mut may_have_leftovers = true;
-        while !signals::stopped() {
+        while !signals::is_stop_requested() {
             if may_have_leftovers {
                 may_have_leftovers = self.withdraw_leftovers(&mut player).is_err();
             }
-            match player.play(signals::stopped, |notice| self.warn_if_host(notice)) {
-                Ok(()) if signals::stopped() => {}
+            match player.play(signals::is_stop_requested, |notice| self.warn_if_host(notice)) {
+                Ok(()) if signals::is_stop_requested() => {}
                 Ok(()) => thread::park_timeout(self.role.idle_interval()),
                 // The page is still up, so even a failure of the disk is tried again.
                 Err(error) => {
@@ -120,7 +123,7 @@ impl UiPlayer {
     /// Guests stay silent, or each of them would report the same outage.
     fn warn_if_host(&self, notice: Notice<'_>) {
         if self.role == PlayerRole::Host {
-            notices::warn_of(notice);
+            notices::warn_of_ledger_trouble(notice);
         }
     }
 
@@ -155,7 +158,7 @@ impl UiPlayer {
                 newest_reported = newest_reported.max(summary.game.0);
                 warn_of_unfinished(summary);
             }
-            other => notices::warn_of(other),
+            other => notices::warn_of_ledger_trouble(other),
         };
         let result = player.leave(|offer| self.must_withdraw(offer), report);
         if result.is_err() {
@@ -207,7 +210,7 @@ impl UiPlayer {
     }
 }
 
-impl rps_node::Player for UiPlayer {
+impl rps_node::PagePlayer for UiPlayer {
     fn address(&self) -> Address {
         self.key.address()
     }
@@ -225,7 +228,7 @@ impl rps_node::Player for UiPlayer {
         self.send(moves::commit(&self.key, chain_id, &summary, gesture)?)
     }
 
-    fn hidden_move(&self, game: &GameSummary) -> Option<Move> {
+    fn committed_move(&self, game: &GameSummary) -> Option<Move> {
         let seat = game.seat_of(self.address())?;
         // Without a commitment there is no need to ask the ledger.
         let _commitment = seat.pick(game.commitments)?;
@@ -234,13 +237,13 @@ impl rps_node::Player for UiPlayer {
         Some(gesture)
     }
 
-    fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
+    fn play_computer(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
         let send_offer = |offer| self.send_and_note(offer, Some(strategy));
-        computer::practise(&self.context.sender, &self.key, terms, send_offer)
+        computer::start_game(&self.context.sender, &self.key, terms, send_offer)
     }
 
-    fn strategy_in(&self, game: GameId) -> Option<Strategy> {
-        self.notes.lock().strategy_in(game)
+    fn computer_strategy(&self, game: GameId) -> Option<Strategy> {
+        self.notes.lock().computer_strategy(game)
     }
 }
 

@@ -7,7 +7,7 @@ use rps_client::{Code, Error};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::home::json_file::{self, Stored};
+use crate::home::json_file::{self, JsonFile};
 use crate::system::random::random_bytes;
 use crate::terminal::output;
 
@@ -19,7 +19,7 @@ struct LinkFile {
     secret: String,
 }
 
-impl Stored for LinkFile {
+impl JsonFile for LinkFile {
     const VERSION: u32 = 1;
     const KIND: &str = "a link for guests";
 }

@@ -1,6 +1,6 @@
 //! The rules for guests' nicknames, which keep one player from passing for another.
 
-use rps_client::describe::is_active;
+use rps_client::describe::is_control_or_bidi;
 use rps_client::{Code, Error};
 use unicode_security::{GeneralSecurityProfile, skeleton};
 
@@ -52,7 +52,7 @@ pub(crate) fn display_name(nickname: String, host_names: &[String]) -> String {
 fn is_hidden_or_decorative(c: char) -> bool {
     // Unicode's profile for identifiers omits the Thai and Lao vowel am, which keyboards do type.
     let is_ordinary = c.identifier_allowed() || matches!(c, '\u{e33}' | '\u{eb3}');
-    is_active(c) || (c.is_alphanumeric() && !is_ordinary)
+    is_control_or_bidi(c) || (c.is_alphanumeric() && !is_ordinary)
 }
 
 /// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots of

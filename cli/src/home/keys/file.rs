@@ -66,7 +66,7 @@ impl KeyFile {
     /// Reads a key file of either version, `ed25519-priv-0x…`, or bare hex.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let text = files::read_secret_text(path, MAX_FILE_BYTES)?;
-        Self::parse(&text).map_err(files::about(path))
+        Self::parse(&text).map_err(files::prefix_with_path(path))
     }
 
     fn parse(text: &str) -> Result<Self> {

@@ -8,7 +8,7 @@ use rps_client::{Code, Error};
 use zeroize::Zeroizing;
 
 use crate::system::files;
-use crate::terminal::prompt::{self, MAX_LINE_BYTES, Typed};
+use crate::terminal::prompt::{self, MAX_LINE_BYTES, PromptAnswer};
 use crate::{Result, args};
 
 const FILE_VARIABLE: &str = "RPS_PASSPHRASE_FILE";
@@ -62,8 +62,8 @@ pub(super) fn prompt(question: &str) -> Result<SecretString> {
         );
         return Err(Error::new(Code::NoPassphrase, message));
     }
-    match prompt::hidden(|| Some(question.into()))? {
-        Typed::Line(line) if !line.is_empty() => Ok(line.into()),
+    match prompt::read_hidden(|| Some(question.into()))? {
+        PromptAnswer::Line(line) if !line.is_empty() => Ok(line.into()),
         _ => Err(Error::new(Code::NoPassphrase, "no passphrase was given, so nothing was done")),
     }
 }

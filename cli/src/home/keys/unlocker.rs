@@ -35,8 +35,9 @@ impl Unlocker {
 
     /// Decrypts `file`. Its `name` and `path` are for prompts and errors.
     pub(super) fn decrypt(&self, name: &str, path: &Path, file: &KeyFile) -> Result<Key> {
-        let try_passphrase =
-            |passphrase: &SecretString| file.decrypt(passphrase).map_err(files::about(path));
+        let try_passphrase = |passphrase: &SecretString| {
+            file.decrypt(passphrase).map_err(files::prefix_with_path(path))
+        };
 
         if let Some(passphrase) = self.passphrase_from_file()? {
             if let Some(key) = try_passphrase(passphrase)? {

@@ -18,9 +18,9 @@ const USER_TEXT_COLUMNS: [&str; 3] = ["name", "action.name", "events"];
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// Every field that a row of one list can have, so that the header can come before any row.
-pub(crate) struct Columns(Vec<String>);
+pub(crate) struct CsvColumns(Vec<String>);
 
-impl Columns {
+impl CsvColumns {
     /// From names with spaces between. Terms, commitments and pairs get a column for each part.
     pub(crate) fn of(names: &str) -> Self {
         Self(names.split_whitespace().flat_map(expand).collect())

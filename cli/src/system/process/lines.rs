@@ -122,7 +122,7 @@ impl LineProcess {
                 // A failed read counts as the end of the output.
                 let is_finished = time::timeout(poll, read).await.is_ok();
                 waited += start.elapsed().min(MAX_COUNTED_POLL);
-                if signals::stopped() {
+                if signals::is_stop_requested() {
                     return Err(ReadLineError::Interrupted);
                 }
                 if is_finished {

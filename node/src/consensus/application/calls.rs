@@ -145,7 +145,7 @@ impl Application {
     /// The engine makes blocks for as long as this changes. So it is the head's hash only while
     /// time must pass, and otherwise that of the last block which holds a transaction.
     fn app_hash(&self, db: &Database, head: &Head) -> Result<Hash, Error> {
-        if self.needs_empty_blocks(db, head)? { Ok(head.hash) } else { db.last_filled_block() }
+        if self.needs_empty_blocks(db, head)? { Ok(head.hash) } else { db.last_nonempty_block() }
     }
 
     /// Waits for [`EMPTY_BLOCK_DELAY`], or until a transaction comes. An empty block costs the

@@ -8,7 +8,7 @@ use rps_client::{Error, GameFilter, Paging};
 use rps_contract::{Action, Address, GameId, Move, PhaseName, Terms};
 
 use crate::page::shared::action::FormAction;
-use crate::page::shared::player::Player;
+use crate::page::shared::player::PagePlayer;
 use crate::page::shared::site::Site;
 
 /// How much of a player's history is searched for an earlier submission of a form.
@@ -19,7 +19,7 @@ const COMMIT_RETRY_DELAY: Duration = Duration::from_millis(250);
 /// which its form was rendered. Returns the game to show next.
 pub(super) fn execute_once(
     site: &Site,
-    player: &dyn Player,
+    player: &dyn PagePlayer,
     action: FormAction,
     form_height: Option<u64>,
 ) -> Result<Option<GameId>, Error> {
@@ -77,9 +77,13 @@ fn is_rematch(site: &Site, sent: &Action, terms: Terms, opponent: Address) -> bo
     *sent == Action::CreateGame { terms, opponent: Some(opponent) }
 }
 
-fn execute(site: &Site, player: &dyn Player, action: FormAction) -> Result<Option<GameId>, Error> {
+fn execute(
+    site: &Site,
+    player: &dyn PagePlayer,
+    action: FormAction,
+) -> Result<Option<GameId>, Error> {
     match action {
-        FormAction::Practise { strategy, terms } => player.practise(strategy, terms).map(Some),
+        FormAction::Practise { strategy, terms } => player.play_computer(strategy, terms).map(Some),
         FormAction::Offer { terms, opponent } => {
             send(player, Action::CreateGame { terms, opponent })
         }
@@ -99,14 +103,14 @@ fn execute(site: &Site, player: &dyn Player, action: FormAction) -> Result<Optio
     }
 }
 
-fn send(player: &dyn Player, action: Action) -> Result<Option<GameId>, Error> {
+fn send(player: &dyn PagePlayer, action: Action) -> Result<Option<GameId>, Error> {
     Ok(player.send(action)?.game())
 }
 
 /// Joins the opponent's offer of a rematch if there is one, and otherwise makes the offer.
 fn rematch(
     site: &Site,
-    player: &dyn Player,
+    player: &dyn PagePlayer,
     terms: Terms,
     opponent: Address,
 ) -> Result<Option<GameId>, Error> {
@@ -129,7 +133,7 @@ fn rematch(
 /// its round, and can land in no other.
 fn commit_with_retries(
     site: &Site,
-    player: &dyn Player,
+    player: &dyn PagePlayer,
     game: GameId,
     round: u16,
     gesture: Move,

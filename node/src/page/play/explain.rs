@@ -4,7 +4,7 @@ use rps_client::reports::GameSummary;
 use rps_client::{Code, Error};
 use rps_contract::{Address, Outcome, RefusalCode};
 
-use crate::http::status_of;
+use crate::http::http_status_of;
 use crate::page::shared::action::FormAction;
 use crate::page::shared::form::FormError;
 use crate::page::shared::site::Site;
@@ -14,7 +14,7 @@ pub(super) const NOT_SENT_IN_OUTAGE: &str =
 
 /// What to show the player `me`, whose `action` failed with `error`. It may read the ledger.
 pub(super) fn failure(site: &Site, me: Address, action: FormAction, error: &Error) -> FormError {
-    let form_error = |message: &str| FormError::new(status_of(error), message);
+    let form_error = |message: &str| FormError::new(http_status_of(error), message);
     // Only the form for a new game has fields for the bet and the bond.
     let has_bet_field = matches!(action, FormAction::Practise { .. } | FormAction::Offer { .. });
     match (action, error.refusal()) {

@@ -19,7 +19,7 @@ use rps_contract::Address;
 use subtle::ConstantTimeEq;
 
 use super::guest_limits::GuestLimits;
-use super::guests::Guests;
+use super::guests::GuestRegistry;
 use crate::page::shared::session::PlayerSession;
 use crate::page::shared::site::Site;
 use crate::page::shared::visitor::{Audience, Visitor};
@@ -31,7 +31,7 @@ const MAX_RECENT_SIGNUPS: usize = 256;
 
 pub(crate) struct GuestGate {
     site: Arc<Site>,
-    guests: Arc<dyn Guests>,
+    guests: Arc<dyn GuestRegistry>,
     /// The last segment of the link.
     secret: String,
     /// The origin of the link. Behind a proxy, it is not this server's own.
@@ -54,7 +54,7 @@ impl GuestGate {
     pub(crate) fn router(
         site: &Arc<Site>,
         link: &str,
-        guests: Arc<dyn Guests>,
+        guests: Arc<dyn GuestRegistry>,
         pages: Router,
     ) -> Router {
         let gate = Arc::new(Self {
@@ -84,7 +84,7 @@ impl GuestGate {
     }
 
     fn create_guest(&self, nickname: &str) -> Result<String, Error> {
-        let cookie = self.guests.admit(nickname)?;
+        let cookie = self.guests.register(nickname)?;
         self.site.add_names(&self.guests.names());
         Ok(cookie)
     }
@@ -112,7 +112,8 @@ impl GuestGate {
 
     /// The session of the guest whose cookie the request has. Their first request creates it.
     fn session(&self, headers: &HeaderMap) -> Option<Arc<PlayerSession>> {
-        let player = guest_cookies(headers).find_map(|cookie| self.guests.find(&cookie))?;
+        let player =
+            guest_cookies(headers).find_map(|cookie| self.guests.find_by_cookie(&cookie))?;
         let mut sessions = self.sessions.lock();
         let session =
             sessions.entry(player.address()).or_insert_with(|| PlayerSession::new(player));
@@ -156,7 +157,8 @@ async fn check_request(
 }
 
 async fn download_key(Extension(gate): Extension<Arc<GuestGate>>, headers: HeaderMap) -> Response {
-    let Some(key) = guest_cookies(&headers).find_map(|cookie| gate.guests.key_of(&cookie)) else {
+    let Some(key) = guest_cookies(&headers).find_map(|cookie| gate.guests.export_key(&cookie))
+    else {
         return forbidden("This browser has no guest.");
     };
     let attachment = [(header::CONTENT_DISPOSITION, "attachment; filename=\"rps-key.txt\"")];

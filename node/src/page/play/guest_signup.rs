@@ -8,9 +8,9 @@ use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 
 use super::guest_gate::{COOKIE_NAME, GuestGate, SignupForm};
-use crate::blocking;
 use crate::page::shared::form::{FormError, FormFields};
 use crate::page::shared::request::PageRequest;
+use crate::run_blocking;
 
 /// The longest that browsers allow.
 const COOKIE_MAX_AGE: Duration = Duration::days(400);
@@ -33,7 +33,7 @@ pub(super) async fn sign_up(
         ticket: fields.text("ticket").to_owned(),
         nickname: fields.text("nickname").to_owned(),
     };
-    let cookie_value = blocking(move || gate.register(&form))
+    let cookie_value = run_blocking(move || gate.register(&form))
         .await
         .map_err(|error| FormError::from_error(&error).at_field("nickname"))?;
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use axum::http::StatusCode;
 use rps_client::JOIN_TIMEOUT_MS;
 use rps_contract::{Address, Amount, GameId, RoomId, Terms};
-use rps_simulator::values::{self, StatedTerms};
+use rps_simulator::values::{self, PartialTerms};
 
 use crate::page::shared::accounts::find_account;
 use crate::page::shared::action::FormAction;
@@ -80,14 +80,14 @@ fn terms(fields: &FormFields) -> Result<Terms, FormError> {
     let wins = generated_field(fields, "wins", values::number)?;
     let gestures = generated_field(fields, "gestures", values::number)?;
     let timeout_ms = generated_field(fields, "timeout", values::duration_ms)?;
-    let stated = StatedTerms {
+    let stated = PartialTerms {
         bond: Some(bond),
         wins: Some(wins),
         gestures: Some(gestures),
         commit_timeout_ms: Some(timeout_ms),
         reveal_timeout_ms: Some(timeout_ms),
         join_timeout_ms: Some(JOIN_TIMEOUT_MS),
-        ..StatedTerms::default()
+        ..PartialTerms::default()
     };
     Ok(stated.with_bet(bet))
 }

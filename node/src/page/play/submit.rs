@@ -15,10 +15,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::guest_gate::GuestGate;
 use super::{guest_signup, parse, start};
-use crate::blocking;
 use crate::page::shared::form::{FormError, FormFields, ReturnedForm};
 use crate::page::shared::request::PageRequest;
 use crate::page::shared::visitor::Audience;
+use crate::run_blocking;
 
 const MAX_FORM_BYTES: usize = 8 << 10;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -109,7 +109,7 @@ async fn submit_action(
         }
         Ok(action)
     };
-    let action = run_blocking(parse_and_check).await?;
+    let action = run_form_job(parse_and_check).await?;
 
     let pending = start::start_action(&request.site, session, action, parse::form_height(fields))?;
     let Some(result) = pending.wait_for_result(RESULT_TIMEOUT).await else {
@@ -124,10 +124,10 @@ async fn submit_action(
 }
 
 /// [`blocking`], for a job that fails with a [`FormError`].
-async fn run_blocking<T: Send + 'static>(
+async fn run_form_job<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, FormError> + Send + 'static,
 ) -> Result<T, FormError> {
-    match blocking(move || Ok(job())).await {
+    match run_blocking(move || Ok(job())).await {
         Ok(job_result) => job_result,
         Err(error) => Err(FormError::from_error(&error)),
     }

@@ -1,6 +1,6 @@
 //! Finding the account that a visitor means by a name or an address.
 
-use rps_client::describe::{Names, is_active};
+use rps_client::describe::{Names, is_control_or_bidi};
 use rps_client::{Error, Ledger, Shortened};
 use rps_contract::Address;
 use rps_simulator::values;
@@ -35,5 +35,5 @@ fn find_by_name(names: &Names, text: &str) -> Option<Address> {
 }
 
 fn normalize(name: &str) -> String {
-    name.replace(is_active, "").to_lowercase()
+    name.replace(is_control_or_bidi, "").to_lowercase()
 }

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use rps_client::Error;
 use rps_contract::GameId;
 
-use crate::http::status_of;
+use crate::http::http_status_of;
 
 /// The values of a posted form, by the names of its fields.
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl FormError {
         if let Some(first_letter) = message.get_mut(..1) {
             first_letter.make_ascii_uppercase();
         }
-        Self { field: None, message, game: None, status: status_of(error) }
+        Self { field: None, message, game: None, status: http_status_of(error) }
     }
 
     pub(crate) fn at_field(self, field: &'static str) -> Self {

@@ -6,7 +6,7 @@ use rps_contract::{Action, Address, GameId, Move, Terms};
 use rps_simulator::Strategy;
 
 /// Someone who plays through the page. Their key stays behind this interface.
-pub trait Player: Send + Sync {
+pub trait PagePlayer: Send + Sync {
     /// The address of their account.
     fn address(&self) -> Address;
     /// Signs and sends an action.
@@ -14,9 +14,9 @@ pub trait Player: Send + Sync {
     /// Commits to a move in one round of a game.
     fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport, Error>;
     /// The move that they have committed to in the current round, if any.
-    fn hidden_move(&self, game: &GameSummary) -> Option<Move>;
+    fn committed_move(&self, game: &GameSummary) -> Option<Move>;
     /// Starts a game against a built-in strategy.
-    fn practise(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
+    fn play_computer(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
     /// The strategy that the computer plays in one of their games, if it is known.
-    fn strategy_in(&self, game: GameId) -> Option<Strategy>;
+    fn computer_strategy(&self, game: GameId) -> Option<Strategy>;
 }

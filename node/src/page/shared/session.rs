@@ -8,17 +8,17 @@ use parking_lot::Mutex;
 use rps_contract::{GameId, Move};
 
 use super::pending::{ActionBanner, PendingAction};
-use super::player::Player;
+use super::player::PagePlayer;
 
 pub(crate) struct PlayerSession {
-    pub(crate) player: Arc<dyn Player>,
+    pub(crate) player: Arc<dyn PagePlayer>,
     /// The running and recently finished actions, oldest first.
     pub(crate) actions: Mutex<VecDeque<Arc<PendingAction>>>,
     revision: AtomicU64,
 }
 
 impl PlayerSession {
-    pub(crate) fn new(player: Arc<dyn Player>) -> Arc<Self> {
+    pub(crate) fn new(player: Arc<dyn PagePlayer>) -> Arc<Self> {
         Arc::new(Self { player, actions: Mutex::default(), revision: AtomicU64::new(0) })
     }
 

@@ -44,10 +44,10 @@ pub(crate) fn game(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     let player = ctx.request.visitor.session.as_ref().map(|session| &session.player);
     let committed_move = match player {
         // Finding the move reads the ledger, which a screen must not wait for in an outage.
-        Some(player) if !ctx.is_stalled() => player.hidden_move(game),
+        Some(player) if !ctx.is_stalled() => player.committed_move(game),
         _ => None,
     };
-    let strategy = player.and_then(|player| player.strategy_in(id));
+    let strategy = player.and_then(|player| player.computer_strategy(id));
     let board = GameBoard::after(&steps[..step]);
     let events = &report.story;
     html(&GameScreen { ctx, game, events, steps, step, board, committed_move, strategy })

@@ -9,10 +9,10 @@ use rps_client::Error;
 
 use super::context::RenderContext;
 use super::params::no_such_page;
-use crate::blocking;
-use crate::http::status_of;
+use crate::http::http_status_of;
 use crate::page::shared::request::PageRequest;
 use crate::page::shared::site::Site;
+use crate::run_blocking;
 
 const OUTAGE_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -21,13 +21,13 @@ pub(crate) type Screen = fn(&RenderContext<'_>) -> Result<Response, Error>;
 
 /// Renders `screen`. If an outage begins meanwhile, it is rendered again from cached reads.
 pub(crate) async fn respond(request: PageRequest, screen: Screen) -> Response {
-    let render_blocking = |request: PageRequest| blocking(move || render(&request, screen));
+    let render_blocking = |request: PageRequest| run_blocking(move || render(&request, screen));
     let result = tokio::select! {
         biased;
         () = wait_for_outage(&request.site) => render_blocking(request.clone()).await,
         result = render_blocking(request.clone()) => result,
     };
-    result.unwrap_or_else(|error| (status_of(&error), error.to_string()).into_response())
+    result.unwrap_or_else(|error| (http_status_of(&error), error.to_string()).into_response())
 }
 
 async fn wait_for_outage(site: &Site) {
@@ -64,11 +64,11 @@ struct ErrorScreen<'a> {
 
 fn error_screen(ctx: &RenderContext<'_>, error: &Error) -> Result<Response, Error> {
     let response = html(&ErrorScreen { ctx, error })?;
-    Ok((status_of(error), response).into_response())
+    Ok((http_status_of(error), response).into_response())
 }
 
 impl ErrorScreen<'_> {
     fn is_not_found(&self) -> bool {
-        status_of(self.error) == StatusCode::NOT_FOUND
+        http_status_of(self.error) == StatusCode::NOT_FOUND
     }
 }

@@ -82,7 +82,7 @@ fn register_load(registry: &mut Registry, server: &ServerState) {
 }
 
 async fn register_disk(registry: &mut Registry, server: &ServerState) -> Result<(), Error> {
-    let disk = server.pools.quick.read(|ledger| Ok(ledger.disk())).await?;
+    let disk = server.pools.quick.read(|ledger| Ok(ledger.disk_usage())).await?;
     let sizes =
         labelled_gauges("file", [("database", disk.database_bytes), ("wal", disk.wal_bytes)]);
     registry.register("disk_bytes", "The size of the ledger's files", sizes);

@@ -99,7 +99,8 @@ async fn sent(
     server: SharedState,
     Path((address, nonce)): Path<(Address, u64)>,
 ) -> ApiResult<Json<Submission>> {
-    let read = move |ledger: &LocalLedger| ledger.read(|db, _| db.sent(address, nonce));
+    let read =
+        move |ledger: &LocalLedger| ledger.read(|db, _| db.transaction_at_nonce(address, nonce));
     let signed = server.pools.quick.read(read).await?;
     Ok(Json(Submission::of(&signed)))
 }

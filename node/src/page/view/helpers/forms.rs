@@ -58,7 +58,7 @@ impl RenderContext<'_> {
 
     /// How much the faucet gives.
     pub(crate) fn faucet_grant(&self) -> Amount {
-        self.status.as_ref().map_or(Status::USUAL_GRANT, Status::grant)
+        self.status.as_ref().map_or(Status::DEFAULT_GRANT, Status::grant)
     }
 
     /// The moves that these terms allow.
