@@ -1,14 +1,14 @@
 //! A ledger behind one node or several. Keys stay in this process.
 
 mod address;
+mod arena;
 mod audit;
 mod http;
 mod nodes;
 mod quorum;
-mod reply;
+mod response;
 mod send;
-mod view;
-pub(crate) mod wire;
+pub(crate) mod transport;
 
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
@@ -29,7 +29,7 @@ use http::Http;
 use nodes::Nodes;
 use quorum::Doubts;
 pub use send::takes_effect_once;
-use wire::{Call, Wire};
+use transport::{Call, Wire};
 
 /// As many as a network has validators.
 const MAX_NODES: usize = 16;

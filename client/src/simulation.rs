@@ -5,13 +5,13 @@
 //! may be shown early and no stake forfeited.
 
 mod chain;
-mod errands;
+mod failure_plan;
 mod games;
 mod lies;
-mod node;
+mod opponent;
 mod planted;
-mod rival;
-mod weather;
+mod routes;
+mod single_actions;
 mod world;
 
 use std::ops::Range;
@@ -22,7 +22,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::Arena;
 use crate::timer::Timer;
-use weather::Weather;
+use failure_plan::Weather;
 
 type Dice = ChaCha8Rng;
 
@@ -58,7 +58,7 @@ fn play_soundly(games: usize) -> Range<u64> {
 fn send_soundly(seeds: Range<u64>) {
     let mut landed = 0;
     for weather in seeds.clone().flat_map(|seed| [Weather::bearable(seed), Weather::foul(seed)]) {
-        landed += errands::run(&weather, crate::Ledger::send)
+        landed += single_actions::run(&weather, crate::Ledger::send)
             .unwrap_or_else(|breach| panic!("{breach:?}\n{weather:#?}"));
     }
     assert!(landed > seeds.count(), "only {landed} actions landed");

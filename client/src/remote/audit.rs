@@ -6,7 +6,7 @@ use rps_simulator::log::ReplayOptions;
 
 use super::RemoteLedger;
 use super::nodes::FIRST_WAIT;
-use super::wire::Call;
+use super::transport::Call;
 use crate::reports::{Audit, SignedHead};
 use crate::{Code, Error, ErrorKind, Ledger};
 

@@ -9,7 +9,7 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, RequestBuilder};
 
 use super::address::{NodeAddress, authorities, authority_variable};
-use super::wire::{Call, Download, GRACE, Reply, Silence, Wire};
+use super::transport::{Call, Download, GRACE, Reply, Silence, Wire};
 use crate::Error;
 
 /// A full block of 10,000 transactions, with their events, is a fraction of this.

@@ -10,8 +10,8 @@ use rps_contract::Hash;
 use serde::de::DeserializeOwned;
 
 use super::quorum::Quorum;
-use super::reply::{failure, understand};
-use super::wire::{Call, Reply, Silence, Unbroken, Wire};
+use super::response::{failure, understand};
+use super::transport::{Call, Reply, Silence, Unbroken, Wire};
 use crate::lock::lock;
 use crate::reports::Status;
 use crate::timer::Timer;

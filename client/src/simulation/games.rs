@@ -7,8 +7,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rps_contract::{Action, Move, Outcome, PhaseName, RoundId};
 
-use super::rival::ROOM;
-use super::weather::Weather;
+use super::failure_plan::Weather;
+use super::opponent::ROOM;
 use super::world::{Process, World};
 use super::{Breach, Dice, dice};
 use crate::reports::GameSummary;

@@ -6,7 +6,7 @@ use rps_contract::{Amount, Refusal, SignedTransaction};
 use serde_json::{Value, json};
 
 use super::chain::Chain;
-use super::node::{Answer, Request, json};
+use super::routes::{Answer, Request, json};
 use crate::bodies::Submission;
 use crate::reports::TxReport;
 use crate::{Code, Error};

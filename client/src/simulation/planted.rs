@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use rps_contract::{Action, Address, GameId, Hash, RoomId, SignedTransaction, Transaction};
 
-use super::weather::Weather;
-use super::{Breach, errands, games};
+use super::failure_plan::Weather;
+use super::{Breach, games, single_actions};
 use crate::lock::lock;
 use crate::reports::{GameList, GameReport, RoomReport, TxReport};
 use crate::{Arena, Code, Error, Key, Ledger, Paging, RemoteLedger, View};
@@ -93,6 +93,6 @@ fn a_sender_that_moves_to_a_new_nonce_on_a_nodes_word_is_caught_paying_twice() {
             Err(why) if why.typed_code() == Code::InDoubt => ledger.send(key, action),
             result => result,
         };
-    let breach = (0..1_000).find_map(|seed| errands::run(&Weather::foul(seed), send).err());
+    let breach = (0..1_000).find_map(|seed| single_actions::run(&Weather::foul(seed), send).err());
     assert!(matches!(breach, Some(Breach::TookEffectTwice(_))), "{breach:?}");
 }

@@ -9,13 +9,13 @@ use rps_contract::SignedTransaction;
 use rps_simulator::Key;
 
 use super::chain::Chain;
+use super::failure_plan::{Trouble, Weather};
 use super::lies::Liars;
-use super::node::{Request, reply};
-use super::rival::Rival;
-use super::weather::{Trouble, Weather};
+use super::opponent::Rival;
+use super::routes::{Request, reply};
 use super::{Dice, dice};
 use crate::lock::lock;
-use crate::remote::wire::{Call, Download, GRACE, Reply, Silence, Wire};
+use crate::remote::transport::{Call, Download, GRACE, Reply, Silence, Wire};
 use crate::timer::Timer;
 use crate::{Code, Error, RemoteLedger};
 

@@ -6,7 +6,7 @@ use rps_contract::RefusalCode;
 
 use super::{FIRST_WAIT_FOR_SEVERAL, Nodes, answered};
 use crate::lock::lock;
-use crate::remote::wire::Call;
+use crate::remote::transport::Call;
 use crate::reports::Status;
 use crate::{Clock, Code, Error, ErrorKind};
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::chain::landed;
 use crate::bodies::{Batch, Submission};
-use crate::remote::wire::{Call, Reply};
+use crate::remote::transport::{Call, Reply};
 use crate::reports::{Audit, GameList, Status, TxReport};
 use crate::{Arena, Clock, Code, Error, Paging};
 

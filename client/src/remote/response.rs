@@ -4,7 +4,7 @@ use rps_contract::{Action, Commitment, Event, Terms};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::wire::{Reply, Silence};
+use super::transport::{Reply, Silence};
 use crate::bodies::ErrorBody;
 use crate::{Code, Error, ErrorKind, Problem};
 

@@ -6,8 +6,8 @@ use rps_contract::{Action, Amount, Terms};
 
 use super::Breach;
 use super::chain::landed;
-use super::rival::ROOM;
-use super::weather::Weather;
+use super::failure_plan::Weather;
+use super::opponent::ROOM;
 use super::world::{Process, World};
 use crate::reports::TxReport;
 use crate::timer::Timer;

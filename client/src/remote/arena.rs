@@ -7,7 +7,7 @@ use rps_contract::{Address, GameId, PhaseName, RoomId, SignedTransaction};
 
 use super::nodes::{FIRST_WAIT, Surveyed, answered};
 use super::quorum::Verdict;
-use super::wire::Call;
+use super::transport::Call;
 use super::{GameQuery, RemoteLedger};
 use crate::lock::lock;
 use crate::reports::{AccountReport, GameList, GameReport, GameSummary, RoomReport, TxReport};
