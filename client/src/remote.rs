@@ -1,11 +1,28 @@
 //! A ledger behind one node or several. Keys stay in this process.
+//!
+//! This file defines [`RemoteLedger`] and maps each [`Ledger`] method to a route. The files below
+//! are listed from the highest layer to the lowest:
+//!
+//! - `arena` gives a player its games, and `audit` checks a node against its log and signatures.
+//! - `send` chooses nonces and signs, and `broadcast` delivers what is signed.
+//! - `node_view` collects what each node says about a player.
+//! - `nodes` decides which nodes to ask, with what timeout, and how often.
+//! - `quorum` picks among answers that differ, and `quorum_waits` limits the wait for a quorum.
+//! - `response` turns a response into a value or an error, which `lenient_json` parses.
+//! - `transport` is the interface that carries requests. `http` implements it, for an `address`
+//!   and with the proxy and certificates that the `environment` names.
 
 mod address;
 mod arena;
 mod audit;
+mod broadcast;
+mod environment;
 mod http;
+mod lenient_json;
+mod node_view;
 mod nodes;
 mod quorum;
+mod quorum_waits;
 mod response;
 mod send;
 pub(crate) mod transport;
@@ -16,6 +33,8 @@ use std::sync::{Arc, Mutex};
 use rps_contract::{Action, Address, Amount, GameId, Hash, RoomId, SignedTransaction};
 use rps_simulator::Key;
 use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::bodies::{Advance, DryRunRequest, FaucetRequest};
 use crate::random::random_bytes;
@@ -25,22 +44,24 @@ use crate::reports::{
 };
 use crate::timer::{self, Timer};
 use crate::{Code, Error, GameFilter, Ledger, Paging};
-use http::Http;
-use nodes::Nodes;
-use quorum::Doubts;
+use address::NodeAddress;
+use http::HttpTransport;
+use nodes::{INITIAL_TIMEOUT, NodeSet};
+use quorum_waits::QuorumWaits;
 pub use send::takes_effect_once;
-use transport::{Call, Wire};
+use transport::{NodeRequest, Transport};
 
-/// As many as a network has validators.
+/// The same as the limit on a network's validators.
 const MAX_NODES: usize = 16;
 
 /// A client of the HTTP routes of one node, or of several nodes of one chain.
 ///
 /// With several, it reads from the first that is up to date, and sends each transaction to all.
-/// A player's games are read from all, and believed as far as two, and more than a third, agree.
+/// A player's games are read from all, and believed if at least two nodes, and more than a third,
+/// agree.
 pub struct RemoteLedger {
-    nodes: Nodes,
-    doubts: Mutex<Doubts>,
+    nodes: NodeSet,
+    quorum_waits: Mutex<QuorumWaits>,
     on_receipt: Box<dyn Fn(&TxReport) + Send + Sync>,
 }
 
@@ -52,7 +73,7 @@ impl RemoteLedger {
 
     /// A client of up to 16 nodes of one chain. One that is named twice counts once.
     pub fn of_nodes(urls: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        let mut addresses: Vec<address::NodeAddress> = Vec::new();
+        let mut addresses: Vec<NodeAddress> = Vec::new();
         for url in urls {
             let address = url.as_ref().parse()?;
             if !addresses.contains(&address) {
@@ -62,60 +83,63 @@ impl RemoteLedger {
         if !(1..=MAX_NODES).contains(&addresses.len()) {
             return Err(Error::new(Code::BadUrl, "name 1 to 16 nodes, like http://127.0.0.1:7070"));
         }
-        Ok(Self::over(Arc::new(Http::new(addresses)?), timer::real()))
+        let transport = HttpTransport::new(addresses)?;
+        Ok(Self::with_transport(Arc::new(transport), timer::real()))
     }
 
-    pub(crate) fn over(wire: Arc<dyn Wire>, timer: Arc<dyn Timer>) -> Self {
+    pub(crate) fn with_transport(transport: Arc<dyn Transport>, timer: Arc<dyn Timer>) -> Self {
         Self {
-            nodes: Nodes::new(wire, timer),
-            doubts: Mutex::default(),
+            nodes: NodeSet::new(transport, timer),
+            quorum_waits: Mutex::default(),
             on_receipt: Box::new(|_| ()),
         }
     }
 
-    /// Calls `notice` with the cause whenever a transaction first has to be sent again.
+    /// Calls `callback` with the cause whenever a transaction first has to be sent again.
     #[must_use]
-    pub fn on_retry(mut self, notice: impl Fn(&Error) + Send + Sync + 'static) -> Self {
-        self.nodes.on_retry = Box::new(notice);
+    pub fn on_retry(mut self, callback: impl Fn(&Error) + Send + Sync + 'static) -> Self {
+        self.nodes.on_retry = Box::new(callback);
         self
     }
 
-    /// Calls `notice` with the cause whenever one of several nodes turns to another chain, and is
-    /// left out.
+    /// Calls `callback` with the cause whenever one of several nodes starts to serve another chain,
+    /// and is left out.
     #[must_use]
-    pub fn on_drop(mut self, notice: impl Fn(&Error) + Send + Sync + 'static) -> Self {
-        self.nodes.on_drop = Box::new(notice);
+    pub fn on_drop(mut self, callback: impl Fn(&Error) + Send + Sync + 'static) -> Self {
+        self.nodes.on_exclude = Box::new(callback);
         self
     }
 
-    /// Calls `notice` with each receipt that a send gets.
+    /// Calls `callback` with each receipt that a send gets.
     #[must_use]
-    pub fn on_receipt(self, notice: impl Fn(&TxReport) + Send + Sync + 'static) -> Self {
-        Self { on_receipt: Box::new(notice), ..self }
+    pub fn on_receipt(self, callback: impl Fn(&TxReport) + Send + Sync + 'static) -> Self {
+        Self { on_receipt: Box::new(callback), ..self }
     }
 
-    /// The node's log, which the caller must verify.
+    /// Starts to download the node's log. It is verified only as the caller reads its blocks.
     fn replay(&self, options: ReplayOptions) -> Result<Replay<impl Read + use<>>, Error> {
-        Ok(Replay::new(self.nodes.download("/v1/log")?, options)?)
+        let log = self.nodes.download("/v1/log")?;
+        Ok(Replay::new(log, options)?)
     }
 
-    /// Sends to one node until it answers. Another would not know that this is a repeat.
-    fn write<T: serde::de::DeserializeOwned>(&self, call: &Call, check: &str) -> Result<T, Error> {
-        let node = self.nodes.elected(nodes::FIRST_WAIT)?;
-        self.insist(check, |wait| self.nodes.ask_one(node, call, wait))
-    }
-
-    fn get<T: serde::de::DeserializeOwned>(
+    /// Sends a write until it is answered, always to the same node: another would not recognise a
+    /// repeat. `check` tells the user how to find out whether a write in doubt took effect.
+    fn write_to_one_node<T: DeserializeOwned>(
         &self,
-        path: &str,
-        query: impl serde::Serialize,
+        request: &NodeRequest,
+        check: &str,
     ) -> Result<T, Error> {
-        self.nodes.read(&Call::get(path, query))
+        let node = self.nodes.preferred_node(INITIAL_TIMEOUT)?;
+        self.nodes.retry_write(check, |timeout| self.nodes.request_one(node, request, timeout))
+    }
+
+    fn get<T: DeserializeOwned>(&self, path: &str, query: impl Serialize) -> Result<T, Error> {
+        self.nodes.read(&NodeRequest::get(path, query))
     }
 }
 
-/// The query of a list of games.
-#[derive(serde::Serialize)]
+/// The query string of `/v1/games`.
+#[derive(Serialize)]
 struct GameQuery {
     #[serde(flatten)]
     filter: GameFilter,
@@ -190,13 +214,13 @@ impl Ledger for RemoteLedger {
 
     fn dry_run(&self, sender: Address, action: &Action) -> Result<DryRun, Error> {
         action.check_form()?;
-        self.nodes
-            .read(&Call::post("/v1/dry-run", &DryRunRequest { sender, action: action.clone() }))
+        let body = DryRunRequest { sender, action: action.clone() };
+        self.nodes.read(&NodeRequest::post("/v1/dry-run", &body))
     }
 
     fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
         action.check_form()?;
-        self.send_once(key, &action)
+        self.send_at_most_once(key, &action)
     }
 
     fn submit(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {
@@ -204,20 +228,22 @@ impl Ledger for RemoteLedger {
     }
 
     fn fund(&self, to: Address, amount: Amount) -> Result<TxReport, Error> {
-        // A node that is not there is reported at once, while nothing can be in doubt.
+        // Reading first reports an unreachable node at once, while nothing can be in doubt.
         self.status()?;
-        let request = FaucetRequest {
+        let body = FaucetRequest {
             address: to,
             amount: Some(amount),
             request_id: Some(Hash(random_bytes()?)),
         };
-        self.write(&Call::post("/v1/faucet", &request), "check the balance")
-            .inspect(&self.on_receipt)
+        let request = NodeRequest::post("/v1/faucet", &body);
+        let receipt = self.write_to_one_node(&request, "check the balance")?;
+        (self.on_receipt)(&receipt);
+        Ok(receipt)
     }
 
     fn advance_time(&self, by_ms: u64) -> Result<Status, Error> {
-        let advance = Advance { to_ms: self.status()?.time_ms.saturating_add(by_ms) };
-        self.write(&Call::post("/v1/time", &advance), "run `rps status`")
+        let body = Advance { to_ms: self.status()?.time_ms.saturating_add(by_ms) };
+        self.write_to_one_node(&NodeRequest::post("/v1/time", &body), "run `rps status`")
     }
 
     fn export(&self, out: &mut dyn Write, format: Format) -> Result<Audit, Error> {

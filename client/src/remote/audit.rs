@@ -1,31 +1,25 @@
-//! Holding a node to its log, and to its signature.
+//! Checking a node's claims: its status against its log, and its signatures on blocks.
 
-use rps_contract::{Amount, RefusalCode};
+use rps_contract::{Amount, RefusalCode, Write};
 use rps_simulator::SealedBlock;
 use rps_simulator::log::ReplayOptions;
 
 use super::RemoteLedger;
-use super::nodes::FIRST_WAIT;
-use super::transport::Call;
+use super::nodes::INITIAL_TIMEOUT;
+use super::transport::NodeRequest;
 use crate::reports::{Audit, SignedHead};
 use crate::{Code, Error, ErrorKind, Ledger};
 
 impl RemoteLedger {
-    /// The first node's signature on the block at `height`, asked for once.
+    /// The first node's signature on the block at `height`, verified. The request is not retried.
     pub fn signed_head(&self, height: u64) -> Result<SignedHead, Error> {
-        let head: SignedHead = self.nodes.ask_one(
-            0,
-            &Call::get(&format!("/v1/blocks/{height}/signature"), ()),
-            FIRST_WAIT,
-        )?;
-        let forged = || {
-            Error::new(
-                RefusalCode::BadSignature,
-                format!("its signature for block {height} is not valid"),
-            )
-            .with_kind(ErrorKind::Failed)
-        };
-        Some(head).filter(|head| head.height == height && head.is_genuine()).ok_or_else(forged)
+        let request = NodeRequest::get(&format!("/v1/blocks/{height}/signature"), ());
+        let head: SignedHead = self.nodes.request_one(0, &request, INITIAL_TIMEOUT)?;
+        if head.height != height || !head.is_genuine() {
+            let message = format!("its signature for block {height} is not valid");
+            return Err(Error::new(RefusalCode::BadSignature, message).with_kind(ErrorKind::Failed));
+        }
+        Ok(head)
     }
 
     /// What messages call the first node: its address, without any part that may be secret.
@@ -33,48 +27,43 @@ impl RemoteLedger {
         self.nodes.name(0)
     }
 
-    /// An audit, in which `each` sees every block that passes.
+    /// Replays the node's log, and checks that its status follows from it. Calls `on_block` with
+    /// every block that passes.
     pub fn audit_each(
         &self,
         options: ReplayOptions,
-        mut each: impl FnMut(&SealedBlock),
+        mut on_block: impl FnMut(&SealedBlock),
     ) -> Result<Audit, Error> {
         let claimed = self.status()?;
         let mut replay = self.replay(options)?;
-        let mut at_claim = (replay.genesis().head(), Amount::ZERO);
+
+        // The log may have grown since the status was read, so these stop at the claimed height.
+        let mut head = replay.genesis().head();
+        let mut escrow = Amount::ZERO;
         let audit = Audit::of(&mut replay, |sealed| {
-            each(sealed);
+            on_block(sealed);
             if sealed.head.height <= claimed.height {
-                at_claim.0 = sealed.head;
-                if let Some(rps_contract::Write::Totals(totals)) = sealed.writes.last() {
-                    at_claim.1 = totals.escrow;
+                head = sealed.head;
+                if let Some(Write::Totals(totals)) = sealed.writes.last() {
+                    escrow = totals.escrow;
                 }
             }
             Ok(())
         })?;
-        let (head, escrow) = at_claim;
-        let replayed = (
-            head.chain_id,
-            head.height,
-            head.hash,
-            head.state_hash,
-            replay.genesis().supply(),
-            escrow,
-        );
-        let told = (
-            claimed.chain_id,
-            claimed.height,
-            claimed.head,
-            claimed.state_hash,
-            claimed.supply,
-            claimed.escrow,
-        );
-        if replayed != told && options.to_height.is_none_or(|height| height >= claimed.height) {
-            let why = format!(
+
+        let matches_claim = head.chain_id == claimed.chain_id
+            && head.height == claimed.height
+            && head.hash == claimed.head
+            && head.state_hash == claimed.state_hash
+            && replay.genesis().supply() == claimed.supply
+            && escrow == claimed.escrow;
+        let stopped_early = options.to_height.is_some_and(|height| height < claimed.height);
+        if !matches_claim && !stopped_early {
+            let message = format!(
                 "the node's status at height {} does not follow from the log that it serves",
                 claimed.height
             );
-            return Err(Error::new(Code::StateMismatch, why));
+            return Err(Error::new(Code::StateMismatch, message));
         }
         audit.reaching(options.to_height)
     }

@@ -1,168 +1,242 @@
-//! The real wire.
+//! The transport that reaches real nodes, over HTTP or HTTPS.
 
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustls::CertificateError;
 use ureq::http::{Response, header};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, RequestBuilder};
 
-use super::address::{NodeAddress, authorities, authority_variable};
-use super::transport::{Call, Download, GRACE, Reply, Silence, Wire};
+use super::address::NodeAddress;
+use super::environment::{ProxySetting, certificate_variable, proxy_for, root_certificates};
+use super::transport::{
+    AddressedRequest, Download, GRACE_PERIOD, NoResponse, NodeRequest, NodeResponse, Transport,
+    TransportResult,
+};
 use crate::Error;
 
 /// A full block of 10,000 transactions, with their events, is a fraction of this.
-const MAX_REPLY_BYTES: u64 = 64 << 20;
-/// For a reply that comes a drop at a time.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
-/// For any more of a download, or of a request, to get through.
+const MAX_RESPONSE_BYTES: u64 = 64 << 20;
+/// Ends a response that keeps arriving, but very slowly.
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(120);
+/// How long a download, or the sending of a request, may make no progress.
 const STALL_TIMEOUT: Duration = Duration::from_secs(40);
 
-pub(super) struct Http(Vec<Arc<Endpoint>>);
+pub(super) struct HttpTransport {
+    endpoints: Vec<Arc<Endpoint>>,
+}
 
+impl HttpTransport {
+    pub(super) fn new(addresses: Vec<NodeAddress>) -> Result<Self, Error> {
+        let tls = if addresses.iter().any(NodeAddress::is_https) {
+            TlsConfig::builder().root_certs(root_certificates()?).build()
+        } else {
+            TlsConfig::default()
+        };
+        let mut endpoints = Vec::new();
+        for address in addresses {
+            endpoints.push(Arc::new(Endpoint::new(address, &tls)?));
+        }
+        Ok(Self { endpoints })
+    }
+}
+
+impl Transport for HttpTransport {
+    fn node_names(&self) -> Vec<String> {
+        self.endpoints.iter().map(|endpoint| endpoint.name.clone()).collect()
+    }
+
+    fn send(&self, node: usize, request: &NodeRequest, timeout: Duration) -> TransportResult {
+        let timeouts = HttpTimeouts { stall: timeout, total: Some(RESPONSE_TIMEOUT) };
+        self.endpoints[node].send(request, timeouts).and_then(read_response)
+    }
+
+    /// Each request has a thread. One that is not waited for ends by itself, within `timeout`.
+    fn send_all(
+        &self,
+        requests: &[AddressedRequest],
+        timeout: Duration,
+        enough: usize,
+    ) -> Vec<TransportResult> {
+        let timeouts = HttpTimeouts { stall: timeout, total: Some(timeout) };
+        let (sender, receiver) = mpsc::channel();
+        for (index, AddressedRequest { node, request }) in requests.iter().cloned().enumerate() {
+            let endpoint = Arc::clone(&self.endpoints[node]);
+            let sender = sender.clone();
+            // If no thread can be started, the request gets no response, like any that fails.
+            let _ = thread::Builder::new().spawn(move || {
+                let result = endpoint.send(&request, timeouts).and_then(read_response);
+                sender.send((index, result))
+            });
+        }
+        drop(sender);
+
+        let mut results = vec![None; requests.len()];
+        let mut answers = 0;
+        let mut deadline = Instant::now() + timeout;
+        loop {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            let Ok((index, result)) = receiver.recv_timeout(time_left) else { break };
+            if result.as_ref().is_ok_and(NodeResponse::counts_as_answer) {
+                answers += 1;
+            }
+            results[index] = Some(result);
+            if answers >= enough {
+                deadline = deadline.min(Instant::now() + GRACE_PERIOD);
+            }
+        }
+        let missing = if answers >= enough { NoResponse::NotAwaited } else { NoResponse::TimedOut };
+        results.into_iter().map(|result| result.unwrap_or(Err(missing.clone()))).collect()
+    }
+
+    fn download(&self, node: usize, path: &str) -> Download {
+        let timeouts = HttpTimeouts { stall: STALL_TIMEOUT, total: None };
+        let response = match self.endpoints[node].send(&NodeRequest::get(path, ()), timeouts) {
+            Ok(response) => response,
+            Err(cause) => return Download::Failed(cause),
+        };
+        if response.status() == 200 {
+            return Download::Started(Box::new(response.into_body().into_reader()));
+        }
+        match read_response(response) {
+            Ok(response) => Download::Rejected(response),
+            Err(cause) => Download::Failed(cause),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct HttpTimeouts {
+    /// For connecting, and for each read.
+    stall: Duration,
+    /// For the whole exchange.
+    total: Option<Duration>,
+}
+
+/// One node, and the pool of connections to it.
 struct Endpoint {
     address: NodeAddress,
+    /// What messages call the node.
     name: String,
     agent: Agent,
 }
 
-impl Http {
-    pub(super) fn new(addresses: Vec<NodeAddress>) -> Result<Self, Error> {
-        let roots = addresses.iter().any(NodeAddress::is_https).then(authorities).transpose()?;
-        let tls =
-            roots.map(|roots| TlsConfig::builder().root_certs(roots).build()).unwrap_or_default();
-        let endpoint = |address: NodeAddress| {
-            let (proxy, origin) = (address.proxy()?, &address.origin);
-            let name = proxy.as_ref().map_or(origin.clone(), |(proxy, variable)| {
-                format!(
-                    "{origin}, through the proxy {}:{} that {variable} names,",
-                    proxy.host(),
-                    proxy.port()
-                )
-            });
-            let config = Agent::config_builder()
-                .http_status_as_error(false)
-                .max_redirects(0)
-                .max_idle_age(Duration::from_secs(5))
-                .timeout_per_write(Some(STALL_TIMEOUT))
-                .tls_config(tls.clone())
-                .proxy(proxy.map(|(proxy, _)| proxy));
-            Ok(Arc::new(Endpoint { address, name, agent: config.build().new_agent() }))
-        };
-        addresses.into_iter().map(endpoint).collect::<Result<_, _>>().map(Self)
-    }
-}
-
 impl Endpoint {
-    /// `wait` is for the connection and for each part of the reply, and `whole` for all of it.
+    fn new(address: NodeAddress, tls: &TlsConfig) -> Result<Self, Error> {
+        let proxy_setting = proxy_for(&address)?;
+        let name = match &proxy_setting {
+            Some(ProxySetting { proxy, variable }) => format!(
+                "{}, through the proxy {}:{} that {variable} names,",
+                address.origin,
+                proxy.host(),
+                proxy.port()
+            ),
+            None => address.origin.clone(),
+        };
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .max_idle_age(Duration::from_secs(5))
+            .timeout_per_write(Some(STALL_TIMEOUT))
+            .tls_config(tls.clone())
+            .proxy(proxy_setting.map(|setting| setting.proxy))
+            .build();
+        Ok(Self { address, name, agent: config.new_agent() })
+    }
+
+    /// Returns as soon as the head of the response has arrived.
     fn send(
         &self,
-        call: &Call,
-        wait: Duration,
-        whole: Option<Duration>,
-    ) -> Result<Response<Body>, Silence> {
-        let url = format!("{}{}", self.address.base, call.path);
-        let sent = match &call.body {
-            None => self.prepare(self.agent.get(url), wait, whole).call(),
+        request: &NodeRequest,
+        timeouts: HttpTimeouts,
+    ) -> Result<Response<Body>, NoResponse> {
+        let url = format!("{}{}", self.address.base_url, request.path);
+        let result = match &request.body {
+            None => self.configure(self.agent.get(url), timeouts).call(),
             Some(body) => self
-                .prepare(self.agent.post(url), wait, whole)
+                .configure(self.agent.post(url), timeouts)
                 .content_type("application/json")
                 .send(body),
         };
-        sent.map_err(silence)
+        result.map_err(to_no_response)
     }
 
-    fn prepare<B>(
+    /// Adds the credentials and the timeouts to a request.
+    fn configure<B>(
         &self,
-        request: RequestBuilder<B>,
-        wait: Duration,
-        whole: Option<Duration>,
+        mut builder: RequestBuilder<B>,
+        timeouts: HttpTimeouts,
     ) -> RequestBuilder<B> {
-        let request = self
-            .address
-            .authorization
-            .iter()
-            .fold(request, |request, value| request.header(header::AUTHORIZATION, value));
-        request
+        if let Some(authorization) = &self.address.authorization {
+            builder = builder.header(header::AUTHORIZATION, authorization);
+        }
+        builder
             .config()
-            .timeout_connect(Some(wait))
-            .timeout_per_read(Some(wait))
-            .timeout_global(whole)
+            .timeout_connect(Some(timeouts.stall))
+            .timeout_per_read(Some(timeouts.stall))
+            .timeout_global(timeouts.total)
             .build()
     }
 }
 
-fn read(mut response: Response<Body>) -> Result<Reply, Silence> {
-    let seconds = response
-        .headers()
-        .get(header::RETRY_AFTER)
-        .and_then(|value| value.to_str().ok()?.parse().ok());
-    let body =
-        response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(silence)?;
-    Ok(Reply {
+fn read_response(mut response: Response<Body>) -> TransportResult {
+    let body_reader = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES);
+    let body = body_reader.read_to_vec().map_err(to_no_response)?;
+    Ok(NodeResponse {
         status: response.status().as_u16(),
-        retry_after: seconds.map(Duration::from_secs),
+        retry_after: retry_after(&response),
         body,
     })
 }
 
-fn silence(error: ureq::Error) -> Silence {
-    match error.to_string() {
-        _ if matches!(error, ureq::Error::Timeout(_)) => Silence::TimedOut,
-        why if why.contains("UnknownIssuer") => {
-            let variable = authority_variable();
-            Silence::Failed(format!("{why}; {variable} can name its authority's certificate"))
-        }
-        why => Silence::Failed(why),
-    }
+/// The `Retry-After` header, if it holds a number of seconds.
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    let value = response.headers().get(header::RETRY_AFTER)?;
+    let seconds = value.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds))
 }
 
-impl Wire for Http {
-    fn names(&self) -> Vec<String> {
-        self.0.iter().map(|endpoint| endpoint.name.clone()).collect()
+fn to_no_response(error: ureq::Error) -> NoResponse {
+    if matches!(error, ureq::Error::Timeout(_)) {
+        return NoResponse::TimedOut;
+    }
+    if is_unknown_issuer(&error) {
+        let variable = certificate_variable();
+        let message = format!("{error}; {variable} can name its authority's certificate");
+        return NoResponse::Failed(message);
+    }
+    NoResponse::Failed(error.to_string())
+}
+
+/// Whether the server's certificate was issued by an authority that is not trusted.
+fn is_unknown_issuer(error: &ureq::Error) -> bool {
+    let tls_error = match error {
+        ureq::Error::Rustls(error) => Some(error),
+        // rustls wraps the failure of a handshake in an I/O error.
+        ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
+        _ => None,
+    };
+    matches!(tls_error, Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+
+    fn failed_handshake(cause: CertificateError) -> ureq::Error {
+        io::Error::new(io::ErrorKind::InvalidData, rustls::Error::from(cause)).into()
     }
 
-    fn call(&self, node: usize, call: &Call, wait: Duration) -> Result<Reply, Silence> {
-        read(self.0[node].send(call, wait, Some(REPLY_TIMEOUT))?)
-    }
-
-    /// A thread that is not waited for ends by itself, within `wait`.
-    fn call_all(
-        &self,
-        calls: &[(usize, Call)],
-        wait: Duration,
-        enough: usize,
-    ) -> Vec<Result<Reply, Silence>> {
-        let (tell, told) = mpsc::channel();
-        for (place, (node, call)) in calls.iter().cloned().enumerate() {
-            let (endpoint, tell) = (Arc::clone(&self.0[node]), tell.clone());
-            // A call with no thread gets no reply, like any other that fails.
-            let _ = thread::Builder::new().spawn(move || {
-                tell.send((place, endpoint.send(&call, wait, Some(wait)).and_then(read)))
-            });
-        }
-        drop(tell);
-        let (mut replies, mut answered, mut until) =
-            (vec![None; calls.len()], 0, Instant::now() + wait);
-        while let Ok((place, reply)) =
-            told.recv_timeout(until.saturating_duration_since(Instant::now()))
-        {
-            answered += usize::from(reply.as_ref().is_ok_and(|reply| reply.status < 500));
-            replies[place] = Some(reply);
-            if answered >= enough {
-                until = until.min(Instant::now() + GRACE);
-            }
-        }
-        let missing = if answered >= enough { Silence::NotAwaited } else { Silence::TimedOut };
-        replies.into_iter().map(|reply| reply.unwrap_or(Err(missing.clone()))).collect()
-    }
-
-    fn download(&self, node: usize, path: &str) -> Download {
-        let response = self.0[node].send(&Call::get(path, ()), STALL_TIMEOUT, None).map_err(Err)?;
-        if response.status() != 200 {
-            return Err(read(response));
-        }
-        Ok(Box::new(response.into_body().into_reader()))
+    #[test]
+    fn an_unknown_issuer_is_recognised_by_its_type_and_not_its_message() {
+        let unwrapped = rustls::Error::from(CertificateError::UnknownIssuer);
+        assert!(is_unknown_issuer(&unwrapped.into()));
+        assert!(is_unknown_issuer(&failed_handshake(CertificateError::UnknownIssuer)));
+        assert!(!is_unknown_issuer(&failed_handshake(CertificateError::Expired)));
+        assert!(!is_unknown_issuer(&io::Error::other("UnknownIssuer").into()));
     }
 }

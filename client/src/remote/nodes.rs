@@ -1,8 +1,12 @@
-//! Asking nodes: which of them, for how long, and how often.
+//! The client's nodes: which of them get a request, and how long they are waited for.
+//!
+//! This file sends requests and keeps what is known about each node. `retry` repeats an attempt that
+//! failed. `survey` reads every node's status, to find those that are on the chain and up to date.
 
+mod retry;
 mod survey;
 
-use std::io::Read;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,81 +14,99 @@ use rps_contract::Hash;
 use serde::de::DeserializeOwned;
 
 use super::quorum::Quorum;
-use super::response::{failure, understand};
-use super::transport::{Call, Reply, Silence, Unbroken, Wire};
+use super::response::{self, DownloadReader};
+use super::transport::{
+    AddressedRequest, NoResponse, NodeRequest, NodeResponse, Transport, TransportResult,
+};
 use crate::lock::lock;
 use crate::reports::Status;
 use crate::timer::Timer;
 use crate::{Code, Error};
-pub(super) use survey::Surveyed;
+pub(super) use survey::SurveyedNode;
 
-/// How long to keep sending something whose result is unknown, or to wait as a node tells us to.
-const WRITE_PATIENCE: Duration = Duration::from_secs(120);
-/// A read has changed nothing, so it gives up soon.
-const READ_PATIENCE: Duration = Duration::from_secs(2);
-/// A connection can die without a word, and a timeout can be as short as 10 s, so an attempt waits
-/// only this long for an answer. Each one that runs out doubles it, for nodes that are just slow.
-pub(super) const FIRST_WAIT: Duration = Duration::from_secs(3);
-const LONGEST_WAIT: Duration = Duration::from_secs(40);
-/// The same for a read from several nodes, where one that hangs must not hold up the rest.
-const FIRST_WAIT_FOR_SEVERAL: Duration = Duration::from_millis(1_500);
-/// For so long after it has timed out, a node is asked but not waited for.
-const SUSPICION: Duration = Duration::from_secs(5);
-/// A node that is ahead of the rest, or says so, ends every wait for a block at once.
-const LEAST_POLL: Duration = Duration::from_millis(250);
+/// A connection can die silently, and a game's timeout can be as short as 10 s, so a first attempt
+/// waits only this long. Each attempt that times out doubles it, for nodes that are merely slow.
+pub(super) const INITIAL_TIMEOUT: Duration = Duration::from_secs(3);
+/// The same for a player's read from several nodes, where one that hangs must not delay the rest.
+const INITIAL_TIMEOUT_FOR_SEVERAL: Duration = Duration::from_millis(1_500);
+const MAX_TIMEOUT: Duration = Duration::from_secs(40);
+/// How long to keep sending something whose result is unknown, or to obey a `Retry-After`.
+const LONG_RETRY_PERIOD: Duration = Duration::from_secs(120);
+/// For this long after it has timed out, a node still gets requests but is not waited for.
+const UNRESPONSIVE_PERIOD: Duration = Duration::from_secs(5);
+/// Prevents a busy loop: a node that is ahead, or says so, ends every wait for a block at once.
+const MIN_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-type Notice = Box<dyn Fn(&Error) + Send + Sync>;
-pub(super) type Answers<T> = Vec<(usize, Result<T, Error>)>;
+type ErrorCallback = Box<dyn Fn(&Error) + Send + Sync>;
 
-pub(super) struct Nodes {
-    wire: Arc<dyn Wire>,
+/// Each node's result, by its index.
+type ResultsByNode<T> = BTreeMap<usize, Result<T, Error>>;
+
+/// The nodes that the user named. Each is identified by its index, in the order of naming.
+pub(super) struct NodeSet {
+    transport: Arc<dyn Transport>,
     pub(super) timer: Arc<dyn Timer>,
     names: Vec<String>,
     pub(super) quorum: Quorum,
-    state: Mutex<State>,
-    pub(super) on_retry: Notice,
-    pub(super) on_drop: Notice,
+    state: Mutex<NodeSetState>,
+    pub(super) on_retry: ErrorCallback,
+    pub(super) on_exclude: ErrorCallback,
 }
 
+/// What has been learnt about the nodes. Each `Duration` is a reading of the timer.
 #[derive(Default)]
-struct State {
-    health: Vec<Health>,
-    /// The chain that several nodes were found to be on.
+struct NodeSetState {
+    health: Vec<NodeHealth>,
+    /// The chain that the nodes were found to be on.
     chain_id: Option<Hash>,
-    /// The node that single reads go to, until it fails or falls behind.
-    elected: Option<usize>,
+    /// The node that ordinary reads go to, until it fails or falls behind.
+    preferred_node: Option<usize>,
+    /// Whether any response so far has come from an rps node.
     has_answered: bool,
     /// How many surveys in a row every node has been too slow for.
     slow_surveys: u32,
     /// The height of a receipt, which the next survey waits for the other nodes to reach.
     awaited_height: Option<u64>,
-    /// The height that was last waited on, and from when.
-    last_wait: Option<(u64, Duration)>,
+    last_poll: Option<BlockPoll>,
     /// When a node or its proxy said to try again.
     retry_at: Duration,
 }
 
 #[derive(Clone, Default)]
-struct Health {
-    suspect_until: Duration,
-    /// Its ledger's time, and when that was first seen.
-    time_seen: Option<(u64, Duration)>,
-    is_dropped: bool,
+struct NodeHealth {
+    /// Until this time, the node is not waited for.
+    unresponsive_until: Duration,
+    clock: Option<ClockReading>,
+    /// Whether it was last seen on another chain.
+    is_excluded: bool,
 }
 
-impl Nodes {
-    pub(super) fn new(wire: Arc<dyn Wire>, timer: Arc<dyn Timer>) -> Self {
-        let names = wire.names();
-        let state = State { health: vec![Health::default(); names.len()], ..State::default() };
-        let (quorum, state) = (Quorum::of(names.len()), Mutex::new(state));
+/// The ledger time that a node last reported.
+#[derive(Clone, Copy)]
+struct ClockReading {
+    time_ms: u64,
+    first_seen_at: Duration,
+}
+
+/// A wait for a block above `height`.
+#[derive(Clone, Copy)]
+struct BlockPoll {
+    height: u64,
+    started_at: Duration,
+}
+
+impl NodeSet {
+    pub(super) fn new(transport: Arc<dyn Transport>, timer: Arc<dyn Timer>) -> Self {
+        let names = transport.node_names();
+        let health = vec![NodeHealth::default(); names.len()];
         Self {
-            wire,
+            transport,
             timer,
+            quorum: Quorum::for_nodes(names.len()),
             names,
-            quorum,
-            state,
+            state: Mutex::new(NodeSetState { health, ..NodeSetState::default() }),
             on_retry: Box::new(|_| ()),
-            on_drop: Box::new(|_| ()),
+            on_exclude: Box::new(|_| ()),
         }
     }
 
@@ -96,211 +118,224 @@ impl Nodes {
         self.names.len() == 1
     }
 
-    /// Whether the nodes have yet to be found on one chain.
-    pub(super) fn is_unmet(&self) -> bool {
-        lock(&self.state).chain_id.is_none()
+    /// Whether a survey has found the nodes to be on one chain.
+    pub(super) fn is_chain_known(&self) -> bool {
+        lock(&self.state).chain_id.is_some()
     }
 
-    /// The same call for each node that is not known to be on another chain.
-    pub(super) fn for_all(&self, call: &Call) -> Vec<(usize, Call)> {
+    /// The nodes that are not known to be on another chain.
+    fn included_nodes(&self) -> Vec<usize> {
         let state = lock(&self.state);
-        (0..self.names.len())
-            .filter(|&node| !state.health[node].is_dropped)
-            .map(|node| (node, call.clone()))
-            .collect()
+        (0..self.names.len()).filter(|&node| !state.health[node].is_excluded).collect()
     }
 
-    /// Makes each call once, all at the same time, and waits for enough to outvote any liars.
-    pub(super) fn ask<T: DeserializeOwned>(
-        &self,
-        calls: &[(usize, Call)],
-        wait: Duration,
-    ) -> Answers<T> {
-        self.ask_until(calls, wait, self.worth_awaiting(calls).max(1))
+    fn address_to_all(&self, request: &NodeRequest) -> Vec<AddressedRequest> {
+        self.included_nodes().into_iter().map(|node| request.to_node(node)).collect()
     }
 
-    fn worth_awaiting(&self, calls: &[(usize, Call)]) -> usize {
-        let (now, state) = (self.timer.now(), lock(&self.state));
-        let trusty = calls.iter().filter(|(node, _)| state.health[*node].suspect_until <= now);
-        trusty.count().min(self.quorum.outvoting())
-    }
-
-    fn ask_until<T: DeserializeOwned>(
-        &self,
-        calls: &[(usize, Call)],
-        wait: Duration,
-        enough: usize,
-    ) -> Answers<T> {
-        let replies = if self.is_single() {
-            calls.iter().map(|(node, call)| self.wire.call(*node, call, wait)).collect()
-        } else {
-            self.wire.call_all(calls, wait, enough)
-        };
-        calls
-            .iter()
-            .zip(replies)
-            .map(|(&(node, _), reply)| (node, self.hear(node, reply)))
-            .collect()
-    }
-
-    fn hear<T: DeserializeOwned>(
+    /// Sends a request to one node, once.
+    pub(super) fn request_one<T: DeserializeOwned>(
         &self,
         node: usize,
-        reply: Result<Reply, Silence>,
+        request: &NodeRequest,
+        timeout: Duration,
     ) -> Result<T, Error> {
-        let (now, mut state) = (self.timer.now(), lock(&self.state));
-        match &reply {
-            Ok(Reply { retry_after: Some(pause), .. }) if self.is_single() => {
-                state.retry_at = now + (*pause).min(WRITE_PATIENCE)
-            }
-            Ok(_) => state.health[node].suspect_until = Duration::ZERO,
-            Err(Silence::TimedOut) => state.health[node].suspect_until = now + SUSPICION,
-            _ => {}
+        self.handle_result(node, self.transport.send(node, request, timeout))
+    }
+
+    /// Like [`Self::request_each`], with the same request for every node that is not excluded.
+    pub(super) fn request_all<T: DeserializeOwned>(
+        &self,
+        request: &NodeRequest,
+        timeout: Duration,
+    ) -> ResultsByNode<T> {
+        self.request_each(&self.address_to_all(request), timeout)
+    }
+
+    /// Sends each request once, all at the same time, and waits for enough answers to outvote any
+    /// liars. There must be at most one request for each node.
+    pub(super) fn request_each<T: DeserializeOwned>(
+        &self,
+        requests: &[AddressedRequest],
+        timeout: Duration,
+    ) -> ResultsByNode<T> {
+        let enough = self.answers_to_wait_for(requests).max(1);
+        self.request_until_enough(requests, timeout, enough)
+    }
+
+    fn answers_to_wait_for(&self, requests: &[AddressedRequest]) -> usize {
+        let now = self.timer.now();
+        let state = lock(&self.state);
+        let responsive =
+            requests.iter().filter(|request| state.health[request.node].unresponsive_until <= now);
+        responsive.count().min(self.quorum.answers_to_outvote_liars())
+    }
+
+    fn request_until_enough<T: DeserializeOwned>(
+        &self,
+        requests: &[AddressedRequest],
+        timeout: Duration,
+        enough: usize,
+    ) -> ResultsByNode<T> {
+        let results = if self.is_single() {
+            requests.iter().map(|to| self.transport.send(to.node, &to.request, timeout)).collect()
+        } else {
+            self.transport.send_all(requests, timeout, enough)
+        };
+        let mut by_node = BTreeMap::new();
+        for (request, result) in requests.iter().zip(results) {
+            by_node.insert(request.node, self.handle_result(request.node, result));
         }
-        drop(state);
-        let answer = understand(&self.names[node], reply);
-        let is_node = answer
-            .as_ref()
-            .err()
-            .is_none_or(|why| !matches!(why.typed_code(), Code::Network | Code::NotANode));
-        lock(&self.state).has_answered |= is_node;
-        answer
+        by_node
     }
 
-    /// How long a read for a player may take: little, unless that has proved too little.
-    pub(super) fn brief_wait(&self) -> Duration {
-        let first = if self.is_single() { FIRST_WAIT } else { FIRST_WAIT_FOR_SEVERAL };
-        (first * 2u32.pow(lock(&self.state).slow_surveys.saturating_sub(1).min(5)))
-            .min(LONGEST_WAIT)
+    /// Records what a result says about its node, and decodes it.
+    fn handle_result<T: DeserializeOwned>(
+        &self,
+        node: usize,
+        result: TransportResult,
+    ) -> Result<T, Error> {
+        self.record_responsiveness(node, &result);
+        let decoded = response::decode(&self.names[node], result);
+        let is_from_a_node = match &decoded {
+            Ok(_) => true,
+            Err(error) => !matches!(error.typed_code(), Code::Network | Code::NotANode),
+        };
+        if is_from_a_node {
+            lock(&self.state).has_answered = true;
+        }
+        decoded
     }
 
-    /// What is left of the pause that a node has asked for.
-    pub(super) fn pause_asked_for(&self) -> Duration {
+    fn record_responsiveness(&self, node: usize, result: &TransportResult) {
+        let now = self.timer.now();
+        let mut state = lock(&self.state);
+        match result {
+            Ok(NodeResponse { retry_after: Some(pause), .. }) if self.is_single() => {
+                state.retry_at = now + (*pause).min(LONG_RETRY_PERIOD);
+            }
+            Ok(_) => state.health[node].unresponsive_until = Duration::ZERO,
+            Err(NoResponse::TimedOut) => {
+                state.health[node].unresponsive_until = now + UNRESPONSIVE_PERIOD;
+            }
+            Err(NoResponse::NotAwaited | NoResponse::Failed(_)) => {}
+        }
+    }
+
+    /// The timeout of a player's read. It is short, but doubles with each slow survey in a row after
+    /// the first.
+    pub(super) fn player_timeout(&self) -> Duration {
+        let initial = if self.is_single() { INITIAL_TIMEOUT } else { INITIAL_TIMEOUT_FOR_SEVERAL };
+        let doublings = lock(&self.state).slow_surveys.saturating_sub(1).min(5);
+        (initial * 2u32.pow(doublings)).min(MAX_TIMEOUT)
+    }
+
+    /// What is left of the pause that a `Retry-After` header asked for.
+    pub(super) fn requested_pause(&self) -> Duration {
         lock(&self.state).retry_at.saturating_sub(self.timer.now())
     }
 
-    pub(super) fn await_height_next(&self, height: u64) {
-        lock(&self.state).awaited_height = Some(height).filter(|_| !self.is_single());
-    }
-
+    /// The preferred node's status, from a new survey.
     pub(super) fn status(&self) -> Result<Status, Error> {
-        let surveyed = self.persist(false, |wait| self.survey(wait))?;
-        let elected = lock(&self.state).elected;
+        let surveyed = self.retry_read(|timeout| self.survey(timeout))?;
+        let preferred = lock(&self.state).preferred_node;
         surveyed
             .into_iter()
-            .find(|node| Some(node.node) == elected)
+            .find(|node| Some(node.index) == preferred)
             .map(|node| node.status)
             .ok_or_else(Error::busy)
     }
 
     pub(super) fn status_after(&self, height: u64) -> Result<Status, Error> {
         if self.is_single() {
-            return self.read(&Call::get("/v1/status", [("after", height)]));
+            return self.read(&status_request(Some(height)));
         }
-        // If no node answers this, the status says why.
+        // If no node answers this, reading the status reports the cause.
         let _ = self.await_block(height);
         self.status()
     }
 
     /// Returns as soon as any node has a block above `height`, or after a second.
     pub(super) fn await_block(&self, height: u64) -> Result<(), Error> {
-        let last_wait = lock(&self.state).last_wait.filter(|&(last, _)| last == height);
-        if let Some((_, since)) = last_wait {
-            self.timer.sleep(LEAST_POLL.saturating_sub(self.timer.since(since)));
+        let last_poll = lock(&self.state).last_poll;
+        if let Some(poll) = last_poll
+            && poll.height == height
+        {
+            self.timer.sleep(MIN_POLL_INTERVAL.saturating_sub(self.timer.since(poll.started_at)));
         }
-        lock(&self.state).last_wait = Some((height, self.timer.now()));
-        let calls = self.for_all(&Call::get("/v1/status", [("after", height)]));
-        answered::<Status>(self.ask_until(&calls, self.brief_wait(), 1)).map(drop)
+        lock(&self.state).last_poll = Some(BlockPoll { height, started_at: self.timer.now() });
+        let requests = self.address_to_all(&status_request(Some(height)));
+        successes::<Status>(self.request_until_enough(&requests, self.player_timeout(), 1))?;
+        Ok(())
     }
 
-    pub(super) fn elected(&self, wait: Duration) -> Result<usize, Error> {
-        if !self.is_single() && lock(&self.state).elected.is_none() {
-            self.survey(wait)?;
+    /// The node for ordinary reads. If there are several and none is chosen yet, runs a survey.
+    pub(super) fn preferred_node(&self, timeout: Duration) -> Result<usize, Error> {
+        if !self.is_single() && lock(&self.state).preferred_node.is_none() {
+            self.survey(timeout)?;
         }
-        Ok(lock(&self.state).elected.unwrap_or(0))
+        Ok(lock(&self.state).preferred_node.unwrap_or(0))
     }
 
-    /// Asks the elected node, and if that fails the others in turn.
-    pub(super) fn read<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
-        self.persist(false, |wait| {
-            let elected = self.elected(wait)?;
-            let mut answer = self.ask_one(elected, call, wait);
-            for (node, call) in self.for_all(call).into_iter().filter(|(node, _)| *node != elected)
-            {
-                if answer.as_ref().is_err_and(Error::is_unavailable) {
-                    answer = self.ask_one(node, &call, wait);
-                    lock(&self.state).elected = Some(node);
-                }
+    /// Reads from one node, with retries.
+    pub(super) fn read<T: DeserializeOwned>(&self, request: &NodeRequest) -> Result<T, Error> {
+        self.retry_read(|timeout| self.read_with_failover(request, timeout))
+    }
+
+    /// Tries the preferred node and, while nodes are unavailable, the others in turn. The last that
+    /// was tried becomes the preferred one.
+    fn read_with_failover<T: DeserializeOwned>(
+        &self,
+        request: &NodeRequest,
+        timeout: Duration,
+    ) -> Result<T, Error> {
+        let preferred = self.preferred_node(timeout)?;
+        let mut result = self.request_one(preferred, request, timeout);
+        for node in self.included_nodes() {
+            if node != preferred && result.as_ref().is_err_and(Error::is_unavailable) {
+                result = self.request_one(node, request, timeout);
+                lock(&self.state).preferred_node = Some(node);
             }
-            answer
+        }
+        result
+    }
+
+    /// Starts a download from the preferred node, with retries.
+    pub(super) fn download(&self, path: &str) -> Result<DownloadReader, Error> {
+        self.retry_read(|timeout| {
+            let node = self.preferred_node(timeout)?;
+            response::open_download(&self.names[node], self.transport.download(node, path))
         })
-    }
-
-    pub(super) fn ask_one<T: DeserializeOwned>(
-        &self,
-        node: usize,
-        call: &Call,
-        wait: Duration,
-    ) -> Result<T, Error> {
-        self.hear(node, self.wire.call(node, call, wait))
-    }
-
-    pub(super) fn download(&self, path: &str) -> Result<impl Read + use<>, Error> {
-        let open = |wait| {
-            let node = self.elected(wait)?;
-            self.wire.download(node, path).map_err(|reply| failure(&self.names[node], reply))
-        };
-        self.persist(false, open).map(Unbroken)
-    }
-
-    /// Repeats `attempt` while its failure might pass. One that merely ran out of time is repeated
-    /// once whatever the patience, and without a notice.
-    pub(super) fn persist<T>(
-        &self,
-        is_write: bool,
-        attempt: impl Fn(Duration) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        // A node that has never answered is more likely mistyped than restarting.
-        let patience =
-            if is_write && lock(&self.state).has_answered { WRITE_PATIENCE } else { READ_PATIENCE };
-        let (start, mut must_tell) = (self.timer.now(), is_write);
-        let (mut wait, mut pause) = (FIRST_WAIT, Duration::from_millis(50));
-        loop {
-            let began = self.timer.now();
-            let failure = match attempt(wait) {
-                Err(failure) if failure.is_transient() => failure,
-                result => return result,
-            };
-            let timed_out = self.timer.since(began) >= wait;
-            let patience =
-                if failure.typed_code() == Code::RateLimited { WRITE_PATIENCE } else { patience };
-            if !(timed_out && wait == FIRST_WAIT) {
-                if self.timer.since(start) + self.pause_asked_for() >= patience {
-                    return Err(failure);
-                }
-                if std::mem::take(&mut must_tell) {
-                    (self.on_retry)(&failure);
-                }
-            }
-            wait = if timed_out { (wait * 2).min(LONGEST_WAIT) } else { wait };
-            self.timer.sleep(pause.max(self.pause_asked_for()));
-            pause = (pause * 2).min(Duration::from_secs(1));
-        }
     }
 }
 
-/// The nodes that answered, or if none did, why the first did not.
-pub(super) fn answered<T>(answers: Answers<T>) -> Result<Vec<(usize, T)>, Error> {
-    let (asked, mut failure) = (answers.len(), None);
-    let values = answers.into_iter().filter_map(|(node, answer)| {
-        answer.map_err(|why| _ = failure.get_or_insert(why)).ok().map(|value| (node, value))
-    });
-    let values: Vec<_> = values.collect();
-    match failure.unwrap_or_else(Error::busy) {
-        _ if !values.is_empty() => Ok(values),
-        why if why.is_unavailable() && asked > 1 => {
-            Err(why.reworded(|why| format!("all {asked} nodes failed; the first: {why}")))
+/// With `after`, the node holds the request until it has a higher block, for up to a second.
+fn status_request(after: Option<u64>) -> NodeRequest {
+    NodeRequest::get("/v1/status", [("after", after)])
+}
+
+/// The values of the nodes that succeeded, by index. If none did, the first node's error.
+pub(super) fn successes<T>(results: ResultsByNode<T>) -> Result<BTreeMap<usize, T>, Error> {
+    let node_count = results.len();
+    let mut values = BTreeMap::new();
+    let mut first_error = None;
+    for (node, result) in results {
+        match result {
+            Ok(value) => {
+                values.insert(node, value);
+            }
+            Err(error) => {
+                first_error.get_or_insert(error);
+            }
         }
-        why => Err(why),
     }
+    if !values.is_empty() {
+        return Ok(values);
+    }
+    let error = first_error.unwrap_or_else(Error::busy);
+    if error.is_unavailable() && node_count > 1 {
+        let reword = |cause: &str| format!("all {node_count} nodes failed; the first: {cause}");
+        return Err(error.reworded(reword));
+    }
+    Err(error)
 }

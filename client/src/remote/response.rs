@@ -1,59 +1,84 @@
-//! Making sense of a reply. A later node may add fields, events and actions, which are left out.
+//! Turning a node's response, or the lack of one, into a value or an [`Error`].
 
-use rps_contract::{Action, Commitment, Event, Terms};
+use std::io::{self, Read};
+
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::transport::{Reply, Silence};
+use super::lenient_json;
+use super::transport::{Download, NoResponse, NodeResponse, TransportResult};
 use crate::bodies::ErrorBody;
 use crate::{Code, Error, ErrorKind, Problem};
 
-/// Dropping a field costs a pass over its object.
-const MAX_UNKNOWN_FIELDS: usize = 64;
-
-/// What the node called `name` said, as a value or an error.
-pub(super) fn understand<T: DeserializeOwned>(
-    name: &str,
-    reply: Result<Reply, Silence>,
+/// The value that the node sent, or else an error.
+pub(super) fn decode<T: DeserializeOwned>(
+    node_name: &str,
+    result: TransportResult,
 ) -> Result<T, Error> {
-    match reply {
-        Ok(Reply { status: 200, body, .. }) => parse(&body).ok_or_else(|| not_a_node(name, 200)),
-        other => Err(failure(name, other)),
+    let response = result.map_err(|cause| no_response_error(node_name, &cause))?;
+    if response.status != 200 {
+        return Err(response_error(node_name, &response));
+    }
+    lenient_json::parse(&response.body).ok_or_else(|| not_a_node_error(node_name, response.status))
+}
+
+/// The body that the node is sending, or else an error.
+pub(super) fn open_download(node_name: &str, download: Download) -> Result<DownloadReader, Error> {
+    match download {
+        Download::Started(body) => Ok(DownloadReader(body)),
+        Download::Rejected(response) => Err(response_error(node_name, &response)),
+        Download::Failed(cause) => Err(no_response_error(node_name, &cause)),
     }
 }
 
-pub(super) fn failure(name: &str, reply: Result<Reply, Silence>) -> Error {
-    let unreachable = |cause: &str| {
-        let why = format!(
-            "no answer from the node at {name} ({cause}): check --node, and that `rps node` is running"
-        );
-        Error::new(Code::Network, why)
-    };
-    let Reply { status, body, .. } = match reply {
-        Ok(reply) => reply,
-        Err(Silence::Failed(cause)) => return unreachable(&cause),
-        Err(Silence::TimedOut | Silence::NotAwaited) => return unreachable("it took too long"),
-    };
-    match (status, parse::<ErrorBody>(&body).map(|body| body.error)) {
-        (_, Some(problem)) => {
-            let kind = kind_of(status, Code::from_name(&problem.code));
-            Error::from_problem(problem, kind)
-        }
-        // The rest are a proxy's, in words of its own.
-        (429, None) => {
-            Error::new(Code::RateLimited, format!("{name} takes no more requests for now (429)"))
-        }
-        (408 | 502..=504, None) => unreachable(&format!("status {status}")),
-        (401 | 403, None) => Error::new(
-            Code::NotANode,
-            format!("{name} refuses this client ({status}): check the user and password in --node"),
-        ),
-        (_, None) => not_a_node(name, status),
+/// Reports a failed read as a network error, so that it is not mistaken for a truncated log.
+pub(super) struct DownloadReader(Box<dyn Read>);
+
+impl Read for DownloadReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| {
+            let message = format!(
+                "the download from the node broke off ({error}): check the network, and try again"
+            );
+            io::Error::other(Error::new(Code::Network, message))
+        })
     }
 }
 
-/// Goes by the status, since a later node may have codes that this release does not know.
-fn kind_of(status: u16, code: Code) -> ErrorKind {
+/// The failure of one transaction in a batch, which has no HTTP status to give its kind.
+pub(super) fn batch_item_error(problem: Problem) -> Error {
+    let kind = match Code::from_name(&problem.code) {
+        Code::Refusal(_) => ErrorKind::Refused,
+        _ => ErrorKind::Unavailable,
+    };
+    Error::from_problem(problem, kind)
+}
+
+/// The error for a response whose status is not 200.
+fn response_error(node_name: &str, response: &NodeResponse) -> Error {
+    let status = response.status;
+    if let Some(ErrorBody { error: problem }) = lenient_json::parse(&response.body) {
+        let kind = error_kind(status, Code::from_name(&problem.code));
+        return Error::from_problem(problem, kind);
+    }
+    // Any other body is a proxy's, so only the status can be understood.
+    match status {
+        429 => {
+            let message = format!("{node_name} takes no more requests for now (429)");
+            Error::new(Code::RateLimited, message)
+        }
+        408 | 502..=504 => network_error(node_name, &format!("status {status}")),
+        401 | 403 => {
+            let message = format!(
+                "{node_name} refuses this client ({status}): check the user and password in --node"
+            );
+            Error::new(Code::NotANode, message)
+        }
+        _ => not_a_node_error(node_name, status),
+    }
+}
+
+/// The status decides the kind, since a newer node may have codes that this release does not know.
+fn error_kind(status: u16, code: Code) -> ErrorKind {
     match status {
         // The route itself is unknown.
         404 if code == Code::BadRequest => ErrorKind::Usage,
@@ -63,62 +88,24 @@ fn kind_of(status: u16, code: Code) -> ErrorKind {
     }
 }
 
-/// One transaction's failure in a batch, which has no status to tell its kind.
-pub(super) fn of_one(problem: Problem) -> Error {
-    let kind = match Code::from_name(&problem.code) {
-        Code::Refusal(_) => ErrorKind::Refused,
-        _ => ErrorKind::Unavailable,
-    };
-    Error::from_problem(problem, kind)
-}
-
-fn not_a_node(name: &str, status: u16) -> Error {
-    Error::new(
-        Code::NotANode,
-        format!("{name} does not answer as an rps node ({status}): check --node"),
-    )
-}
-
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
-    serde_json::from_slice(body).ok().or_else(|| {
-        let mut value = serde_json::from_slice(body).ok()?;
-        keep_known(&mut value);
-        T::deserialize(value).ok()
-    })
-}
-
-/// Signed things refuse unknown fields, since a log must. A reply is only read, so it sheds them.
-fn keep_known(value: &mut Value) {
-    let Value::Object(fields) = value else {
-        return value.as_array_mut().into_iter().flatten().for_each(keep_known);
-    };
-    for (name, value) in fields {
-        keep_known(value);
-        match (name.as_str(), value) {
-            ("terms", terms) => shed::<Terms>(terms),
-            ("commitment", commitment) => shed::<Commitment>(commitment),
-            ("commitments", Value::Array(pair)) => pair.iter_mut().for_each(shed::<Commitment>),
-            ("action", action) => shed::<Action>(action),
-            ("events" | "story", Value::Array(events)) => events.retain(is::<Event>),
-            ("history" | "transactions", Value::Array(receipts)) => {
-                receipts.retain(|receipt| is::<Action>(&receipt["action"]))
-            }
-            _ => {}
+fn no_response_error(node_name: &str, cause: &NoResponse) -> Error {
+    match cause {
+        NoResponse::Failed(message) => network_error(node_name, message),
+        NoResponse::TimedOut | NoResponse::NotAwaited => {
+            network_error(node_name, "it took too long")
         }
     }
 }
 
-fn is<T: DeserializeOwned>(value: &Value) -> bool {
-    T::deserialize(value).is_ok()
+fn network_error(node_name: &str, cause: &str) -> Error {
+    let message = format!(
+        "no answer from the node at {node_name} ({cause}): check --node, and that `rps node` is \
+         running"
+    );
+    Error::new(Code::Network, message)
 }
 
-/// Drops each field that serde names as unknown to `T`.
-fn shed<T: DeserializeOwned>(value: &mut Value) {
-    for _ in 0..MAX_UNKNOWN_FIELDS {
-        let why = T::deserialize(&*value).err().map(|why| why.to_string()).unwrap_or_default();
-        let unknown = why.strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
-        if unknown.and_then(|name| value.as_object_mut()?.remove(name)).is_none() {
-            return;
-        }
-    }
+fn not_a_node_error(node_name: &str, status: u16) -> Error {
+    let message = format!("{node_name} does not answer as an rps node ({status}): check --node");
+    Error::new(Code::NotANode, message)
 }

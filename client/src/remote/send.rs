@@ -1,38 +1,40 @@
-//! Sending, so that neither a lost reply nor a lying node can make an action take effect twice.
+//! Choosing a nonce and signing, so that neither a lost response nor a lying node can make an action
+//! take effect twice. `docs/http.md` gives the rules, under "When a reply is lost".
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
 
-use rps_contract::{Action, Address, Context, Hash, RefusalCode, SignedTransaction, Transaction};
+use rps_contract::{Action, Address, Context, Hash, RefusalCode, Transaction};
 use rps_simulator::{Key, Verified};
+use serde::de::DeserializeOwned;
 
 use super::RemoteLedger;
-use super::nodes::answered;
-use super::quorum::Verdict;
-use super::response::of_one;
-use super::transport::Call;
-use crate::bodies::{Batch, BatchResult, BatchResults, Submission};
+use super::nodes::successes;
+use super::transport::NodeRequest;
+use crate::bodies::Submission;
 use crate::lock::lock;
 use crate::random::random_bytes;
 use crate::reports::TxReport;
-use crate::{Code, Error, ErrorKind, Ledger, View};
+use crate::{Code, Error, View};
 
-/// How many nonces to try, for an action that may move.
+/// How many nonces to try, for an action that is safe at any number of them.
 const MAX_NONCES: usize = 256;
-/// How often to sign again for one nonce.
+/// How many times to sign for one nonce.
 const MAX_SIGNATURES: usize = 5;
+/// How a user finds out whether an action in doubt has landed.
+const CHECK_HISTORY: &str = "run `rps history`";
 
-/// A lock for each key that is sending an action which cannot move to another nonce.
-static SENDING: Mutex<BTreeMap<Address, Weak<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+/// A lock for each key that is in use. It is held while sending an action that must keep its nonce,
+/// so that two of those in this process do not compete for one.
+static SENDER_LOCKS: Mutex<BTreeMap<Address, Weak<Mutex<()>>>> = Mutex::new(BTreeMap::new());
 
-fn turn_of(sender: Address) -> Arc<Mutex<()>> {
-    let mut sending = lock(&SENDING);
-    sending.retain(|_, turn| turn.strong_count() > 0);
-    let turn = sending.get(&sender).and_then(Weak::upgrade).unwrap_or_default();
-    sending.insert(sender, Arc::downgrade(&turn));
-    turn
+fn sender_lock(sender: Address) -> Arc<Mutex<()>> {
+    let mut locks = lock(&SENDER_LOCKS);
+    locks.retain(|_, mutex| mutex.strong_count() > 0);
+    let mutex = locks.get(&sender).and_then(Weak::upgrade).unwrap_or_default();
+    locks.insert(sender, Arc::downgrade(&mutex));
+    mutex
 }
 
 /// Whether the rules would refuse a second copy, so that it is safe at any number of nonces.
@@ -47,93 +49,34 @@ pub fn takes_effect_once(action: &Action) -> bool {
     )
 }
 
+/// What came of sending an action at one nonce.
+enum NonceOutcome {
+    Landed(Box<TxReport>),
+    /// A node shows another transaction of the same key at that nonce.
+    TakenByAnother,
+}
+
 impl RemoteLedger {
-    /// Repeats `attempt` until its result is known, and says so if it may have landed unseen.
-    pub(super) fn insist<T>(
-        &self,
-        check: &str,
-        attempt: impl Fn(Duration) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let may_have_landed = Cell::new(!self.nodes.is_single());
-        let note = |why: &Error| {
-            may_have_landed.set(may_have_landed.get() || why.typed_code() != Code::RateLimited)
-        };
-        self.nodes.persist(true, |wait| attempt(wait).inspect_err(note)).map_err(|why| match why {
-            why if why.is_unavailable() && may_have_landed.get() => why.in_doubt(check),
-            why => why,
-        })
-    }
-
-    /// Sends transactions to every node, once, and gives a verdict on each.
-    pub(super) fn broadcast(
-        &self,
-        batch: &[SignedTransaction],
-        wait: Duration,
-    ) -> Vec<Verdict<TxReport>> {
-        let answers: Vec<Vec<Result<TxReport, Error>>> = if let [only] = batch {
-            let calls = self.nodes.for_all(&Call::post("/v1/transactions", &Submission::of(only)));
-            self.nodes.ask(&calls, wait).into_iter().map(|(_, result)| vec![result]).collect()
-        } else {
-            let transactions =
-                batch.iter().map(|signed| Submission::of(signed).transaction).collect();
-            let calls =
-                self.nodes.for_all(&Call::post("/v1/transactions/batch", &Batch { transactions }));
-            self.nodes
-                .ask(&calls, wait)
-                .into_iter()
-                .map(|(_, answer)| each_result(answer, batch.len()))
-                .collect()
-        };
-        let verdicts = (0..batch.len()).map(|place| {
-            let results = Vec::from_iter(answers.iter().filter_map(|results| results.get(place)));
-            self.nodes.quorum.best(&results, |receipt| receipt.height)
-        });
-        let verdicts: Vec<_> = verdicts.collect();
-        let landed = verdicts.iter().filter_map(|(result, _)| result.as_ref().ok());
-        if let Some(latest) = landed.max_by_key(|receipt| receipt.height) {
-            self.nodes.await_height_next(latest.height);
-            (self.on_receipt)(latest);
-        }
-        verdicts
-    }
-
-    /// Sends the same bytes until their result is known.
-    pub(super) fn deliver(&self, signed: &SignedTransaction) -> Result<TxReport, Error> {
-        // The hash and not the bytes, since those of a reveal hold a move that is still secret.
-        let check = format!("run `rps tx show {}`", signed.hash());
-        self.nodes.elected(super::nodes::FIRST_WAIT)?;
-        let attempt = |wait| match self.broadcast(std::slice::from_ref(signed), wait).pop() {
-            Some((Err(refusal), false)) if refusal.is_refused() => Err(refusal
-                .with_kind(ErrorKind::Unavailable)
-                .reworded(|why| format!("{why}, say too few nodes"))),
-            verdict => verdict.map_or_else(|| Err(Error::busy()), |(result, _)| result),
-        };
-        match self.insist(&check, attempt) {
-            Err(why) if why.typed_code() == Code::NotANode => {
-                self.transaction(signed.hash()).map_err(|_| why)
-            }
-            result => result,
-        }
-    }
-
     /// Signs `action` with the key's next nonce, and sends it.
     ///
-    /// Only one transaction can ever land at a nonce, so signing again for the same one is safe.
-    /// Moving on is not: a node can show another of our signatures there that never landed.
-    pub(super) fn send_once(&self, key: &Key, action: &Action) -> Result<TxReport, Error> {
-        let (may_move, turn) = (takes_effect_once(action), turn_of(key.address()));
-        let _held = (!may_move).then(|| lock(&turn));
+    /// Only one transaction can ever land at a nonce, so signing again for the same nonce is safe.
+    /// Moving to the next is not: a node can show another of the key's transactions that never
+    /// landed, while this one did.
+    pub(super) fn send_at_most_once(&self, key: &Key, action: &Action) -> Result<TxReport, Error> {
+        let may_change_nonce = takes_effect_once(action);
+        let mutex = sender_lock(key.address());
+        let _guard = if may_change_nonce { None } else { Some(lock(&mutex)) };
         for _ in 0..MAX_NONCES {
-            let start = self.standing(key.address())?;
-            match self.send_at(key, action, &start)? {
-                Some(receipt) => return Ok(receipt),
-                None if may_move => {}
-                None => {
-                    let why = format!(
-                        "the node says that another transaction of this key took nonce {}, so this was not sent again",
-                        start.account.nonce
-                    );
-                    return Err(Error::new(Code::InDoubt, why).in_doubt("run `rps history`"));
+            let view = self.read_sender(key.address())?;
+            match self.send_at_nonce(key, action, &view)? {
+                NonceOutcome::Landed(receipt) => return Ok(*receipt),
+                NonceOutcome::TakenByAnother if may_change_nonce => {}
+                NonceOutcome::TakenByAnother => {
+                    return Err(in_doubt_error(format!(
+                        "the node says that another transaction of this key took nonce {}, so this \
+                         was not sent again",
+                        view.account.nonce
+                    )));
                 }
             }
         }
@@ -143,85 +86,93 @@ impl RemoteLedger {
         ))
     }
 
-    fn standing(&self, sender: Address) -> Result<View, Error> {
-        self.nodes.persist(false, |wait| self.outline(&self.witnesses(sender, wait)?))
+    /// The chain, the time and the sender's account: all that signing needs.
+    fn read_sender(&self, sender: Address) -> Result<View, Error> {
+        self.nodes.retry_read(|timeout| {
+            let node_views = self.read_node_views(sender, timeout)?;
+            self.view_without_games(&node_views)
+        })
     }
 
-    /// Tries `action` at the nonce in `start`. `None` means that another transaction took it.
-    fn send_at(&self, key: &Key, action: &Action, start: &View) -> Result<Option<TxReport>, Error> {
-        let (mut context, mut ours) =
-            (Context { chain_id: start.chain_id, now_ms: start.time_ms }, Vec::new());
-        let unsure = |why| Error::new(Code::InDoubt, why).in_doubt("run `rps history`");
+    /// Sends `action` at the nonce in `view`, and signs it again while that nonce seems unused.
+    fn send_at_nonce(
+        &self,
+        key: &Key,
+        action: &Action,
+        view: &View,
+    ) -> Result<NonceOutcome, Error> {
+        let mut context = Context { chain_id: view.chain_id, now_ms: view.time_ms };
+        let mut attempts = Vec::new();
         loop {
-            let signed = key.sign_distinctly(
-                key.draft(&context, start.account.nonce, action.clone()),
-                &random_bytes()?,
-            );
-            ours.push(signed.hash());
+            let draft = key.draft(&context, view.account.nonce, action.clone());
+            let signed = key.sign_distinctly(draft, &random_bytes()?);
+            attempts.push(signed.hash());
             let refusal = match self.deliver(&signed) {
-                Err(why)
-                    if matches!(
-                        why.refusal(),
-                        Some(RefusalCode::Expired | RefusalCode::BadNonce)
-                    ) =>
-                {
-                    why
-                }
-                result => return result.map(Some),
+                Ok(receipt) => return Ok(NonceOutcome::Landed(Box::new(receipt))),
+                Err(error) if is_expired_or_bad_nonce(&error) => error,
+                Err(error) => return Err(error),
             };
-            let users = self.users_of_nonce(&signed.transaction).map_err(unsure)?;
-            if let Some(receipt) =
-                ours.iter().filter(|_| !users.is_empty()).find_map(|&tx| self.receipt(tx))
-            {
-                return Ok(Some(receipt));
-            }
-            match users.first() {
-                Some(_) if users.iter().any(|tx| ours.contains(tx)) => return Err(unsure(refusal)),
-                Some(_) => return Ok(None),
-                None if ours.len() == MAX_SIGNATURES => {
-                    return Err(refusal.in_doubt("run `rps history`"));
+
+            let at_nonce =
+                self.transactions_at_nonce(&signed.transaction).map_err(in_doubt_error)?;
+            if !at_nonce.is_empty() {
+                if let Some(receipt) = attempts.iter().find_map(|&tx| self.find_receipt(tx)) {
+                    return Ok(NonceOutcome::Landed(Box::new(receipt)));
                 }
-                None => context.now_ms = self.standing(key.address()).map_err(unsure)?.time_ms,
+                if at_nonce.iter().any(|tx| attempts.contains(tx)) {
+                    return Err(in_doubt_error(refusal));
+                }
+                return Ok(NonceOutcome::TakenByAnother);
             }
+            if attempts.len() == MAX_SIGNATURES {
+                return Err(refusal.in_doubt(CHECK_HISTORY));
+            }
+            context.now_ms = self.read_sender(key.address()).map_err(in_doubt_error)?.time_ms;
         }
     }
 
-    /// The transactions that the nodes can show, signed, as having used one of this key's nonces.
-    fn users_of_nonce(&self, like: &Transaction) -> Result<Vec<Hash>, Error> {
-        let call = Call::get(
-            &format!("/v1/accounts/{}/transactions/{}", like.public_key.address(), like.nonce),
-            (),
-        );
-        let shown = match self.nodes.persist(false, |wait| {
-            answered::<Submission>(self.nodes.ask(&self.nodes.for_all(&call), wait))
-        }) {
-            Err(why) if why.is_refused() => Vec::new(),
-            shown => shown?,
+    /// The hashes of the transactions that nodes show at the nonce of `ours`. Only those count that
+    /// its key really signed, for the same chain and nonce.
+    fn transactions_at_nonce(&self, ours: &Transaction) -> Result<Vec<Hash>, Error> {
+        let path =
+            format!("/v1/accounts/{}/transactions/{}", ours.public_key.address(), ours.nonce);
+        let submissions = match self.get_from_all::<Submission>(&path) {
+            Ok(submissions) => submissions,
+            Err(error) if error.is_refused() => return Ok(Vec::new()),
+            Err(error) => return Err(error),
         };
-        let turn = |sent: &Transaction| (sent.chain_id, sent.public_key, sent.nonce);
-        let verified =
-            shown.into_iter().filter_map(|(_, shown)| Verified::new(shown.decode().ok()?).ok());
-        Ok(verified
-            .filter(|shown| turn(&shown.signed().transaction) == turn(like))
-            .map(|shown| shown.hash())
-            .collect())
+        let mut hashes = Vec::new();
+        for submission in submissions.into_values() {
+            let Ok(signed) = submission.decode() else { continue };
+            let Ok(verified) = Verified::new(signed) else { continue };
+            let shown = &verified.signed().transaction;
+            if shown.chain_id == ours.chain_id
+                && shown.public_key == ours.public_key
+                && shown.nonce == ours.nonce
+            {
+                hashes.push(verified.hash());
+            }
+        }
+        Ok(hashes)
     }
 
-    fn receipt(&self, tx: Hash) -> Option<TxReport> {
-        let calls = self.nodes.for_all(&Call::get(&format!("/v1/transactions/{tx}"), ()));
-        Some(
-            self.nodes.persist(false, |wait| answered(self.nodes.ask(&calls, wait))).ok()?.pop()?.1,
-        )
+    /// The receipt of `tx`, if any node gives one.
+    fn find_receipt(&self, tx: Hash) -> Option<TxReport> {
+        let receipts = self.get_from_all(&format!("/v1/transactions/{tx}")).ok()?;
+        receipts.into_values().next_back()
+    }
+
+    /// Reads from every node, with retries until at least one succeeds.
+    fn get_from_all<T: DeserializeOwned>(&self, path: &str) -> Result<BTreeMap<usize, T>, Error> {
+        let request = NodeRequest::get(path, ());
+        self.nodes.retry_read(|timeout| successes(self.nodes.request_all(&request, timeout)))
     }
 }
 
-fn each_result(answer: Result<BatchResults, Error>, count: usize) -> Vec<Result<TxReport, Error>> {
-    let result = |result| match result {
-        BatchResult::Accepted(receipt) => Ok(*receipt),
-        BatchResult::Failed(body) => Err(of_one(body.error)),
-    };
-    answer.map_or_else(
-        |why| vec![Err(why); count],
-        |answer| answer.results.into_iter().map(result).collect(),
-    )
+fn is_expired_or_bad_nonce(error: &Error) -> bool {
+    matches!(error.refusal(), Some(RefusalCode::Expired | RefusalCode::BadNonce))
+}
+
+fn in_doubt_error(cause: impl Display) -> Error {
+    Error::new(Code::InDoubt, cause).in_doubt(CHECK_HISTORY)
 }

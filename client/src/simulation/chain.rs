@@ -1,4 +1,4 @@
-//! The one true ledger, which remembers its past for nodes that are behind.
+//! The true ledger of a simulation. It keeps its past states, for nodes that are behind.
 
 use std::time::Duration;
 
@@ -8,73 +8,104 @@ use rps_simulator::{Genesis, Key, Simulator};
 use crate::Error;
 use crate::reports::TxReport;
 
-pub(super) struct Chain {
-    /// The ledger at the start and after each transaction, and since when.
-    states: Vec<(Duration, Simulator)>,
+pub(super) struct ChainHistory {
+    /// The ledger at the start and after each transaction, the oldest first.
+    states: Vec<TimedLedger>,
 }
 
-impl Chain {
+struct TimedLedger {
+    since: Duration,
+    ledger: Simulator,
+}
+
+impl ChainHistory {
+    /// A chain that funds both keys. Different numbers give different chain ids.
     pub(super) fn new(number: u8, keys: [&Key; 2]) -> Self {
         let balances = keys.map(|key| (key.address(), Amount::coins(1_000)));
         let genesis = Genesis::new(Hash([number; 32]), balances).unwrap();
-        Self { states: vec![(Duration::ZERO, Simulator::from_genesis(genesis))] }
+        let ledger = Simulator::from_genesis(genesis);
+        Self { states: vec![TimedLedger { since: Duration::ZERO, ledger }] }
     }
 
-    fn last_before(&self, time: Duration) -> &Simulator {
-        &self.states[self.states.partition_point(|(since, _)| *since <= time) - 1].1
+    pub(super) fn id(&self) -> Hash {
+        self.latest().head().chain_id
     }
 
     pub(super) fn states(&self) -> impl Iterator<Item = &Simulator> {
-        self.states.iter().map(|(_, ledger)| ledger)
+        self.states.iter().map(|state| &state.ledger)
     }
 
     pub(super) fn latest(&self) -> &Simulator {
-        self.last_before(Duration::MAX)
+        self.last_state_by(Duration::MAX)
+    }
+
+    fn last_state_by(&self, time: Duration) -> &Simulator {
+        let count = self.states.partition_point(|state| state.since <= time);
+        &self.states[count - 1].ledger
     }
 
     /// The ledger as it was at `time`, with one empty block to bring its clock there.
-    pub(super) fn at(&self, time: Duration) -> Simulator {
-        let mut ledger = self.last_before(time).clone();
+    pub(super) fn ledger_at(&self, time: Duration) -> Simulator {
+        let mut ledger = self.last_state_by(time).clone();
         ledger.advance(time - Duration::from_millis(ledger.head().time_ms)).unwrap();
         ledger
     }
 
+    /// The height of [`Self::ledger_at`], without the cost of a copy.
     pub(super) fn height_at(&self, time: Duration) -> u64 {
-        self.last_before(time).head().height + 1
+        self.last_state_by(time).head().height + 1
     }
 
-    /// As on a node, a transaction that has landed gives its receipt again.
+    /// As on a node, a transaction that has already landed gives its receipt again.
     pub(super) fn submit(
         &mut self,
         signed: SignedTransaction,
         now: Duration,
     ) -> Result<TxReport, Error> {
         let tx = signed.hash();
-        if landed(self.latest()).all(|(_, receipt)| receipt.tx != tx) {
-            let mut ledger = self.at(now);
-            ledger.submit(signed)?;
-            self.states.push((now, ledger));
+        if let Some(receipt) = self.receipt(tx) {
+            return Ok(receipt);
         }
-        Ok(landed(self.latest()).find(|(_, receipt)| receipt.tx == tx).unwrap().1)
+        let mut ledger = self.ledger_at(now);
+        ledger.submit(signed)?;
+        self.states.push(TimedLedger { since: now, ledger });
+        Ok(self.receipt(tx).unwrap())
     }
 
+    fn receipt(&self, tx: Hash) -> Option<TxReport> {
+        landed_transactions(self.latest())
+            .map(|landed| landed.receipt)
+            .find(|receipt| receipt.tx == tx)
+    }
+
+    /// Signs `action` with the key's next nonce, and submits it.
     pub(super) fn send(
         &mut self,
         key: &Key,
         action: Action,
         now: Duration,
     ) -> Result<TxReport, Error> {
-        self.submit(self.at(now).sign(key, action), now)
+        let signed = self.ledger_at(now).sign(key, action);
+        self.submit(signed, now)
     }
 }
 
-/// Every transaction of a ledger, with its receipt.
-pub(super) fn landed(ledger: &Simulator) -> impl Iterator<Item = (&SignedTransaction, TxReport)> {
+pub(super) struct LandedTransaction<'a> {
+    pub(super) signed: &'a SignedTransaction,
+    pub(super) receipt: TxReport,
+}
+
+/// Every transaction of a ledger, in order.
+pub(super) fn landed_transactions(
+    ledger: &Simulator,
+) -> impl Iterator<Item = LandedTransaction<'_>> {
     ledger.blocks_from(0).flat_map(|(block, receipts)| {
-        let (height, time_ms) = (block.header.height, block.header.time_ms);
+        let header = &block.header;
         block.transactions.iter().zip(receipts).map(move |(signed, receipt)| {
             let events = receipt.events.clone();
-            (signed, TxReport::new(height, time_ms, signed.clone(), receipt.tx, events))
+            let receipt =
+                TxReport::new(header.height, header.time_ms, signed.clone(), receipt.tx, events);
+            LandedTransaction { signed, receipt }
         })
     })
 }

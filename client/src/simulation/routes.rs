@@ -1,138 +1,155 @@
-//! The routes that a client uses, answered from a simulator.
+//! The node's routes that a client uses, answered honestly from a simulator.
 
 use std::sync::Mutex;
 
 use rps_contract::{Address, Amount, GameId, RoomId, SignedTransaction, Totals};
 use rps_simulator::Simulator;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::chain::landed;
+use super::chain::landed_transactions;
 use crate::bodies::{Batch, Submission};
-use crate::remote::transport::{Call, Reply};
+use crate::remote::transport::{NodeRequest, NodeResponse};
 use crate::reports::{Audit, GameList, Status, TxReport};
 use crate::{Arena, Clock, Code, Error, Paging};
 
-pub(super) type Answer = Result<Value, Error>;
-
-/// A request, understood.
+/// A route, with its arguments.
 #[derive(Clone, Debug)]
-pub(super) enum Request {
+pub(super) enum ParsedRequest {
     Status { after: Option<u64> },
     Account(Address),
-    UserOfNonce(Address, u64),
-    Receipt(String),
+    TransactionAtNonce { sender: Address, nonce: u64 },
+    Receipt { tx: String },
     GamesOf(Address),
     Offers(Paging),
-    Game(GameId, u64),
+    Game { id: GameId, from_height: u64 },
     Room(RoomId),
-    Submit { batch: Vec<SignedTransaction>, is_single: bool },
+    Submit(Box<SignedTransaction>),
+    SubmitBatch(Vec<SignedTransaction>),
 }
 
 #[derive(Deserialize)]
-struct Query {
+struct QueryParameters {
     after: Option<u64>,
     from: Option<u64>,
     player: Option<Address>,
 }
 
-impl Request {
-    pub(super) fn of(call: &Call) -> Self {
-        let (path, query) = call.path.split_once('?').unwrap_or((&call.path, ""));
-        let Query { after, from, player } = serde_urlencoded::from_str(query).unwrap();
-        let body = call.body.as_deref().unwrap_or_default();
-        match Vec::from_iter(path.split('/').skip(2))[..] {
+impl ParsedRequest {
+    /// Panics on a request that is malformed, or that neither a player nor a sender needs.
+    pub(super) fn parse(request: &NodeRequest) -> Self {
+        let (path, query) = request.path.split_once('?').unwrap_or((&request.path, ""));
+        let QueryParameters { after, from, player } = serde_urlencoded::from_str(query).unwrap();
+        let body = request.body.as_deref().unwrap_or_default();
+        let segments: Vec<&str> = path.strip_prefix("/v1/").unwrap().split('/').collect();
+        match segments[..] {
             ["status"] => Self::Status { after },
-            ["accounts", who] => Self::Account(address(who)),
-            ["accounts", who, _, nonce] => Self::UserOfNonce(address(who), nonce.parse().unwrap()),
-            ["games"] => player.map_or_else(
-                || Self::Offers(serde_urlencoded::from_str(query).unwrap()),
-                Self::GamesOf,
-            ),
-            ["games", id] => Self::Game(GameId(id.parse().unwrap()), from.unwrap_or(0)),
+            ["accounts", address] => Self::Account(parse_address(address)),
+            ["accounts", address, "transactions", nonce] => Self::TransactionAtNonce {
+                sender: parse_address(address),
+                nonce: nonce.parse().unwrap(),
+            },
+            ["games"] => match player {
+                Some(player) => Self::GamesOf(player),
+                None => Self::Offers(serde_urlencoded::from_str(query).unwrap()),
+            },
+            ["games", id] => {
+                Self::Game { id: GameId(id.parse().unwrap()), from_height: from.unwrap_or(0) }
+            }
             ["rooms", id] => Self::Room(RoomId(id.parse().unwrap())),
             ["transactions"] => {
-                let sent: Submission = serde_json::from_str(body).unwrap();
-                Self::Submit { batch: vec![sent.decode().unwrap()], is_single: true }
+                let submission: Submission = serde_json::from_str(body).unwrap();
+                Self::Submit(Box::new(submission.decode().unwrap()))
             }
             ["transactions", "batch"] => {
                 let Batch { transactions } = serde_json::from_str(body).unwrap();
-                let batch = transactions
-                    .into_iter()
-                    .map(|transaction| Submission { transaction }.decode().unwrap());
-                Self::Submit { batch: batch.collect(), is_single: false }
+                let decode = |transaction| Submission { transaction }.decode().unwrap();
+                Self::SubmitBatch(transactions.into_iter().map(decode).collect())
             }
-            ["transactions", tx] => Self::Receipt(tx.into()),
+            ["transactions", tx] => Self::Receipt { tx: tx.into() },
             _ => panic!("no such route: {path}"),
         }
     }
 
-    /// An honest answer from `ledger`, in which `submit` decides each transaction.
+    /// The transactions that this request submits, if any.
+    pub(super) fn transactions(&self) -> &[SignedTransaction] {
+        match self {
+            Self::Submit(signed) => std::slice::from_ref(signed),
+            Self::SubmitBatch(batch) => batch,
+            _ => &[],
+        }
+    }
+
+    /// Answers a read from `ledger`, and passes each submitted transaction to `submit`.
     pub(super) fn answer(
         &self,
         ledger: Simulator,
-        submit: impl FnMut(&SignedTransaction) -> Result<TxReport, Error>,
-    ) -> Answer {
-        let unknown = || Error::new(Code::NoSuchTx, "there is no such transaction");
-        match self {
-            Self::Status { .. } => Ok(json(status(&ledger))),
-            Self::Account(who) => Ok(json(Mutex::new(ledger).view(*who)?.account)),
-            Self::UserOfNonce(who, nonce) => {
-                let found =
-                    landed(&ledger).find(|(_, sent)| (sent.sender, sent.nonce) == (*who, *nonce));
-                found.map(|(signed, _)| json(Submission::of(signed))).ok_or_else(unknown)
+        mut submit: impl FnMut(&SignedTransaction) -> Result<TxReport, Error>,
+    ) -> Result<Value, Error> {
+        let not_found = || Error::new(Code::NoSuchTx, "there is no such transaction");
+        let body = match self {
+            Self::Status { .. } => json!(status(&ledger)),
+            Self::Account(address) => json!(Mutex::new(ledger).view(*address)?.account),
+            Self::TransactionAtNonce { sender, nonce } => {
+                let landed = landed_transactions(&ledger)
+                    .find(|landed| {
+                        landed.receipt.sender == *sender && landed.receipt.nonce == *nonce
+                    })
+                    .ok_or_else(not_found)?;
+                json!(Submission::of(landed.signed))
             }
-            Self::Receipt(tx) => {
-                let found = landed(&ledger).find(|(_, sent)| sent.tx.to_string() == *tx);
-                found.map(|(_, receipt)| json(receipt)).ok_or_else(unknown)
+            Self::Receipt { tx } => {
+                let landed = landed_transactions(&ledger)
+                    .find(|landed| landed.receipt.tx.to_string() == *tx)
+                    .ok_or_else(not_found)?;
+                json!(landed.receipt)
             }
-            Self::GamesOf(who) => {
-                Ok(json(GameList { games: Mutex::new(ledger).view(*who)?.games, next: None }))
+            Self::GamesOf(player) => {
+                let games = Mutex::new(ledger).view(*player)?.games;
+                json!(GameList { games, next: None })
             }
-            Self::Offers(paging) => Mutex::new(ledger).offers(*paging).map(json),
-            Self::Game(id, from) => Mutex::new(ledger).game_since(*id, *from).map(json),
-            Self::Room(id) => Mutex::new(ledger).find_room(*id).map(json),
-            Self::Submit { batch, is_single: true } => batch.first().map(submit).unwrap().map(json),
-            Self::Submit { batch, .. } => {
-                let results = batch
+            Self::Offers(paging) => json!(Mutex::new(ledger).offers(*paging)?),
+            Self::Game { id, from_height } => {
+                json!(Mutex::new(ledger).game_since(*id, *from_height)?)
+            }
+            Self::Room(id) => json!(Mutex::new(ledger).find_room(*id)?),
+            Self::Submit(signed) => json!(submit(signed)?),
+            Self::SubmitBatch(batch) => {
+                let results: Vec<Value> = batch
                     .iter()
-                    .map(submit)
-                    .map(|result| result.map_or_else(|why| failure(&why), json));
-                Ok(json!({ "results": Vec::from_iter(results) }))
+                    .map(|signed| match submit(signed) {
+                        Ok(receipt) => json!(receipt),
+                        Err(error) => error_body(&error),
+                    })
+                    .collect();
+                json!({ "results": results })
             }
-        }
+        };
+        Ok(body)
     }
 }
 
-fn status(ledger: &Simulator) -> Status {
-    let head = ledger.head();
-    Status::new(
-        &Audit::new(head, 0),
-        head.time_ms,
-        Clock::System,
-        Amount::ZERO,
-        Totals::default(),
-        None,
-    )
-}
-
-pub(super) fn json(value: impl Serialize) -> Value {
-    serde_json::to_value(value).unwrap()
-}
-
-fn failure(why: &Error) -> Value {
-    json!({ "error": why.problem() })
-}
-
-pub(super) fn reply(answer: Answer) -> Reply {
+/// The HTTP response that carries an answer.
+pub(super) fn to_response(answer: Result<Value, Error>) -> NodeResponse {
     let (status, body) = match answer {
         Ok(value) => (200, value),
-        Err(why) if why.is_refused() => (422, failure(&why)),
-        Err(why) => (503, failure(&why)),
+        Err(error) if error.is_refused() => (422, error_body(&error)),
+        Err(error) => (503, error_body(&error)),
     };
-    Reply { status, retry_after: None, body: body.to_string().into_bytes() }
+    NodeResponse { status, retry_after: None, body: body.to_string().into_bytes() }
 }
 
-fn address(text: &str) -> Address {
+/// Only the head and the time are real, since a player reads nothing else.
+fn status(ledger: &Simulator) -> Status {
+    let head = ledger.head();
+    let audit = Audit::new(head, 0);
+    Status::new(&audit, head.time_ms, Clock::System, Amount::ZERO, Totals::default(), None)
+}
+
+fn error_body(error: &Error) -> Value {
+    json!({ "error": error.problem() })
+}
+
+fn parse_address(text: &str) -> Address {
     serde_json::from_value(json!(text)).unwrap()
 }

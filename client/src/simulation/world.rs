@@ -1,250 +1,248 @@
-//! Simulated time, and the requests that are on their way in it.
+//! Everything outside the client's process: simulated time, the network, the nodes and the chain.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::mem;
 use std::time::Duration;
 
 use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
 use rps_contract::SignedTransaction;
-use rps_simulator::Key;
+use rps_simulator::{Key, Simulator};
 
-use super::chain::Chain;
-use super::failure_plan::{Trouble, Weather};
+use super::RngStream;
+use super::chain::ChainHistory;
+use super::failure_plan::{FailurePlan, NodeFailure};
 use super::lies::Liars;
-use super::opponent::Rival;
-use super::routes::{Request, reply};
-use super::{Dice, dice};
-use crate::lock::lock;
-use crate::remote::transport::{Call, Download, GRACE, Reply, Silence, Wire};
-use crate::timer::Timer;
-use crate::{Code, Error, RemoteLedger};
+use super::opponent::SimulatedOpponent;
+use super::routes::{ParsedRequest, to_response};
+use crate::remote::transport::{NoResponse, NodeRequest, TransportResult};
+use crate::reports::GameSummary;
+use crate::{Code, Error};
 
+/// Time advances in steps of this length.
 const TICK: Duration = Duration::from_millis(20);
+/// How long a node holds a request that waits for a new block.
 const LONG_POLL: Duration = Duration::from_secs(1);
 
 pub(super) struct World {
     pub(super) now: Duration,
-    weather: Weather,
-    dice: Dice,
-    pub(super) key: Key,
-    pub(super) rival: Rival,
-    /// The last is the one that honest nodes serve.
-    pub(super) chains: Vec<Chain>,
-    foreign: Chain,
+    pub(super) plan: FailurePlan,
+    rng: ChaCha8Rng,
+    pub(super) player_key: Key,
+    pub(super) opponent: SimulatedOpponent,
+    /// A reset adds a chain. Honest nodes serve the last.
+    pub(super) chains: Vec<ChainHistory>,
+    /// What a node serves while it fails with [`NodeFailure::OtherChain`].
+    other_chain: ChainHistory,
     liars: Liars,
-    flights: Vec<Flight>,
-    /// Replies by the number of their call, and when each arrives.
-    replies: BTreeMap<u64, (Duration, Result<Reply, Silence>)>,
-    calls: u64,
-    /// Each transaction that has left the player's process, and when.
-    pub(super) sent: Vec<(Duration, SignedTransaction)>,
+    requests: Vec<RequestInFlight>,
+    /// By the id of their request.
+    responses: BTreeMap<u64, ResponseInFlight>,
+    last_request_id: u64,
+    /// Each transaction that has left the player's process.
+    pub(super) sent: Vec<SentTransaction>,
 }
 
-/// A request on its way. It arrives whether or not anyone still waits for it.
-#[derive(Clone)]
-struct Flight {
-    call: u64,
+pub(super) struct SentTransaction {
+    pub(super) at: Duration,
+    pub(super) signed: SignedTransaction,
+}
+
+/// A request arrives whether or not anyone still waits for its response.
+struct RequestInFlight {
+    id: u64,
     node: usize,
-    request: Request,
-    arrives: Duration,
+    request: ParsedRequest,
+    arrives_at: Duration,
+}
+
+struct ResponseInFlight {
+    result: TransportResult,
+    arrives_at: Duration,
 }
 
 impl World {
-    fn new(weather: &Weather) -> Self {
-        let (key, mut rival) =
-            (Key::named("player"), Rival::new(weather.timeout, dice(weather.seed, 2)));
-        let [foreign, mut chain] = [0, 1].map(|number| Chain::new(number, [&key, &rival.key]));
-        rival.arrive(&mut chain);
+    pub(super) fn new(plan: &FailurePlan) -> Self {
+        let player_key = Key::named("player");
+        let mut opponent =
+            SimulatedOpponent::new(plan.game_timeout, RngStream::Opponent.rng(plan.seed));
+        let other_chain = ChainHistory::new(0, [&player_key, &opponent.key]);
+        let mut chain = ChainHistory::new(1, [&player_key, &opponent.key]);
+        opponent.start_on(&mut chain);
         Self {
             now: Duration::ZERO,
-            weather: weather.clone(),
-            dice: dice(weather.seed, 3),
-            key,
-            rival,
+            plan: plan.clone(),
+            rng: RngStream::Network.rng(plan.seed),
+            player_key,
+            opponent,
             chains: vec![chain],
-            foreign,
+            other_chain,
             liars: Liars::default(),
-            flights: Vec::new(),
-            replies: BTreeMap::new(),
-            calls: 0,
+            requests: Vec::new(),
+            responses: BTreeMap::new(),
+            last_request_id: 0,
             sent: Vec::new(),
         }
     }
 
-    pub(super) fn chain(&self) -> &Chain {
+    fn current_chain(&self) -> &ChainHistory {
         self.chains.last().unwrap()
     }
 
-    fn tick(&mut self) {
+    /// Advances time by one step, and does all that is then due.
+    pub(super) fn tick(&mut self) {
         self.now += TICK;
-        if self.weather.reset_at.take_if(|at| *at <= self.now).is_some() {
-            self.chains.push(Chain::new(2, [&self.key, &self.rival.key]));
-            self.rival.arrive(self.chains.last_mut().unwrap());
+        if self.plan.reset_at.is_some_and(|reset_at| reset_at <= self.now) {
+            self.plan.reset_at = None;
+            let mut chain = ChainHistory::new(2, [&self.player_key, &self.opponent.key]);
+            self.opponent.start_on(&mut chain);
+            self.chains.push(chain);
         }
         let chain = self.chains.last_mut().unwrap();
-        self.rival.act(chain, self.now);
-        if self.dice.random_ratio(1, 500) {
-            self.liars.unload(chain, self.now);
+        self.opponent.act(chain, self.now);
+        if self.rng.random_ratio(1, 500) {
+            self.liars.submit_kept(chain, self.now);
         }
-        for flight in std::mem::take(&mut self.flights) {
-            if self.is_held(&flight) {
-                self.flights.push(flight);
-            } else if let Some(reply) = self.serve(&flight) {
-                let arrives = self.journey(flight.node);
-                self.replies.extend(arrives.map(|at| (flight.call, (at, reply))));
+        self.serve_due_requests();
+    }
+
+    /// Puts a request on the network, and gives the id under which its response will arrive.
+    pub(super) fn send_request(&mut self, node: usize, request: &NodeRequest) -> u64 {
+        let request = ParsedRequest::parse(request);
+        for signed in request.transactions() {
+            self.sent.push(SentTransaction { at: self.now, signed: signed.clone() });
+        }
+        self.last_request_id += 1;
+        let id = self.last_request_id;
+        let is_duplicated =
+            self.failure(node) == Some(NodeFailure::Lossy) && self.rng.random_ratio(1, 3);
+        let copies = if is_duplicated { 2 } else { 1 };
+        for _ in 0..copies {
+            if let Some(arrives_at) = self.draw_arrival_time(node) {
+                self.requests.push(RequestInFlight {
+                    id,
+                    node,
+                    request: request.clone(),
+                    arrives_at,
+                });
             }
         }
+        id
     }
 
-    fn trouble(&self, node: usize) -> Option<Trouble> {
-        self.weather.spell(node, self.now).map(|spell| spell.trouble)
+    /// The result of a request, if it has reached the client.
+    pub(super) fn arrived_result(&self, request_id: u64) -> Option<&TransportResult> {
+        let response = self.responses.get(&request_id)?;
+        (response.arrives_at <= self.now).then_some(&response.result)
     }
 
-    /// The time of the ledger that a node reads from.
-    fn time_at(&self, node: usize) -> Duration {
-        match self.weather.spell(node, self.now).map(|spell| (spell.trouble, spell.span.start)) {
-            Some((Trouble::Lagging(lag), since)) => self.now.saturating_sub(lag).max(since),
-            Some((Trouble::Stalled, since)) => since,
+    pub(super) fn discard_responses(&mut self) {
+        self.responses.clear();
+    }
+
+    fn failure(&self, node: usize) -> Option<NodeFailure> {
+        self.plan.period_at(node, self.now).map(|period| period.failure)
+    }
+
+    /// The time of the ledger state that a node reads from.
+    fn read_time(&self, node: usize) -> Duration {
+        let Some(period) = self.plan.period_at(node, self.now) else { return self.now };
+        match period.failure {
+            NodeFailure::Lagging(lag) => self.now.saturating_sub(lag).max(period.during.start),
+            NodeFailure::Stalled => period.during.start,
             _ => self.now,
         }
     }
 
-    /// When a message to or from a node arrives, if ever.
-    fn journey(&mut self, node: usize) -> Option<Duration> {
-        let latency = self.weather.latencies[node];
-        let usual = self.now + self.dice.random_range(latency / 2..=latency);
-        match (self.trouble(node), self.dice.random_range(0..4)) {
-            (Some(Trouble::Hung), _) | (Some(Trouble::Lossy), 0) => None,
-            (Some(Trouble::Lossy), 1) => {
-                Some(usual + self.dice.random_range(Duration::ZERO..self.weather.timeout))
+    /// When a message to or from a node arrives, or `None` if it is lost.
+    fn draw_arrival_time(&mut self, node: usize) -> Option<Duration> {
+        let latency = self.plan.latencies[node];
+        let on_time = self.now + self.rng.random_range(latency / 2..=latency);
+        // A lossy path loses a quarter of its messages, and delays another quarter.
+        let quarter = self.rng.random_range(0..4);
+        match self.failure(node) {
+            Some(NodeFailure::Hung) => None,
+            Some(NodeFailure::Lossy) if quarter == 0 => None,
+            Some(NodeFailure::Lossy) if quarter == 1 => {
+                Some(on_time + self.rng.random_range(Duration::ZERO..self.plan.game_timeout))
             }
-            _ => Some(usual),
+            _ => Some(on_time),
         }
     }
 
-    fn launch(&mut self, node: usize, call: &Call) -> u64 {
-        let request = Request::of(call);
-        if let Request::Submit { batch, .. } = &request {
-            self.sent.extend(batch.iter().map(|signed| (self.now, signed.clone())));
+    fn serve_due_requests(&mut self) {
+        for in_flight in mem::take(&mut self.requests) {
+            if !self.is_due(&in_flight) {
+                self.requests.push(in_flight);
+                continue;
+            }
+            let Some(result) = self.serve(in_flight.node, &in_flight.request) else { continue };
+            if let Some(arrives_at) = self.draw_arrival_time(in_flight.node) {
+                self.responses.insert(in_flight.id, ResponseInFlight { result, arrives_at });
+            }
         }
-        self.calls += 1;
-        let is_repeated =
-            self.trouble(node) == Some(Trouble::Lossy) && self.dice.random_ratio(1, 3);
-        for _ in 0..=usize::from(is_repeated) {
-            let (call, request) = (self.calls, request.clone());
-            let flight = self.journey(node).map(|arrives| Flight { call, node, request, arrives });
-            self.flights.extend(flight);
-        }
-        self.calls
     }
 
-    fn is_held(&self, flight: &Flight) -> bool {
-        let awaits_block = matches!(flight.request, Request::Status { after: Some(height) }
-            if self.chain().height_at(self.time_at(flight.node)) <= height);
-        self.now < flight.arrives + if awaits_block { LONG_POLL } else { Duration::ZERO }
+    /// Whether a request has arrived, and is not being held until there is a new block.
+    fn is_due(&self, in_flight: &RequestInFlight) -> bool {
+        if let ParsedRequest::Status { after: Some(height) } = in_flight.request
+            && self.current_chain().height_at(self.read_time(in_flight.node)) <= height
+        {
+            return self.now >= in_flight.arrives_at + LONG_POLL;
+        }
+        self.now >= in_flight.arrives_at
     }
 
-    fn serve(&mut self, Flight { node, request, .. }: &Flight) -> Option<Result<Reply, Silence>> {
-        let (now, time, trouble) = (self.now, self.time_at(*node), self.trouble(*node));
-        let chain = match trouble {
-            Some(Trouble::Foreign) => &mut self.foreign,
+    /// `None` means that the node never responds.
+    fn serve(&mut self, node: usize, request: &ParsedRequest) -> Option<TransportResult> {
+        let now = self.now;
+        let read_time = self.read_time(node);
+        let failure = self.failure(node);
+        let chain = match failure {
+            Some(NodeFailure::OtherChain) => &mut self.other_chain,
             _ => self.chains.last_mut().unwrap(),
         };
-        let answer = match trouble {
-            Some(Trouble::Hung) => return None,
-            Some(Trouble::Down) => return Some(Err(Silence::Failed("connection refused".into()))),
-            Some(Trouble::Stalled | Trouble::Dropping) => request
-                .answer(chain.at(time), |_| Err(Error::new(Code::Pending, "not decided yet"))),
-            Some(Trouble::Lying(lie)) => self.liars.answer(lie, request, chain, now),
-            _ => request.answer(chain.at(time), |signed| chain.submit(signed.clone(), now)),
-        };
-        Some(Ok(reply(answer)))
-    }
-
-    fn arrived(&self, call: u64) -> Option<&Result<Reply, Silence>> {
-        self.replies.get(&call).filter(|(at, _)| *at <= self.now).map(|(_, reply)| reply)
-    }
-}
-
-/// One life of the player's process. After its death nothing that it does reaches the world.
-#[derive(Clone)]
-pub(super) struct Process {
-    world: Arc<Mutex<World>>,
-    dies_at: Duration,
-}
-
-impl Process {
-    pub(super) fn first(weather: &Weather) -> Self {
-        Self { world: Arc::new(Mutex::new(World::new(weather))), dies_at: Duration::MAX }
-    }
-
-    pub(super) fn until(&self, dies_at: Duration) -> Self {
-        Self { dies_at, ..self.clone() }
-    }
-
-    pub(super) fn world(&self) -> MutexGuard<'_, World> {
-        lock(&self.world)
-    }
-
-    pub(super) fn is_dead(&self) -> bool {
-        self.now() >= self.dies_at
-    }
-
-    pub(super) fn connect(&self) -> RemoteLedger {
-        RemoteLedger::over(Arc::new(self.clone()), Arc::new(self.clone()))
-    }
-}
-
-impl Timer for Process {
-    fn now(&self) -> Duration {
-        self.world().now
-    }
-
-    fn sleep(&self, span: Duration) {
-        let mut world = self.world();
-        let until = self.dies_at.min(world.now + span);
-        while world.now < until {
-            world.tick();
-        }
-    }
-}
-
-impl Wire for Process {
-    fn names(&self) -> Vec<String> {
-        (0..self.world().weather.nodes).map(|node| format!("node {node}")).collect()
-    }
-
-    fn call(&self, node: usize, call: &Call, wait: Duration) -> Result<Reply, Silence> {
-        self.call_all(&[(node, call.clone())], wait, 1).remove(0)
-    }
-
-    fn call_all(
-        &self,
-        calls: &[(usize, Call)],
-        wait: Duration,
-        enough: usize,
-    ) -> Vec<Result<Reply, Silence>> {
-        if self.is_dead() {
-            return vec![Err(Silence::Failed("killed".into())); calls.len()];
-        }
-        let mut world = self.world();
-        let calls = Vec::from_iter(calls.iter().map(|(node, call)| world.launch(*node, call)));
-        let (mut until, mut missing) = (self.dies_at.min(world.now + wait), Silence::TimedOut);
-        while world.now < until && calls.iter().any(|&call| world.arrived(call).is_none()) {
-            world.tick();
-            let replies = calls.iter().filter_map(|&call| world.arrived(call)?.as_ref().ok());
-            if replies.filter(|reply| reply.status < 500).count() >= enough {
-                (until, missing) = (until.min(world.now + GRACE), Silence::NotAwaited);
+        let answer = match failure {
+            Some(NodeFailure::Hung) => return None,
+            Some(NodeFailure::Down) => {
+                return Some(Err(NoResponse::Failed("connection refused".into())));
             }
-        }
-        let replies =
-            calls.iter().map(|&call| world.arrived(call).cloned().unwrap_or(Err(missing.clone())));
-        let replies = replies.collect();
-        world.replies.clear();
-        replies
+            Some(NodeFailure::Stalled | NodeFailure::DropsTransactions) => {
+                let ledger = chain.ledger_at(read_time);
+                request.answer(ledger, |_| Err(Error::new(Code::Pending, "not decided yet")))
+            }
+            Some(NodeFailure::Lying(lie)) => self.liars.answer(lie, request, chain, now),
+            _ => {
+                let ledger = chain.ledger_at(read_time);
+                request.answer(ledger, |signed| chain.submit(signed.clone(), now))
+            }
+        };
+        Some(Ok(to_response(answer)))
     }
 
-    fn download(&self, _: usize, path: &str) -> Download {
-        panic!("a player has no need of {path}")
+    /// The games of `ledger` in which the player has a seat.
+    pub(super) fn player_games(&self, ledger: &Simulator) -> Vec<GameSummary> {
+        ledger
+            .state()
+            .games()
+            .map(|(id, game)| GameSummary::new(id, game, ledger.head().time_ms))
+            .filter(|game| game.seat_of(self.player_key.address()).is_some())
+            .collect()
+    }
+
+    /// The player's games on the current chain that have two players and no outcome.
+    pub(super) fn games_in_progress(&self) -> Vec<GameSummary> {
+        let mut games = self.player_games(self.current_chain().latest());
+        games.retain(|game| game.player2.is_some() && game.outcome.is_none());
+        games
+    }
+
+    /// The player's games on every chain that have an outcome.
+    pub(super) fn finished_games(&self) -> Vec<GameSummary> {
+        self.chains
+            .iter()
+            .flat_map(|chain| self.player_games(chain.latest()))
+            .filter(|game| game.outcome.is_some())
+            .collect()
     }
 }

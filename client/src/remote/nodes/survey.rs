@@ -1,109 +1,159 @@
-//! Finding out which nodes are on the chain and up to date, and electing one to read from.
+//! A survey reads every node's status, excludes nodes of other chains, and picks one to read from.
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::time::Duration;
 
-use rps_contract::RefusalCode;
+use rps_contract::{Hash, RefusalCode};
 
-use super::{FIRST_WAIT_FOR_SEVERAL, Nodes, answered};
+use super::{ClockReading, INITIAL_TIMEOUT_FOR_SEVERAL, NodeSet, status_request, successes};
 use crate::lock::lock;
-use crate::remote::transport::Call;
 use crate::reports::Status;
 use crate::{Clock, Code, Error, ErrorKind};
 
-/// A node that is behind, and whose clock has stood for so long, has lost its engine.
+/// A node that is behind, and whose clock has not moved for this long, has lost its consensus engine.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);
 
-/// One node of the chain, as it answered a survey.
-pub(in crate::remote) struct Surveyed {
-    pub(in crate::remote) node: usize,
+/// The status of each node that answered, by its index.
+type StatusByNode = BTreeMap<usize, Status>;
+
+/// A node of the chain, and what it answered to a survey.
+pub(in crate::remote) struct SurveyedNode {
+    pub(in crate::remote) index: usize,
     pub(in crate::remote) status: Status,
+    /// Whether its clock has stopped, while those of the others have moved on.
     pub(in crate::remote) is_frozen: bool,
 }
 
-impl Nodes {
+impl NodeSet {
     /// Asks every node for its status once, and gives those of this chain that answer, in the
     /// order in which they were named. It is an error if there is none.
-    pub(in crate::remote) fn survey(&self, wait: Duration) -> Result<Vec<Surveyed>, Error> {
-        let after = lock(&self.state).awaited_height.take().map(|height| height.saturating_sub(1));
-        let (call, start) = (Call::get("/v1/status", [("after", after)]), self.timer.now());
-        let calls = Vec::from_iter((0..self.names.len()).map(|node| (node, call.clone())));
-        // At the start every node is waited for, so that one of another chain cannot go unnoticed.
-        // Later a quorum still is, or a quick liar would be the only voice after any timeout.
-        let later = self.worth_awaiting(&calls).max(self.quorum.needed);
-        let enough = if self.is_unmet() { calls.len() } else { later };
-        let statuses = answered(self.ask_until(&calls, wait, enough));
-        let mut state = lock(&self.state);
-        state.slow_surveys = match &statuses {
-            Err(_) if self.timer.since(start) >= wait => state.slow_surveys + 1,
-            _ if self.timer.since(start) < FIRST_WAIT_FOR_SEVERAL => 0,
-            _ => state.slow_surveys,
-        };
-        drop(state);
-        let surveyed = self.note_clocks(self.keep_to_one_chain(statuses?)?);
-        let height = self.quorum.vouched(surveyed.iter().map(|node| node.status.height));
-        let fresh = surveyed.iter().filter(|node| node.status.height >= height && !node.is_frozen);
-        let fresh = fresh.min_by_key(|node| node.status.trouble.is_some());
-        lock(&self.state).elected = fresh.or(surveyed.first()).map(|node| node.node);
+    pub(in crate::remote) fn survey(&self, timeout: Duration) -> Result<Vec<SurveyedNode>, Error> {
+        let statuses = self.request_statuses(timeout)?;
+        let statuses = self.exclude_other_chains(statuses)?;
+        let surveyed = self.detect_frozen_nodes(statuses);
+        let preferred = self.choose_preferred(&surveyed);
+        lock(&self.state).preferred_node = preferred;
         Ok(surveyed)
     }
 
-    /// A lone node is followed to whatever chain it serves, and so are several that all move.
-    fn keep_to_one_chain(
-        &self,
-        mut statuses: Vec<(usize, Status)>,
-    ) -> Result<Vec<(usize, Status)>, Error> {
-        let count =
-            |chain_id| statuses.iter().filter(|(_, status)| status.chain_id == chain_id).count();
-        let chains = statuses.iter().rev().map(|(_, status)| status.chain_id);
-        let (known, commonest) =
-            (lock(&self.state).chain_id, chains.max_by_key(|&chain_id| count(chain_id)));
-        let has_moved =
-            |old| count(old) == 0 && commonest.is_some_and(|new| count(new) >= self.quorum.needed);
-        let chain_id = known.filter(|&old| !has_moved(old)).or(commonest);
-        let mut stranger = None;
-        for (node, status) in &statuses {
-            let is_stranger = Some(status.chain_id) != chain_id;
-            let why = || {
-                let why = format!(
-                    "the node at {} serves chain {}, which is not the others': take it out of --node",
-                    self.names[*node], status.chain_id
-                );
-                Error::new(RefusalCode::WrongChain, why).with_kind(ErrorKind::Usage)
-            };
-            if is_stranger && known.is_none() {
-                return Err(why());
-            }
-            let was_dropped =
-                std::mem::replace(&mut lock(&self.state).health[*node].is_dropped, is_stranger);
-            stranger = stranger.or(is_stranger.then(why));
-            if is_stranger && !was_dropped {
-                (self.on_drop)(&why());
-            }
-        }
-        lock(&self.state).chain_id = chain_id;
-        statuses.retain(|(_, status)| Some(status.chain_id) == chain_id);
-        match stranger.filter(|_| statuses.is_empty()) {
-            Some(why) => {
-                Err(Error::new(Code::Network, format!("no node of this chain answers, and {why}")))
-            }
-            None => Ok(statuses),
+    /// Makes the next survey wait until the nodes have the block at `height`, which one of them has
+    /// given a receipt for. A single node has that block already.
+    pub(in crate::remote) fn await_height_in_next_survey(&self, height: u64) {
+        if !self.is_single() {
+            lock(&self.state).awaited_height = Some(height);
         }
     }
 
-    fn note_clocks(&self, statuses: Vec<(usize, Status)>) -> Vec<Surveyed> {
-        // While validators rest, every clock stands, and one liar must not make the rest look late.
-        let latest_ms = self.quorum.vouched(statuses.iter().map(|(_, status)| status.time_ms));
-        let (now, mut state) = (self.timer.now(), lock(&self.state));
-        let surveyed = |(node, status): (usize, Status)| {
-            let seen = &mut state.health[node].time_seen;
-            let &mut (_, since) = seen.insert(
-                seen.filter(|&(time_ms, _)| time_ms == status.time_ms)
-                    .unwrap_or((status.time_ms, now)),
-            );
-            let has_stood =
-                status.clock != Clock::Manual && now.saturating_sub(since) >= FROZEN_AFTER;
-            Surveyed { node, is_frozen: has_stood && status.time_ms < latest_ms, status }
+    /// Excluded nodes are asked too, so that they can return.
+    fn request_statuses(&self, timeout: Duration) -> Result<StatusByNode, Error> {
+        let awaited_height = lock(&self.state).awaited_height.take();
+        let request = status_request(awaited_height.map(|height| height.saturating_sub(1)));
+        let started_at = self.timer.now();
+        let requests: Vec<_> = (0..self.names.len()).map(|node| request.to_node(node)).collect();
+        let enough = if self.is_chain_known() {
+            // At least a quorum, or after any timeout a quick liar would be the only one heard.
+            self.answers_to_wait_for(&requests).max(self.quorum.size)
+        } else {
+            // At the start, all of them, so that a node of another chain cannot go unnoticed.
+            requests.len()
         };
-        statuses.into_iter().map(surveyed).collect()
+        let statuses = successes(self.request_until_enough(&requests, timeout, enough));
+
+        let elapsed = self.timer.since(started_at);
+        if statuses.is_err() && elapsed >= timeout {
+            lock(&self.state).slow_surveys += 1;
+        } else if elapsed < INITIAL_TIMEOUT_FOR_SEVERAL {
+            lock(&self.state).slow_surveys = 0;
+        }
+        statuses
+    }
+
+    /// Keeps the statuses of one chain. At the start, nodes of different chains are an error.
+    fn exclude_other_chains(&self, mut statuses: StatusByNode) -> Result<StatusByNode, Error> {
+        let known_chain = lock(&self.state).chain_id;
+        let chain_id = self.chain_to_follow(known_chain, &statuses);
+        let mut first_error = None;
+        for (&node, status) in &statuses {
+            if Some(status.chain_id) == chain_id {
+                lock(&self.state).health[node].is_excluded = false;
+                continue;
+            }
+            let error = self.wrong_chain_error(node, status.chain_id);
+            if known_chain.is_none() {
+                return Err(error);
+            }
+            let was_excluded = mem::replace(&mut lock(&self.state).health[node].is_excluded, true);
+            if !was_excluded {
+                (self.on_exclude)(&error);
+            }
+            first_error.get_or_insert(error);
+        }
+        lock(&self.state).chain_id = chain_id;
+
+        statuses.retain(|_, status| Some(status.chain_id) == chain_id);
+        if statuses.is_empty()
+            && let Some(error) = first_error
+        {
+            let message = format!("no node of this chain answers, and {error}");
+            return Err(Error::new(Code::Network, message));
+        }
+        Ok(statuses)
+    }
+
+    /// The known chain, unless no node that answered serves it and a quorum serves another. So a
+    /// single node is followed to whatever chain it serves, and so are several that all move.
+    fn chain_to_follow(&self, known_chain: Option<Hash>, statuses: &StatusByNode) -> Option<Hash> {
+        let chain_ids = || statuses.values().map(|status| status.chain_id);
+        let nodes_on = |chain_id| chain_ids().filter(|&other| other == chain_id).count();
+        // `max_by_key` gives the last of equals, so reversing prefers the node named first.
+        let most_common = chain_ids().rev().max_by_key(|&chain_id| nodes_on(chain_id));
+        let Some(known_chain) = known_chain else { return most_common };
+        let has_moved = nodes_on(known_chain) == 0
+            && most_common.is_some_and(|chain_id| nodes_on(chain_id) >= self.quorum.size);
+        if has_moved { most_common } else { Some(known_chain) }
+    }
+
+    fn wrong_chain_error(&self, node: usize, chain_id: Hash) -> Error {
+        let message = format!(
+            "the node at {} serves chain {chain_id}, which is not the others': take it out of --node",
+            self.names[node]
+        );
+        Error::new(RefusalCode::WrongChain, message).with_kind(ErrorKind::Usage)
+    }
+
+    /// Records each node's ledger time, and compares it with the last survey's and the other nodes'.
+    fn detect_frozen_nodes(&self, statuses: StatusByNode) -> Vec<SurveyedNode> {
+        // While validators are idle every clock stops, and one liar must not make the rest look late.
+        let latest_ms = self.quorum.highest_reached(statuses.values().map(|status| status.time_ms));
+        let now = self.timer.now();
+        let mut state = lock(&self.state);
+        let mut surveyed = Vec::with_capacity(statuses.len());
+        for (index, status) in statuses {
+            let health = &mut state.health[index];
+            let reading = match health.clock {
+                Some(reading) if reading.time_ms == status.time_ms => reading,
+                _ => ClockReading { time_ms: status.time_ms, first_seen_at: now },
+            };
+            health.clock = Some(reading);
+            let unchanged_for = now.saturating_sub(reading.first_seen_at);
+            let has_stopped = status.clock != Clock::Manual && unchanged_for >= FROZEN_AFTER;
+            let is_frozen = has_stopped && status.time_ms < latest_ms;
+            surveyed.push(SurveyedNode { index, status, is_frozen });
+        }
+        surveyed
+    }
+
+    /// The first node that is up to date and reports no trouble; or else the first that is up to
+    /// date; or else the first.
+    fn choose_preferred(&self, surveyed: &[SurveyedNode]) -> Option<usize> {
+        let height = self.quorum.highest_reached(surveyed.iter().map(|node| node.status.height));
+        let up_to_date =
+            || surveyed.iter().filter(|node| node.status.height >= height && !node.is_frozen);
+        up_to_date()
+            .find(|node| node.status.trouble.is_none())
+            .or_else(|| up_to_date().next())
+            .or(surveyed.first())
+            .map(|node| node.index)
     }
 }
