@@ -1,8 +1,8 @@
 //! Tests of the real player and remote ledger against nodes that misbehave, on simulated time.
 //!
-//! A seed makes a [`FailurePlan`]: which nodes there are, and what goes wrong when. Under every plan
-//! no action may take effect twice. Under those where enough honest nodes can be reached in time, no
-//! move may be revealed early and no stake forfeited.
+//! A seed makes a [`FailurePlan`]: which nodes there are, and what goes wrong when. Under every
+//! plan no action may take effect twice. Under those where enough honest nodes can be reached in
+//! time, no move may be revealed early and no stake forfeited.
 //!
 //! This file holds the tests. `games` runs a player under one plan, `properties` checks that run,
 //! and `transcript` records it. `single_actions` sends actions one at a time, as commands do.

@@ -85,7 +85,8 @@ impl Arena for RemoteLedger {
         let timeout = self.nodes.player_timeout();
         let node = self.nodes.preferred_node(timeout)?;
         let request = NodeRequest::get("/v1/games", query).to_node(node);
-        // Unlike `request_one`, this limits the whole exchange to `timeout` if there are several nodes.
+        // Unlike `request_one`, this limits the whole exchange to `timeout` if there are several
+        // nodes.
         let mut results = self.nodes.request_each(&[request], timeout);
         let result = results.remove(&node).ok_or_else(Error::busy)?;
         result.map_err(transient_unless_refused)

@@ -81,7 +81,8 @@ impl RemoteLedger {
         Ok(complete)
     }
 
-    /// Combines the nodes' views into one, with the nonce, height and time that a quorum has reached.
+    /// Combines the nodes' views into one, with the nonce, height and time that a quorum has
+    /// reached.
     pub(super) fn view_without_games(&self, views: &[NodeView]) -> Result<View, Error> {
         let quorum = self.nodes.quorum;
         let nonce = quorum.highest_reached(views.iter().map(|view| view.account.nonce));

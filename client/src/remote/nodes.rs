@@ -1,7 +1,8 @@
 //! The client's nodes: which of them get a request, and how long they are waited for.
 //!
-//! This file sends requests and keeps what is known about each node. `retry` repeats an attempt that
-//! failed. `survey` reads every node's status, to find those that are on the chain and up to date.
+//! This file sends requests and keeps what is known about each node. `retry` repeats an attempt
+//! that failed. `survey` reads every node's status, to find those that are on the chain and up to
+//! date.
 
 mod retry;
 mod survey;
@@ -222,8 +223,8 @@ impl NodeSet {
         }
     }
 
-    /// The timeout of a player's read. It is short, but doubles with each slow survey in a row after
-    /// the first.
+    /// The timeout of a player's read. It is short, but doubles with each slow survey in a row
+    /// after the first.
     pub(super) fn player_timeout(&self) -> Duration {
         let initial = if self.is_single() { INITIAL_TIMEOUT } else { INITIAL_TIMEOUT_FOR_SEVERAL };
         let doublings = lock(&self.state).slow_surveys.saturating_sub(1).min(5);

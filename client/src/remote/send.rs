@@ -1,5 +1,5 @@
-//! Choosing a nonce and signing, so that neither a lost response nor a lying node can make an action
-//! take effect twice. `docs/http.md` gives the rules, under "When a reply is lost".
+//! Choosing a nonce and signing, so that neither a lost response nor a lying node can make an
+//! action take effect twice. `docs/http.md` gives the rules, under "When a reply is lost".
 
 use std::collections::BTreeMap;
 use std::fmt::Display;

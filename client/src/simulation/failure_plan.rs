@@ -63,9 +63,9 @@ pub(super) struct FailurePlan {
 }
 
 impl FailurePlan {
-    /// Enough honest nodes can be reached in time. Fewer than a quorum fail permanently, in any way.
-    /// The rest, and the player, fail in outages that last a quarter of a game timeout at most, and
-    /// are at least a game timeout apart.
+    /// Enough honest nodes can be reached in time. Fewer than a quorum fail permanently, in any
+    /// way. The rest, and the player, fail in outages that last a quarter of a game timeout at
+    /// most, and are at least a game timeout apart.
     pub(super) fn tolerable(seed: u64) -> Self {
         let rng = &mut RngStream::TolerablePlan.rng(seed);
         let mut plan = Self::without_failures(seed, rng);

@@ -1,5 +1,5 @@
-//! The player's opponent. It uses the true ledger directly, delays its moves, and claims any timeout
-//! at once.
+//! The player's opponent. It uses the true ledger directly, delays its moves, and claims any
+//! timeout at once.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,4 +1,5 @@
-//! Sends actions that the rules would accept twice, one at a time, and checks that none lands twice.
+//! Sends actions that the rules would accept twice, one at a time, and checks that none lands
+//! twice.
 
 use std::time::Duration;
 
@@ -14,7 +15,8 @@ use crate::reports::TxReport;
 use crate::timer::Timer;
 use crate::{Error, Key, RemoteLedger};
 
-/// Sends each action once with `send`, on a new connection as a command would. Gives how many landed.
+/// Sends each action once with `send`, on a new connection as a command would. Gives how many
+/// landed.
 pub(super) fn run(
     plan: &FailurePlan,
     send: impl Fn(&RemoteLedger, &Key, Action) -> Result<TxReport, Error>,

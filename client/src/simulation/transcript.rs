@@ -1,8 +1,8 @@
 //! What happened in a run of the player, limited to the parts that the seed determines.
 //!
-//! The client draws commitment hints and signature nonces from the operating system. So commitments,
-//! salts, signatures and hashes differ from run to run, and are left out here. The simulation may
-//! test them for equality, but must never order or choose by them.
+//! The client draws commitment hints and signature nonces from the operating system. So
+//! commitments, salts, signatures and hashes differ from run to run, and are left out here. The
+//! simulation may test them for equality, but must never order or choose by them.
 
 use std::fmt::Debug;
 use std::time::Duration;

@@ -11,7 +11,8 @@ use crate::lock::lock;
 use crate::reports::Status;
 use crate::{Clock, Code, Error, ErrorKind};
 
-/// A node that is behind, and whose clock has not moved for this long, has lost its consensus engine.
+/// A node that is behind, and whose clock has not moved for this long, has lost its consensus
+/// engine.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);
 
 /// The status of each node that answered, by its index.
@@ -116,15 +117,18 @@ impl NodeSet {
 
     fn wrong_chain_error(&self, node: usize, chain_id: Hash) -> Error {
         let message = format!(
-            "the node at {} serves chain {chain_id}, which is not the others': take it out of --node",
+            "the node at {} serves chain {chain_id}, which is not the others': take it out of \
+             --node",
             self.names[node]
         );
         Error::new(RefusalCode::WrongChain, message).with_kind(ErrorKind::Usage)
     }
 
-    /// Records each node's ledger time, and compares it with the last survey's and the other nodes'.
+    /// Records each node's ledger time, and compares it with the last survey's and the other
+    /// nodes'.
     fn detect_frozen_nodes(&self, statuses: StatusByNode) -> Vec<SurveyedNode> {
-        // While validators are idle every clock stops, and one liar must not make the rest look late.
+        // While validators are idle every clock stops, and one liar must not make the rest look
+        // late.
         let latest_ms = self.quorum.highest_reached(statuses.values().map(|status| status.time_ms));
         let now = self.timer.now();
         let mut state = lock(&self.state);
