@@ -16,7 +16,7 @@ pub struct Submission {
 
 impl Submission {
     /// The body that sends `signed`.
-    pub fn of(signed: &SignedTransaction) -> Self {
+    pub fn new(signed: &SignedTransaction) -> Self {
         Self { transaction: const_hex::encode(signed.to_bytes()) }
     }
 

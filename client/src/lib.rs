@@ -93,7 +93,7 @@ pub use player::{Chooser, Notice, Player, Round, Seek, Strategist, Turn};
 pub use query::{GameFilter, Paging};
 pub use record::Record;
 pub use remote::RemoteLedger;
-pub use remote::takes_effect_once;
+pub use remote::is_safe_to_repeat;
 pub use rps_contract as contract;
 pub use rps_simulator::{Key, Simulator, Strategy, Tally};
 pub use shortened::Shortened;

@@ -48,7 +48,7 @@ use address::NodeAddress;
 use http::HttpTransport;
 use nodes::{INITIAL_TIMEOUT, NodeSet};
 use quorum_waits::QuorumWaits;
-pub use send::takes_effect_once;
+pub use send::is_safe_to_repeat;
 use transport::{NodeRequest, Transport};
 
 /// The same as the limit on a network's validators.
@@ -255,6 +255,6 @@ impl Ledger for RemoteLedger {
     }
 
     fn audit(&self, options: ReplayOptions, progress: &dyn Fn(u64)) -> Result<Audit, Error> {
-        self.audit_each(options, |sealed| progress(sealed.receipts.len() as u64))
+        self.audit_with(options, |sealed| progress(sealed.receipts.len() as u64))
     }
 }

@@ -75,7 +75,7 @@ pub(crate) fn audit(
     let mut replayed: BTreeMap<u64, Option<Hash>> =
         heads.iter().map(|stored| (stored.head.height, None)).collect();
     replayed.insert(0, Some(status.chain_id));
-    let audit = ledger.audit_each(options, |block| {
+    let audit = ledger.audit_with(options, |block| {
         progress(block.receipts.len() as u64);
         if let Some(hash) = replayed.get_mut(&block.head.height) {
             *hash = Some(block.head.hash);

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rps_client::reports::{GameList, GameReport, RoomReport, TxReport};
-use rps_client::{Arena, Clock, Code, Error, Ledger, Paging, View, takes_effect_once};
+use rps_client::{Arena, Clock, Code, Error, Ledger, Paging, View, is_safe_to_repeat};
 use rps_contract::{Action, Address, GameId, RoomId, SignedTransaction};
 use rps_simulator::Key;
 
@@ -43,7 +43,7 @@ impl Sender {
 
     /// Signs and sends an action, under the key's lock.
     pub(crate) fn send(&self, key: &Key, action: Action) -> Result<TxReport> {
-        let is_safe_to_repeat = takes_effect_once(&action);
+        let is_safe_to_repeat = is_safe_to_repeat(&action);
         let timeout = if is_safe_to_repeat { MOVE_LOCK_TIMEOUT } else { LOCK_TIMEOUT };
         let mut lock = self.locks.acquire(key.address(), timeout);
         if self.is_remote

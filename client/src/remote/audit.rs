@@ -29,7 +29,7 @@ impl RemoteLedger {
 
     /// Replays the node's log, and checks that its status follows from it. Calls `on_block` with
     /// every block that passes.
-    pub fn audit_each(
+    pub fn audit_with(
         &self,
         options: ReplayOptions,
         mut on_block: impl FnMut(&SealedBlock),

@@ -75,13 +75,13 @@ impl RemoteLedger {
     }
 
     fn post_transaction(&self, signed: &SignedTransaction, timeout: Duration) -> Vec<NodeReceipts> {
-        let request = NodeRequest::post("/v1/transactions", &Submission::of(signed));
+        let request = NodeRequest::post("/v1/transactions", &Submission::new(signed));
         let results = self.nodes.request_all(&request, timeout);
         results.into_values().map(|result| vec![result]).collect()
     }
 
     fn post_batch(&self, batch: &[SignedTransaction], timeout: Duration) -> Vec<NodeReceipts> {
-        let transactions = batch.iter().map(|signed| Submission::of(signed).transaction).collect();
+        let transactions = batch.iter().map(|signed| Submission::new(signed).transaction).collect();
         let request = NodeRequest::post("/v1/transactions/batch", &Batch { transactions });
         let results = self.nodes.request_all(&request, timeout);
         results.into_values().map(|result| split_batch_result(result, batch.len())).collect()

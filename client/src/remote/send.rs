@@ -38,7 +38,7 @@ fn sender_lock(sender: Address) -> Arc<Mutex<()>> {
 }
 
 /// Whether the rules would refuse a second copy, so that it is safe at any number of nonces.
-pub fn takes_effect_once(action: &Action) -> bool {
+pub fn is_safe_to_repeat(action: &Action) -> bool {
     matches!(
         action,
         Action::JoinGame { .. }
@@ -63,7 +63,7 @@ impl RemoteLedger {
     /// Moving to the next is not: a node can show another of the key's transactions that never
     /// landed, while this one did.
     pub(super) fn send_at_most_once(&self, key: &Key, action: &Action) -> Result<TxReport, Error> {
-        let may_change_nonce = takes_effect_once(action);
+        let may_change_nonce = is_safe_to_repeat(action);
         let mutex = sender_lock(key.address());
         let _guard = if may_change_nonce { None } else { Some(lock(&mutex)) };
         for _ in 0..MAX_NONCES {

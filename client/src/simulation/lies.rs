@@ -55,7 +55,7 @@ impl Liars {
             (Lie::NonceTaken, &ParsedRequest::TransactionAtNonce { nonce, .. }) => {
                 let earliest = self.kept.iter().find(|signed| signed.transaction.nonce == nonce);
                 if let Some(signed) = earliest {
-                    return Ok(json!(Submission::of(signed)));
+                    return Ok(json!(Submission::new(signed)));
                 }
             }
             _ => {}

@@ -96,7 +96,7 @@ impl ParsedRequest {
                         landed.receipt.sender == *sender && landed.receipt.nonce == *nonce
                     })
                     .ok_or_else(not_found)?;
-                json!(Submission::of(landed.signed))
+                json!(Submission::new(landed.signed))
             }
             Self::Receipt { tx } => {
                 let landed = landed_transactions(&ledger)

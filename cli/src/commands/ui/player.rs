@@ -93,12 +93,9 @@ impl UiPlayer {
     /// The body of the player's thread.
     fn play_until_stopped(&self) -> Result<()> {
         let sender = &self.context.sender;
-        let computer = PagePlayer::new(
-            sender.clone(),
-            computer_key(&self.key),
-            ComputerChooser::new(&self.notes),
-        );
-        let mut player = PagePlayer::new(sender.clone(), self.key.clone(), PassiveChooser)
+        let computer =
+            Player::new(sender.clone(), computer_key(&self.key), ComputerChooser::new(&self.notes));
+        let mut player = Player::new(sender.clone(), self.key.clone(), PassiveChooser)
             .with_partner(computer)
             .until_idle();
 

@@ -123,7 +123,7 @@ async fn submit_action(
     Ok(FormProgress::Done(Redirect::to(&next_screen).into_response()))
 }
 
-/// [`blocking`], for a job that fails with a [`FormError`].
+/// [`run_blocking`], for a job that fails with a [`FormError`].
 async fn run_form_job<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, FormError> + Send + 'static,
 ) -> Result<T, FormError> {

@@ -102,7 +102,7 @@ async fn sent(
     let read =
         move |ledger: &LocalLedger| ledger.read(|db, _| db.transaction_at_nonce(address, nonce));
     let signed = server.pools.quick.read(read).await?;
-    Ok(Json(Submission::of(&signed)))
+    Ok(Json(Submission::new(&signed)))
 }
 
 /// Games, the newest first.
