@@ -1,6 +1,4 @@
 //! The arguments that every command takes, and the groups and value parsers that several share.
-//!
-//! `network.rs` handles the arguments that are network addresses.
 
 use std::path::PathBuf;
 

@@ -2,8 +2,9 @@
 //!
 //! This file chooses the home and opens the ledger. `accounts` turns names into addresses and keys,
 //! and `suggestions` writes commands for the user to paste. `sender` sends transactions, and
-//! `computer` starts games against the built-in opponent. `lag` reads from nodes that may be behind
-//! or lying, and `evidence` checks nodes against what they signed. `log_files` opens and writes logs.
+//! `computer` starts games against the built-in opponent. `checked_reads` reads from nodes that may
+//! be behind or lying, and `evidence` checks nodes against what they signed. `log_files` opens and
+//! writes logs.
 
 mod accounts;
 pub(crate) mod checked_reads;

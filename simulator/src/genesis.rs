@@ -50,7 +50,8 @@ impl Genesis {
         seed: Hash,
         accounts: impl IntoIterator<Item = (Address, Amount)>,
     ) -> Result<Self, GenesisError> {
-        let (mut balances, mut supply) = (BTreeMap::new(), Amount::ZERO);
+        let mut balances = BTreeMap::new();
+        let mut supply = Amount::ZERO;
         for (address, amount) in accounts {
             supply = supply.checked_add(amount).ok_or(GenesisError::SupplyOverflow)?;
             if balances.insert(address, amount).is_some() {

@@ -110,7 +110,8 @@ impl Key {
 
     /// This key's transaction for `action`, which expires a minute from now.
     pub fn draft(&self, context: &Context, nonce: u64, action: Action) -> Transaction {
-        let (chain_id, public_key) = (context.chain_id, self.public_key());
+        let chain_id = context.chain_id;
+        let public_key = self.public_key();
         let expires_ms = context.now_ms.saturating_add(Self::EXPIRY_MS).min(MAX_TIME_MS);
         Transaction { chain_id, public_key, nonce, expires_ms, action }
     }

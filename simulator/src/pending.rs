@@ -88,7 +88,9 @@ impl PendingBlock {
         if position == Block::MAX_TRANSACTIONS {
             return Err(Refusal::Malformed { reason: "its block is full".into() }.into());
         }
-        let (context, tx, sender) = (self.context(), verified.hash(), verified.sender());
+        let context = self.context();
+        let tx = verified.hash();
+        let sender = verified.sender();
         let signed = verified.into_signed();
         let next_nonce = self.next_nonce(store, &sender).map_err(ExecuteError::Store)?;
         signed.transaction.check_turn(&context, next_nonce)?;
@@ -110,7 +112,8 @@ impl PendingBlock {
             transactions_hash: hash_of(b"rps/transactions/v1", &hashes),
             state_hash: state_hash(parent.state_hash, &writes),
         };
-        let (hash, Header { height, state_hash, .. }) = (header.hash(), header);
+        let hash = header.hash();
+        let Header { height, state_hash, .. } = header;
         let head = Head { chain_id: parent.chain_id, height, hash, state_hash, time_ms };
         SealedBlock { block: Block { header, hash, transactions }, head, receipts, writes }
     }

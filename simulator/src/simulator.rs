@@ -48,7 +48,8 @@ impl Simulator {
 
     /// A ledger at time 0.
     pub fn from_genesis(genesis: Genesis) -> Self {
-        let (head, state) = (genesis.head(), State::new(&genesis));
+        let head = genesis.head();
+        let state = State::new(&genesis);
         Self { genesis: Arc::new(genesis), head, state, blocks: Vec::new() }
     }
 
@@ -112,7 +113,8 @@ impl Simulator {
 
     /// Opens the key's bound commitment.
     pub fn reveal(&mut self, key: &Key, game: GameId) -> Sent {
-        let (round, found) = (self.round_id(game)?, self.game(game)?);
+        let round = self.round_id(game)?;
+        let found = self.game(game)?;
         let opening = match (found.phase, found.seat_of(&key.address())) {
             (Phase::Reveal { commitments, .. }, Some(seat)) => {
                 key.open(&round, &seat.pick(commitments))
@@ -147,7 +149,9 @@ impl Simulator {
     /// Writes the whole ledger as a log.
     pub fn export(&self, out: impl io::Write, format: Format) -> io::Result<()> {
         let mut writer = LogWriter::new(out, format, &self.genesis)?;
-        self.blocks.iter().try_for_each(|kept| writer.block(&kept.0))?;
+        for (block, _) in self.blocks_from(1) {
+            writer.block(block)?;
+        }
         writer.finish()
     }
 

@@ -93,7 +93,9 @@ fn verdicts(items: Vec<batch::Item>) -> impl Iterator<Item = bool> {
     // A batch of one is slower than a single check, and a failed one does not name its culprit.
     let all_valid = items.len() > 1 && {
         let mut verifier = batch::Verifier::new();
-        items.iter().for_each(|item| verifier.queue(item.clone()));
+        for item in items {
+            verifier.queue(item.clone());
+        }
         verifier.verify().is_ok()
     };
     items.into_iter().map(move |item| all_valid || item.verify_single().is_ok())

@@ -30,16 +30,18 @@ impl Difference {
 /// Compares what two logs say, whatever their formats. It verifies neither, so it can show where
 /// a tampered log leaves a true one. An error comes with the index of its log, 0 or 1.
 pub fn diff(left: impl Read, right: impl Read) -> Result<Option<Difference>, (usize, LogError)> {
-    let (mut left, left_genesis) = LogReader::open(left).map_err(|why| (0, why))?;
-    let (mut right, right_genesis) = LogReader::open(right).map_err(|why| (1, why))?;
+    let (mut left, left_genesis) = LogReader::open(left).map_err(|error| (0, error))?;
+    let (mut right, right_genesis) = LogReader::open(right).map_err(|error| (1, error))?;
     if left_genesis != right_genesis {
         return Ok(Some(Difference { height: 0, transaction: None, blocks: [None, None] }));
     }
     for height in 1.. {
-        let [left, right] =
-            [next(&mut left).map_err(|why| (0, why))?, next(&mut right).map_err(|why| (1, why))?];
-        let (is_cut, blocks) =
-            (left.is_none() || right.is_none(), [left.flatten(), right.flatten()]);
+        let [left, right] = [
+            next(&mut left).map_err(|error| (0, error))?,
+            next(&mut right).map_err(|error| (1, error))?,
+        ];
+        let is_cut = left.is_none() || right.is_none();
+        let blocks = [left.flatten(), right.flatten()];
         let transaction = match &blocks {
             [None, None] if !is_cut => break,
             [Some(left), Some(right)] if left == right => continue,

@@ -83,7 +83,7 @@ fn at_start(error: impl Into<FrameError>) -> LogError {
     match error.into() {
         FrameError::Io(error) => error.into(),
         FrameError::Cut => LogError::NotALog("it ends before its genesis".into()),
-        FrameError::Malformed(why) => LogError::NotALog(why),
+        FrameError::Malformed(error) => LogError::NotALog(error),
     }
 }
 
@@ -96,7 +96,8 @@ fn check_version(version: u64) -> Result<(), LogError> {
 
 fn read_array<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
-    input.read_exact(&mut bytes).map(|()| bytes)
+    input.read_exact(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn read_frame(input: &mut impl BufRead) -> Result<Option<LogRecord>, FrameError> {
@@ -111,7 +112,7 @@ fn read_frame(input: &mut impl BufRead) -> Result<Option<LogRecord>, FrameError>
         ))
     })?;
     input.read_exact(frame)?;
-    borsh::from_slice(frame).map(Some).map_err(|why| FrameError::Malformed(why.to_string()))
+    borsh::from_slice(frame).map(Some).map_err(|error| FrameError::Malformed(error.to_string()))
 }
 
 impl<R: Read> Lines<R> {
@@ -133,10 +134,10 @@ impl<R: Read> Lines<R> {
     }
 
     fn parse(&self) -> Result<LogRecord, FrameError> {
-        serde_json::from_slice(self.line.trim_ascii_end()).map_err(|why| {
-            let place = format!(" at line {} column {}", why.line(), why.column());
-            let cause = why.to_string().replace(&place, "");
-            let advice = if why.is_eof() {
+        serde_json::from_slice(self.line.trim_ascii_end()).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            let cause = error.to_string().replace(&place, "");
+            let advice = if error.is_eof() {
                 "; each record takes one whole line, as `jq -c` writes it"
             } else {
                 ""
@@ -145,7 +146,7 @@ impl<R: Read> Lines<R> {
         })
     }
 
-    fn malformed(&self, why: String) -> FrameError {
-        FrameError::Malformed(format!("line {}: {why}", self.number))
+    fn malformed(&self, error: String) -> FrameError {
+        FrameError::Malformed(format!("line {}: {error}", self.number))
     }
 }

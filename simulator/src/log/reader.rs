@@ -41,7 +41,7 @@ impl<R: Read> LogReader<R> {
             _ => Err(self.fault(None, FaultCode::MALFORMED, "a balance is missing")),
         });
         let balances: Vec<_> = balances.collect::<Result<_, _>>()?;
-        Genesis::new(seed, balances).map_err(|why| self.fault(None, FaultCode::BadGenesis, why))
+        Genesis::new(seed, balances).map_err(|error| self.fault(None, FaultCode::BadGenesis, error))
     }
 
     /// The next block, or `None` at an end record that agrees with the blocks before it.
@@ -60,7 +60,10 @@ impl<R: Read> LogReader<R> {
                 let header = Header { height, time_ms, parent, transactions_hash, state_hash };
                 self.block(header, hash, transactions as usize).map(Some)
             }
-            LogRecord::End { blocks, head } => self.end(blocks, head).map(|()| None),
+            LogRecord::End { blocks, head } => {
+                self.end(blocks, head)?;
+                Ok(None)
+            }
             _ => Err(self.fault(
                 None,
                 FaultCode::MALFORMED,
@@ -107,7 +110,9 @@ impl<R: Read> LogReader<R> {
                 FaultCode::Incomplete,
                 "the log is cut short, before its end record",
             )),
-            Err(FrameError::Malformed(why)) => Err(self.fault(place, FaultCode::MALFORMED, why)),
+            Err(FrameError::Malformed(error)) => {
+                Err(self.fault(place, FaultCode::MALFORMED, error))
+            }
             Err(FrameError::Io(error)) => Err(error.into()),
         }
     }

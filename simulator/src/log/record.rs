@@ -68,7 +68,8 @@ mod readable {
     ) -> Result<S::Ok, S::Error> {
         let Transaction { chain_id, public_key, nonce, expires_ms, ref action } =
             signed.transaction;
-        let (sender, signature) = (public_key.address(), signed.signature);
+        let sender = public_key.address();
+        let signature = signed.signature;
         Flat { sender, action, nonce, expires_ms, chain_id, public_key, signature }.serialize(to)
     }
 

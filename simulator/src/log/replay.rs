@@ -163,12 +163,12 @@ impl<R: Read> Replay<R> {
         expect_equal(height, FaultCode::BadHeight, "height", header.height, height)?;
         expect_equal(height, FaultCode::BadParent, "parent", header.parent, self.head.hash)?;
         let mut pending = PendingBlock::new(self.head, header.time_ms)
-            .map_err(|why| Fault::new(height, FaultCode::BadTime, why))?;
+            .map_err(|error| Fault::new(height, FaultCode::BadTime, error))?;
         for (place, check) in (1..=recorded_block.transactions).zip(&mut self.checks) {
             let run = || Ok(pending.push(&self.state, check?).map(drop)?);
-            run().map_err(|why: SimulatorError| Fault {
+            run().map_err(|error: SimulatorError| Fault {
                 transaction: Some(place),
-                ..Fault::new(height, FaultCode::from(&why), why)
+                ..Fault::new(height, FaultCode::from(&error), error)
             })?;
         }
 

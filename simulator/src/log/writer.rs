@@ -20,7 +20,8 @@ pub struct LogWriter<W: Write> {
 impl<W: Write> LogWriter<W> {
     /// Starts a log with its genesis.
     pub fn new(out: W, format: Format, genesis: &Genesis) -> io::Result<Self> {
-        let (version, chain_id) = (VERSION, genesis.chain_id());
+        let version = VERSION;
+        let chain_id = genesis.chain_id();
         let out = BufWriter::with_capacity(1 << 16, out);
         let mut writer = Self { out, format, blocks: 0, head: chain_id };
         if format == Format::Binary {
@@ -38,7 +39,8 @@ impl<W: Write> LogWriter<W> {
     /// Adds the next block.
     pub fn block(&mut self, block: &Block) -> io::Result<()> {
         let Header { height, time_ms, parent, transactions_hash, state_hash } = block.header;
-        let (hash, transactions) = (block.hash, length(block.transactions.len())?);
+        let hash = block.hash;
+        let transactions = length(block.transactions.len())?;
         let header = LogRecord::Block {
             height,
             time_ms,
