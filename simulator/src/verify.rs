@@ -93,7 +93,7 @@ fn verdicts(items: Vec<batch::Item>) -> impl Iterator<Item = bool> {
     // A batch of one is slower than a single check, and a failed one does not name its culprit.
     let all_valid = items.len() > 1 && {
         let mut verifier = batch::Verifier::new();
-        for item in items {
+        for item in &items {
             verifier.queue(item.clone());
         }
         verifier.verify().is_ok()

@@ -80,9 +80,9 @@ fn response_error(node_name: &str, response: &NodeResponse) -> Error {
 /// The status decides the kind, since a newer node may have codes that this release does not know.
 fn error_kind(status: u16, code: Code) -> ErrorKind {
     match status {
-        // The route itself is unknown.
-        404 if code == Code::BadRequest => ErrorKind::Usage,
-        404 | 422 => ErrorKind::Refused,
+        // Any other 404 is for an unknown route, and says nothing of what the ledger holds.
+        404 if code.http_status() == 404 => ErrorKind::Refused,
+        422 => ErrorKind::Refused,
         408 | 429 | 500.. => ErrorKind::Unavailable,
         _ => ErrorKind::Usage,
     }
@@ -108,4 +108,20 @@ fn network_error(node_name: &str, cause: &str) -> Error {
 fn not_a_node_error(node_name: &str, status: u16) -> Error {
     let message = format!("{node_name} does not answer as an rps node ({status}): check --node");
     Error::new(Code::NotANode, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_404_for_something_that_the_ledger_lacks_is_a_refusal() {
+        let kind_of_404 = |name: &str| error_kind(404, Code::from_name(name));
+        for name in ["no_such_tx", "no_such_block", "no_such_game", "no_such_room"] {
+            assert_eq!(kind_of_404(name), ErrorKind::Refused, "{name}");
+        }
+        // A gateway's own code.
+        assert_eq!(kind_of_404("not_found"), ErrorKind::Usage);
+        assert_eq!(kind_of_404("bad_request"), ErrorKind::Usage);
+    }
 }
