@@ -54,6 +54,11 @@ fn commitment_of(key: &Key, game: &GameSummary) -> Option<Commitment> {
     game.seat_of(key.address())?.pick(game.commitments)
 }
 
+/// Whether the game has this move. Spock and lizard need a game of five gestures.
+pub(crate) fn is_allowed(game: &GameSummary, gesture: Move) -> bool {
+    MoveCode::from(gesture).among(game.terms.gestures).is_some()
+}
+
 /// A bound commitment to `gesture` in the game's present round.
 pub fn commit(
     key: &Key,
@@ -61,7 +66,7 @@ pub fn commit(
     game: &GameSummary,
     gesture: Move,
 ) -> Result<Action, Error> {
-    if MoveCode::from(gesture).among(game.terms.gestures).is_none() {
+    if !is_allowed(game, gesture) {
         let message = format!(
             "game {} has only rock, paper and scissors, and another move could never be revealed",
             game.game

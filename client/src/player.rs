@@ -56,7 +56,7 @@ pub struct Player<'a> {
     tracked: BTreeMap<GameId, TrackedGame>,
     offers: OfferCache,
     /// An estimate of how long the chooser takes, once it has made a choice.
-    choice_time: Option<Duration>,
+    estimated_choice_time: Option<Duration>,
     /// When an attempt to join a game last failed.
     join_failed_at: Option<Duration>,
     /// A refusal that would meet any new game too. It is returned once no stake is at risk.
@@ -81,7 +81,7 @@ impl<'a> Player<'a> {
             live_games: Vec::new(),
             tracked: BTreeMap::new(),
             offers: OfferCache::default(),
-            choice_time: None,
+            estimated_choice_time: None,
             join_failed_at: None,
             deferred_error: None,
             record: Record::default(),

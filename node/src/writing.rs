@@ -19,7 +19,7 @@ pub(crate) struct WriterStatus {
 
 /// Whether `action` is a commit or a reveal, whose sender loses a stake if it is late. These get
 /// priority, because transactions are free and anyone can flood the node with others.
-pub(crate) fn is_urgent(action: &Action) -> bool {
+pub(crate) fn is_commit_or_reveal(action: &Action) -> bool {
     matches!(action, Action::CommitMove { .. } | Action::RevealMove { .. })
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn single_result(mut results: Vec<TxResult>) -> TxResult {
 /// Splits a batch after one step, so that only the successes go on to the next step.
 ///
 /// Returns the successes, and a list with an entry for every item: its error, or `None` if it
-/// succeeded. [`merge`] uses that list to restore the batch's order.
+/// succeeded. [`merge_results`] uses that list to restore the batch's order.
 pub(crate) fn split_failures<T>(
     results: impl Iterator<Item = Result<T, Error>>,
 ) -> (Vec<T>, Vec<Option<Error>>) {
@@ -49,8 +49,8 @@ pub(crate) fn split_failures<T>(
     (successes, failures)
 }
 
-/// Joins the `failures` from [`sift`] and the `later_results` of its successes, in the order of the
-/// original batch.
+/// Joins the `failures` from [`split_failures`] and the `later_results` of its successes, in the
+/// order of the original batch.
 pub(crate) fn merge_results<T>(
     failures: Vec<Option<Error>>,
     later_results: Vec<Result<T, Error>>,

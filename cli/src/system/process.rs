@@ -1,7 +1,7 @@
 //! Child processes: the one place that starts them, talks to them and ends them.
 //!
 //! This file has [`ChildProcess`], which is killed with its process group when it is dropped or a
-//! signal ends the command. `lines` adds an exchange of lines with timeouts, and `stderr_tail` keeps
+//! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr_tail` keeps
 //! the end of a child's standard error. `orphans` ends the processes that a child leaves behind.
 
 mod lines;
@@ -29,7 +29,7 @@ const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
 /// A child that is killed, with any process group that it leads, when this is dropped or a signal
-/// ends the command.
+/// ends this process.
 pub(crate) struct ChildProcess {
     child: Child,
 }
@@ -37,7 +37,8 @@ pub(crate) struct ChildProcess {
 impl ChildProcess {
     /// Starts the command with the standard streams that it was given.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        signals::kill_children_on_exit(kill_all_before_exit);
+        // Setting the same hook again changes nothing.
+        signals::set_exit_hook(kill_all_children);
         let child = command.spawn()?;
         CHILDREN.lock().push(child.id());
         Ok(Self { child })
@@ -48,7 +49,7 @@ impl ChildProcess {
         self.child.id()
     }
 
-    /// How it exited, if it has. This does not wait.
+    /// How it exited, or `None` if it is running or the system cannot tell. This does not wait.
     pub(crate) fn exit_status(&mut self) -> Option<ExitStatus> {
         self.wait_for_exit(Duration::ZERO)
     }
@@ -69,10 +70,13 @@ impl ChildProcess {
 impl Drop for ChildProcess {
     fn drop(&mut self) {
         let own_id = self.id();
-        // The group is killed under the lock, so that a signal finds it either listed or dead.
-        for id in CHILDREN.lock().extract_if(.., |id| *id == own_id) {
-            kill_group(id);
-        }
+        // The lock is held until the group is dead. Otherwise a signal could end this process after the
+        // child has left the list, and before it is killed.
+        let mut children = CHILDREN.lock();
+        children.retain(|&id| id != own_id);
+        kill_group(own_id);
+        drop(children);
+
         // These fail only if the child is gone already.
         let _ = self.child.kill();
         let _ = self.child.wait();
@@ -95,7 +99,7 @@ pub(crate) fn use_own_group(command: &mut Command) {
 /// After this call, a descendant whose parent exits becomes a child of this process, so that
 /// [`kill_orphans`] or a signal can end it. This works only on Linux.
 pub(crate) fn adopt_orphans() {
-    signals::kill_children_on_exit(kill_all_before_exit);
+    signals::set_exit_hook(kill_all_children);
     orphans::become_subreaper();
 }
 
@@ -105,19 +109,20 @@ pub(crate) fn is_out_of_resources(error: &io::Error) -> bool {
     if matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE)) {
         return true;
     }
+    // `fork` reports the limit on processes as `EAGAIN`, which is `WouldBlock`.
     matches!(error.kind(), io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock)
 }
 
 /// Kills every child, its group and the orphans, when a signal is about to end this process.
-fn kill_all_before_exit() {
+fn kill_all_children() {
     let children = CHILDREN.lock();
     for &id in children.iter() {
         kill_group(id);
         kill(id);
     }
     kill_orphans();
-    // The list stays locked. A thread that sees its child die then blocks in `drop`, and does not
-    // carry on as if the child had failed.
+    // Never unlock the list. Any thread that notices its child's death will block in `drop`, and so
+    // cannot go on to report that the child failed.
     mem::forget(children);
 }
 

@@ -71,7 +71,7 @@ pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
 
 /// Calls `kill_children` before a signal ends the process. This does not start the watcher, so it
 /// takes effect only with [`listen`] or [`remove_drafts_on_exit`].
-pub(super) fn kill_children_on_exit(kill_children: fn()) {
+pub(super) fn set_exit_hook(kill_children: fn()) {
     WATCHER.lock().kill_children = Some(kill_children);
 }
 

@@ -127,7 +127,7 @@ impl Player<'_> {
 
     /// Whether it could choose a move in every game in time, with `new_games` more on these terms.
     fn has_time_for(&self, view: &View, terms: &Terms, new_games: usize) -> bool {
-        let Some(choice_time) = self.choice_time else {
+        let Some(estimated_choice_time) = self.estimated_choice_time else {
             // Until a first choice has been timed, it takes just one game to time it in.
             let me = self.key.address();
             return new_games == 1
@@ -140,7 +140,8 @@ impl Player<'_> {
         let timeouts = view.games.iter().map(|game| shortest_timeout(&game.terms));
         let shortest = timeouts.fold(shortest_timeout(terms), Duration::min);
         // Each choice counts twice, since it is followed by a send, which on validators is slow.
-        let needed = choice_time.saturating_mul(u32::try_from(2 * games).unwrap_or(u32::MAX));
+        let needed =
+            estimated_choice_time.saturating_mul(u32::try_from(2 * games).unwrap_or(u32::MAX));
         needed <= shortest.saturating_sub(TIME_TO_SEND)
     }
 }

@@ -7,7 +7,7 @@ use rps_contract::Hash;
 use rps_simulator::{PendingBlock, Verified};
 
 use crate::store::Database;
-use crate::writing::is_urgent;
+use crate::writing::is_commit_or_reveal;
 
 /// The engine's mempool holds 5,000. The rest of it is reserved for commits and reveals.
 const MAX_ORDINARY_TRANSACTIONS: usize = 4_000;
@@ -68,7 +68,7 @@ impl Mempool {
         }
         let has_room = self.accepted.len() < MAX_ORDINARY_TRANSACTIONS
             || self.previously_accepted.contains_key(&tx)
-            || is_urgent(&verified.signed().transaction.action);
+            || is_commit_or_reveal(&verified.signed().transaction.action);
         if !has_room {
             return Ok(CheckOutcome::Rejected(Error::busy()));
         }

@@ -1,7 +1,8 @@
 //! Limiting how many transactions wait for the next block.
 //!
-//! A commit or reveal is *awaited* if its signature is good and the rules would accept it now. Half
-//! of the block is reserved for awaited moves, so that no flood can make a player miss a deadline.
+//! A move is a commit or a reveal. It is *awaited* if its game is waiting for it: its signature is
+//! good, and the rules would accept it now. Half of the block is reserved for awaited moves, so that
+//! no flood of other transactions can make a player miss a deadline.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -14,13 +15,13 @@ use rps_simulator::{Block, dry_run};
 
 use super::budget::{Budget, Permit};
 use crate::store::Database;
-use crate::writing::is_urgent;
+use crate::writing::is_commit_or_reveal;
 
 /// The limit for awaited moves, and again for all others. Together they fit into one block.
-const MAX_WAITING: usize = Block::MAX_TRANSACTIONS / 2;
-/// The limit for commits and reveals that are not awaited, so that a flood of them still leaves
-/// room for offers and joins.
-const MAX_UNAWAITED_MOVES: usize = MAX_WAITING - 1_000;
+const MAX_PER_CLASS: usize = Block::MAX_TRANSACTIONS / 2;
+/// The part of the ordinary half that no flood of moves can take, which leaves room for offers and joins.
+const RESERVED_FOR_OTHER_ACTIONS: usize = 1_000;
+const MAX_UNAWAITED_MOVES: usize = MAX_PER_CLASS - RESERVED_FOR_OTHER_ACTIONS;
 
 /// One player in one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +43,8 @@ pub(super) enum TransactionClass {
 
 /// Classifies each transaction of a batch, before the signatures are checked.
 ///
-/// Only the batch's first move for each player in a game is tried, and so can be awaited.
+/// If a batch has several moves of one player in one game, only the earliest gets a dry run. The others
+/// are ordinary.
 pub(super) fn classify(
     db: &Database,
     now_ms: u64,
@@ -61,9 +63,11 @@ pub(super) fn classify(
                 *entry.insert(SenderAccount { address, next_nonce })
             }
         };
-        // A nonce that is too high passes, since earlier transactions may yet fill the gap.
-        let expected_nonce = transaction.nonce.max(sender.next_nonce);
-        if transaction.check_turn(&context, expected_nonce).is_err() {
+        // Only a nonce that is too low fails here. One that is too high may yet be reached, once
+        // earlier transactions land.
+        let accepted_nonce = transaction.nonce.max(sender.next_nonce);
+        let chain_expiry_and_nonce = transaction.check_turn(&context, accepted_nonce);
+        if chain_expiry_and_nonce.is_err() {
             classes.push(TransactionClass::Stale);
             continue;
         }
@@ -73,8 +77,9 @@ pub(super) fn classify(
             transaction.action
         {
             let player = GamePlayer { game, player: sender.address };
-            let is_first_move = tried_players.insert(player);
-            if is_first_move && dry_run(db, &context, &sender.address, &transaction.action).is_ok()
+            let is_first_in_batch = tried_players.insert(player);
+            if is_first_in_batch
+                && dry_run(db, &context, &sender.address, &transaction.action).is_ok()
             {
                 class = TransactionClass::AwaitedMove(player);
             }
@@ -115,9 +120,10 @@ pub(super) struct AdmittedPlayer {
 
 impl Admission {
     pub(super) fn new() -> Self {
+        // The names are the labels of the `rps_queue` metric.
         Self {
-            awaited_moves: Budget::new("moves", MAX_WAITING),
-            ordinary: Budget::new("transactions", MAX_WAITING),
+            awaited_moves: Budget::new("moves", MAX_PER_CLASS),
+            ordinary: Budget::new("transactions", MAX_PER_CLASS),
             unawaited_moves: Budget::new("unawaited_moves", MAX_UNAWAITED_MOVES),
             admitted_players: Arc::default(),
         }
@@ -132,8 +138,11 @@ impl Admission {
     ///
     /// A move that is not awaited is admitted too, since an earlier transaction may make it valid.
     pub(super) fn admit_ordinary(&self, action: &Action) -> Result<AdmissionPermit, Error> {
-        let unawaited_move_permit =
-            if is_urgent(action) { Some(self.unawaited_moves.try_acquire(1)?) } else { None };
+        let unawaited_move_permit = if is_commit_or_reveal(action) {
+            Some(self.unawaited_moves.try_acquire(1)?)
+        } else {
+            None
+        };
         Ok(AdmissionPermit::Ordinary {
             _permit: self.ordinary.try_acquire(1)?,
             _unawaited_move_permit: unawaited_move_permit,
@@ -142,7 +151,8 @@ impl Admission {
 
     /// Admits an awaited move, whose signature the caller must have checked.
     ///
-    /// A player gets one reserved permit for each game. Any further move is treated as ordinary.
+    /// A player gets one reserved permit for each game. A further move is treated as ordinary, and so is
+    /// any move while the reserve is full.
     pub(super) fn admit_awaited(
         &self,
         player: GamePlayer,
@@ -151,8 +161,8 @@ impl Admission {
         let Ok(permit) = self.awaited_moves.try_acquire(1) else {
             return self.admit_ordinary(action);
         };
-        let is_first_move = self.admitted_players.lock().insert(player);
-        if !is_first_move {
+        let has_permit_already = !self.admitted_players.lock().insert(player);
+        if has_permit_already {
             return self.admit_ordinary(action);
         }
         let admitted_players = Arc::clone(&self.admitted_players);
@@ -181,7 +191,7 @@ mod tests {
     }
 
     #[test]
-    fn no_flood_takes_the_place_of_an_awaited_move_and_junk_leaves_room_for_the_rest() {
+    fn a_flood_of_moves_leaves_room_for_awaited_moves_and_for_other_actions() {
         let admission = Admission::new();
         let game = GameId(1);
         let cheat = GamePlayer { game, player: Address([1; 32]) };
@@ -191,6 +201,7 @@ mod tests {
 
         let copies = flood(|| admission.admit_awaited(cheat, &reveal));
         let claims = flood(|| admission.admit_ordinary(&claim));
+        // The manual's limits: one awaited move for each player, and 4,000 others among 5,000.
         assert_eq!(copies.len(), 1 + 4_000);
         assert_eq!(claims.len(), 1_000);
         assert!(admission.admit_ordinary(&reveal).is_err());

@@ -83,7 +83,7 @@ fn at_start(error: impl Into<FrameError>) -> LogError {
     match error.into() {
         FrameError::Io(error) => error.into(),
         FrameError::Cut => LogError::NotALog("it ends before its genesis".into()),
-        FrameError::Malformed(error) => LogError::NotALog(error),
+        FrameError::Malformed(reason) => LogError::NotALog(reason),
     }
 }
 
@@ -146,7 +146,7 @@ impl<R: Read> Lines<R> {
         })
     }
 
-    fn malformed(&self, error: String) -> FrameError {
-        FrameError::Malformed(format!("line {}: {error}", self.number))
+    fn malformed(&self, reason: String) -> FrameError {
+        FrameError::Malformed(format!("line {}: {reason}", self.number))
     }
 }

@@ -17,7 +17,7 @@ use super::{Application, DecidedBlock, next_block, unix_ms};
 use crate::consensus::app_state::{AppState, RestPolicy};
 use crate::consensus::mempool::{CheckOutcome, is_wake_up_call};
 use crate::store::Database;
-use crate::writing::is_urgent;
+use crate::writing::is_commit_or_reveal;
 
 /// How long a proposer holds back an empty block. It is well within the time that the other
 /// validators wait for a proposal.
@@ -179,10 +179,10 @@ fn select_transactions(
     let mut pending = next_block(db, request.time)?;
     let mut selected = Vec::new();
     let mut free_bytes = request.max_tx_bytes;
-    for only_urgent in [true, false] {
+    for only_moves in [true, false] {
         for (candidate, bytes) in candidates.iter_mut().zip(&request.txs) {
             let Some(verified) = candidate else { continue };
-            if only_urgent && !is_urgent(&verified.signed().transaction.action) {
+            if only_moves && !is_commit_or_reveal(&verified.signed().transaction.action) {
                 continue;
             }
             let size = bytes.len() as i64 + TRANSACTION_OVERHEAD_BYTES;

@@ -15,15 +15,15 @@ use crate::page::shared::site::Site;
 const MAX_TRANSACTIONS_SEARCHED: u32 = 200;
 const COMMIT_RETRY_DELAY: Duration = Duration::from_millis(250);
 
-/// Carries out `action`, unless the player's history shows it after `form_height`, the height at
+/// Carries out `action`, unless the player's history shows it after `rendered_at_block`, the height at
 /// which its form was rendered. Returns the game to show next.
-pub(super) fn execute_once(
+pub(super) fn execute_unless_repeated(
     site: &Site,
     player: &dyn PagePlayer,
     action: FormAction,
-    form_height: Option<u64>,
+    rendered_at_block: Option<u64>,
 ) -> Result<Option<GameId>, Error> {
-    match find_earlier_submission(site, player.address(), action, form_height)? {
+    match find_earlier_submission(site, player.address(), action, rendered_at_block)? {
         Some(transaction) => Ok(transaction.game()),
         None => execute(site, player, action),
     }
@@ -33,18 +33,18 @@ fn find_earlier_submission(
     site: &Site,
     me: Address,
     action: FormAction,
-    form_height: Option<u64>,
+    rendered_at_block: Option<u64>,
 ) -> Result<Option<TxReport>, Error> {
     // The contract itself refuses a second move.
     if action.is_move() {
         return Ok(None);
     }
-    let Some(form_height) = form_height else { return Ok(None) };
+    let Some(rendered_at_block) = rendered_at_block else { return Ok(None) };
     let newest_first = site.ledger.history(me, Paging::first(MAX_TRANSACTIONS_SEARCHED))?.history;
     let found = newest_first
         .into_iter()
         .map(|entry| entry.transaction)
-        .take_while(|transaction| transaction.height > form_height)
+        .take_while(|transaction| transaction.height > rendered_at_block)
         .find(|transaction| did_action(site, me, transaction, action));
     Ok(found)
 }

@@ -49,7 +49,7 @@ pub(super) fn action(fields: &FormFields, site: &Site) -> Result<FormAction, For
 }
 
 /// The ledger's height when the form was rendered, if the form states it.
-pub(super) fn form_height(fields: &FormFields) -> Option<u64> {
+pub(super) fn rendered_at_block(fields: &FormFields) -> Option<u64> {
     values::number(fields.text("height")).ok()
 }
 

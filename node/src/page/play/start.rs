@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread;
 
 use axum::http::StatusCode;
+use rps_client::Error;
 
 use super::{execute, explain};
 use crate::page::shared::action::FormAction;
@@ -18,15 +19,18 @@ use crate::page::shared::site::Site;
 const MAX_ACTIONS: usize = 32;
 
 /// Starts `action`, or returns the earlier action that it repeats.
+///
+/// `rendered_at_block` is the ledger's height when the form was rendered, if the form says. The same
+/// action from the same height is a repeat.
 pub(super) fn start_action(
     site: &Arc<Site>,
     session: &Arc<PlayerSession>,
     action: FormAction,
-    form_height: Option<u64>,
+    rendered_at_block: Option<u64>,
 ) -> Result<Arc<PendingAction>, FormError> {
     // The lock is held throughout, so that a double click starts only one action.
     let mut actions = session.actions.lock();
-    let repeated = actions.iter().find(|earlier| earlier.is_repeated_by(action, form_height));
+    let repeated = actions.iter().find(|earlier| earlier.is_repeated_by(action, rendered_at_block));
     if let Some(earlier) = repeated {
         return Ok(Arc::clone(earlier));
     }
@@ -34,22 +38,25 @@ pub(super) fn start_action(
         let message = "What you last asked for is still on its way, so this was not sent.";
         return Err(FormError::new(StatusCode::SERVICE_UNAVAILABLE, message));
     }
+    // While the ledger does not answer, a move is kept and sent later, since a stake depends on it.
+    // Nothing new is staked.
     if !action.is_move() && site.outage().is_some() {
         return Err(FormError::new(StatusCode::SERVICE_UNAVAILABLE, explain::NOT_SENT_IN_OUTAGE));
     }
 
-    let pending = Arc::new(PendingAction::new(action, form_height));
+    let pending = Arc::new(PendingAction::new(action, rendered_at_block));
     spawn(Arc::clone(site), Arc::clone(session), Arc::clone(&pending))
-        .map_err(|error| FormError::from_error(&error.into()))?;
+        .map_err(|error| FormError::from_error(&Error::storage(error)))?;
     if actions.len() >= MAX_ACTIONS {
         remove_oldest_finished(&mut actions);
     }
     actions.push_back(Arc::clone(&pending));
-    session.increment_revision();
+    session.mark_changed();
     Ok(pending)
 }
 
-/// Many moves can run at once, but only one action of any other kind.
+/// Many moves can run at once, but only one action of any other kind. `actions` also holds those that
+/// finished lately, so that a reload can show their results.
 fn has_room_for(actions: &VecDeque<Arc<PendingAction>>, action: FormAction) -> bool {
     let running: Vec<_> = actions.iter().filter(|pending| pending.is_running()).collect();
     if running.len() == MAX_ACTIONS {
@@ -71,10 +78,16 @@ fn spawn(
 ) -> io::Result<()> {
     thread::Builder::new().spawn(move || {
         let player = &*session.player;
-        let result = execute::execute_once(&site, player, pending.action, pending.form_height)
+        let result = execute::execute_unless_repeated(
+            &site,
+            player,
+            pending.action,
+            pending.rendered_at_block,
+        );
+        let explained = result
             .map_err(|error| explain::failure(&site, player.address(), pending.action, &error));
-        pending.finish(result);
-        session.increment_revision();
+        pending.finish(explained);
+        session.mark_changed();
     })?;
     Ok(())
 }

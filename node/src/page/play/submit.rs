@@ -111,7 +111,8 @@ async fn submit_action(
     };
     let action = run_form_job(parse_and_check).await?;
 
-    let pending = start::start_action(&request.site, session, action, parse::form_height(fields))?;
+    let pending =
+        start::start_action(&request.site, session, action, parse::rendered_at_block(fields))?;
     let Some(result) = pending.wait_for_result(RESULT_TIMEOUT).await else {
         return Ok(FormProgress::Pending);
     };

@@ -25,7 +25,7 @@ pub(crate) type ActionResult = Result<Option<GameId>, FormError>;
 pub(crate) struct PendingAction {
     pub(crate) action: FormAction,
     /// The ledger's height when the form was rendered.
-    pub(crate) form_height: Option<u64>,
+    pub(crate) rendered_at_block: Option<u64>,
     started_at: Instant,
     finished: OnceLock<FinishedAction>,
     /// Whether the result has been given as the response to a form.
@@ -45,10 +45,10 @@ pub(crate) struct ActionBanner {
 }
 
 impl PendingAction {
-    pub(crate) fn new(action: FormAction, form_height: Option<u64>) -> Self {
+    pub(crate) fn new(action: FormAction, rendered_at_block: Option<u64>) -> Self {
         Self {
             action,
-            form_height,
+            rendered_at_block,
             started_at: Instant::now(),
             finished: OnceLock::new(),
             is_reported: AtomicBool::new(false),
@@ -70,7 +70,11 @@ impl PendingAction {
     }
 
     /// Whether a newly posted form should get this action's result, and start nothing.
-    pub(crate) fn is_repeated_by(&self, action: FormAction, form_height: Option<u64>) -> bool {
+    pub(crate) fn is_repeated_by(
+        &self,
+        action: FormAction,
+        rendered_at_block: Option<u64>,
+    ) -> bool {
         let Some(finished) = self.finished.get() else {
             return match action {
                 // A round takes one move, so a different gesture is a repeat too.
@@ -78,8 +82,9 @@ impl PendingAction {
                 _ => self.action == action,
             };
         };
-        let is_same_form =
-            self.action == action && form_height.is_some() && self.form_height == form_height;
+        let is_same_form = self.action == action
+            && rendered_at_block.is_some()
+            && self.rendered_at_block == rendered_at_block;
         if finished.result.is_ok() {
             return is_same_form;
         }

@@ -27,7 +27,8 @@ impl PlayerSession {
         self.revision.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn increment_revision(&self) {
+    /// Raises the revision, which makes open tabs fetch their page again.
+    pub(crate) fn mark_changed(&self) {
         self.revision.fetch_add(1, Ordering::Relaxed);
     }
 
