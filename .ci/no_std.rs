@@ -1,4 +1,5 @@
-//! Compiles only while `rps-contract` is free of `std`, whose panic handler would clash with this one.
+//! Compiles only while `rps-contract` is free of `std`, whose panic handler would clash with this
+//! one.
 #![no_std]
 
 pub use rps_contract::execute;

@@ -1,8 +1,8 @@
 //! Sending one action, or only trying or signing it, as the global options ask.
 //!
-//! `request.rs` holds a transaction that is yet to be signed. `advice.rs` adds the fix to a refusal.
-//! `consent.rs` gets the user's agreement to terms that someone else wrote. `newcomer.rs` sets up
-//! whatever a first game needs.
+//! `request.rs` holds a transaction that is yet to be signed. `advice.rs` adds the fix to a
+//! refusal. `consent.rs` gets the user's agreement to terms that someone else wrote. `newcomer.rs`
+//! sets up whatever a first game needs.
 
 mod advice;
 pub(crate) mod consent;
@@ -27,7 +27,8 @@ impl Session {
         !self.options.dry_run && !self.options.sign_only && !self.options.unsigned
     }
 
-    /// Sends, tries or prints `action`. If it was sent, `extend_report` adds to the receipt's report.
+    /// Sends, tries or prints `action`. If it was sent, `extend_report` adds to the receipt's
+    /// report.
     pub(crate) fn transact(
         &self,
         actor: Address,
@@ -63,8 +64,8 @@ impl Session {
         Ok(report.hints(hints::next_steps(self, &game.summary)).with_fields(game))
     }
 
-    /// Reads a game, with its story only under `--json`: nothing else shows it here, and a busy node
-    /// may refuse a long one.
+    /// Reads a game, with its story only under `--json`: nothing else shows it here, and a busy
+    /// node may refuse a long one.
     pub(crate) fn read_game_for_report(&self, id: GameId) -> Result<GameReport> {
         let ledger = self.ledger()?;
         if self.options.json {

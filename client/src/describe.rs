@@ -1,6 +1,7 @@
 //! Events, terms and times in words, for the command line and the page alike.
 //!
-//! The sentences are for people, and may change in any release. `text.rs` makes users' text safe to show.
+//! The sentences are for people, and may change in any release. `text.rs` makes users' text safe to
+//! show.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -128,7 +129,8 @@ impl Names {
         }
     }
 
-    /// If `record` ends a game by a timeout or a withdrawal, a sentence that says which, and who sent it.
+    /// If `record` ends a game by a timeout or a withdrawal, a sentence that says which, and who
+    /// sent it.
     pub fn why_it_ended(&self, story: &[EventRecord], record: &EventRecord) -> Option<String> {
         let Event::GameEnded { .. } = record.event else { return None };
         let last_deadline = story.iter().rev().find_map(|earlier| match earlier.event {

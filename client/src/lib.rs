@@ -58,9 +58,9 @@
 //! # The source
 //!
 //! `ledger` and `arena` are the two interfaces, and `remote` implements both over HTTP with the
-//! request types in `bodies` and `query`. `player` plays on any arena, with the actions that `moves`
-//! builds, and waits out each `outage`. `reports`, `record`, `error` and `describe` are what they
-//! return and show. `simulation` is a test that runs the player against faulty nodes.
+//! request types in `bodies` and `query`. `player` plays on any arena, with the actions that
+//! `moves` builds, and waits out each `outage`. `reports`, `record`, `error` and `describe` are
+//! what they return and show. `simulation` is a test that runs the player against faulty nodes.
 
 mod arena;
 #[expect(missing_docs, reason = "doc comments there are the text of the OpenAPI description")]

@@ -13,8 +13,8 @@ use crate::random::random_bytes;
 use crate::reports::GameSummary;
 use crate::{Arena, Code, Error, ErrorKind};
 
-/// How [`confirmed`] waits for nodes to agree. Those that are a block apart soon do, and one that is
-/// down is given up within 30 s.
+/// How [`confirmed`] waits for nodes to agree. Those that are a block apart soon do, and one that
+/// is down is given up within 30 s.
 const CONFIRMATION_PAUSE: Duration = Duration::from_millis(250);
 const MAX_CONFIRMATION_READS: usize = 160;
 

@@ -3,10 +3,10 @@
 //! Each step reads the ledger and sends what is due then. So nothing depends on a reply having
 //! arrived, or on this process having seen the game before.
 //!
-//! This file has the loop. In a step, `tracking` keeps up with each game's events and its end, `due`
-//! works out the commits, reveals and claims, `joining` the new games to take, and `sending` signs
-//! and sends them all. `leaving` withdraws offers at the end. `offers` remembers the offers that
-//! could be joined. `chooser`, `seek` and `notice` are the types that a caller gives and gets.
+//! This file has the loop. In a step, `tracking` keeps up with each game's events and its end,
+//! `due` works out the commits, reveals and claims, `joining` the new games to take, and `sending`
+//! signs and sends them all. `leaving` withdraws offers at the end. `offers` remembers the offers
+//! that could be joined. `chooser`, `seek` and `notice` are the types that a caller gives and gets.
 
 mod chooser;
 mod due;
@@ -143,8 +143,9 @@ impl<'a> Player<'a> {
         Ok(self.record)
     }
 
-    /// Takes steps until it has played all its games, or `stop` returns true. It outlasts any outage.
-    /// If it cannot take new games, it finishes those under way before it returns that error.
+    /// Takes steps until it has played all its games, or `stop` returns true. It outlasts any
+    /// outage. If it cannot take new games, it finishes those under way before it returns that
+    /// error.
     pub fn play(
         &mut self,
         stop: impl Fn() -> bool,

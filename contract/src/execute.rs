@@ -1,7 +1,7 @@
 //! The contract's one entry point. Each action checks its refusals in the documented order.
 //!
-//! `offer`, `commit`, `reveal`, `timeout` and `room` each run their actions. `money` moves coins, and
-//! `settle` ends a game and pays it out. All of them collect their changes in a `draft`.
+//! `offer`, `commit`, `reveal`, `timeout` and `room` each run their actions. `money` moves coins,
+//! and `settle` ends a game and pays it out. All of them collect their changes in a `draft`.
 
 mod commit;
 mod draft;

@@ -21,9 +21,9 @@
 //! # The source
 //!
 //! `execute` has the rules, with a file for each kind of action. It takes an `action` from a
-//! `transaction`, and gives each `event` or a `refusal`. `state`, `game`, `terms` and `commitment` are
-//! what it stores, and `views` reads a game as the Move contract does. The other files each define
-//! simple values, such as `amount` and `moves`.
+//! `transaction`, and gives each `event` or a `refusal`. `state`, `game`, `terms` and `commitment`
+//! are what it stores, and `views` reads a game as the Move contract does. The other files each
+//! define simple values, such as `amount` and `moves`.
 
 #![cfg_attr(not(any(test, feature = "openapi")), no_std)]
 

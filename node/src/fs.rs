@@ -1,7 +1,8 @@
 //! The one way to write a file or make a folder so that it survives a crash or a power cut.
 //!
-//! A file is written under a temporary name as a [`DraftFile`], synced, and renamed. Its folder is then
-//! synced too. So the file appears whole or not at all, and is on the disk once the call returns.
+//! A file is written under a temporary name as a [`DraftFile`], synced, and renamed. Its folder is
+//! then synced too. So the file appears whole or not at all, and is on the disk once the call
+//! returns.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -71,7 +71,8 @@ pub struct LocalLedger {
     scope: Option<IndexScope>,
     /// Why the database could be opened only for reading.
     unwritable: Option<Error>,
-    /// The time, inside the node that serves this ledger. It is written to the database once a second.
+    /// The time, inside the node that serves this ledger. It is written to the database once a
+    /// second.
     served_ms: Arc<AtomicU64>,
     current_write: Mutex<Option<serving::CurrentWrite>>,
 }

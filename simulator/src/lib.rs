@@ -47,11 +47,11 @@
 //!
 //! # The source
 //!
-//! `genesis`, `block` and `state` are the ledger's data. A transaction is signed by `key`, checked by
-//! `verify`, run over `overlay` and added to a block by `pending`. `simulator` joins those in one
-//! object, whose failures are in `error`. Above it are the modules of the table, and `league`.
-//! Tournaments and leagues choose moves with `strategy`, sign in bulk with `planned`, and count with
-//! `tally` and `winnings`. `values` parses what people type.
+//! `genesis`, `block` and `state` are the ledger's data. A transaction is signed by `key`, checked
+//! by `verify`, run over `overlay` and added to a block by `pending`. `simulator` joins those in
+//! one object, whose failures are in `error`. Above it are the modules of the table, and `league`.
+//! Tournaments and leagues choose moves with `strategy`, sign in bulk with `planned`, and count
+//! with `tally` and `winnings`. `values` parses what people type.
 
 // Only the proofs write scenarios.
 #![cfg_attr(not(feature = "proofs"), allow(dead_code))]

@@ -17,8 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `record` defines what both formats hold, and `writer` writes it. To read, `frames` cuts the input
-//! into records and `reader` joins those into blocks, which `replay` verifies or `diff` compares.
+//! `record` defines what both formats hold, and `writer` writes it. To read, `frames` cuts the
+//! input into records and `reader` joins those into blocks, which `replay` verifies or `diff`
+//! compares.
 
 mod diff;
 mod frames;

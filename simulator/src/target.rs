@@ -20,11 +20,11 @@
 //!
 //! The files, from the bottom up. `action` and `protocol` define what a contract is sent and what
 //! it answers. `script` says what to do in one case, `case` does it, `history` holds what happened,
-//! and `closing` ends the case. `property` and `violation` judge it, and `runner` keeps the shortest
-//! violation of each property. `plan` describes fair play and the departures from it, `fair_play`
-//! checks that the target can be played at all, and `explore` chooses the cases. `shrink` shortens a
-//! violation, `story` and `cure` put it into words, and `finding` and `saved_case` are what the user
-//! gets. `search` holds the entry points.
+//! and `closing` ends the case. `property` and `violation` judge it, and `runner` keeps the
+//! shortest violation of each property. `plan` describes fair play and the departures from it,
+//! `fair_play` checks that the target can be played at all, and `explore` chooses the cases.
+//! `shrink` shortens a violation, `story` and `cure` put it into words, and `finding` and
+//! `saved_case` are what the user gets. `search` holds the entry points.
 
 mod action;
 mod case;

@@ -7,8 +7,9 @@ use rps_contract::{Move, Terms};
 pub(crate) enum BotProtocol {
     /// A line program reads the opponent's last move by name, or `none`.
     Lines,
-    /// A Kaggle agent runs inside `launcher/agent.py`, which needs a process for each match. It first
-    /// reads the numbers of rounds and gestures, and later both moves of the last round as numbers.
+    /// A Kaggle agent runs inside `launcher/agent.py`, which needs a process for each match. It
+    /// first reads the numbers of rounds and gestures, and later both moves of the last round as
+    /// numbers.
     Agent,
 }
 

@@ -1,8 +1,8 @@
 //! `ui`: serve the page, and play through it with this home's keys.
 //!
 //! This file starts and stops the server. `player` is one key that plays through the page, with the
-//! thread that looks after its games, and `choosers` supplies that thread's moves. `context` is what
-//! all players share. `guests` admits guests, and finds them by their cookies.
+//! thread that looks after its games, and `choosers` supplies that thread's moves. `context` is
+//! what all players share. `guests` admits guests, and finds them by their cookies.
 
 mod choosers;
 mod context;

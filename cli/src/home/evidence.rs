@@ -1,8 +1,8 @@
 //! What nodes have signed for this home: for each node, the block of the last receipt.
 //!
-//! This file reads and writes `evidence.json`. After each receipt, `recorder` gets a new signed head
-//! from every node in the background. `tracker` decides whether that may replace the stored one, and
-//! what to warn of if not.
+//! This file reads and writes `evidence.json`. After each receipt, `recorder` gets a new signed
+//! head from every node in the background. `tracker` decides whether that may replace the stored
+//! one, and what to warn of if not.
 
 pub(crate) mod recorder;
 mod tracker;

@@ -1,4 +1,5 @@
-//! The guests of a home: people who play through `rps ui --guests`, with keys apart from the host's.
+//! The guests of a home: people who play through `rps ui --guests`, with keys apart from the
+//! host's.
 //!
 //! This file manages the `guests` folder, which has one file for each guest. `link` makes the URL
 //! that admits them, and `nickname` holds the rules for what they may be called.

@@ -56,7 +56,7 @@ pub(crate) struct NamedKey {
 pub(crate) struct KeyStore {
     folder: PathBuf,
     unlocker: Unlocker,
-    /// Keys that this command has decrypted, or was given through [`Self::lend`].
+    /// Keys that this command has decrypted, or was given through [`Self::add_to_cache`].
     cache: RefCell<Vec<Key>>,
 }
 

@@ -1,5 +1,6 @@
-//! The page's notes on one key's games, for what the ledger does not record: which games were offered
-//! through the page, and which strategy the computer plays in each. They are in the `ui` folder.
+//! The page's notes on one key's games, for what the ledger does not record: which games were
+//! offered through the page, and which strategy the computer plays in each. They are in the `ui`
+//! folder.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

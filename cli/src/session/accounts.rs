@@ -55,8 +55,8 @@ impl Session {
         self.options.signer.clone().or_else(|| non_empty_env("RPS_ACCOUNT"))
     }
 
-    /// The account that a transaction is from: the chosen one, or else the home's only key. It may be
-    /// any account if nothing is to be signed here.
+    /// The account that a transaction is from: the chosen one, or else the home's only key. It may
+    /// be any account if nothing is to be signed here.
     pub(crate) fn acting_account(&self) -> Result<Address> {
         // A missing ledger is reported before any problem with keys.
         self.ledger()?;
@@ -157,8 +157,8 @@ impl Session {
         Ok(self.keys.read_file(text)?.address())
     }
 
-    /// A prefix of every address that [`Self::account`] could return for `text`. It needs no ledger,
-    /// so it can choose what to index before a log is opened.
+    /// A prefix of every address that [`Self::account`] could return for `text`. It needs no
+    /// ledger, so it can choose what to index before a log is opened.
     pub(crate) fn possible_address_prefixes(&self, text: Option<&str>) -> Vec<Vec<u8>> {
         // With no account to name, `account` fails later, and the prefixes do not matter.
         let text = text

@@ -36,7 +36,8 @@ pub(crate) fn retry_after_catch_up<T>(
     read()
 }
 
-/// Waits until a validator is past `height`, or has had time to report that it is behind and has not.
+/// Waits until a validator is past `height`, or has had time to report that it is behind and has
+/// not.
 fn await_catch_up(ledger: &dyn Ledger, height: u64) -> Result<()> {
     for poll in 1..=MAX_POLLS {
         let status = ledger.status_after(height)?;
@@ -51,8 +52,8 @@ fn await_catch_up(ledger: &dyn Ledger, height: u64) -> Result<()> {
     Ok(())
 }
 
-/// The state of a game, on which to decide whether `player` can safely reveal. With several nodes in
-/// use, no single one is trusted for it.
+/// The state of a game, on which to decide whether `player` can safely reveal. With several nodes
+/// in use, no single one is trusted for it.
 pub(crate) fn confirmed_game_for_reveal(
     session: &Session,
     player: Address,

@@ -47,8 +47,8 @@ pub(crate) fn record_contradictions(
     Ok(has_contradiction)
 }
 
-/// Audits the ledger of the nodes in use, and fails if its history lacks a block that was signed for
-/// this home. `progress` is called with the number of transactions in each block.
+/// Audits the ledger of the nodes in use, and fails if its history lacks a block that was signed
+/// for this home. `progress` is called with the number of transactions in each block.
 pub(crate) fn audit(
     session: &Session,
     options: ReplayOptions,
@@ -71,7 +71,8 @@ pub(crate) fn audit(
         ledger.status_after(highest - 1)?;
     }
 
-    // The hash that the replayed history has at each signed height. The chain's id is that of block 0.
+    // The hash that the replayed history has at each signed height. The chain's id is that of block
+    // 0.
     let mut replayed: BTreeMap<u64, Option<Hash>> =
         heads.iter().map(|stored| (stored.head.height, None)).collect();
     replayed.insert(0, Some(status.chain_id));

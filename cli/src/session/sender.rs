@@ -16,7 +16,8 @@ use rps_simulator::Key;
 use crate::Result;
 use crate::home::send_lock::{SendLock, SendLocks};
 
-/// How long a move waits for the lock. It is then sent anyway: a deadline matters more than a nonce.
+/// How long a move waits for the lock. It is then sent anyway: a deadline matters more than a
+/// nonce.
 const MOVE_LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long an action that is unsafe to repeat waits for the lock.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(180);

@@ -45,8 +45,8 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Like [`read`], for text that is wiped from memory after use. The encoding is UTF-8, unless a byte
-/// order mark says otherwise, and malformed characters are replaced.
+/// Like [`read`], for text that is wiped from memory after use. The encoding is UTF-8, unless a
+/// byte order mark says otherwise, and malformed characters are replaced.
 pub(crate) fn read_secret_text(path: &Path, limit: usize) -> Result<Zeroizing<String>> {
     let bytes = Zeroizing::new(read(path, limit)?);
     let (text, _encoding, _is_malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -63,7 +63,8 @@ pub(crate) fn unwritable(path: &Path, error: impl Into<Error>) -> Error {
     error.into().reworded(|cause| format!("cannot write {}: {cause}", path.display()))
 }
 
-/// A function for `map_err` that puts `path` before the message of an error about the file's content.
+/// A function for `map_err` that puts `path` before the message of an error about the file's
+/// content.
 pub(crate) fn prefix_with_path(path: &Path) -> impl Fn(Error) -> Error {
     move |error| match error.typed_code() {
         Code::LedgerExists | Code::Storage | Code::Unreadable => error,

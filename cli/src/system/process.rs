@@ -1,8 +1,9 @@
 //! Child processes: the one place that starts them, talks to them and ends them.
 //!
 //! This file has [`ChildProcess`], which is killed with its process group when it is dropped or a
-//! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr_tail` keeps
-//! the end of a child's standard error. `orphans` ends the processes that a child leaves behind.
+//! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr_tail`
+//! keeps the end of a child's standard error. `orphans` ends the processes that a child leaves
+//! behind.
 
 mod lines;
 mod orphans;
@@ -70,8 +71,8 @@ impl ChildProcess {
 impl Drop for ChildProcess {
     fn drop(&mut self) {
         let own_id = self.id();
-        // The lock is held until the group is dead. Otherwise a signal could end this process after the
-        // child has left the list, and before it is killed.
+        // The lock is held until the group is dead. Otherwise a signal could end this process after
+        // the child has left the list, and before it is killed.
         let mut children = CHILDREN.lock();
         children.retain(|&id| id != own_id);
         kill_group(own_id);

@@ -1,6 +1,7 @@
 //! Escaping the characters in users' text that could control a terminal or reorder a line.
 
-/// Whether `c` is a control character, other than a newline or a tab, or changes the direction of text.
+/// Whether `c` is a control character, other than a newline or a tab, or changes the direction of
+/// text.
 pub fn is_control_or_bidi(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -241,7 +241,8 @@ impl Code {
         }
     }
 
-    /// The kind of an error with this code, unless [`Error::with_kind`](crate::Error::with_kind) changes it.
+    /// The kind of an error with this code, unless [`Error::with_kind`](crate::Error::with_kind)
+    /// changes it.
     #[expect(clippy::too_many_lines, reason = "it lists every code")]
     pub fn kind(self) -> ErrorKind {
         match self {

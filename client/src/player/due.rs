@@ -1,5 +1,5 @@
-//! Working out the commits, reveals and claims to send in one step, which is one pass of the player's
-//! loop. Choosing a move in one game must not make the player miss a deadline in another.
+//! Working out the commits, reveals and claims to send in one step, which is one pass of the
+//! player's loop. Choosing a move in one game must not make the player miss a deadline in another.
 
 use std::time::Duration;
 
@@ -47,8 +47,8 @@ impl Player<'_> {
                 // If too few nodes show both commitments, one could be lying to learn the move.
                 Next::Reveal if view.unconfirmed.contains(&id) => {}
                 Next::Reveal => {
-                    // The key can open only a commitment that it derived. A digest that the user made
-                    // with a salt of their own is skipped, and left for them to reveal.
+                    // The key can open only a commitment that it derived. A digest that the user
+                    // made with a salt of their own is skipped, and left for them to reveal.
                     if let Ok(action) = moves::reveal(&self.key, view.chain_id, game, None) {
                         due.push(DueAction { game: id, action, time_left: game.time_left() });
                     }
@@ -72,8 +72,9 @@ impl Player<'_> {
         Ok(due)
     }
 
-    /// Chooses a move in each of `games`, the nearest deadline first, and adds its commit to `due`. It
-    /// stops early if the actions in `due` should be sent now, and the next game can wait for that.
+    /// Chooses a move in each of `games`, the nearest deadline first, and adds its commit to `due`.
+    /// It stops early if the actions in `due` should be sent now, and the next game can wait for
+    /// that.
     fn add_commits(
         &mut self,
         due: &mut Vec<DueAction>,
@@ -150,8 +151,8 @@ impl Player<'_> {
         } else {
             self.chooser.choose(&turn)
         };
-        // The estimate rises at once and falls slowly. It falls after hurried choices too, so that a
-        // slow chooser is asked again in the end.
+        // The estimate rises at once and falls slowly. It falls after hurried choices too, so that
+        // a slow chooser is asked again in the end.
         self.estimated_choice_time = Some(self.timer.since(start).max(estimate * 7 / 8));
 
         let mut gesture = choice?;

@@ -12,11 +12,13 @@ pub(super) type Notify<'a> = &'a mut dyn FnMut(Notice<'_>);
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Notice<'a> {
-    /// In a player of [one game](super::Player::only): where it stands, and its events since the last time.
+    /// In a player of [one game](super::Player::only): where it stands, and its events since the
+    /// last time.
     Story(&'a GameReport),
     /// A game has ended, with this gain.
     Ended(&'a GameSummary, Gain),
-    /// The ledger cannot be reached, and the player goes on trying. It is reported once for each outage.
+    /// The ledger cannot be reached, and the player goes on trying. It is reported once for each
+    /// outage.
     Outage(&'a Error),
     /// The ledger is now this other chain. The games of the old one are gone.
     NewChain(Hash),

@@ -7,7 +7,8 @@ use rps_contract::{Address, GameId, Terms};
 use super::seek::Seek;
 use crate::{Arena, Error, Paging};
 
-/// Only this many acceptable offers are kept: the oldest. When they are used up, all are read again.
+/// Only this many acceptable offers are kept: the oldest. When they are used up, all are read
+/// again.
 const MAX_CANDIDATES: usize = 10_000;
 const MAX_PAGE_SIZE: u32 = 1_000;
 

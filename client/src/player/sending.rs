@@ -21,8 +21,8 @@ struct BatchItem<'a> {
 
 /// Orders a batch: any entry into a room, then the moves, then the joins.
 ///
-/// Entering a room twice would open two games. So an entry takes the very next nonce, where a second
-/// try either collides with the first or comes after its game is seen.
+/// Entering a room twice would open two games. So an entry takes the very next nonce, where a
+/// second try either collides with the first or comes after its game is seen.
 fn arrange<'a>(due: &'a [DueAction], joins: &'a [Action]) -> Vec<BatchItem<'a>> {
     let new_games = joins.iter().map(|action| BatchItem { action, game: None });
     let (mut batch, offer_joins): (Vec<_>, Vec<_>) =
@@ -98,7 +98,8 @@ impl Player<'_> {
         if actions.is_empty() {
             return Ok(Vec::new());
         }
-        // The expiry counts from now, since a person may have thought for longer than a transaction lasts.
+        // The expiry counts from now, since a person may have thought for longer than a transaction
+        // lasts.
         let elapsed_ms = self.timer.since(read_at).as_secs().saturating_mul(1_000);
         let context =
             Context { chain_id: view.chain_id, now_ms: view.time_ms.saturating_add(elapsed_ms) };

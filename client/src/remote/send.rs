@@ -27,8 +27,8 @@ const MAX_SIGNATURES: usize = 5;
 /// How a user finds out whether an action in doubt has landed.
 const CHECK_HISTORY: &str = "run `rps history`";
 
-/// A lock for each key that is in use. It is held while an action that is not safe to repeat is sent,
-/// so that two threads do not pick the same nonce for two such actions.
+/// A lock for each key that is in use. It is held while an action that is not safe to repeat is
+/// sent, so that two threads do not pick the same nonce for two such actions.
 static SENDER_LOCKS: Mutex<BTreeMap<Address, Weak<Mutex<()>>>> = Mutex::new(BTreeMap::new());
 
 fn sender_lock(sender: Address) -> Arc<Mutex<()>> {
@@ -63,8 +63,8 @@ impl RemoteLedger {
     /// Signs `action` with the key's next nonce, and sends it.
     ///
     /// Only one transaction can ever land at a nonce, so signing again for the same nonce is safe.
-    /// But a lying node may claim that another transaction took the nonce, when ours did. So only an
-    /// action that is safe to repeat moves on to the next nonce. Any other is left in doubt.
+    /// But a lying node may claim that another transaction took the nonce, when ours did. So only
+    /// an action that is safe to repeat moves on to the next nonce. Any other is left in doubt.
     pub(super) fn send_at_most_once(&self, key: &Key, action: &Action) -> Result<TxReport, Error> {
         let may_change_nonce = is_safe_to_repeat(action);
         let mutex = sender_lock(key.address());
@@ -109,8 +109,8 @@ impl RemoteLedger {
         let mut attempts = Vec::new();
         loop {
             let draft = key.draft(&context, view.account.nonce, action.clone());
-            // A random signature gives the attempt its own hash, so that the same action from another
-            // process is not mistaken for it.
+            // A random signature gives the attempt its own hash, so that the same action from
+            // another process is not mistaken for it.
             let signed = key.sign_distinctly(draft, &random_bytes()?);
             attempts.push(signed.hash());
             let refusal = match self.deliver(&signed) {
@@ -119,7 +119,8 @@ impl RemoteLedger {
                 Err(error) => return Err(error),
             };
 
-            // The refusal may mean that an earlier attempt landed unseen, so ask what used the nonce.
+            // The refusal may mean that an earlier attempt landed unseen, so ask what used the
+            // nonce.
             let at_nonce =
                 self.transactions_at_nonce(&signed.transaction).map_err(in_doubt_error)?;
             if !at_nonce.is_empty() {
@@ -141,8 +142,8 @@ impl RemoteLedger {
         }
     }
 
-    /// The hashes of the transactions that nodes show at the nonce of `ours`. It ignores any that the
-    /// same key did not sign for the same chain and nonce.
+    /// The hashes of the transactions that nodes show at the nonce of `ours`. It ignores any that
+    /// the same key did not sign for the same chain and nonce.
     fn transactions_at_nonce(&self, ours: &Transaction) -> Result<Vec<Hash>, Error> {
         let path =
             format!("/v1/accounts/{}/transactions/{}", ours.public_key.address(), ours.nonce);
@@ -173,7 +174,8 @@ impl RemoteLedger {
         receipts.into_values().next_back()
     }
 
-    /// Reads from every node, with retries until at least one succeeds. The keys are the nodes' indexes.
+    /// Reads from every node, with retries until at least one succeeds. The keys are the nodes'
+    /// indexes.
     fn get_from_all<T: DeserializeOwned>(&self, path: &str) -> Result<BTreeMap<usize, T>, Error> {
         let request = NodeRequest::get(path, ());
         self.nodes.retry_read(|timeout| successes(self.nodes.request_all(&request, timeout)))
@@ -184,7 +186,8 @@ fn is_expired_or_bad_nonce(error: &Error) -> bool {
     matches!(error.refusal(), Some(RefusalCode::Expired | RefusalCode::BadNonce))
 }
 
-/// An error with the code `in_doubt`, which is also marked as in doubt and tells the user what to check.
+/// An error with the code `in_doubt`, which is also marked as in doubt and tells the user what to
+/// check.
 fn in_doubt_error(cause: impl Display) -> Error {
     Error::new(Code::InDoubt, cause).in_doubt(CHECK_HISTORY)
 }

@@ -90,7 +90,8 @@ impl GameSummary {
         let context = Context { chain_id, now_ms: self.time_ms };
         match execute(&OneGame(self), &context, &sender, action) {
             Err(ExecuteError::Refused(refusal)) => Err(refusal),
-            // `OneGame` has no escrow, so a payout fails as corrupt, but only after every rule has passed.
+            // `OneGame` has no escrow, so a payout fails as corrupt, but only after every rule has
+            // passed.
             Ok(_) | Err(ExecuteError::Corrupt) => Ok(()),
         }
     }

@@ -57,7 +57,8 @@ impl Page {
             let message = "this page can spend, so it listens only on loopback, such as 127.0.0.1:7171; `rps node` serves one for others";
             return Err(Error::new(Code::NotLoopback, message));
         }
-        // The token is in the path, because a cookie would also go to every other port of this host.
+        // The token is in the path, because a cookie would also go to every other port of this
+        // host.
         let token = const_hex::encode(random_bytes::<16>()?);
         let mounts = mounts(&token, players);
         let lobby_path = format!("{}/", mounts[0].base);

@@ -1,8 +1,8 @@
 //! Limiting how many transactions wait for the next block.
 //!
 //! A move is a commit or a reveal. It is *awaited* if its game is waiting for it: its signature is
-//! good, and the rules would accept it now. Half of the block is reserved for awaited moves, so that
-//! no flood of other transactions can make a player miss a deadline.
+//! good, and the rules would accept it now. Half of the block is reserved for awaited moves, so
+//! that no flood of other transactions can make a player miss a deadline.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -19,7 +19,8 @@ use crate::writing::is_commit_or_reveal;
 
 /// The limit for awaited moves, and again for all others. Together they fit into one block.
 const MAX_PER_CLASS: usize = Block::MAX_TRANSACTIONS / 2;
-/// The part of the ordinary half that no flood of moves can take, which leaves room for offers and joins.
+/// The part of the ordinary half that no flood of moves can take, which leaves room for offers and
+/// joins.
 const RESERVED_FOR_OTHER_ACTIONS: usize = 1_000;
 const MAX_UNAWAITED_MOVES: usize = MAX_PER_CLASS - RESERVED_FOR_OTHER_ACTIONS;
 
@@ -43,8 +44,8 @@ pub(super) enum TransactionClass {
 
 /// Classifies each transaction of a batch, before the signatures are checked.
 ///
-/// If a batch has several moves of one player in one game, only the earliest gets a dry run. The others
-/// are ordinary.
+/// If a batch has several moves of one player in one game, only the earliest gets a dry run. The
+/// others are ordinary.
 pub(super) fn classify(
     db: &Database,
     now_ms: u64,
@@ -151,8 +152,8 @@ impl Admission {
 
     /// Admits an awaited move, whose signature the caller must have checked.
     ///
-    /// A player gets one reserved permit for each game. A further move is treated as ordinary, and so is
-    /// any move while the reserve is full.
+    /// A player gets one reserved permit for each game. A further move is treated as ordinary, and
+    /// so is any move while the reserve is full.
     pub(super) fn admit_awaited(
         &self,
         player: GamePlayer,

@@ -66,7 +66,8 @@ impl Database {
         let audit = rebuilt.transact(TransactionBehavior::Deferred, |db| {
             db.restore(log, options, Clock::Stopped, progress)
         })?;
-        // Only the latest state is stored, so an audit to an earlier height checks the blocks alone.
+        // Only the latest state is stored, so an audit to an earlier height checks the blocks
+        // alone.
         if audit.height == height {
             self.compare_tables(&rebuilt)?;
         }

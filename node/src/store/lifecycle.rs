@@ -1,4 +1,5 @@
-//! Creating, opening, importing and backing up a ledger. A new one appears under its name whole, or not at all.
+//! Creating, opening, importing and backing up a ledger. A new one appears under its name whole, or
+//! not at all.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read};

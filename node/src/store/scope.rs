@@ -1,4 +1,5 @@
-//! Which reads a partly indexed log can answer. Any other is an error, and never an incomplete answer.
+//! Which reads a partly indexed log can answer. Any other is an error, and never an incomplete
+//! answer.
 
 use rps_client::{Code, Error, GameFilter};
 use rps_contract::{Address, GameId, PhaseName};

@@ -17,14 +17,15 @@ use super::{Database, LocalLedger};
 const SLOW_WRITE: Duration = Duration::from_secs(2);
 /// The longest that SQLite can be told to wait, which is 24 days.
 const MAX_BUSY_TIMEOUT: Duration = Duration::from_millis(i32::MAX as u64);
-/// The block writer checkpoints only past 8,000 pages, which is 32 MB. A large block writes thousands
-/// of pages, and the next writes many of them again.
+/// The block writer checkpoints only past 8,000 pages, which is 32 MB. A large block writes
+/// thousands of pages, and the next writes many of them again.
 const CHECKPOINT_RARELY: &str = "PRAGMA wal_autocheckpoint = 8000";
 /// Every write empties the readers' caches, so those are small.
 const SMALL_CACHE: &str = "PRAGMA cache_size = -2048";
 const MAX_BUSY_WAL_BYTES: u64 = 48 << 20;
 const MAX_IDLE_WAL_BYTES: u64 = 4 << 20;
-/// How long a checkpoint may hold up writers, while it waits for readers to leave the write-ahead log.
+/// How long a checkpoint may hold up writers, while it waits for readers to leave the write-ahead
+/// log.
 const CHECKPOINT_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// The write that is under way.
@@ -43,7 +44,8 @@ pub(crate) struct DiskUsage {
 }
 
 impl LocalLedger {
-    /// The same ledger for the thread that writes blocks, which waits for the write lock without end.
+    /// The same ledger for the thread that writes blocks, which waits for the write lock without
+    /// end.
     pub(crate) fn reopen_for_block_writer(&self) -> Result<Self, Error> {
         self.reopen_with(1, |db| {
             db.connection.busy_timeout(MAX_BUSY_TIMEOUT).or_storage()?;
@@ -117,8 +119,9 @@ impl LocalLedger {
         }
     }
 
-    /// Copies the write-ahead log into the database if there are new blocks, and empties it if it is
-    /// large. SQLite never shrinks it by itself, and cannot reuse it while readers overlap without a gap.
+    /// Copies the write-ahead log into the database if there are new blocks, and empties it if it
+    /// is large. SQLite never shrinks it by itself, and cannot reuse it while readers overlap
+    /// without a gap.
     pub(crate) fn checkpoint(&self, has_new_blocks: bool) -> Result<(), Error> {
         let db = self.connection()?;
         let max_bytes = if has_new_blocks { MAX_BUSY_WAL_BYTES } else { MAX_IDLE_WAL_BYTES };

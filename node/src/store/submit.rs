@@ -1,4 +1,5 @@
-//! Turning submitted transactions into a block. All that arrive together share one block and one sync.
+//! Turning submitted transactions into a block. All that arrive together share one block and one
+//! sync.
 
 use rps_client::reports::TxReport;
 use rps_client::{Clock, Code, Error};
@@ -18,7 +19,8 @@ pub(crate) enum IncomingTransaction {
     Unsigned {
         key: Box<Key>,
         action: Action,
-        /// The id of a call on the faucet. If a call with this id has landed, this gets its receipt.
+        /// The id of a call on the faucet. If a call with this id has landed, this gets its
+        /// receipt.
         request: Option<Hash>,
     },
 }
@@ -60,8 +62,8 @@ impl LocalLedger {
                 });
             }
 
-            // A served clock can lose its last second in a crash. That must not reopen a deadline, so
-            // one that has passed is recorded by a block, even an empty one.
+            // A served clock can lose its last second in a crash. That must not reopen a deadline,
+            // so one that has passed is recorded by a block, even an empty one.
             let deadline_passed =
                 clock == Clock::Served && db.has_deadline_in(head.time_ms, now_ms)?;
             let sealed = pending.seal();

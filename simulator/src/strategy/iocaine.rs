@@ -19,7 +19,8 @@ const PATTERNS: [Pattern; 6] = [
 ];
 /// The most rounds that any pattern looks at.
 const ROUNDS_REMEMBERED: usize = 3;
-/// The share of a count that is left each time its situation recurs: a long memory, and a short one.
+/// The share of a count that is left each time its situation recurs: a long memory, and a short
+/// one.
 const COUNT_DECAYS: [f32; 2] = [1.0, 0.7];
 /// The share of a score that is left after a round. A change in the opponent's play is followed
 /// within tens of rounds.

@@ -9,7 +9,8 @@ use super::script::{CaseSetup, Cheat, HandChoice, Instruction};
 pub(super) struct Case<'a> {
     target: &'a mut dyn Target,
     pub(super) hello: &'a Hello,
-    /// What the contract accepts even with no game. Such an action has an effect only if coins move.
+    /// What the contract accepts even with no game. Such an action has an effect only if coins
+    /// move.
     accepted_without_game: &'a [ActionKind],
     pub(super) history: CaseHistory,
     initial_balances: [i128; 3],

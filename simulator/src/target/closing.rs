@@ -1,4 +1,5 @@
-//! Closing a case after its script: the honest player tries to get paid, and later so does everyone.
+//! Closing a case after its script: the honest player tries to get paid, and later so does
+//! everyone.
 
 use super::action::{Account, ActionKind};
 use super::case::Case;

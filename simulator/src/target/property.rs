@@ -1,4 +1,5 @@
-//! The properties that a contract must keep. Each is a bound on coins, whatever the contract's rules.
+//! The properties that a contract must keep. Each is a bound on coins, whatever the contract's
+//! rules.
 
 use serde::{Deserialize, Serialize};
 

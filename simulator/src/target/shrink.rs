@@ -53,7 +53,8 @@ fn try_shorter_script(
 }
 
 /// Most steps of a closing achieve nothing. This keeps those that lead to its balances. If it moved
-/// no coin, this keeps the attempt that was accepted all the same, or else one attempt of each kind.
+/// no coin, this keeps the attempt that was accepted all the same, or else one attempt of each
+/// kind.
 pub(super) fn summarize_closing(
     runner: &mut CaseRunner<'_>,
     violation: &PropertyViolation,

@@ -63,8 +63,8 @@ pub(super) fn validator_dir(dir: &Path, index: usize) -> PathBuf {
     dir.join(format!("node{index}"))
 }
 
-/// The validators in `dir`, which are made if it has none. If `wanted_count` is given, there must be
-/// that many.
+/// The validators in `dir`, which are made if it has none. If `wanted_count` is given, there must
+/// be that many.
 pub(super) fn open_or_create(dir: &Path, wanted_count: Option<u8>) -> Result<Vec<LocalValidator>> {
     let manifest_path = dir.join(MANIFEST_FILE);
     if !manifest_path.exists() {

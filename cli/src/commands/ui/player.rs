@@ -219,7 +219,8 @@ impl rps_node::PagePlayer for UiPlayer {
     fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport> {
         let ledger = &self.context.sender.ledger;
         let mut summary = ledger.game_summary(game)?;
-        // Commit for the round that the person saw, so that a stale page cannot move in a later one.
+        // Commit for the round that the person saw, so that a stale page cannot move in a later
+        // one.
         summary.round = round;
         let chain_id = ledger.status()?.chain_id;
         self.send(moves::commit(&self.key, chain_id, &summary, gesture)?)

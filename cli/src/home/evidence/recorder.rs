@@ -21,7 +21,8 @@ const RECORDING_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a command that is done waits for slow nodes, in total.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Has each node sign the block of each receipt. Dropping it waits for the last of those signatures.
+/// Has each node sign the block of each receipt. Dropping it waits for the last of those
+/// signatures.
 pub(crate) struct HeadRecorder {
     threads: Arc<Mutex<RecorderThreads>>,
 }

@@ -70,8 +70,9 @@ impl HeadTracker {
         }
     }
 
-    /// Warns only if the node used to sign and now declines to. An older node never signed, one that
-    /// cannot be reached has declined nothing, and a validator that lacks the block may be behind.
+    /// Warns only if the node used to sign and now declines to. An older node never signed, one
+    /// that cannot be reached has declined nothing, and a validator that lacks the block may be
+    /// behind.
     fn check_failure_to_sign(&self, error: &Error) -> Result<Option<NodeWarning>> {
         if !self.is_listed_in(&self.store.read()?) {
             return Ok(None);
@@ -143,7 +144,8 @@ impl HeadTracker {
         Ok(None)
     }
 
-    /// Stores `new` in place of `old`. Returns false if another command has changed `old` meanwhile.
+    /// Stores `new` in place of `old`. Returns false if another command has changed `old`
+    /// meanwhile.
     fn replace_if_unchanged(&self, old: Option<&StoredHead>, new: &SignedHead) -> Result<bool> {
         self.store.update(|heads| {
             if self.predecessor(heads, new) != old {

@@ -80,8 +80,8 @@ fn most_reachable(addresses: impl Iterator<Item = IpAddr>) -> IpAddr {
     usable.min_by_key(rank).unwrap_or(Ipv4Addr::LOCALHOST).into()
 }
 
-/// Lower is better. Homes and schools use 192.168 and 10, while the remaining private range, 172.16,
-/// is more often a container's bridge.
+/// Lower is better. Homes and schools use 192.168 and 10, while the remaining private range,
+/// 172.16, is more often a container's bridge.
 fn rank(address: &Ipv4Addr) -> u8 {
     match address.octets() {
         [192, 168, ..] => 0,

@@ -55,8 +55,8 @@ fn is_hidden_or_decorative(c: char) -> bool {
     is_control_or_bidi(c) || (c.is_alphanumeric() && !is_ordinary)
 }
 
-/// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots of
-/// a shortened address.
+/// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots
+/// of a shortened address.
 fn looks_like_address(name: &str) -> bool {
     let has_zero_or_dots = name.starts_with('0') || name.contains('…') || name.contains("..");
     has_zero_or_dots && visual_form(name).starts_with("ox")

@@ -38,7 +38,8 @@ pub(super) fn from_file() -> Result<Option<SecretString>> {
     Ok(Some(line.into()))
 }
 
-/// The message leaves out the path, since someone may have set the variable to the passphrase itself.
+/// The message leaves out the path, since someone may have set the variable to the passphrase
+/// itself.
 fn bad_file(problem: &str) -> Error {
     Error::new(Code::BadPassphrase, format!("the file in {FILE_VARIABLE} {problem}"))
 }

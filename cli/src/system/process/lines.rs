@@ -109,7 +109,8 @@ impl LineProcess {
         Ok(line)
     }
 
-    /// Reads into `partial_line` up to a newline, the end of the output, or one byte over the limit.
+    /// Reads into `partial_line` up to a newline, the end of the output, or one byte over the
+    /// limit.
     fn fill_line(&mut self, timeout: Duration) -> Result<(), ReadLineError> {
         let bytes_left = self.max_line_bytes + 1 - self.partial_line.len();
         let mut stdout = (&mut self.stdout).take(bytes_left as u64);

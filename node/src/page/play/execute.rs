@@ -15,8 +15,8 @@ use crate::page::shared::site::Site;
 const MAX_TRANSACTIONS_SEARCHED: u32 = 200;
 const COMMIT_RETRY_DELAY: Duration = Duration::from_millis(250);
 
-/// Carries out `action`, unless the player's history shows it after `rendered_at_block`, the height at
-/// which its form was rendered. Returns the game to show next.
+/// Carries out `action`, unless the player's history shows it after `rendered_at_block`, the height
+/// at which its form was rendered. Returns the game to show next.
 pub(super) fn execute_unless_repeated(
     site: &Site,
     player: &dyn PagePlayer,

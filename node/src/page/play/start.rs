@@ -20,8 +20,8 @@ const MAX_ACTIONS: usize = 32;
 
 /// Starts `action`, or returns the earlier action that it repeats.
 ///
-/// `rendered_at_block` is the ledger's height when the form was rendered, if the form says. The same
-/// action from the same height is a repeat.
+/// `rendered_at_block` is the ledger's height when the form was rendered, if the form says. The
+/// same action from the same height is a repeat.
 pub(super) fn start_action(
     site: &Arc<Site>,
     session: &Arc<PlayerSession>,
@@ -55,8 +55,8 @@ pub(super) fn start_action(
     Ok(pending)
 }
 
-/// Many moves can run at once, but only one action of any other kind. `actions` also holds those that
-/// finished lately, so that a reload can show their results.
+/// Many moves can run at once, but only one action of any other kind. `actions` also holds those
+/// that finished lately, so that a reload can show their results.
 fn has_room_for(actions: &VecDeque<Arc<PendingAction>>, action: FormAction) -> bool {
     let running: Vec<_> = actions.iter().filter(|pending| pending.is_running()).collect();
     if running.len() == MAX_ACTIONS {

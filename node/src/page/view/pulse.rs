@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::page::shared::request::PageRequest;
 
-/// The monitor's last status, with its age and the session's revision. It never waits for the ledger.
+/// The monitor's last status, with its age and the session's revision. It never waits for the
+/// ledger.
 pub(crate) async fn pulse(request: PageRequest) -> Json<Value> {
     let last = request.site.last_status();
     let age = last.as_ref().map_or(Duration::ZERO, |last| last.age);
