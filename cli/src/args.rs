@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, JOIN_TIMEOUT_MS};
 use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Salt, Terms};
 use rps_simulator::Strategy;
 use rps_simulator::values::{self, PartialTerms, ValueError};
@@ -69,6 +69,9 @@ pub(crate) enum GlobalOption {
     Json,
 }
 
+/// `None` is an offer that never ends. Without the alias, clap would make the flag's value optional.
+type JoinTimeoutMs = Option<u64>;
+
 #[derive(Args)]
 #[command(next_help_heading = "Terms")]
 pub(crate) struct TermsArgs {
@@ -93,9 +96,9 @@ pub(crate) struct TermsArgs {
     /// Time to reveal in each round, 10s to 7d [default: 5m]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     reveal_timeout: Option<u64>,
-    /// How long the offer stands, 10s to 7d
-    #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
-    join_timeout: Option<u64>,
+    /// How long the offer stands, 10s to 7d, or none [default: 10m]
+    #[arg(long, value_name = "DURATION", value_parser = values::or_none(values::duration_ms))]
+    join_timeout: Option<JoinTimeoutMs>,
     /// In a room, the owner's share of a pot, 0 to 1000 basis points [default: 0]
     #[arg(long, value_name = "BPS", value_parser = values::number::<u32>)]
     fee: Option<u32>,
@@ -114,6 +117,23 @@ impl TermsArgs {
             join_timeout_ms: self.join_timeout,
             fee_bps: self.fee,
         }
+    }
+
+    /// The same for a new offer or room, whose offers end unless the user says otherwise.
+    pub(crate) fn stated_for_offer(&self) -> PartialTerms {
+        let mut stated = self.stated();
+        stated.join_timeout_ms.get_or_insert(Some(JOIN_TIMEOUT_MS));
+        stated
+    }
+
+    /// `old`, with the terms that were given changed.
+    pub(crate) fn applied_to(&self, old: Terms) -> Terms {
+        let mut stated = self.stated();
+        if self.best_of.is_some() {
+            // Drawn rounds are played again, so the old number of rounds does not apply.
+            stated.rounds.get_or_insert(Terms::MAX_ROUNDS);
+        }
+        stated.applied_to(old)
     }
 }
 
@@ -138,7 +158,7 @@ pub(crate) struct OfferArgs {
 impl OfferArgs {
     /// The complete terms, with a default for each that was left out.
     pub(crate) fn terms(&self) -> Terms {
-        self.terms.stated().with_bet(self.bet)
+        self.terms.stated_for_offer().with_bet(self.bet)
     }
 }
 

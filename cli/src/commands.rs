@@ -102,7 +102,7 @@ pub(crate) enum Command {
     /// Offer a game, and put your stake in escrow
     #[command(
         alias = "create_game",
-        after_help = "Example:\n  rps create 0.1RPS --best-of 3 --join-timeout 10m --as alice"
+        after_help = "Example:\n  rps create 0.1RPS --best-of 3 --as alice"
     )]
     Create(offers::CreateArgs),
     /// Take an offer
@@ -126,7 +126,7 @@ pub(crate) enum Command {
     /// Keep and enter rooms, which pair players on set terms
     #[command(
         subcommand,
-        after_help = "Example:\n  rps room create \"Friday night\" 1RPS --join-timeout 10m --as carol"
+        after_help = "Example:\n  rps room create \"Friday night\" 1RPS --as carol"
     )]
     Room(room::RoomCommand),
     /// Move the ledger's clock
@@ -275,11 +275,11 @@ impl Command {
             Self::Import(args) => args.run(session),
             Self::Diff(args) => args.run(),
             Self::Evidence(command) => command.run(session),
-            Self::Run(args) => args.run(),
+            Self::Run(args) => args.run(session),
             Self::League(args) => args.run(session),
-            Self::Simulate(args) => args.run(),
+            Self::Simulate(args) => args.run(session),
             Self::Fuzz(args) => args.run(session),
-            Self::Check(args) => args.run(),
+            Self::Check(args) => args.run(session),
             Self::Node(args) => args.run(session),
             Self::Backup(args) => args.run(session),
             Self::Devnet(args) => args.run(session),

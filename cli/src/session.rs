@@ -4,13 +4,14 @@
 //! and `suggestions` writes commands for the user to paste. `sender` sends transactions, and
 //! `computer` starts games against the built-in opponent. `checked_reads` reads from nodes that may
 //! be behind or lying, and `evidence` checks nodes against what they signed. `log_files` opens and
-//! writes logs.
+//! writes logs, and `output_files` asks before any file is replaced.
 
 mod accounts;
 pub(crate) mod checked_reads;
 pub(crate) mod computer;
 pub(crate) mod evidence;
 pub(crate) mod log_files;
+mod output_files;
 pub(crate) mod sender;
 pub(crate) mod suggestions;
 
@@ -148,15 +149,11 @@ impl Session {
 
 /// `--home`, or else `RPS_HOME`, or else `rps` in the user's data folder.
 fn choose_home(options: &GlobalArgs) -> Result<PathBuf> {
-    let from_env = match env::var_os("RPS_HOME") {
-        Some(path) if !path.is_empty() => {
-            let expanded = args::expand_home(PathBuf::from(path));
-            Some(expanded.map_err(|message| Error::new(Code::NoHome, message))?)
-        }
-        _ => None,
-    };
-    if let Some(home) = options.home.clone().or(from_env) {
-        return Ok(home);
+    if let Some(home) = &options.home {
+        return Ok(home.clone());
+    }
+    if let Some(path) = env::var_os("RPS_HOME").filter(|path| !path.is_empty()) {
+        return args::expand_home(path.into()).map_err(|message| Error::new(Code::NoHome, message));
     }
     match dirs::data_dir() {
         Some(data_folder) => Ok(data_folder.join("rps")),

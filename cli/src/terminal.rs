@@ -10,3 +10,4 @@ pub(crate) mod progress;
 pub(crate) mod prompt;
 pub(crate) mod report;
 mod secrets;
+pub(crate) mod stdin;

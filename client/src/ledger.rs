@@ -40,6 +40,11 @@ pub trait Ledger: Arena {
     fn transaction(&self, tx: Hash) -> Result<TxReport, Error>;
     /// What an account sent, what changed its balance and what ended its games, the newest first.
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error>;
+    /// The reveals in that history which opened a portable commitment. A node of release 0.1.0
+    /// gives the whole history.
+    fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        self.history(address, paging)
+    }
     /// Players by what they have won, the best first.
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error>;
     /// The events of whole blocks from `height` on, for about a thousand transactions at most.

@@ -98,6 +98,6 @@ pub use rps_contract as contract;
 pub use rps_simulator::{Key, Simulator, Strategy, Tally};
 pub use shortened::Shortened;
 
-/// How long an offer stands when `play` or the page makes it. It must end, or someone
+/// How long an offer stands when a command or the page makes it. It must end, or someone
 /// could join it and win by forfeit once its maker has gone.
 pub const JOIN_TIMEOUT_MS: u64 = 600_000;

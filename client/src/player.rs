@@ -219,9 +219,15 @@ impl<'a> Player<'a> {
         Ok(view)
     }
 
-    /// Games with an opponent. One that has left the view counts until it is known to have ended.
+    /// Whether a game is for more than this player may risk, so that someone else chooses its moves.
+    fn is_above_stake(&self, game: &GameSummary) -> bool {
+        self.seek.is_some_and(|seek| !seek.allows_stake(&game.terms))
+    }
+
+    /// Games with an opponent in which this player chooses the moves. One that has left the view
+    /// counts until it is known to have ended.
     fn games_under_way(&self) -> usize {
-        self.tracked.values().filter(|game| !game.is_offer).count()
+        self.tracked.values().filter(|game| !game.is_offer && !game.is_above_stake).count()
     }
 
     fn wants_new_games(&mut self) -> bool {

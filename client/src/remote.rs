@@ -147,6 +147,14 @@ struct GameQuery {
     paging: Paging,
 }
 
+/// The query string of an account's history.
+#[derive(Serialize)]
+struct HistoryQuery {
+    portable_reveals: bool,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
 impl Ledger for RemoteLedger {
     fn status(&self) -> Result<Status, Error> {
         self.nodes.status()
@@ -198,6 +206,11 @@ impl Ledger for RemoteLedger {
 
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.get(&format!("/v1/accounts/{address}/history"), paging)
+    }
+
+    fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        let query = HistoryQuery { portable_reveals: true, paging };
+        self.get(&format!("/v1/accounts/{address}/history"), query)
     }
 
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {

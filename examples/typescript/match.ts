@@ -5,7 +5,7 @@ import { Move, type Key, type Terms } from "./encoding.js";
 // Drawn rounds count towards `rounds`, so a best-of-three is 2 wins with rounds to spare.
 const TERMS: Terms = {
   bet: 100_000_000n, bond: 0n, wins: 2, rounds: 1000, gestures: 3,
-  commit_timeout_ms: 300_000, reveal_timeout_ms: 300_000, join_timeout_ms: null, fee_bps: 0,
+  commit_timeout_ms: 300_000, reveal_timeout_ms: 300_000, join_timeout_ms: 600_000, fee_bps: 0,
 };
 const MOVES: [Move, Move][] = [
   [Move.rock, Move.rock],

@@ -94,6 +94,7 @@ impl Node {
         ) -> Result<BlockWriter, Error>,
     ) -> Result<Self, Error> {
         let lock = ledger.lock_for_node()?;
+        ledger.add_missing_index()?;
         let node_key = ledger.node_key()?;
         let height = ledger.status()?.height;
         let (status_sender, writer_status) = watch::channel(WriterStatus { height, failure: None });

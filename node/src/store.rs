@@ -7,7 +7,7 @@
 //! | `database`, `columns`, `schema.sql` | One connection, the types of its columns, and its tables |
 //! | `lifecycle` | Creating, opening, importing and backing up a ledger |
 //! | `submit`, `append`, `index` | Writing: from transactions to a block, its rows, and its indexes |
-//! | `lookups`, `lists` | Reading one item, or a page of them |
+//! | `lookups`, `lists`, `portable_reveals` | Reading one item, or a page of them |
 //! | `clock` | How the ledger's time moves |
 //! | `audit` | Exporting the log, and checking the tables against it |
 //! | `scope`, `partial_index` | Indexing only the part of a log that a command will read |
@@ -24,6 +24,7 @@ mod lists;
 mod lookups;
 mod node_key;
 mod partial_index;
+mod portable_reveals;
 mod scope;
 mod serving;
 mod submit;
@@ -274,6 +275,11 @@ impl Ledger for LocalLedger {
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.require(Need::History(address))?;
         self.read(|db, _| db.history(address, paging))
+    }
+
+    fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        self.require(Need::History(address))?;
+        self.read(|db, _| db.portable_reveals(address, paging))
     }
 
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {

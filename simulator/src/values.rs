@@ -190,3 +190,10 @@ pub fn hash(text: &str) -> Result<Hash, ValueError> {
 pub fn address(text: &str) -> Result<Address, ValueError> {
     hash(text).map(|hash| Address(hash.0))
 }
+
+/// Extends a parser to take the word `none` as well.
+pub fn or_none<T>(
+    parse: impl Fn(&str) -> Result<T, ValueError> + Clone,
+) -> impl Fn(&str) -> Result<Option<T>, ValueError> + Clone {
+    move |text| if text.eq_ignore_ascii_case("none") { Ok(None) } else { parse(text).map(Some) }
+}

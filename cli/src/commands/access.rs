@@ -21,6 +21,8 @@ use crate::args::{GlobalArgs, GlobalOption};
 pub(crate) enum Access {
     /// Uses neither a home nor a ledger.
     Standalone,
+    /// The same, but may write a file that the user names.
+    WritesOutput,
     /// Uses the home, and no node or log.
     HomeOnly,
     /// Makes the home's ledger from a log.
@@ -42,9 +44,8 @@ impl Access {
     pub(super) fn of(command: CommandName, nested_name: Option<&str>) -> Self {
         use CommandName::*;
         match command {
-            Demo | Hash | Diff | Run | League | Simulate | Fuzz | Check | Devnet | Completions => {
-                Self::Standalone
-            }
+            Demo | Hash | Diff | Devnet | Completions => Self::Standalone,
+            Run | League | Simulate | Fuzz | Check => Self::WritesOutput,
             Init | Node | Backup => Self::HomeOnly,
             Import => Self::Imports,
             Ui | Balance | Show | View | Status | Block | Games | History | Leaderboard | Watch
@@ -98,7 +99,8 @@ impl Access {
         let can_read_log = matches!(self, Self::Reads | Self::Replays | Self::SendsOne);
         match option {
             Json => true,
-            Home | Yes => self != Self::Standalone,
+            Home => !matches!(self, Self::Standalone | Self::WritesOutput),
+            Yes => self != Self::Standalone,
             Signer => matches!(self, Self::Reads | Self::SendsOne | Self::Writes),
             Node => can_read_log || matches!(self, Self::QueriesNode | Self::Writes),
             Log => can_read_log,

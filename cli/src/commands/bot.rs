@@ -57,6 +57,7 @@ impl BotArgs {
         sender.ledger.status()?;
         let name = session.names().of(&key.address());
 
+        signals::stop_gracefully()?;
         let program_failure = OnceCell::new();
         let player = match self.program.split_first() {
             None => Player::new(sender, key, Strategist::new(self.strategy)),
@@ -67,7 +68,6 @@ impl BotArgs {
                 Player::new(sender, key, chooser)
             }
         };
-        signals::stop_gracefully()?;
         self.announce(session, &name);
 
         let on_notice = |notice: Notice<'_>| show_notice(session, notice);
@@ -105,10 +105,18 @@ fn show_notice(session: &Session, notice: Notice<'_>) {
             // A closed standard output is no reason to stop, and forfeit the other games.
             let _ = session.output.narrate(&format!("{standing} {gain}"));
         }
-        Notice::Unfinished(game) => output::warn(&format!(
-            "game {} is not over, and a missed deadline forfeits it: start the bot again to finish it",
-            game.game
-        )),
+        Notice::AboveStake(game) => {
+            let id = game.game;
+            output::warn(&format!(
+                "game {id} is for more than --max-stake, so its moves are yours to choose: `rps commit {id}`"
+            ));
+        }
+        Notice::Unfinished(game) => {
+            let id = game.game;
+            output::warn(&format!(
+                "game {id} is not over, and a missed deadline forfeits it: start the bot again, or run `rps play {id}`"
+            ));
+        }
         other => notices::warn_of_ledger_trouble(other),
     }
 }

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::Result;
 use crate::render::properties::{property_lines, report_counterexample};
+use crate::session::Session;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 
@@ -25,13 +26,13 @@ pub(crate) struct CheckArgs {
 }
 
 impl CheckArgs {
-    pub(super) fn run(self) -> Result {
+    pub(super) fn run(self, session: &Session) -> Result {
         let spinner = progress_bar("searching", None);
         spinner.enable_steady_tick(Duration::from_millis(100));
         let search = proof::check(&CheckOptions { rounds: self.rounds });
         drop(spinner);
         if let Some(counterexample) = &search.counterexample {
-            return report_counterexample(&search, counterexample, "", self.out.as_deref());
+            return report_counterexample(session, &search, counterexample, "", self.out.as_deref());
         }
 
         let reached: Vec<String> = search.outcomes.iter().map(Outcome::to_string).collect();

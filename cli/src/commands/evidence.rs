@@ -17,7 +17,6 @@ use crate::render::listing::{CsvColumns, ListOutputArgs, Listing};
 use crate::render::{counts, tables};
 use crate::session::Session;
 use crate::session::evidence::{includes_url, record_contradictions, signing_key, signing_keys};
-use crate::system::files;
 use crate::terminal::prompt;
 use crate::terminal::report::Report;
 
@@ -148,7 +147,7 @@ fn save(session: &Session, path: &Path) -> Result {
     if path == Path::new("-") {
         return Ok(Report::new(&json).line(json.to_string()));
     }
-    files::write(path, |out| Ok(writeln!(out, "{json:#}")?))?;
+    session.write_text_file(path, &format!("{json:#}\n"))?;
     Ok(proof_report(&proof)
         .line(format!("Wrote the proof against {node} to {}.", path.display()))
         .hints(["Anyone can run `rps evidence check` on it.".into()]))

@@ -34,7 +34,7 @@ const MAX_TRACES: u32 = 10_000;
 #[derive(Args)]
 pub(crate) struct FuzzArgs {
     /// How many cases [default: 500; with a PROGRAM, its whole plan and then 500]
-    #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
+    #[arg(long, value_name = "N", value_parser = case_count)]
     cases: Option<u32>,
     /// Repeat an earlier run [default: a new one]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
@@ -59,14 +59,22 @@ pub(crate) struct FuzzArgs {
     program: Vec<String>,
 }
 
+/// With no case, every property would seem to hold.
+fn case_count(text: &str) -> std::result::Result<u32, Box<dyn std::error::Error + Send + Sync>> {
+    match values::number(text)? {
+        0 => Err("a search needs at least one case".into()),
+        cases => Ok(cases),
+    }
+}
+
 impl FuzzArgs {
-    pub(super) fn run(self, _: &Session) -> Result {
+    pub(super) fn run(self, session: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
         let random_seed = u32::from_le_bytes(random_bytes()?);
         let seed = self.seed.unwrap_or(random_seed.into());
         match self.program.split_first() {
             Some((program, arguments)) => self.fuzz_other_contract(program, arguments, seed),
-            None => self.fuzz_own_contract(seed),
+            None => self.fuzz_own_contract(session, seed),
         }
     }
 
@@ -83,7 +91,7 @@ impl FuzzArgs {
         }
     }
 
-    fn fuzz_own_contract(&self, seed: u64) -> Result {
+    fn fuzz_own_contract(&self, session: &Session, seed: u64) -> Result {
         let cases = self.cases.unwrap_or(DEFAULT_CASES);
         if self.traces.is_some() && cases > MAX_TRACES {
             return Err(Error::new(
@@ -99,7 +107,7 @@ impl FuzzArgs {
         let fuzzed = proof::fuzz(&options.clone().with_progress(move || progress.inc(1)));
         if let Some(counterexample) = &fuzzed.counterexample {
             let note = format!(" with seed {seed}");
-            return report_counterexample(&fuzzed, counterexample, &note, self.out.as_deref());
+            return report_counterexample(session, &fuzzed, counterexample, &note, self.out.as_deref());
         }
 
         let summary = format!(

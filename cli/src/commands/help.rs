@@ -111,11 +111,16 @@ pub(super) fn improve_error(
 ) -> clap::Error {
     let tailored = tailor(root.clone());
     match tailored.clone().try_get_matches_from(arguments) {
-        Err(better) if better.kind() == error.kind() => {
+        Err(better) if is_same_mistake(&better, &error) => {
             without_value_tip(better, &tailored, arguments)
         }
         _ => without_value_tip(error, &root, arguments),
     }
+}
+
+fn is_same_mistake(one: &clap::Error, other: &clap::Error) -> bool {
+    one.kind() == other.kind()
+        && one.get(ContextKind::InvalidArg) == other.get(ContextKind::InvalidArg)
 }
 
 /// Gives `root` the grouped overview, and each command its own copy of the options that it uses.
@@ -239,6 +244,11 @@ mod tests {
         for line in ["rps show --zzz", "rps key new --zzz", "rps bot --max-stak 1"] {
             assert!(!error_text(line).contains("as a value"), "{line}");
         }
+    }
+
+    #[test]
+    fn a_typo_is_not_blamed_on_a_global_option_before_it() {
+        assert!(error_text("rps demo --home x --typo").contains("'--typo'"));
     }
 
     #[test]

@@ -23,9 +23,10 @@ use rps_simulator::{Block, values};
 use crate::Result;
 use crate::bots::forfeit::BotForfeit;
 use crate::render::league::LeagueResults;
+use crate::render::plot::PlotFile;
 use crate::session::Session;
 use crate::session::log_files;
-use crate::system::{files, process, signals};
+use crate::system::{process, signals};
 use crate::terminal::progress::progress_bar;
 use entrant::LeagueEntrant;
 use limits::TimeLimits;
@@ -75,16 +76,15 @@ struct PlayedLeague {
 impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
-        if let Some(path) = &self.plot {
-            files::check_output_path(path)?;
-        }
+        let plot_file = self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
         signals::stop_gracefully()?;
         let entrants = entrant::parse_all(&self.players)?;
         let names = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut league = League::new(names, self.terms(), self.repeat, self.seed)?;
 
+        let chain_id = league.head().chain_id;
         let played = match &self.out {
-            Some(path) => log_files::write(path, |out, format| {
+            Some(path) => log_files::write(session, path, chain_id, |out, format| {
                 self.play(&mut league, &entrants, out, format)
             })?,
             None => self.play(&mut league, &entrants, &mut io::sink(), Format::Binary)?,
@@ -100,11 +100,8 @@ impl LeagueArgs {
             transactions: played.transactions,
             forfeits: played.forfeits,
         };
-        if let Some(path) = &self.plot {
-            files::write(path, |out| {
-                let svg = results.plot()?;
-                Ok(out.write_all(svg.as_bytes())?)
-            })?;
+        if let Some(plot_file) = plot_file {
+            plot_file.write(&results.plot()?)?;
         }
         Ok(results.report(session.output))
     }

@@ -20,7 +20,7 @@ use crate::session::{Session, log_files};
 use crate::system::files;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
-use crate::terminal::{output, prompt};
+use crate::terminal::output;
 
 #[derive(Args)]
 pub(crate) struct ExportArgs {
@@ -41,11 +41,7 @@ impl ExportArgs {
 }
 
 fn export_to_file(session: &Session, ledger: &dyn Ledger, path: &Path) -> Result {
-    let should_ask = path.is_file() && !session.options.yes && prompt::can_ask();
-    if should_ask && !prompt::confirm(&format!("{} exists. Replace it?", path.display()))? {
-        return Err(Error::new(Code::Declined, "nothing was written"));
-    }
-    log_files::write(path, |file, format| {
+    log_files::write(session, path, ledger.status()?.chain_id, |file, format| {
         let audit = ledger.export(file, format)?;
         let mut report = Report::new(&audit)
             .line(format!("Wrote {} to {}.", blocks_and_transactions(&audit), path.display()))

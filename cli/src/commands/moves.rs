@@ -24,6 +24,8 @@ use crate::terminal::report::Report;
 const MIN_SALT_BYTES: usize = 16;
 /// Longer text that is neither a move nor a digest is taken for a mistyped digest.
 const MAX_MOVE_TEXT_BYTES: usize = 16;
+/// As many as a node gives from its quickest queue.
+const RECENT_TRANSACTIONS: u32 = 50;
 
 #[derive(Args)]
 pub(crate) struct CommitArgs {
@@ -134,21 +136,21 @@ fn check_is_secret(ledger: &dyn Ledger, player: Address, digest: Hash) -> Result
     if is_made_with(digest, &Salt(Vec::new())) {
         return Err(weak_commitment("no salt"));
     }
-    let mut paging = Paging::LARGEST;
-    loop {
-        let page = ledger.history(player, paging)?;
-        for entry in &page.history {
-            if let Action::RevealMove { salt, .. } = &entry.transaction.action
-                && is_made_with(digest, salt)
-            {
-                return Err(weak_commitment("a salt that has been revealed"));
-            }
-        }
-        if page.next.is_none() {
-            return Ok(());
-        }
-        paging.cursor = page.next;
+    // The salt of a bound commitment is checked only while it is recent enough to be copied by
+    // mistake, since a bot's whole history would take longer to read than a deadline allows.
+    let recent = ledger.history(player, Paging::first(RECENT_TRANSACTIONS))?;
+    let mut entries = recent.history;
+    if recent.next.is_some() {
+        entries.extend(ledger.portable_reveals(player, Paging::LARGEST)?.history);
     }
+    for entry in &entries {
+        if let Action::RevealMove { salt, .. } = &entry.transaction.action
+            && is_made_with(digest, salt)
+        {
+            return Err(weak_commitment("a salt that has been revealed"));
+        }
+    }
+    Ok(())
 }
 
 /// Whether `digest` is either portable digest of some move with this salt.

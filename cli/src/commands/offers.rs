@@ -27,7 +27,6 @@ impl CreateArgs {
         let actor = session.acting_account()?;
         let report = session.transact_on_game(actor, Action::CreateGame { terms, opponent })?;
         session.output.hint_if_base_units(terms.bet);
-        consent::warn_if_offer_never_expires(&terms);
         Ok(report)
     }
 }

@@ -9,7 +9,7 @@ mod narrator;
 
 use clap::Args;
 use rps_client::reports::GameSummary;
-use rps_client::{Clock, GameFilter, JOIN_TIMEOUT_MS, Paging};
+use rps_client::{Clock, GameFilter, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
 use rps_simulator::{Key, Strategy, values};
 
@@ -148,8 +148,7 @@ impl PlayArgs {
     }
 
     fn new_game_terms(&self) -> Terms {
-        let mut stated = self.terms.stated();
-        stated.join_timeout_ms.get_or_insert(JOIN_TIMEOUT_MS);
+        let mut stated = self.terms.stated_for_offer();
         // Friends want a winner, so a drawn round is played again unless the terms say otherwise.
         if stated.wins.is_none() && stated.rounds.is_none() {
             stated.wins = Some(1);

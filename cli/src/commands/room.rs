@@ -3,16 +3,17 @@
 use clap::Subcommand;
 use rps_client::describe::{self, Names};
 use rps_client::reports::{RoomReport, TxReport};
-use rps_contract::{Action, Amount, Event, RoomId};
+use rps_contract::{Action, Amount, Event, RoomId, Terms};
 use rps_node::IndexScope;
 use rps_simulator::values;
 use serde_json::json;
 use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
-use crate::args::{OfferArgs, room_id};
+use crate::args::{OfferArgs, TermsArgs, room_id};
 use crate::render::listing::{CsvColumns, ListArgs, Listing};
 use crate::session::Session;
+use crate::session::checked_reads::retry_after_catch_up;
 use crate::terminal::report::Report;
 use crate::transact::consent;
 
@@ -33,14 +34,17 @@ pub(crate) enum RoomCommand {
         #[command(flatten)]
         offer: OfferArgs,
     },
-    /// Replace a room's terms; what is left out takes its default
+    /// Change a room's terms; what is left out stays as it is, and does not take its default
     #[command(after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol")]
     Update {
         /// Which room
         #[arg(value_parser = room_id)]
         room: RoomId,
+        /// Each player's share of the pot: 0.1RPS, or 10000000 in base units
+        #[arg(value_parser = values::amount, allow_negative_numbers = true)]
+        bet: Option<Amount>,
         #[command(flatten)]
-        offer: OfferArgs,
+        terms: TermsArgs,
     },
     /// Close a room for good; its games go on
     #[command(after_help = "Example:\n  rps room close 1 --as carol")]
@@ -70,9 +74,7 @@ impl RoomCommand {
             Self::Create { name, offer } => {
                 transact_on_room(session, Action::CreateRoom { name, terms: offer.terms() })
             }
-            Self::Update { room, offer } => {
-                transact_on_room(session, Action::UpdateRoom { room, terms: offer.terms() })
-            }
+            Self::Update { room, bet, terms } => update(session, room, bet, &terms),
             Self::Close { room } => transact_on_room(session, Action::CloseRoom { room }),
             Self::List(args) => list(session, args),
             Self::Enter { room, max_stake } => {
@@ -82,6 +84,13 @@ impl RoomCommand {
             }
         }
     }
+}
+
+fn update(session: &Session, room: RoomId, bet: Option<Amount>, changes: &TermsArgs) -> Result {
+    let ledger = session.ledger()?.as_ref();
+    let old = retry_after_catch_up(ledger, || ledger.room(room))?.terms;
+    let terms = Terms { bet: bet.unwrap_or(old.bet), ..changes.applied_to(old) };
+    transact_on_room(session, Action::UpdateRoom { room, terms })
 }
 
 fn transact_on_room(session: &Session, action: Action) -> Result {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::render::counts::count;
-use crate::session::log_files;
+use crate::session::{Session, log_files};
 use crate::system::files;
 use crate::terminal::report::Report;
 
@@ -25,7 +25,7 @@ pub(crate) struct RunArgs {
 }
 
 impl RunArgs {
-    pub(super) fn run(self) -> Result {
+    pub(super) fn run(self, session: &Session) -> Result {
         if self.out.is_some() && self.files.len() > 1 {
             let message = "each scenario has a ledger of its own, so --out takes only one";
             return Err(Error::new(Code::BadUsage, message));
@@ -34,7 +34,8 @@ impl RunArgs {
         for path in &self.files {
             let (ledger, failure) = run_scenario(path)?;
             if let Some(log_path) = &self.out {
-                log_files::write(log_path, |file, format| Ok(ledger.export(file, format)?))?;
+                let chain_id = ledger.head().chain_id;
+                log_files::write(session, log_path, chain_id, |file, format| Ok(ledger.export(file, format)?))?;
             }
             let file = path.display().to_string();
             results.push(ScenarioResult { file, head: ledger.head(), failure });

@@ -15,10 +15,9 @@ use serde_json::{Map, Value, json};
 use crate::Result;
 use crate::args::TermsArgs;
 use crate::render::counts::count;
-use crate::render::plot::{self, Series};
+use crate::render::plot::{self, PlotFile, Series};
 use crate::render::tables;
-use crate::session::log_files;
-use crate::system::files;
+use crate::session::{Session, log_files};
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 
@@ -44,7 +43,7 @@ pub(crate) struct SimulateArgs {
     /// Draw each strategy's net result over time
     #[arg(long, value_name = "SVG", value_parser = crate::args::path())]
     plot: Option<PathBuf>,
-    /// The bet of every game; here the bond is a quarter of it unless given
+    /// The bet of every game; here the bond is a quarter of it, and offers never end, unless given
     #[arg(long, value_name = "AMOUNT", default_value = "1RPS", value_parser = values::amount)]
     bet: Amount,
     #[command(flatten)]
@@ -52,19 +51,19 @@ pub(crate) struct SimulateArgs {
 }
 
 impl SimulateArgs {
-    pub(super) fn run(self) -> Result {
+    pub(super) fn run(self, session: &Session) -> Result {
         let options = self.tournament_options();
         let mut tournament = Tournament::new(&options).map_err(usage_error)?;
+        let plot_file = self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
+        let chain_id = tournament.head().chain_id;
         let transactions = match &self.out {
-            Some(path) => {
-                log_files::write(path, |file, format| self.play(&mut tournament, file, format))?
-            }
+            Some(path) => log_files::write(session, path, chain_id, |file, format| self.play(&mut tournament, file, format))?,
             None => self.play(&mut tournament, &mut io::sink(), Format::Binary)?,
         };
         let head = tournament.head();
         let standings = tournament.standings();
-        if let Some(path) = &self.plot {
-            files::write(path, |file| Ok(file.write_all(plot_balances(standings)?.as_bytes())?))?;
+        if let Some(plot_file) = plot_file {
+            plot_file.write(&plot_balances(standings)?)?;
         }
 
         let strategies: Vec<Value> =

@@ -1,13 +1,16 @@
 //! Plots, as SVG.
 //!
-//! `line_chart.rs` draws balances over time, and `cross_table.rs` a league's results.
+//! `line_chart.rs` draws balances over time, and `cross_table.rs` a league's results. `file.rs`
+//! writes either.
 
 mod cross_table;
+mod file;
 mod line_chart;
 
 use plotters::style::RGBColor;
 
 pub(crate) use cross_table::cross_table;
+pub(crate) use file::PlotFile;
 pub(crate) use line_chart::{Series, line_chart};
 
 const COLOURS: [RGBColor; 7] = [

@@ -7,7 +7,7 @@ use rps_simulator::proof::{self, Counterexample};
 use serde::Serialize;
 
 use crate::Result;
-use crate::system::files;
+use crate::session::Session;
 use crate::terminal::report::Report;
 
 /// An indented line for each property that is checked.
@@ -20,6 +20,7 @@ pub(crate) fn property_lines() -> impl Iterator<Item = String> {
 /// The scenario is all of standard output, so that it can be piped into `rps run -`. `qualifier`
 /// follows "does not hold" in the error.
 pub(crate) fn report_counterexample(
+    session: &Session,
     json: impl Serialize,
     counterexample: &Counterexample,
     qualifier: &str,
@@ -27,7 +28,7 @@ pub(crate) fn report_counterexample(
 ) -> Result {
     let Counterexample { property, scenario, .. } = counterexample;
     if let Some(path) = path {
-        files::write(path, |file| Ok(file.write_all(scenario.as_bytes())?))?;
+        session.write_text_file(path, scenario)?;
     }
     let message = format!(
         "{property} does not hold{qualifier}; `rps run` reproduces it from the scenario above"

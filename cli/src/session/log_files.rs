@@ -7,9 +7,10 @@ use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use rps_client::{Code, Error, ErrorKind};
-use rps_contract::RefusalCode;
-use rps_simulator::log::Format;
+use rps_contract::{Hash, RefusalCode};
+use rps_simulator::log::{self, Difference, Format, Replay, ReplayOptions};
 
+use super::Session;
 use crate::Result;
 use crate::system::files;
 use crate::terminal::progress::progress_bar;
@@ -54,15 +55,34 @@ impl<R: BufRead> Read for GzipReader<R> {
     }
 }
 
-/// Writes a log with `fill`, in the format and with the compression that its name calls for.
+/// Writes a log of the chain `chain_id` with `fill`, in the format and with the compression that
+/// its name calls for.
+///
+/// Replacing a file needs a yes, unless that file is the start of the same history.
 pub(crate) fn write<T>(
+    session: &Session,
     path: &Path,
+    chain_id: Hash,
     fill: impl FnOnce(&mut dyn Write, Format) -> Result<T>,
 ) -> Result<T> {
     // A protected file or a folder is reported as that, before its extension is judged.
     files::check_output_path(path)?;
     let LogFileType { format, is_gzipped } = LogFileType::from_name(path)?;
-    files::write(path, |out| {
+
+    // Most objections are known at once, and need not wait until a long run has ended.
+    let mut is_agreed = session.options.yes;
+    if !is_agreed && files::has_content(path) && chain_id_of(path) != Some(chain_id) {
+        session.agree_to_replace(path, "is not a log of this chain")?;
+        is_agreed = true;
+    }
+    let check_replacing = |draft: &Path| {
+        if is_agreed || is_start_of(path, draft)? {
+            return Ok(());
+        }
+        session.agree_to_replace(path, "holds history that the new log lacks")
+    };
+
+    let fill_file = |out: &mut dyn Write| {
         if !is_gzipped {
             return fill(out, format);
         }
@@ -70,6 +90,25 @@ pub(crate) fn write<T>(
         let value = fill(&mut encoder, format)?;
         encoder.finish()?;
         Ok(value)
+    };
+    files::write(path, fill_file, check_replacing)
+}
+
+/// The chain of the log at `path`, or `None` if it cannot be read as a log.
+fn chain_id_of(path: &Path) -> Option<Hash> {
+    let replay = Replay::new(open(path).ok()?, ReplayOptions::default()).ok()?;
+    Some(replay.genesis().chain_id())
+}
+
+/// Whether the log `new` has every block of the log `old`.
+fn is_start_of(old: &Path, new: &Path) -> Result<bool> {
+    Ok(match log::diff(open(old)?, open(new)?) {
+        Ok(None) => true,
+        Ok(Some(Difference { height, blocks: [old_block, _], .. })) => {
+            height > 0 && old_block.is_none()
+        }
+        // Nothing is known of what follows a record that cannot be read.
+        Err(_) => false,
     })
 }
 

@@ -95,15 +95,26 @@ fn has_protected_extension(path: &Path) -> bool {
 }
 
 /// Writes an output file with `fill`. The file takes its name only once it is complete and synced.
-pub(crate) fn write<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+///
+/// If that would replace any content, `check_replacing` is first called with the path of the
+/// complete draft, and an error from it leaves the old file as it is.
+pub(crate) fn write<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+    check_replacing: impl FnOnce(&Path) -> Result<()>,
+) -> Result<T> {
     let target = check_output_path(path)?;
-    write_to_target(&target, fill).map_err(|error| match error.typed_code() {
+    write_to_target(&target, fill, check_replacing).map_err(|error| match error.typed_code() {
         Code::Storage => unwritable(path, error),
         _ => error,
     })
 }
 
-fn write_to_target<T>(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+fn write_to_target<T>(
+    target: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+    check_replacing: impl FnOnce(&Path) -> Result<()>,
+) -> Result<T> {
     // A device or a pipe must not be replaced, so it is written directly.
     if target.exists() && !target.is_file() {
         return fill(&mut File::create(target)?);
@@ -111,17 +122,32 @@ fn write_to_target<T>(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result
     signals::remove_drafts_on_exit(folder_of(target))?;
     let mut draft = DraftFile::new(target, Readers::Anyone)?;
     let value = fill(draft.file())?;
+    if has_content(target) {
+        check_replacing(draft.path())?;
+    }
     draft.finish(IfExists::Replace)?;
     Ok(value)
+}
+
+/// Whether `path` is a regular file that is not empty.
+pub(crate) fn has_content(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0)
+}
+
+/// Whether the file at `path` can be read, and holds exactly `text`.
+pub(crate) fn holds(path: &Path, text: &str) -> bool {
+    read(path, text.len()).is_ok_and(|existing| existing == text.as_bytes())
 }
 
 /// Writes `text` to a new file, and leaves an existing one alone. Returns whether the file holds
 /// `text` afterwards.
 pub(crate) fn write_if_absent(path: &Path, text: &str) -> Result<bool> {
     if path.exists() {
-        return Ok(read(path, text.len()).is_ok_and(|existing| existing == text.as_bytes()));
+        return Ok(holds(path, text));
     }
-    write(path, |out| Ok(out.write_all(text.as_bytes())?))?;
+    let fill = |out: &mut dyn Write| Ok(out.write_all(text.as_bytes())?);
+    let refuse = |_: &Path| Err(io::Error::from(io::ErrorKind::AlreadyExists).into());
+    write(path, fill, refuse)?;
     Ok(true)
 }
 

@@ -103,7 +103,7 @@ impl Output {
             Err(error) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
             Err(error) => error_report(error),
         };
-        let failure = report.failure.take();
+        let failure = report.failure.take().map(|error| error.reworded(redact_keys));
         if let Some(error) = &failure {
             report = report.with_fields(json!({ "error": error.problem() }));
         }
@@ -139,7 +139,7 @@ impl Output {
 }
 
 fn error_report(error: Error) -> Report {
-    Report::new(json!({})).with_failure(Some(error.reworded(redact_keys)))
+    Report::new(json!({})).with_failure(Some(error))
 }
 
 fn is_closed_pipe(error: &Error) -> bool {
@@ -161,7 +161,7 @@ pub(crate) fn note(line: &str) {
 
 /// Prints a warning on standard error, also under `--json`.
 pub(crate) fn warn(warning: &str) {
-    print_labelled(AnsiColor::Yellow.on_default().bold(), "warning: ", warning);
+    print_labelled(AnsiColor::Yellow.on_default().bold(), "warning: ", &redact_keys(warning));
 }
 
 fn print_error(error: &Error) {

@@ -1,18 +1,17 @@
 //! Questions, which are asked only on a terminal.
 
 use std::fs::File;
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 
+use super::stdin::{self, LineRead, MAX_LINE_BYTES};
 use crate::Result;
 use crate::system::signals;
 
-/// The longest answer that is read.
-pub(crate) const MAX_LINE_BYTES: usize = 1_024;
-/// How often a hidden prompt updates its text and checks for a signal.
+/// How often a prompt updates its text and checks for a signal.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Whether a person can see a question and answer it on standard input.
@@ -25,15 +24,25 @@ pub(crate) fn has_terminal() -> bool {
     can_ask() || (io::stderr().is_terminal() && File::open("/dev/tty").is_ok())
 }
 
-/// The next line of standard input, trimmed, or `None` at its end.
+/// The next line of standard input, trimmed. It is `None` at the end of the input, or on a signal.
 pub(crate) fn read_line() -> Result<Option<String>> {
-    let mut bytes = Vec::new();
-    io::stdin().lock().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes)?;
-    if bytes.is_empty() {
-        return Ok(None);
+    match read_line_while(|| true)? {
+        PromptAnswer::Line(line) => Ok(Some(line)),
+        PromptAnswer::Withdrawn | PromptAnswer::Interrupted => Ok(None),
     }
-    let (line, _, _) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(Some(line.trim().to_owned()))
+}
+
+/// Like [`read_line`], but gives up once `is_wanted` returns false.
+pub(crate) fn read_line_while(is_wanted: impl Fn() -> bool) -> Result<PromptAnswer> {
+    while !signals::is_stop_requested() {
+        match stdin::poll_line(POLL_INTERVAL)? {
+            LineRead::Line(line) => return Ok(PromptAnswer::Line(line)),
+            LineRead::EndOfInput => break,
+            LineRead::NotYet if is_wanted() => {}
+            LineRead::NotYet => return Ok(PromptAnswer::Withdrawn),
+        }
+    }
+    Ok(PromptAnswer::Interrupted)
 }
 
 /// Asks a yes-or-no question. Anything but a yes is a no.
@@ -49,7 +58,7 @@ pub(crate) enum PromptAnswer {
     Line(String),
     /// The question no longer applies.
     Withdrawn,
-    /// By Ctrl-C, Ctrl-D or a signal.
+    /// By Ctrl-C, a signal, or the end of the input.
     Interrupted,
 }
 

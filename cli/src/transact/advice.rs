@@ -1,9 +1,11 @@
 //! Telling the user what to do about a refusal.
 
-use rps_client::Error;
 use rps_client::reports::GameSummary;
+use rps_client::{Clock, Error};
 use rps_contract::{Address, GameId, RefusalCode};
+use rps_node::LocalLedger;
 
+use crate::Result;
 use crate::render::{games, hints};
 use crate::session::Session;
 
@@ -25,11 +27,37 @@ impl Session {
                 "nothing is lost: check the move and salt, and try again before the deadline".into()
             }
             TermsMismatch => "they changed just now: run the command again to see them".into(),
-            WrongPhase | DeadlinePassed | DeadlineNotReached | AlreadyCommitted
-            | AlreadyRevealed => return self.add_next_steps(error, game),
+            DeadlineNotReached => {
+                return self.add_next_steps(self.add_clock_advice(error, game), game);
+            }
+            WrongPhase | DeadlinePassed | AlreadyCommitted | AlreadyRevealed => {
+                return self.add_next_steps(error, game);
+            }
             _ => return error,
         };
         error.reworded(|cause| format!("{cause}; {advice}"))
+    }
+
+    /// If waiting would not bring a game's deadline nearer, adds why, and how to move the clock.
+    fn add_clock_advice(&self, error: Error, id: Option<GameId>) -> Error {
+        let Some(game) = id.and_then(|id| self.game_if_readable(id)) else { return error };
+        let Ok(Some(cause)) = self.clock_standstill() else { return error };
+        let seconds = game.time_left().as_secs() + 1;
+        let advance = self.suggested_command(&format!("time advance {seconds}s"));
+        error.reworded(|refusal| {
+            format!("{refusal}. The ledger's clock stands still, as {cause}: `{advance}` moves it")
+        })
+    }
+
+    /// Why the clock of the ledger in use stands still, if it does and the user can move it.
+    fn clock_standstill(&self) -> Result<Option<&'static str>> {
+        match self.ledger()?.status()?.clock {
+            Clock::Manual => Ok(Some("it is a manual one")),
+            Clock::System | Clock::Served if !self.is_remote() => {
+                LocalLedger::open(&self.home)?.clock_standstill()
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Adds where the game stands and what to run next, if the game can be read.

@@ -38,18 +38,11 @@ pub(crate) fn agree_to_enter(
         return Err(Refusal::RoomClosed { room: id }.into());
     }
     // With no game waiting, entering makes an offer.
-    if room.waiting_game.is_none() {
-        warn_if_offer_never_expires(&room.terms);
+    if room.waiting_game.is_none() && room.terms.join_timeout_ms.is_none() {
+        output::warn("this room has no join-timeout, so your offer stands until it is cancelled");
     }
     agree_to_terms(session, &format!("room {id}"), &room.terms, max_stake)?;
     Ok(Action::EnterRoom { room: id, terms: room.terms })
-}
-
-/// Warns if an offer on these terms would hold its stake until it is cancelled.
-pub(crate) fn warn_if_offer_never_expires(terms: &Terms) {
-    if terms.join_timeout_ms.is_none() {
-        output::warn("with no join-timeout, the offer stands until it is cancelled");
-    }
 }
 
 /// Shows the terms of `subject`, such as "game 7", and on a terminal asks whether to take them.

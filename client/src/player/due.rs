@@ -43,6 +43,7 @@ impl Player<'_> {
         for game in &view.games {
             let id = game.game;
             match Next::of(game, self.key.address()) {
+                Next::Commit if self.is_above_stake(game) => {}
                 Next::Commit => to_commit.push(game),
                 // If too few nodes show both commitments, one could be lying to learn the move.
                 Next::Reveal if view.unconfirmed.contains(&id) => {}

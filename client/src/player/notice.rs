@@ -24,6 +24,9 @@ pub enum Notice<'a> {
     NewChain(Hash),
     /// The chooser gave a move that the game lacks, so another was played at random.
     BadMove(&'a GameSummary, Move),
+    /// This game is for more than [`Seek::max_stake`](super::Seek::max_stake), so the player
+    /// chooses no move in it. It is reported once for each game.
+    AboveStake(&'a GameSummary),
     /// On leaving: this offer was withdrawn.
     Withdrew(GameId),
     /// On leaving: this game goes on, and a missed deadline forfeits it.

@@ -7,7 +7,8 @@ use crate::{Arena, Code, Error, describe};
 /// Which games a [`Player`](crate::Player) takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seek {
-    /// The most to put at risk in one game, bet and bond together.
+    /// The most to put at risk in one game, bet and bond together. In a game for more, which the
+    /// key has entered some other way, the player reveals and claims but chooses no move.
     pub max_stake: Amount,
     /// The room to keep entering, instead of taking open offers.
     pub room: Option<RoomId>,
@@ -25,8 +26,12 @@ impl Seek {
         Self { max_stake, room: None, max_timeout_ms: 3_600_000, at_once: 1, games: None }
     }
 
-    pub(super) fn accepts(&self, terms: &Terms) -> bool {
+    pub(super) fn allows_stake(&self, terms: &Terms) -> bool {
         terms.stake().is_some_and(|stake| stake <= self.max_stake)
+    }
+
+    pub(super) fn accepts(&self, terms: &Terms) -> bool {
+        self.allows_stake(terms)
             && terms.commit_timeout_ms.max(terms.reveal_timeout_ms) <= self.max_timeout_ms
     }
 

@@ -32,6 +32,8 @@ pub(super) struct TrackedGame {
     pub(super) refusals: u32,
     /// Whether it was last seen waiting for an opponent.
     pub(super) is_offer: bool,
+    /// Whether it has an opponent, and is for more than the player may risk.
+    pub(super) is_above_stake: bool,
     missing_since: Option<Duration>,
 }
 
@@ -79,7 +81,12 @@ impl Player<'_> {
             tracked.is_offer = false;
         }
         for game in games {
+            let is_above_stake = game.player2.is_some() && self.is_above_stake(game);
             let tracked = self.tracked.entry(game.game).or_default();
+            if is_above_stake && !tracked.is_above_stake {
+                notify(Notice::AboveStake(game));
+            }
+            tracked.is_above_stake = is_above_stake;
             tracked.is_offer = game.player2.is_none();
             tracked.missing_since = None;
             if self.only.is_some() && tracked.reported < Some(game.progress()) {
@@ -130,7 +137,8 @@ impl Player<'_> {
         let payments = self.tracked.remove(&id).unwrap_or_default().payments;
         let gain = Gain(winnings(&payments, me, &game.terms));
         // A cancelled offer was never played, and its stake came back whole.
-        if game.player2.is_some() {
+        let was_played = game.player2.is_some();
+        if was_played && !self.is_above_stake(game) {
             self.record.count(me, game.winner, gain);
         }
         self.chooser.forget(id);

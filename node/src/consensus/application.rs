@@ -9,6 +9,7 @@ mod signatures;
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use parking_lot::Mutex;
@@ -29,6 +30,8 @@ use crate::writing::WriterStatus;
 /// The most that the ledger's time advances in one block. After a halt the engine's time jumps,
 /// and following it would forfeit every live game.
 const MAX_TIME_STEP_MS: i64 = 3_000;
+/// The longest that the validators are kept awake for a transaction to expire.
+const MAX_EXPIRY_WAIT_MS: u64 = 120_000;
 /// One each for the mempool, for consensus and for waiting clients.
 const READ_CONNECTIONS: usize = 3;
 
@@ -46,6 +49,8 @@ struct ApplicationInner {
     /// Set by `FinalizeBlock`, and taken by `Commit`.
     decided: Mutex<Option<DecidedBlock>>,
     tracked: TrackedTransactions,
+    /// The ledger time that must be reached before the validators rest.
+    awake_until_ms: AtomicU64,
     status: watch::Sender<WriterStatus>,
 }
 
@@ -73,6 +78,7 @@ impl Application {
             mempool: Mutex::new(Mempool::new(pending)),
             decided: Mutex::default(),
             tracked: TrackedTransactions::default(),
+            awake_until_ms: AtomicU64::new(0),
             status,
         };
         Ok(Self { inner: Arc::new(inner) })
@@ -108,9 +114,23 @@ impl Application {
         self.mempool_size() > 0
     }
 
+    /// Keeps the validators awake until a transaction with this expiry can no longer land.
+    pub(super) fn stay_awake_past(&self, expires_ms: u64) -> Result<(), Error> {
+        let now_ms = self.ledger().read(|db, _| db.head())?.time_ms;
+        let until_ms = expires_ms.saturating_add(1).min(now_ms + MAX_EXPIRY_WAIT_MS);
+        self.inner.awake_until_ms.fetch_max(until_ms, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Whether this validator needs a block that the others may not know of.
+    pub(super) fn must_wake_others(&self) -> bool {
+        let awake_until_ms = self.inner.awake_until_ms.load(Ordering::Relaxed);
+        self.has_waiting_transactions() || self.read_or_halt(Database::head).time_ms < awake_until_ms
+    }
+
     /// Whether the validators should be making a block, and not resting.
     pub(super) fn is_block_due(&self) -> bool {
-        self.has_waiting_transactions()
+        self.must_wake_others()
             || self.read_or_halt(|db| self.needs_empty_blocks(db, &db.head()?))
     }
 

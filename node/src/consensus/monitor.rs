@@ -1,7 +1,7 @@
 //! Checking in the background whether a transaction could get into a block now.
 //!
 //! A resting network makes no blocks, so the height alone does not show that. The checks also dial
-//! missing peers, and wake the other validators for a transaction that waits.
+//! missing peers, and wake the other validators for a transaction that waits or must expire.
 
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -136,7 +136,7 @@ impl HealthChecker {
         }
         quorum?;
 
-        if self.application.has_waiting_transactions() {
+        if self.application.must_wake_others() {
             self.engine.broadcast(&[wake_up_call(height)]);
         }
         let delay = self.block_due_since.elapsed();

@@ -71,11 +71,21 @@ impl Replica {
     /// Any that is still undecided after [`DECISION_TIMEOUT`] gets the error `pending`.
     pub(crate) async fn submit(&self, transactions: Vec<Verified>) -> Result<Vec<TxResult>, Error> {
         let batch = PendingBatch::new(transactions, &self.application, &self.monitor);
-        self.wait_for_results(batch).await
+        self.wait_for_results(batch, Instant::now()).await
     }
 
-    async fn wait_for_results(&self, mut batch: PendingBatch) -> Result<Vec<TxResult>, Error> {
-        let start = Instant::now();
+    /// Keeps blocks coming until a transaction with this expiry can no longer land.
+    pub(crate) async fn stay_awake_past(&self, expires_ms: u64) -> Result<(), Error> {
+        let application = self.application.clone();
+        run_blocking(move || application.stay_awake_past(expires_ms)).await
+    }
+
+    /// `start` is when the request arrived.
+    async fn wait_for_results(
+        &self,
+        mut batch: PendingBatch,
+        start: Instant,
+    ) -> Result<Vec<TxResult>, Error> {
         let mut status = self.status.clone();
         loop {
             // Done before the poll, so that a block which comes during it ends the wait below.
@@ -102,12 +112,13 @@ impl Replica {
         action: Action,
         call_id: Hash,
     ) -> TxResult {
+        let start = Instant::now();
         for _ in 0..MAX_FAUCET_ATTEMPTS {
             let batch = match self.send_payment(key.clone(), action.clone(), call_id).await? {
                 FaucetPayment::AlreadyPaid(receipt) => return Ok(*receipt),
                 FaucetPayment::Sent(batch) => batch,
             };
-            let result = single_result(self.wait_for_results(batch).await?);
+            let result = single_result(self.wait_for_results(batch, start).await?);
             if !result.as_ref().is_err_and(needs_new_signature) {
                 return result;
             }

@@ -18,12 +18,12 @@ impl Caller {
     /// before that. So the list is read from the end, for as long as each entry's writer is
     /// trusted.
     pub(super) fn identify(peer: IpAddr, headers: &HeaderMap, trusted_proxies: &[IpAddr]) -> Self {
-        // A header that is not text counts as one empty entry, which ends the search.
+        // The list is split as bytes, since what a client wrote need not be text.
         let hops_from_last = headers
             .get_all("x-forwarded-for")
             .into_iter()
             .rev()
-            .flat_map(|header| header.to_str().unwrap_or_default().rsplit(','));
+            .flat_map(|header| header.as_bytes().rsplit(|&byte| byte == b','));
 
         let mut caller = peer.to_canonical();
         for hop in hops_from_last {
@@ -45,8 +45,8 @@ impl Caller {
 }
 
 /// The address in one entry of `X-Forwarded-For`, which may also have a port.
-fn parse_hop(hop: &str) -> Option<IpAddr> {
-    let hop = hop.trim();
+fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
+    let hop = str::from_utf8(hop).ok()?.trim();
     if let Ok(address) = hop.parse::<IpAddr>() {
         return Some(address);
     }
@@ -61,13 +61,14 @@ mod tests {
     #[test]
     fn only_what_a_trusted_proxy_wrote_is_believed() {
         let ip = |text: &str| text.parse::<IpAddr>().unwrap();
-        let cases: [(&str, &[&str], &str); 9] = [
+        let cases: [(&str, &[&str], &str); 10] = [
             ("192.0.2.9", &["192.0.2.1"], "192.0.2.9"),
             ("10.0.0.1", &[], "10.0.0.1"),
             ("10.0.0.1", &["192.0.2.66, 192.0.2.1"], "192.0.2.1"),
             ("10.0.0.1", &["192.0.2.66", "192.0.2.1"], "192.0.2.1"),
             ("10.0.0.1", &["192.0.2.66,192.0.2.1 , 10.0.0.2"], "192.0.2.1"),
             ("10.0.0.1", &["192.0.2.66, unknown"], "10.0.0.1"),
+            ("10.0.0.1", &["é, 192.0.2.1"], "192.0.2.1"),
             ("::ffff:10.0.0.1", &["192.0.2.1:5000"], "192.0.2.1"),
             ("10.0.0.1", &["[2001:db8::7]:5000"], "2001:db8::"),
             ("2001:db8:0:1:2:3:4:5", &[], "2001:db8:0:1::"),

@@ -3,12 +3,14 @@
 //! The handlers are in `reads.rs`, `writes.rs`, `streams.rs` (events), `log_download.rs` and
 //! `monitoring.rs` (health and metrics). Their names and doc comments, and those of the types that
 //! derive `utoipa` traits, are published in `/openapi.json`. Of the middleware, `request_body.rs`
-//! limits bodies, `origins.rs` limits calls from browsers, and `middleware.rs` has the rest.
+//! limits bodies, `query_parameters.rs` refuses unknown parameters, `origins.rs` limits calls from
+//! browsers, and `middleware.rs` has the rest.
 
 mod log_download;
 mod middleware;
 mod monitoring;
 mod origins;
+mod query_parameters;
 mod reads;
 mod request_body;
 mod streams;
@@ -27,6 +29,7 @@ use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder
 use utoipa_axum::router::OpenApiRouter;
 
 use super::state::ServerState;
+use query_parameters::QueryParameters;
 
 /// How long it may take for a request's body to arrive and its response to begin.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -42,6 +45,7 @@ pub(super) fn router(server: &Arc<ServerState>) -> Router {
         .merge(monitoring::routes())
         .split_for_parts();
     describe_responses(&mut description);
+    let parameters = Arc::new(QueryParameters::described_in(&description));
 
     let queue_page = from_fn_with_state(Arc::clone(server), middleware::queue_page);
     let pages =
@@ -54,6 +58,7 @@ pub(super) fn router(server: &Arc<ServerState>) -> Router {
         .route("/pulse", get(reads::status))
         .route("/openapi.json", get(Json(description)))
         .route("/v1/{*unknown}", any(no_such_route))
+        .layer(from_fn_with_state(parameters, query_parameters::refuse_unknown))
         .layer(from_fn_with_state(Arc::clone(server), request_body::buffer_body))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIMEOUT))
         .layer(map_response(middleware::convert_errors_to_json))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rps_client::Error;
 use rps_client::bodies::FaucetRequest;
-use rps_contract::{Action, Hash, SignedTransaction};
+use rps_contract::{Action, Hash, Refusal, SignedTransaction};
 use rps_simulator::Verified;
 
 use super::admission::{AdmissionPermit, TransactionClass, classify};
@@ -56,6 +56,9 @@ async fn verify_and_write(
     let (batch, classes): (Vec<_>, Vec<_>) = admitted.into_iter().unzip();
     let checked = run_blocking(|| Ok(Verified::all(batch))).await?;
 
+    let expiries: Vec<Option<u64>> =
+        checked.iter().zip(&classes).map(|(checked, &class)| expiry_if_valid(checked, class)).collect();
+
     // These are held until the block is written.
     let mut permits = Vec::new();
     let (allowed, failures) =
@@ -69,7 +72,23 @@ async fn verify_and_write(
 
     let results =
         if allowed.is_empty() { Vec::new() } else { server.writer.submit(allowed).await? };
-    Ok(merge_results(failures, results))
+    let results = merge_results(failures, results);
+
+    let failed = results.iter().zip(expiries).filter(|(result, _)| result.is_err());
+    if let Some(expires_ms) = failed.filter_map(|(_, expires_ms)| expires_ms).max() {
+        server.writer.let_expire(expires_ms).await?;
+    }
+    Ok(results)
+}
+
+/// When a transaction expires, unless it can never land.
+fn expiry_if_valid(checked: &Result<Verified, Refusal>, class: TransactionClass) -> Option<u64> {
+    match checked {
+        Ok(verified) if class != TransactionClass::Stale => {
+            Some(verified.signed().transaction.expires_ms)
+        }
+        _ => None,
+    }
 }
 
 /// Admits an awaited move and returns its permit, or charges the rate limits for anything else.

@@ -29,6 +29,15 @@ impl BlockWriter {
         }
     }
 
+    /// Has time pass until a transaction that failed has expired, so that nobody can send it again
+    /// much later. A lone node's time passes anyway.
+    pub(super) async fn let_expire(&self, expires_ms: u64) -> Result<(), Error> {
+        match self {
+            Self::Sequencer(_) => Ok(()),
+            Self::Replica(replica) => replica.stay_awake_past(expires_ms).await,
+        }
+    }
+
     /// Signs `action` with the faucet's `key`, and submits it. A repeat of `call_id` pays nothing
     /// more.
     pub(super) async fn pay_from_faucet(

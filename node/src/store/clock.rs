@@ -50,13 +50,17 @@ impl Database {
     /// The time now. It is never before the last block's, so if the wall clock steps back, time
     /// stands still until that catches up.
     pub(super) fn now_ms(&self) -> Result<u64, Error> {
+        Ok(self.clock_reading_ms()?.max(self.head()?.time_ms))
+    }
+
+    /// What the clock alone says, which may be before the last block's time.
+    fn clock_reading_ms(&self) -> Result<u64, Error> {
         let reading = match self.clock()? {
             Clock::System => wall_ms().saturating_sub(self.clock_ms()?),
             Clock::Served => self.clock_ms()?,
             _ => 0,
         };
-        let reading = u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS);
-        Ok(reading.max(self.head()?.time_ms))
+        Ok(u64::try_from(reading).unwrap_or(0).min(MAX_TIME_MS))
     }
 }
 
@@ -68,12 +72,25 @@ impl LocalLedger {
             if clock != Clock::Manual {
                 self.check_not_served()?;
             }
+            let to_ms = now_ms.saturating_add(by_ms);
             if clock == Clock::System {
-                // An earlier origin makes every later reading greater.
-                let origin_ms = db.clock_ms()?.saturating_sub(integer(by_ms));
-                db.set_clock(clock, origin_ms)?;
+                // The clock runs on from the new time, even if it stood still before.
+                db.set_clock(clock, wall_ms().saturating_sub(integer(to_ms)))?;
             }
-            db.append_empty(now_ms.saturating_add(by_ms))
+            db.append_empty(to_ms)
+        })
+    }
+
+    /// Why a clock that should follow the wall clock stands still, if it does.
+    pub fn clock_standstill(&self) -> Result<Option<&'static str>, Error> {
+        self.read(|db, now_ms| match db.clock()? {
+            Clock::System if db.clock_reading_ms()? < now_ms => {
+                Ok(Some("this machine's clock has gone back since the last block"))
+            }
+            Clock::Served if self.check_not_served().is_ok() => {
+                Ok(Some("it runs only while `rps node` or `rps ui --guests` does"))
+            }
+            _ => Ok(None),
         })
     }
 

@@ -82,7 +82,10 @@ impl Database {
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
         ))?;
-        db.transact(TransactionBehavior::Deferred, |db| db.run(include_str!("schema.sql")))?;
+        db.transact(TransactionBehavior::Deferred, |db| {
+            db.run(include_str!("schema.sql"))?;
+            db.index_portable_commits()
+        })?;
         Ok(db)
     }
 

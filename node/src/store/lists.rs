@@ -17,17 +17,17 @@ const EVENT_PAGE_TRANSACTIONS: u32 = 1_000;
 const OUTCOME_SCAN_ROWS: u32 = 1_000;
 
 /// How many rows to read for a page: one too many, to learn whether another page follows.
-fn rows_to_read(paging: Paging) -> Result<u32, Error> {
+pub(super) fn rows_to_read(paging: Paging) -> Result<u32, Error> {
     Ok(paging.limit()? + 1)
 }
 
 /// The highest key on a page that goes from the newest row back.
-fn newest_key(paging: Paging) -> i64 {
+pub(super) fn newest_key(paging: Paging) -> i64 {
     paging.cursor.map_or(i64::MAX, integer)
 }
 
 /// Removes the extra row, if it was found, and gives the cursor at which the next page starts.
-fn take_next_cursor<T>(
+pub(super) fn take_next_cursor<T>(
     rows: &mut Vec<T>,
     rows_to_read: u32,
     cursor_of: impl Fn(&T) -> u64,

@@ -16,6 +16,8 @@ pub(super) struct LineTokens {
     /// The positional words, in order.
     words: VecDeque<String>,
     options: Vec<OptionToken>,
+    /// Whether the last token that was added is an option, and not a word.
+    ends_with_option: bool,
     /// The words after `!`, if the line has one.
     refusal_words: Option<Vec<String>>,
     /// The options that the parser has looked for, to list in the error for an unknown one.
@@ -83,14 +85,16 @@ impl LineTokens {
             return Err(format!("`{name}=` is given twice"));
         }
         self.options.push(OptionToken { name, value });
+        self.ends_with_option = true;
         Ok(())
     }
 
     /// Joins `RPS` to the number before it, because the command prints an amount as `0.1 RPS`.
     fn push_word(&mut self, word: String) {
-        let previous = match self.options.last_mut() {
-            Some(option) => Some(&mut option.value),
-            None => self.words.back_mut(),
+        let previous = if self.ends_with_option {
+            self.options.last_mut().map(|option| &mut option.value)
+        } else {
+            self.words.back_mut()
         };
         if word.eq_ignore_ascii_case("rps")
             && let Some(previous) = previous
@@ -99,6 +103,7 @@ impl LineTokens {
             previous.push_str(&word);
         } else {
             self.words.push_back(word);
+            self.ends_with_option = false;
         }
     }
 

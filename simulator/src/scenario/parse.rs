@@ -12,7 +12,7 @@ use super::error::ScenarioError;
 use super::expectation::{Expectation, GameField};
 use super::lexer::LineTokens;
 use super::step::{CommitSource, Intent, RevealSource};
-use crate::values::{self, PartialTerms, ValueError};
+use crate::values::{self, PartialTerms, ValueError, or_none};
 
 /// The largest size of a scenario.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -259,9 +259,7 @@ fn parse_terms(tokens: &mut LineTokens) -> Result<Terms, String> {
         gestures: tokens.take_option("gestures", values::number)?,
         commit_timeout_ms: tokens.take_option("commit-timeout", values::duration_ms)?,
         reveal_timeout_ms: tokens.take_option("reveal-timeout", values::duration_ms)?,
-        join_timeout_ms: tokens
-            .take_option("join-timeout", or_none(values::duration_ms))?
-            .flatten(),
+        join_timeout_ms: tokens.take_option("join-timeout", or_none(values::duration_ms))?,
         fee_bps: tokens.take_option("fee", values::number)?,
     };
     Ok(stated.with_bet(bet))
@@ -307,11 +305,4 @@ fn parse_one_of<T: Copy + Display>(text: &str, choices: &[T]) -> Result<T, Value
         Some(index) => Ok(choices[index]),
         None => Err(ValueError::new(format!("write one of {}", names.join(", ")))),
     }
-}
-
-/// Extends a parser to take the word `none` as well.
-fn or_none<T>(
-    parse: impl Fn(&str) -> Result<T, ValueError>,
-) -> impl Fn(&str) -> Result<Option<T>, ValueError> {
-    move |text| if text.eq_ignore_ascii_case("none") { Ok(None) } else { parse(text).map(Some) }
 }

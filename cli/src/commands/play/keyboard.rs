@@ -1,6 +1,6 @@
 //! Asking the player for each move.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rps_client::reports::GameSummary;
 use rps_client::{Chooser, Turn, describe};
@@ -12,6 +12,9 @@ use crate::system::signals;
 use crate::terminal::output;
 use crate::terminal::prompt::{self, PromptAnswer};
 
+/// Off a terminal, the input is given up after this many lines in a row that are not moves.
+const MAX_BAD_LINES: usize = 10;
+
 /// Takes moves from a hidden prompt, or without a terminal from the lines of standard input.
 pub(super) struct KeyboardChooser {
     /// Whose moves they are.
@@ -21,24 +24,25 @@ pub(super) struct KeyboardChooser {
 }
 
 impl KeyboardChooser {
-    /// Reads one line. A prompt is withdrawn when the time to move has run out.
+    /// The time that is left to move, or `None` once it has run out.
+    fn time_left(&self, game: &GameSummary, turn_started: Instant) -> Option<Duration> {
+        if !self.clock_runs {
+            return Some(game.time_left());
+        }
+        game.time_left().checked_sub(turn_started.elapsed())
+    }
+
+    /// Reads one line, unless the time to move runs out first.
     fn read_input(&self, game: &GameSummary, turn_started: Instant) -> Result<PromptAnswer> {
         let seat = match game.seat_of(self.player) {
             Some(seat) if prompt::can_ask() => seat,
-            _ => {
-                return Ok(
-                    prompt::read_line()?.map_or(PromptAnswer::Interrupted, PromptAnswer::Line)
-                );
-            }
+            _ => return prompt::read_line_while(|| self.time_left(game, turn_started).is_some()),
         };
         let round = game.round;
         let score = describe::score_of(seat, game.score);
         let choices = choices(game);
         prompt::read_hidden(|| {
-            let mut time_left = game.time_left();
-            if self.clock_runs {
-                time_left = time_left.checked_sub(turn_started.elapsed())?;
-            }
+            let time_left = self.time_left(game, turn_started)?;
             let left = describe::duration(time_left.as_secs() * 1_000);
             Some(format!("Round {round}, {score}, {left} left. Your move ({choices}; hidden): "))
         })
@@ -49,7 +53,7 @@ impl Chooser for KeyboardChooser {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
         let game = turn.game;
         let turn_started = Instant::now();
-        loop {
+        for bad_lines in 1.. {
             let line = match self.read_input(game, turn_started) {
                 Ok(PromptAnswer::Line(line)) => line,
                 Ok(PromptAnswer::Withdrawn) => return None,
@@ -61,6 +65,10 @@ impl Chooser for KeyboardChooser {
             };
             if let Some(gesture) = parse_playable_move(&line, game.terms.gestures) {
                 return Some(gesture);
+            }
+            if bad_lines >= MAX_BAD_LINES && !prompt::can_ask() {
+                output::warn("standard input holds no moves, so it is read no further");
+                break;
             }
             let choices = choices(game);
             output::warn(&format!("that is not a move: type {choices}, or Ctrl-C to leave"));

@@ -8,7 +8,8 @@ use rps_client::{Code, Error};
 use zeroize::Zeroizing;
 
 use crate::system::files;
-use crate::terminal::prompt::{self, MAX_LINE_BYTES, PromptAnswer};
+use crate::terminal::prompt::{self, PromptAnswer};
+use crate::terminal::stdin::MAX_LINE_BYTES;
 use crate::{Result, args};
 
 const FILE_VARIABLE: &str = "RPS_PASSPHRASE_FILE";

@@ -86,7 +86,7 @@ fn terms(fields: &FormFields) -> Result<Terms, FormError> {
         gestures: Some(gestures),
         commit_timeout_ms: Some(timeout_ms),
         reveal_timeout_ms: Some(timeout_ms),
-        join_timeout_ms: Some(JOIN_TIMEOUT_MS),
+        join_timeout_ms: Some(Some(JOIN_TIMEOUT_MS)),
         ..PartialTerms::default()
     };
     Ok(stated.with_bet(bet))

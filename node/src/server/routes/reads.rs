@@ -79,15 +79,26 @@ async fn account(
     Ok(Json(report))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct HistoryFilter {
+    /// If true, only the reveals that opened a portable commitment, whose salts are now public.
+    #[serde(default)]
+    portable_reveals: bool,
+}
+
 /// What an account sent, what changed its balance and what ended its games, the newest first.
-#[utoipa::path(get, path = "/v1/accounts/{address}/history", params(("address" = Address, Path), Paging),
+#[utoipa::path(get, path = "/v1/accounts/{address}/history", params(("address" = Address, Path), Paging, HistoryFilter),
     responses((status = OK, body = History)))]
 async fn history(
     server: SharedState,
     Path(address): Path<Address>,
     Query(paging): Query<Paging>,
+    Query(filter): Query<HistoryFilter>,
 ) -> ApiResult<Response> {
-    let read = move |ledger: &LocalLedger, paging| ledger.history(address, paging);
+    let list =
+        if filter.portable_reveals { LocalLedger::portable_reveals } else { LocalLedger::history };
+    let read = move |ledger: &LocalLedger, paging| list(ledger, address, paging);
     list_for_player(&server, &server.pools.long, paging, read, |list| list.next).await
 }
 

@@ -12,7 +12,7 @@ use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use rps_client::reports::{EventList, EventRecord};
-use rps_client::{Error, Ledger};
+use rps_client::{Code, Error, Ledger};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -62,7 +62,7 @@ async fn event_stream(
     Query(start): Query<Start>,
     headers: HeaderMap,
 ) -> ApiResult<impl IntoResponse> {
-    let last_seen_height = last_event_id(&headers);
+    let last_seen_height = last_event_id(&headers)?;
     let from = match last_seen_height {
         Some(height) => height.saturating_add(1),
         None => start.height(&server),
@@ -84,10 +84,15 @@ async fn event_stream(
     Ok(Sse::new(messages).keep_alive(KeepAlive::default()))
 }
 
-/// The height in the `Last-Event-ID` header. Anything else there is ignored.
-fn last_event_id(headers: &HeaderMap) -> Option<u64> {
-    let text = headers.get("last-event-id")?.to_str().ok()?;
-    text.parse().ok()
+/// The height in the `Last-Event-ID` header. Ignoring a bad one would lose the client events.
+fn last_event_id(headers: &HeaderMap) -> Result<Option<u64>, Error> {
+    let Some(id) = headers.get("last-event-id").filter(|id| !id.is_empty()) else {
+        return Ok(None);
+    };
+    match String::from_utf8_lossy(id.as_bytes()).parse() {
+        Ok(height) => Ok(Some(height)),
+        Err(_) => Err(Error::new(Code::BadRequest, "Last-Event-ID must be a block's height")),
+    }
 }
 
 /// How far one stream has come.

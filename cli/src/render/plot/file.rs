@@ -1,0 +1,37 @@
+//! The file that a plot is written to.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::Result;
+use crate::session::Session;
+use crate::system::files;
+
+/// The first line of every plot, by which an earlier one is recognised.
+const MARKER: &str = "<!-- Drawn by rps. -->\n";
+
+/// A path at which a plot may be written.
+pub(crate) struct PlotFile<'a> {
+    path: &'a Path,
+}
+
+impl<'a> PlotFile<'a> {
+    /// Call this before the work that is to be plotted. Replacing anything but an earlier plot
+    /// needs a yes.
+    pub(crate) fn check(session: &Session, path: &'a Path) -> Result<Self> {
+        files::check_output_path(path)?;
+        if files::has_content(path) && !is_plot(path) {
+            session.agree_to_replace(path, "is not one of rps's plots")?;
+        }
+        Ok(Self { path })
+    }
+
+    pub(crate) fn write(self, svg: &str) -> Result<()> {
+        let fill = |out: &mut dyn Write| Ok(write!(out, "{MARKER}{svg}")?);
+        files::write(self.path, fill, |_| Ok(()))
+    }
+}
+
+fn is_plot(path: &Path) -> bool {
+    files::read(path, MARKER.len()).is_ok_and(|start| start.starts_with(MARKER.as_bytes()))
+}
