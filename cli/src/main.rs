@@ -32,6 +32,7 @@ use rps_client::Error;
 
 use commands::Cli;
 use session::Session;
+use system::process::watchdog;
 use terminal::output::Output;
 
 /// By default, the result of a command.
@@ -39,6 +40,9 @@ type Result<T = terminal::report::Report> = std::result::Result<T, Error>;
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().collect();
+    if watchdog::run_if_asked(&arguments) {
+        return ExitCode::SUCCESS;
+    }
     let (cli, access) = match Cli::parse_with_access(&arguments) {
         Ok(parsed) => parsed,
         Err(error) => {
@@ -50,5 +54,6 @@ fn main() -> ExitCode {
     // The session is dropped before the result is printed, since dropping it may wait and warn.
     let result =
         Session::new(cli.globals, output).and_then(|session| cli.command.run(access, &session));
+    watchdog::finish();
     output.finish(result)
 }

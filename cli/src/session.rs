@@ -49,6 +49,7 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn new(options: GlobalArgs, output: Output) -> Result<Self> {
         let home = choose_home(&options)?;
+        files::finish_interrupted(&home)?;
         Ok(Self {
             keys: KeyStore::new(&home),
             home,

@@ -1,8 +1,9 @@
 //! Output and prompts.
 //!
 //! A command returns a `Report` (`report.rs`), which `output.rs` prints, as it does hints, warnings
-//! and errors. `secrets.rs` removes secret keys from errors. `progress.rs` draws progress bars,
-//! `logging.rs` prints a server's log, and `prompt.rs` asks questions.
+//! and errors. `secrets.rs` removes secret keys from the last two. `progress.rs` draws progress
+//! bars, and `logging.rs` prints a server's log. `prompt.rs` asks questions, and `stdin.rs` reads
+//! the answers that come as lines.
 
 pub(crate) mod logging;
 pub(crate) mod output;

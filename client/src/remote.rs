@@ -46,7 +46,7 @@ use crate::timer::{self, Timer};
 use crate::{Code, Error, GameFilter, Ledger, Paging};
 use address::NodeAddress;
 use http::HttpTransport;
-use nodes::{INITIAL_TIMEOUT, NodeSet};
+use nodes::{INITIAL_TIMEOUT, NodeSet, Recipients};
 use quorum_waits::QuorumWaits;
 pub use send::is_safe_to_repeat;
 use transport::{NodeRequest, Transport};
@@ -61,6 +61,8 @@ const MAX_NODES: usize = 16;
 /// agree.
 pub struct RemoteLedger {
     nodes: NodeSet,
+    /// The first node's name. Unlike the names in `nodes`, it never mentions a proxy.
+    name: String,
     quorum_waits: Mutex<QuorumWaits>,
     on_receipt: Box<dyn Fn(&TxReport) + Send + Sync>,
 }
@@ -83,13 +85,16 @@ impl RemoteLedger {
         if !(1..=MAX_NODES).contains(&addresses.len()) {
             return Err(Error::new(Code::BadUrl, "name 1 to 16 nodes, like http://127.0.0.1:7070"));
         }
+        let name = addresses[0].name();
         let transport = HttpTransport::new(addresses)?;
-        Ok(Self::with_transport(Arc::new(transport), timer::real()))
+        Ok(Self { name, ..Self::with_transport(Arc::new(transport), timer::real()) })
     }
 
     pub(crate) fn with_transport(transport: Arc<dyn Transport>, timer: Arc<dyn Timer>) -> Self {
+        let nodes = NodeSet::new(transport, timer);
         Self {
-            nodes: NodeSet::new(transport, timer),
+            name: nodes.name(0).into(),
+            nodes,
             quorum_waits: Mutex::default(),
             on_receipt: Box::new(|_| ()),
         }
@@ -130,7 +135,8 @@ impl RemoteLedger {
         check: &str,
     ) -> Result<T, Error> {
         let node = self.nodes.preferred_node(INITIAL_TIMEOUT)?;
-        self.nodes.retry_write(check, |timeout| self.nodes.request_one(node, request, timeout))
+        let attempt = |timeout| self.nodes.request_one(node, request, timeout);
+        self.nodes.retry_write(Recipients::OneNode, check, attempt)
     }
 
     fn get<T: DeserializeOwned>(&self, path: &str, query: impl Serialize) -> Result<T, Error> {

@@ -12,21 +12,29 @@
 //! `tracked.rs` joins the two: it passes the mempool's answers on to the clients that wait for
 //! them.
 //!
-//! `setup.rs` writes a new validator's folder, and `home.rs` reads one. `app_state.rs` is our part
-//! of the genesis file in that folder.
+//! Both directions use a socket from `unix_socket.rs`. `access.rs` keeps everyone else away from
+//! those, and all but the validators in `peers.rs` away from the engine.
+//!
+//! `setup.rs` writes a new validator's folder, and `home.rs` reads one, both through `files.rs`.
+//! `app_state.rs` is our part of the genesis file in that folder.
 
 mod abci;
+mod access;
 mod app_state;
 mod application;
 mod engine;
+mod files;
 mod home;
 mod mempool;
 mod monitor;
+mod peers;
 mod pending_batch;
 mod replica;
 mod setup;
 mod tracked;
+mod unix_socket;
 
+pub use access::{ENGINE_SOCKET, restrict_validator};
 pub(crate) use home::ValidatorHome;
 pub(crate) use replica::Replica;
 pub use setup::{ValidatorConfig, configure_validators};

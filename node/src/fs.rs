@@ -2,13 +2,21 @@
 //!
 //! A file is written under a temporary name as a [`DraftFile`], synced, and renamed. Its folder is
 //! then synced too. So the file appears whole or not at all, and is on the disk once the call
-//! returns.
+//! returns. A [`DraftFolder`] does the same for a folder with all that is in it.
+
+mod draft_folder;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rps_client::Error;
 use tempfile::NamedTempFile;
+
+pub use draft_folder::{DraftFolder, finish_interrupted_move};
+
+/// How the name of any process's draft starts.
+pub const ANY_DRAFT_PREFIX: &str = ".unfinished-";
 
 /// Who may read a new file.
 #[derive(Clone, Copy, Debug)]
@@ -87,9 +95,26 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Removes a file, and syncs its folder.
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)?;
+    sync_folder(folder_of(path))
+}
+
 /// Syncs the names in a folder. Only Unix can open a folder, and only Unix needs to.
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
+fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// A function for `map_err` that names the file in an error about it.
+pub(crate) fn cannot_use(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| {
+        let fix = match error.kind() {
+            io::ErrorKind::PermissionDenied => "; check who owns it, and its folder",
+            _ => "",
+        };
+        Error::storage(format!("cannot use {}: {error}{fix}", path.display()))
+    }
 }
 
 /// The folder that holds `path`, which for a bare name is the working directory.
@@ -102,7 +127,31 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// How the names of this process's drafts start, so that a signal handler can remove them.
 pub fn draft_prefix() -> String {
-    format!(".unfinished-{}-", std::process::id())
+    format!("{ANY_DRAFT_PREFIX}{}-", std::process::id())
+}
+
+/// Removes the drafts in `folder` whose names start with `prefix`. One that cannot be removed is
+/// left, since it is in nobody's way.
+pub fn remove_drafts(folder: &Path, prefix: &str) {
+    let Ok(entries) = fs::read_dir(folder) else { return };
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
+            let path = entry.path();
+            let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        }
+    }
+}
+
+/// Whether there is nothing at `path`, or only a folder with nothing but drafts in it.
+pub fn is_vacant(path: &Path) -> bool {
+    match fs::read_dir(path) {
+        Ok(mut entries) => entries.all(|entry| {
+            entry.is_ok_and(|entry| {
+                entry.file_name().to_string_lossy().starts_with(ANY_DRAFT_PREFIX)
+            })
+        }),
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    }
 }
 
 #[cfg(test)]

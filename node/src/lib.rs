@@ -43,7 +43,7 @@ mod store;
 mod tasks;
 mod writing;
 
-pub use consensus::{ValidatorConfig, configure_validators};
+pub use consensus::{ENGINE_SOCKET, ValidatorConfig, configure_validators, restrict_validator};
 pub use page::{GuestRegistry, Page, PagePlayer};
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::{ClockDriver, Limits, Node, Rate};

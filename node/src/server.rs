@@ -44,7 +44,7 @@ use rps_simulator::Key;
 use tokio::sync::watch;
 
 use crate::LocalLedger;
-use crate::consensus::{Replica, ValidatorHome};
+use crate::consensus::{Replica, ValidatorHome, restrict_validator};
 use crate::http::connections;
 use crate::writing::WriterStatus;
 pub use clock_driver::ClockDriver;
@@ -76,8 +76,12 @@ impl Node {
 
     /// Serves the replica of the CometBFT validator whose home is `dir`, as its ABCI application.
     /// The ABCI listener cannot be closed, so it lasts as long as the process.
+    ///
+    /// A socket's path has at most about 100 bytes. For a longer `dir`, make it the working
+    /// directory first.
     pub fn validator(dir: &Path, listener: TcpListener) -> Result<Self, Error> {
         let home = ValidatorHome::read(dir)?;
+        restrict_validator(dir)?;
         let ledger = home.open_ledger()?;
         Self::new(ledger, listener, |ledger, status_sender| {
             Replica::start(ledger, &home, status_sender).map(BlockWriter::Replica)

@@ -1,19 +1,22 @@
-//! `backup`: copy a home's ledger, keys and guests into a new home.
+//! `backup`: copy all that a home stores into a new home.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rps_client::reports::Status;
 use rps_client::{Clock, Code, Error, Ledger};
 use rps_node::LocalLedger;
+use rps_node::fs::is_vacant;
 use serde_json::json;
 
 use crate::Result;
+use crate::home::copy::copy_stored_files;
 use crate::home::guests::GuestStore;
 use crate::home::keys::KeyStore;
 use crate::render::counts;
 use crate::session::Session;
 use crate::session::suggestions::quote_argument;
-use crate::system::{files, signals};
+use crate::system::files;
 use crate::terminal::report::Report;
 
 #[derive(Args)]
@@ -29,41 +32,55 @@ impl BackupArgs {
             let message = "a backup is made on the node's own machine, with --home; from elsewhere, `rps export` gets its log";
             return Err(Error::new(Code::BadUsage, message));
         }
-        let ledger = LocalLedger::open(&session.home)?;
         let dir = self.dir.display().to_string();
-        if !files::is_vacant(&self.dir) {
+        files::finish_interrupted(&self.dir)?;
+        if !is_vacant(&self.dir) {
             let message =
                 format!("{dir} is taken, and is never overwritten: choose a new or empty folder");
             return Err(Error::new(Code::BadPath, message));
         }
 
-        signals::remove_drafts_on_exit(&self.dir)?;
-        let status = ledger.backup(&self.dir)?.status()?;
-        let key_names = session.keys.copy_to(&KeyStore::new(&self.dir)).map_err(|error| {
-            error.reworded(|cause| format!("{dir} has the ledger, but not all the keys: {cause}"))
-        })?;
-        let guests = GuestStore::new(&session.home);
-        let has_guests = guests.copy_to(&GuestStore::new(&self.dir)).map_err(|error| {
-            Error::from(error).reworded(|cause| {
-                format!("{dir} has the ledger and the keys, but not all the guests: {cause}")
-            })
-        })?;
+        let draft = files::draft_folder(&self.dir)?;
+        let status = copy_home(&session.home, draft.path())?;
+        let key_names = KeyStore::new(draft.path()).names()?;
+        let has_guests = GuestStore::new(draft.path()).exists();
+        draft.finish().map_err(|error| files::unwritable(&self.dir, error))?;
 
         let mut key_owners = Vec::new();
-        if status.faucet.is_some() {
+        if status.as_ref().is_some_and(|status| status.faucet.is_some()) {
             key_owners.push("the faucet");
         }
         key_owners.extend(key_names.iter().map(String::as_str));
         if has_guests {
             key_owners.push("its guests");
         }
-        let blocks = counts::count(status.height, "block");
-        Ok(Report::new(&status)
+        let report = match &status {
+            Some(status) => {
+                let blocks = counts::count(status.height, "block");
+                Report::new(status)
+                    .line(format!("Copied the ledger to {dir}, with {blocks}."))
+                    .hint(restore_hint(status.clock, &dir))
+            }
+            None => Report::new(json!({}))
+                .line(format!("Copied this home, which has no ledger, to {dir}.")),
+        };
+        Ok(report
             .with_fields(json!({ "dir": dir, "keys": key_names }))
-            .line(format!("Copied the ledger to {dir}, with {blocks}."))
-            .line(describe_keys(&key_owners))
-            .hints([restore_hint(status.clock, &dir)]))
+            .line(describe_keys(&key_owners)))
     }
+}
+
+/// Returns the status of the copied ledger, or `None` for a home that has only other files.
+fn copy_home(home: &Path, copy: &Path) -> Result<Option<Status>> {
+    // The ledger goes first, so that the copy has the key of every account in it.
+    let status = LocalLedger::open(home).and_then(|ledger| ledger.backup(copy)?.status());
+    let has_no_ledger = status.as_ref().is_err_and(|error| error.typed_code() == Code::NoLedger);
+    if has_no_ledger && copy_stored_files(home, copy)? > 0 {
+        return Ok(None);
+    }
+    let status = status?;
+    copy_stored_files(home, copy)?;
+    Ok(Some(status))
 }
 
 fn describe_keys(owners: &[&str]) -> String {

@@ -6,11 +6,12 @@
 mod cometbft;
 mod setup;
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, io, thread};
 
 use clap::Args;
 use rps_client::{Code, Error, Ledger, RemoteLedger};
@@ -20,12 +21,14 @@ use crate::Result;
 use crate::render::tables;
 use crate::session::Session;
 use crate::system::process::ChildProcess;
-use crate::system::signals;
+use crate::system::{files, signals};
 use crate::terminal::output;
 use crate::terminal::report::Report;
 use setup::LocalValidator;
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
+/// The processes of a devnet that has just been killed take a moment to end.
+const FREE_PORT_TIMEOUT: Duration = Duration::from_secs(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
@@ -47,7 +50,11 @@ impl DevnetArgs {
             setup::create_for_hosts(&self.dir, &self.hosts)?;
             return Ok(self.hosts_report());
         }
+        let _reserved = setup::reserve(&self.dir)?;
         let validators = setup::open_or_create(&self.dir, self.validators)?;
+        for validator in &validators {
+            wait_for_free_port(validator)?;
+        }
         signals::stop_gracefully()?;
         // Each validator's node, followed by its engine.
         let mut processes = Vec::new();
@@ -77,7 +84,7 @@ impl DevnetArgs {
             entries.push(json!({ "dir": dir, "host": host }));
             rows.push(vec![dir, host.clone()]);
         }
-        let hint = "Move each folder to its machine, and there run `rps node --validator DIR` and `cometbft start --home DIR`.";
+        let hint = "Move each folder to its machine, and in it run `rps node --validator .` and `cometbft start --home .`";
         Report::new(json!({ "validators": entries }))
             .lines(tables::table(&["Folder", "Machine"], rows, ""))
             .hints([hint.into()])
@@ -95,19 +102,49 @@ impl LoggedProcess {
     fn start_node(validator: &LocalValidator) -> Result<Self> {
         let mut command = Command::new(env::current_exe()?);
         command.args(["node", "--listen", &validator.listen, "--validator"]).arg(&validator.dir);
-        Self::start(command, validator.dir.join("node.log"))
+        Self::start(command, validator.dir.join("node.log"), |error| {
+            Error::new(Code::DevnetFailed, format!("cannot run `rps node`: {error}"))
+        })
     }
 
     fn start_engine(validator: &LocalValidator) -> Result<Self> {
-        Self::start(cometbft::start_command(&validator.dir), validator.dir.join("engine.log"))
+        // An engine that was killed leaves its socket behind, and the next one fails on it.
+        let socket = validator.dir.join(rps_node::ENGINE_SOCKET);
+        if socket.exists() {
+            fs::remove_file(&socket).map_err(|error| files::unwritable(&socket, error))?;
+        }
+        let command = cometbft::start_command(&validator.dir);
+        Self::start(command, validator.dir.join("engine.log"), cometbft::cannot_run)
     }
 
-    fn start(mut command: Command, log_path: PathBuf) -> Result<Self> {
-        let log = File::options().create(true).append(true).open(&log_path)?;
+    fn start(
+        mut command: Command,
+        log_path: PathBuf,
+        cannot_run: fn(io::Error) -> Error,
+    ) -> Result<Self> {
+        let log = File::options().create(true).append(true).open(&log_path);
+        let log = log.map_err(|error| files::unwritable(&log_path, error))?;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        let process = ChildProcess::spawn(&mut command).map_err(cometbft::cannot_run)?;
+        let process = ChildProcess::spawn(&mut command).map_err(cannot_run)?;
         Ok(Self { process, log_path })
     }
+}
+
+/// Fails if another program has the validator's address, and would answer in its place.
+fn wait_for_free_port(validator: &LocalValidator) -> Result<()> {
+    let start = Instant::now();
+    while let Err(error) = TcpListener::bind(&validator.listen) {
+        if start.elapsed() > FREE_PORT_TIMEOUT {
+            let message = format!(
+                "the validator in {} cannot listen on {}: {error}; stop what listens there, or change that address in devnet.json",
+                validator.dir.display(),
+                validator.listen
+            );
+            return Err(Error::new(Code::DevnetFailed, message));
+        }
+        thread::sleep(POLL_INTERVAL);
+    }
+    Ok(())
 }
 
 /// Waits until a transaction could land through every validator, or a signal stops the command.

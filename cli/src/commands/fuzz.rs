@@ -107,7 +107,13 @@ impl FuzzArgs {
         let fuzzed = proof::fuzz(&options.clone().with_progress(move || progress.inc(1)));
         if let Some(counterexample) = &fuzzed.counterexample {
             let note = format!(" with seed {seed}");
-            return report_counterexample(session, &fuzzed, counterexample, &note, self.out.as_deref());
+            return report_counterexample(
+                session,
+                &fuzzed,
+                counterexample,
+                &note,
+                self.out.as_deref(),
+            );
         }
 
         let summary = format!(

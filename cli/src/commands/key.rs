@@ -82,10 +82,7 @@ pub(crate) enum KeyCommand {
 impl KeyCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
-            Self::New { name, encrypt } => {
-                let file = KeyFile::plain(&keys::generate()?);
-                add(session, &name, file, StoreAs::from_flag(encrypt))
-            }
+            Self::New { name, encrypt } => new(session, &name, StoreAs::from_flag(encrypt)),
             Self::Import { name, file, encrypt } => {
                 import(session, &name, &file, StoreAs::from_flag(encrypt))
             }
@@ -137,20 +134,26 @@ impl KeySummary {
     }
 }
 
-fn add(session: &Session, name: &str, mut file: KeyFile, store_as: StoreAs) -> Result {
+fn new(session: &Session, name: &str, store_as: StoreAs) -> Result {
     // A bad name is refused before a passphrase is asked for.
     session.keys.check_available(name)?;
-    if store_as == StoreAs::Encrypted
-        && let Some(key) = file.plain_key()
-    {
-        file = session.keys.encrypt(name, &key)?;
-    }
+    let file = stored_form(session, name, KeyFile::plain(&keys::generate()?), store_as)?;
     session.keys.add(name, &file)?;
-    warn_of_plain_copies(session, &file);
+    Ok(added_report(session, name, &file))
+}
+
+fn stored_form(session: &Session, name: &str, file: KeyFile, store_as: StoreAs) -> Result<KeyFile> {
+    match file.plain_key() {
+        Some(key) if store_as == StoreAs::Encrypted => session.keys.encrypt(name, &key),
+        _ => Ok(file),
+    }
+}
+
+fn added_report(session: &Session, name: &str, file: &KeyFile) -> Report {
     let hint = format!("For play money: {}", session.suggested_command(&format!("fund {name}")));
-    Ok(Report::new(KeySummary::new(name, &file))
+    Report::new(KeySummary::new(name, file))
         .line(format!("{name} is {}.", file.address()))
-        .hints([hint]))
+        .hint(hint)
 }
 
 fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Result {
@@ -162,13 +165,52 @@ fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Resu
         return Err(Error::new(Code::BadUsage, message));
     }
     let file = KeyFile::read(path)?;
+    session.keys.check_available(name)?;
+    session.keys.check_not_stored(&file)?;
+    if let Some(key) = file.plain_key()
+        && let Some(meaning) = public_meaning(session, *key.secret())
+    {
+        let message = format!(
+            "that is {meaning}, which is no secret: anyone could spend from a key made of it. \
+             `rps key export` prints a secret key"
+        );
+        return Err(Error::new(Code::BadKey, message));
+    }
+
     let leaves_plain_copy =
         store_as == StoreAs::Encrypted && !file.is_encrypted() && path.is_file();
-    let mut report = add(session, name, file, store_as)?;
+    let file = stored_form(session, name, file, store_as)?;
+    session.keys.import(name, &file)?;
+    let mut report = added_report(session, name, &file);
     if leaves_plain_copy {
         report = report.hints([format!("{argument} still holds it in the clear: delete that.")]);
     }
     Ok(report)
+}
+
+/// What these bytes are, if this home knows them as something public. An address, a public key and
+/// a secret key are all 64 hex digits, so one is easily taken for another.
+fn public_meaning(session: &Session, bytes: [u8; 32]) -> Option<String> {
+    for NamedKey { name, file } in session.keys.readable() {
+        if file.address() == Address(bytes) {
+            return Some(format!("the address of {name}"));
+        }
+        if file.public_key == PublicKey(bytes) {
+            return Some(format!("the public key of {name}"));
+        }
+        if file.computer_address == Address(bytes) {
+            return Some(format!("the address of {name}'s computer"));
+        }
+    }
+    let ledger = LocalLedger::open(&session.home).ok()?;
+    let is_account = |address| ledger.account(address).is_ok_and(|account| account.known);
+    if is_account(Address(bytes)) {
+        return Some("the address of an account on this home's ledger".into());
+    }
+    if is_account(PublicKey(bytes).address()) {
+        return Some("the public key of an account on this home's ledger".into());
+    }
+    None
 }
 
 fn export(session: &Session, name: &str) -> Result {
@@ -184,32 +226,23 @@ fn encrypt(session: &Session, name: &str) -> Result {
     let key = session.keys.unlock(name)?;
     let file = session.keys.encrypt(name, &key)?;
     session.keys.replace(name, &file)?;
-    warn_of_plain_copies(session, &file);
+    let mut report = Report::new(KeySummary::new(name, &file)).line(format!("{name} is locked."));
+    // A home of release 0.1.0 may have the same key under other names.
+    for other in session.keys.readable() {
+        if other.name != name && other.file.address() == file.address() {
+            session.keys.replace(&other.name, &file)?;
+            report = report.line(format!("So is {}, which is the same key.", other.name));
+        }
+    }
     let hint = "Without the passphrase, the key is lost. Backups and exports from before now are \
                 still in the clear.";
-    Ok(Report::new(KeySummary::new(name, &file))
-        .line(format!("{name} is locked."))
-        .hints([hint.into()]))
+    Ok(report.hint(hint))
 }
 
 fn decrypt(session: &Session, name: &str) -> Result {
     let file = KeyFile::plain(&session.keys.unlock(name)?);
     session.keys.replace(name, &file)?;
     Ok(Report::new(KeySummary::new(name, &file)).line(format!("{name} is kept in the clear.")))
-}
-
-/// Encryption is useless while the home has the same key, unencrypted, under another name.
-fn warn_of_plain_copies(session: &Session, file: &KeyFile) {
-    if !file.is_encrypted() {
-        return;
-    }
-    for NamedKey { name, file: other } in session.keys.readable() {
-        if !other.is_encrypted() && other.address() == file.address() {
-            output::warn(&format!(
-                "{name} is the same key, in the clear: encrypt or remove it too"
-            ));
-        }
-    }
 }
 
 fn list(session: &Session, form: ListOutputArgs) -> Result {

@@ -76,7 +76,8 @@ struct PlayedLeague {
 impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
-        let plot_file = self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
+        let plot_file =
+            self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
         signals::stop_gracefully()?;
         let entrants = entrant::parse_all(&self.players)?;
         let names = entrants.iter().map(|entrant| entrant.name.clone()).collect();
@@ -184,7 +185,7 @@ impl LeagueArgs {
             Ok(())
         };
 
-        process::adopt_orphans();
+        process::adopt_orphans()?;
         let result = league.play(self.thread_count(), play_match, write_block);
         process::kill_orphans();
         result?;

@@ -18,9 +18,9 @@ use crate::render::tables;
 use crate::session::evidence;
 use crate::session::{Session, log_files};
 use crate::system::files;
+use crate::terminal::output;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
-use crate::terminal::output;
 
 #[derive(Args)]
 pub(crate) struct ExportArgs {

@@ -1,7 +1,8 @@
 //! `node`: serving a ledger over HTTP.
 
+use std::env;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rps_client::{Code, Error};
@@ -43,7 +44,7 @@ impl NodeArgs {
         let url = format!("http://{}", listener.local_addr()?);
         start_logging(LevelFilter::INFO);
         let node = match &self.validator {
-            Some(dir) => Node::validator(dir, listener)?,
+            Some(dir) => Node::validator(&enter_validator_folder(dir)?, listener)?,
             None => Node::alone(&session.home, listener)?,
         };
         let hint = format!(
@@ -53,6 +54,16 @@ impl NodeArgs {
         node.with_limits(limits).run(stop_flag)?;
         Ok(Report::default())
     }
+}
+
+/// Makes `dir` the working directory, where the paths of its sockets are short enough whatever its
+/// own is. Returns its whole path.
+fn enter_validator_folder(dir: &Path) -> Result<PathBuf> {
+    env::set_current_dir(dir).and_then(|()| env::current_dir()).map_err(|error| {
+        let message =
+            format!("{}: {error}; `rps devnet` makes a validator's folder", dir.display());
+        Error::new(Code::BadValidator, message)
+    })
 }
 
 #[derive(Args)]

@@ -35,7 +35,9 @@ impl RunArgs {
             let (ledger, failure) = run_scenario(path)?;
             if let Some(log_path) = &self.out {
                 let chain_id = ledger.head().chain_id;
-                log_files::write(session, log_path, chain_id, |file, format| Ok(ledger.export(file, format)?))?;
+                log_files::write(session, log_path, chain_id, |file, format| {
+                    Ok(ledger.export(file, format)?)
+                })?;
             }
             let file = path.display().to_string();
             results.push(ScenarioResult { file, head: ledger.head(), failure });

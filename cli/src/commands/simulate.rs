@@ -54,10 +54,13 @@ impl SimulateArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let options = self.tournament_options();
         let mut tournament = Tournament::new(&options).map_err(usage_error)?;
-        let plot_file = self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
+        let plot_file =
+            self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
         let chain_id = tournament.head().chain_id;
         let transactions = match &self.out {
-            Some(path) => log_files::write(session, path, chain_id, |file, format| self.play(&mut tournament, file, format))?,
+            Some(path) => log_files::write(session, path, chain_id, |file, format| {
+                self.play(&mut tournament, file, format)
+            })?,
             None => self.play(&mut tournament, &mut io::sink(), Format::Binary)?,
         };
         let head = tournament.head();

@@ -154,7 +154,15 @@ fn host_keys(session: &Session) -> Result<Vec<Key>> {
     }
     // An unusable ledger is reported before any passphrase is asked for.
     session.ledger()?.status()?;
-    session.keys.readable().iter().map(|key| session.keys.unlock(&key.name)).collect()
+    let mut keys = Vec::new();
+    for name in session.keys.names()? {
+        match session.keys.read_file(&name) {
+            Ok(_) => keys.push(session.keys.unlock(&name)?),
+            // One damaged file must not forfeit the other keys' games.
+            Err(error) => output::warn(&format!("going on without {name}: {error}")),
+        }
+    }
+    Ok(keys)
 }
 
 /// Prints the host's URL, and any link for guests, also as a QR code.

@@ -8,13 +8,11 @@ mod link;
 pub(crate) mod nickname;
 
 use std::fs::{self, File};
-use std::io;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
-use rps_node::fs::IfExists;
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +77,9 @@ impl GuestStore {
 
     /// Reads each guest's file in turn. A damaged file gives an error for that guest alone.
     pub(crate) fn read_all(&self) -> Result<impl Iterator<Item = Result<GuestFile>>> {
-        let paths = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path());
+        let entries =
+            fs::read_dir(&self.folder).map_err(|error| files::unreadable(&self.folder, error))?;
+        let paths = entries.flatten().map(|entry| entry.path());
         let guest_paths = paths.filter(|path| is_json(path) && !path.ends_with(LINK_FILE));
         Ok(guest_paths.map(|path| json_file::read(&path)))
     }
@@ -98,20 +98,9 @@ impl GuestStore {
         link::url(&self.folder.join(LINK_FILE), listener, public_url)
     }
 
-    /// Copies the guests' files and the link's. Returns whether this home has a `guests` folder.
-    pub(crate) fn copy_to(&self, destination: &Self) -> io::Result<bool> {
-        if !self.folder.is_dir() {
-            return Ok(false);
-        }
-        for entry in fs::read_dir(&self.folder)? {
-            let entry = entry?;
-            let path = entry.path();
-            if is_json(&path) {
-                let copy = destination.folder.join(entry.file_name());
-                files::write_private(&copy, &fs::read(&path)?, IfExists::Fail)?;
-            }
-        }
-        Ok(true)
+    /// Whether this home has ever admitted guests.
+    pub(crate) fn exists(&self) -> bool {
+        self.folder.is_dir()
     }
 }
 

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error, ErrorKind};
 use rps_contract::{Address, RefusalCode};
-use rps_node::fs::{IfExists, sync_folder};
+use rps_node::fs::{IfExists, remove_file};
 use rps_simulator::Key;
 use zeroize::Zeroizing;
 
@@ -151,10 +151,35 @@ impl KeyStore {
         Ok(())
     }
 
-    /// Stores a new key. It fails if the name is taken.
+    /// Refuses a key that this home has already, since an account is shown under only one name.
+    pub(crate) fn check_not_stored(&self, file: &KeyFile) -> Result<()> {
+        let Some(same) =
+            self.readable().into_iter().find(|key| key.file.address() == file.address())
+        else {
+            return Ok(());
+        };
+        let message = format!("this home has that key already, as {}: use that name", same.name);
+        Err(Error::new(Code::KeyExists, message))
+    }
+
+    /// Stores a key that has just been generated. It fails if the name is taken.
     pub(crate) fn add(&self, name: &str, file: &KeyFile) -> Result<()> {
         check_name(name)?;
-        self.write_new(name, file.to_text().as_bytes())
+        let path = self.path(name);
+        match files::write_private(&path, file.to_text().as_bytes(), IfExists::Fail) {
+            Ok(()) => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && path.exists() => {
+                Err(name_taken(name))
+            }
+            Err(error) => Err(files::unwritable(&path, error)),
+        }
+    }
+
+    /// Stores a key from elsewhere. It also fails if the home has that key under another name.
+    pub(crate) fn import(&self, name: &str, file: &KeyFile) -> Result<()> {
+        let _lock = self.lock()?;
+        self.check_not_stored(file)?;
+        self.add(name, file)
     }
 
     /// The address of the key with this name, which is generated if there is none.
@@ -168,7 +193,7 @@ impl KeyStore {
     /// Atomically replaces a key's file with another form of the same key, and erases the old form.
     pub(crate) fn replace(&self, name: &str, new: &KeyFile) -> Result<()> {
         let _lock = self.lock_if_unchanged(name, Some(new.address()))?;
-        self.replace_file(name, new).map_err(|error| self.folder_error(error))
+        self.replace_file(name, new).map_err(|error| files::unwritable(&self.path(name), error))
     }
 
     fn replace_file(&self, name: &str, new: &KeyFile) -> io::Result<()> {
@@ -188,7 +213,7 @@ impl KeyStore {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             let path = entry.path();
             if is_hidden && KeyFile::read(&path).is_ok_and(|draft| draft.address() == address) {
-                fs::remove_file(path)?;
+                remove_file(&path)?;
             }
         }
         Ok(())
@@ -197,14 +222,18 @@ impl KeyStore {
     /// Removes a key, if it still has the `expected` address. `None` expects an unreadable file.
     pub(crate) fn remove(&self, name: &str, expected: Option<Address>) -> Result<()> {
         let _lock = self.lock_if_unchanged(name, expected)?;
-        fs::remove_file(self.path(name)).map_err(|error| self.folder_error(error))?;
-        sync_folder(&self.folder).map_err(|error| self.folder_error(error))
+        remove_file(&self.path(name)).map_err(|error| self.folder_error(error))
     }
 
-    /// Locks the folder against changes by other commands. It fails if `name` no longer has the
-    /// `expected` address, as can happen while this command waits at a prompt.
+    /// Locks the folder against changes by other commands.
+    fn lock(&self) -> Result<File> {
+        lock::acquire(&self.folder.with_extension("lock"))
+    }
+
+    /// Like [`Self::lock`], but fails if `name` no longer has the `expected` address, as can happen
+    /// while this command waits at a prompt.
     fn lock_if_unchanged(&self, name: &str, expected: Option<Address>) -> Result<File> {
-        let lock = lock::acquire(&self.folder.with_extension("lock"))?;
+        let lock = self.lock()?;
         let current = self.read_file(name).ok().map(|file| file.address());
         if current != expected {
             let message =
@@ -212,24 +241,6 @@ impl KeyStore {
             return Err(Error::new(Code::KeyChanged, message));
         }
         Ok(lock)
-    }
-
-    /// Copies every key's file byte for byte, even a damaged one, and returns their names.
-    pub(crate) fn copy_to(&self, destination: &Self) -> Result<Vec<String>> {
-        let names = self.names()?;
-        for name in &names {
-            let bytes = fs::read(self.path(name)).map_err(|error| self.folder_error(error))?;
-            destination.write_new(name, &Zeroizing::new(bytes))?;
-        }
-        Ok(names)
-    }
-
-    fn write_new(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        match files::write_private(&self.path(name), bytes, IfExists::Fail) {
-            Ok(()) => Ok(()),
-            Err(_) if self.contains(name) => Err(name_taken(name)),
-            Err(error) => Err(self.folder_error(error)),
-        }
     }
 
     fn folder_error(&self, error: io::Error) -> Error {

@@ -5,6 +5,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use rps_client::{Code, Error};
 use rps_contract::{Address, GameId, Hash};
 use rps_simulator::Strategy;
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,7 @@ struct NotedOffer {
 /// Whether several processes may play for a key at once.
 #[derive(Clone, Copy)]
 pub(crate) enum KeySharing {
-    /// They may, so the notes are locked, and only the first process stores any.
+    /// They may, so the notes are locked, and a second process is refused.
     Shared,
     /// Only this process plays for the key, so no lock is needed.
     Exclusive,
@@ -50,32 +51,48 @@ pub(crate) enum KeySharing {
 /// The offers that one key has made through the page, on one chain.
 #[derive(Default)]
 pub(crate) struct OfferNotes {
-    /// `None` if the notes are only in memory, because another `ui` has the file or it is unusable.
+    /// `None` if the notes are only in memory, because the file is unusable.
     path: Option<PathBuf>,
     _lock: Option<File>,
     content: NotesFile,
 }
 
 impl OfferNotes {
-    /// If the file cannot be used, this warns and keeps the notes in memory.
-    pub(crate) fn open(home: &Path, chain_id: Hash, player: Address, sharing: KeySharing) -> Self {
+    /// Fails if another `ui` plays for the key. If the file cannot be used, this warns and keeps
+    /// the notes in memory, so that live games can still be finished.
+    pub(crate) fn open(
+        home: &Path,
+        chain_id: Hash,
+        player: Address,
+        sharing: KeySharing,
+    ) -> Result<Self> {
         let file_name = format!("{:.16}-{:.18}.json", chain_id.to_string(), player.to_string());
-        Self::open_file(home.join("ui").join(file_name), sharing).unwrap_or_else(|error| {
-            output::warn(&format!("offers and strategies will be forgotten at a restart: {error}"));
-            Self::default()
-        })
+        let path = home.join("ui").join(file_name);
+        let mut notes = Self::default();
+        match notes.lock_and_read(path, sharing) {
+            Err(error) if error.typed_code() == Code::BeingServed => return Err(error),
+            Err(error) => {
+                output::warn(&format!(
+                    "offers and strategies will be forgotten at a restart: {error}"
+                ));
+            }
+            Ok(()) => {}
+        }
+        Ok(notes)
     }
 
-    fn open_file(path: PathBuf, sharing: KeySharing) -> Result<Self> {
-        let lock = match sharing {
-            KeySharing::Exclusive => None,
-            KeySharing::Shared => match lock::try_acquire(&path.with_extension("lock"))? {
-                Some(lock) => Some(lock),
-                None => return Ok(Self::default()),
-            },
-        };
-        let content = json_file::read_or_default(&path)?;
-        Ok(Self { path: Some(path), _lock: lock, content })
+    fn lock_and_read(&mut self, path: PathBuf, sharing: KeySharing) -> Result<()> {
+        if let KeySharing::Shared = sharing {
+            let Some(lock) = lock::try_acquire(&path.with_extension("lock"))? else {
+                let message = "another `rps ui` plays for this home's key on this ledger: \
+                               use its page, stop it, or give each a key of its own with --as";
+                return Err(Error::new(Code::BeingServed, message));
+            };
+            self._lock = Some(lock);
+        }
+        self.content = json_file::read_or_default(&path)?;
+        self.path = Some(path);
+        Ok(())
     }
 
     /// Notes an offer that is about to be sent to a ledger that has `game_count` games.

@@ -6,7 +6,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_node::fs::{DraftFile, IfExists, Readers, create_folder, folder_of};
+use rps_node::fs::{
+    DraftFile, DraftFolder, IfExists, Readers, create_folder, finish_interrupted_move, folder_of,
+};
 use zeroize::Zeroizing;
 
 use crate::Result;
@@ -159,12 +161,16 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8], if_exists: IfExists) -> i
     rps_node::fs::write(path, bytes, Readers::Owner, if_exists)
 }
 
-/// Whether there is nothing at `path`, or only an empty folder.
-pub(crate) fn is_vacant(path: &Path) -> bool {
-    match fs::read_dir(path) {
-        Ok(mut entries) => entries.next().is_none(),
-        Err(error) => error.kind() == io::ErrorKind::NotFound,
-    }
+/// Begins a folder that takes the name `path` only once it is complete. `path` must be vacant.
+pub(crate) fn draft_folder(path: &Path) -> Result<DraftFolder> {
+    let draft = DraftFolder::new(path).map_err(|error| unwritable(path, error))?;
+    signals::remove_drafts_on_exit(folder_of(draft.path()))?;
+    Ok(draft)
+}
+
+/// Completes a folder whose maker was killed while it put the folder's content in place.
+pub(crate) fn finish_interrupted(path: &Path) -> Result<()> {
+    finish_interrupted_move(path).map_err(|error| unwritable(path, error))
 }
 
 /// Makes a folder that the user has named, and any missing parents.

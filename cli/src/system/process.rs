@@ -3,11 +3,15 @@
 //! This file has [`ChildProcess`], which is killed with its process group when it is dropped or a
 //! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr_tail`
 //! keeps the end of a child's standard error. `orphans` ends the processes that a child leaves
-//! behind.
+//! behind, and `watchdog` ends them all if this process is killed. Those two find processes in the
+//! `table`, and `kill` sends the signals.
 
+mod kill;
 mod lines;
 mod orphans;
 mod stderr_tail;
+mod table;
+pub(crate) mod watchdog;
 
 use std::process::{Child, Command, ExitStatus, Output};
 use std::time::{Duration, Instant};
@@ -16,10 +20,9 @@ use std::{io, mem, thread};
 use parking_lot::Mutex;
 #[cfg(unix)]
 use rustix::io::Errno;
-#[cfg(unix)]
-use rustix::process::{Pid, Signal};
 
 use crate::system::signals;
+use kill::{kill, kill_group};
 pub(crate) use lines::{LineProcess, ReadLineError};
 pub(crate) use orphans::kill_orphans;
 pub(crate) use stderr_tail::StderrTail;
@@ -29,8 +32,8 @@ const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 /// The id of every [`ChildProcess`] that has not been dropped.
 static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
-/// A child that is killed, with any process group that it leads, when this is dropped or a signal
-/// ends this process.
+/// A child that is killed, with any process group that it leads, when this is dropped or this
+/// process ends.
 pub(crate) struct ChildProcess {
     child: Child,
 }
@@ -40,7 +43,9 @@ impl ChildProcess {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         // Setting the same hook again changes nothing.
         signals::set_exit_hook(kill_all_children);
+        watchdog::mark(command)?;
         let child = command.spawn()?;
+        watchdog::add_child(child.id());
         CHILDREN.lock().push(child.id());
         Ok(Self { child })
     }
@@ -80,14 +85,15 @@ impl Drop for ChildProcess {
 
         // These fail only if the child is gone already.
         let _ = self.child.kill();
+        watchdog::remove_child(own_id);
         let _ = self.child.wait();
         orphans::reap_group(own_id);
     }
 }
 
-/// Runs a short, trusted command to its end, and collects what it prints. Unlike a
-/// [`ChildProcess`], it is not killed when a signal ends this process.
+/// Runs a short, trusted command to its end, and collects what it prints.
 pub(crate) fn run_to_end(command: &mut Command) -> io::Result<Output> {
+    watchdog::mark(command)?;
     command.output()
 }
 
@@ -99,9 +105,12 @@ pub(crate) fn use_own_group(command: &mut Command) {
 
 /// After this call, a descendant whose parent exits becomes a child of this process, so that
 /// [`kill_orphans`] or a signal can end it. This works only on Linux.
-pub(crate) fn adopt_orphans() {
+pub(crate) fn adopt_orphans() -> io::Result<()> {
     signals::set_exit_hook(kill_all_children);
+    // Only children from before the next call are spared.
+    watchdog::start()?;
     orphans::become_subreaper();
+    Ok(())
 }
 
 /// Whether a child failed to start because this machine ran out of memory, processes or files.
@@ -125,20 +134,4 @@ fn kill_all_children() {
     // Never unlock the list. Any thread that notices its child's death will block in `drop`, and so
     // cannot go on to report that the child failed.
     mem::forget(children);
-}
-
-/// Kills the process, if it still exists.
-fn kill(id: u32) {
-    #[cfg(unix)]
-    if let Some(pid) = Pid::from_raw(id.cast_signed()) {
-        let _ = rustix::process::kill_process(pid, Signal::KILL);
-    }
-}
-
-/// Kills the group that the process leads, if it leads one.
-fn kill_group(leader_id: u32) {
-    #[cfg(unix)]
-    if let Some(group) = Pid::from_raw(leader_id.cast_signed()) {
-        let _ = rustix::process::kill_process_group(group, Signal::KILL);
-    }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use parking_lot::Mutex;
-use rps_node::fs::draft_prefix;
+use rps_node::fs::{draft_prefix, remove_drafts};
 use signal_hook::{consts, flag, low_level};
 
 use crate::Result;
@@ -49,7 +49,7 @@ pub(crate) fn stop_gracefully() -> Result<&'static AtomicBool> {
     Ok(&STOP)
 }
 
-/// Whether a signal, or [`stop`], has asked the command to stop.
+/// Whether a signal, or [`request_stop`], has asked the command to stop.
 pub(crate) fn is_stop_requested() -> bool {
     STOP.load(Ordering::Relaxed)
 }
@@ -70,7 +70,7 @@ pub(crate) fn remove_drafts_on_exit(folder: &Path) -> io::Result<()> {
 }
 
 /// Calls `kill_children` before a signal ends the process. This does not start the watcher, so it
-/// takes effect only with [`listen`] or [`remove_drafts_on_exit`].
+/// takes effect only with [`stop_gracefully`] or [`remove_drafts_on_exit`].
 pub(super) fn set_exit_hook(kill_children: fn()) {
     WATCHER.lock().kill_children = Some(kill_children);
 }
@@ -122,20 +122,9 @@ fn watch(latest_signal: &AtomicUsize) {
             kill_children();
         }
         for folder in &watcher.draft_folders {
-            remove_drafts(folder);
+            remove_drafts(folder, &draft_prefix());
         }
         // This fails only for an unknown signal.
         let _ = low_level::emulate_default_handler(signal as c_int);
-    }
-}
-
-/// Failures are ignored, since the process must end in any case.
-fn remove_drafts(folder: &Path) {
-    let Ok(entries) = fs::read_dir(folder) else { return };
-    let prefix = draft_prefix();
-    for entry in entries.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&prefix) {
-            let _ = fs::remove_file(entry.path());
-        }
     }
 }

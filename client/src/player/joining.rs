@@ -130,7 +130,8 @@ impl Player<'_> {
         let Some(estimated_choice_time) = self.estimated_choice_time else {
             // Until a first choice has been timed, it takes just one game to time it in.
             let me = self.key.address();
-            let needs_choice = |game| Next::of(game, me) == Next::Commit && !self.is_above_stake(game);
+            let needs_choice =
+                |game| Next::of(game, me) == Next::Commit && !self.is_above_stake(game);
             return new_games == 1 && !view.games.iter().any(needs_choice);
         };
         let games = self.games_under_way() + new_games;

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use percent_encoding::percent_decode_str;
+use rps_contract::Hash;
 use ureq::http::Uri;
 
 use crate::{Code, Error};
@@ -11,8 +12,8 @@ use crate::{Code, Error};
 pub(super) struct NodeAddress {
     /// What a route's path is appended to. It has no credentials, but its path may be a secret.
     pub(super) base_url: String,
-    /// The scheme, host and port, which are all that is ever shown.
-    pub(super) origin: String,
+    /// The scheme, host and port.
+    origin: String,
     /// The host as it was written, without the port.
     pub(super) host: String,
     /// The value of the `Authorization` header, if the URL has credentials.
@@ -22,6 +23,16 @@ pub(super) struct NodeAddress {
 impl NodeAddress {
     pub(super) fn is_https(&self) -> bool {
         self.origin.starts_with("https")
+    }
+
+    /// All that is ever shown of the address. A few digits of a hash stand for any path, so that
+    /// two nodes on one host can be told apart.
+    pub(super) fn name(&self) -> String {
+        if self.base_url == self.origin {
+            return self.origin.clone();
+        }
+        let Hash([a, b, c, ..]) = Hash::of(&[b"rps/node-path/v1", self.base_url.as_bytes()]);
+        format!("{}/…{}", self.origin, const_hex::encode([a, b, c]))
     }
 
     fn parse(url: &str) -> Option<Self> {
@@ -94,7 +105,8 @@ mod tests {
         let address: NodeAddress =
             "https://Aladdin:open%20sesame@Node.test:8443/secret/".parse().unwrap();
         assert_eq!(address.authorization.as_deref(), Some("Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ=="));
-        assert_eq!(address.origin, "https://node.test:8443");
+        let name = address.name();
+        assert!(name.starts_with("https://node.test:8443/…") && !name.contains("secret"));
         assert_eq!(address.base_url, "https://node.test:8443/secret");
         assert!("http://user:12/34@node.test".parse::<NodeAddress>().is_err());
     }

@@ -41,6 +41,7 @@ impl Arena for RemoteLedger {
             }
             return Ok(view);
         }
+        lock(&self.quorum_waits).follow_chain(view.chain_id);
         let ids: BTreeSet<GameId> =
             node_views.iter().flat_map(|node_view| node_view.games.keys().copied()).collect();
         for id in ids.into_iter().rev() {

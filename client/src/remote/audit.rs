@@ -24,7 +24,7 @@ impl RemoteLedger {
 
     /// What messages call the first node: its address, without any part that may be secret.
     pub fn name(&self) -> &str {
-        self.nodes.name(0)
+        &self.name
     }
 
     /// Replays the node's log, and checks that its status follows from it. Calls `on_block` with

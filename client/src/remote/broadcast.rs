@@ -6,7 +6,7 @@ use std::time::Duration;
 use rps_contract::SignedTransaction;
 
 use super::RemoteLedger;
-use super::nodes::INITIAL_TIMEOUT;
+use super::nodes::{INITIAL_TIMEOUT, Recipients};
 use super::quorum::BestAnswer;
 use super::response::batch_item_error;
 use super::transport::NodeRequest;
@@ -24,7 +24,8 @@ impl RemoteLedger {
         let check = format!("run `rps tx show {}`", signed.hash());
         // Several nodes must be found on one chain before anything is sent to them.
         self.nodes.preferred_node(INITIAL_TIMEOUT)?;
-        match self.nodes.retry_write(&check, |timeout| self.broadcast_one(signed, timeout)) {
+        let attempt = |timeout| self.broadcast_one(signed, timeout);
+        match self.nodes.retry_write(Recipients::AllNodes, &check, attempt) {
             // The response could not be read, but the transaction may have landed.
             Err(error) if error.typed_code() == Code::NotANode => {
                 self.transaction(signed.hash()).map_err(|_| error)

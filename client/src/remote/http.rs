@@ -129,11 +129,11 @@ impl Endpoint {
         let name = match &proxy_setting {
             Some(ProxySetting { proxy, variable }) => format!(
                 "{}, through the proxy {}:{} that {variable} names,",
-                address.origin,
+                address.name(),
                 proxy.host(),
                 proxy.port()
             ),
-            None => address.origin.clone(),
+            None => address.name(),
         };
         let config = Agent::config_builder()
             .http_status_as_error(false)
@@ -199,26 +199,49 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
 }
 
 fn to_no_response(error: ureq::Error) -> NoResponse {
-    if matches!(error, ureq::Error::Timeout(_)) {
-        return NoResponse::TimedOut;
+    if let Some(cause) = certificate_error(&error) {
+        return NoResponse::Blocked(explain_certificate(cause));
     }
-    if is_unknown_issuer(&error) {
-        let variable = certificate_variable();
-        let message = format!("{error}; {variable} can name its authority's certificate");
-        return NoResponse::Failed(message);
+    match error {
+        ureq::Error::Timeout(_) => NoResponse::TimedOut,
+        ureq::Error::ConnectProxyFailed(cause) => NoResponse::Blocked(format!(
+            "the proxy did not open a tunnel ({cause}). rps needs CONNECT to the node's port, also \
+             for http://: have the proxy allow that, or list the node in no_proxy"
+        )),
+        other => NoResponse::Failed(other.to_string()),
     }
-    NoResponse::Failed(error.to_string())
 }
 
-/// Whether the server's certificate was issued by an authority that is not trusted.
-fn is_unknown_issuer(error: &ureq::Error) -> bool {
+/// What is wrong with the server's certificate, if that is why the connection failed.
+fn certificate_error(error: &ureq::Error) -> Option<&CertificateError> {
     let tls_error = match error {
-        ureq::Error::Rustls(error) => Some(error),
+        ureq::Error::Rustls(error) => error,
         // rustls wraps the failure of a handshake in an I/O error.
-        ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
-        _ => None,
+        ureq::Error::Io(error) => error.get_ref()?.downcast_ref()?,
+        _ => return None,
     };
-    matches!(tls_error, Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)))
+    match tls_error {
+        rustls::Error::InvalidCertificate(cause) => Some(cause),
+        _ => None,
+    }
+}
+
+fn explain_certificate(cause: &CertificateError) -> String {
+    let variable = certificate_variable();
+    match cause {
+        CertificateError::UnknownIssuer => format!(
+            "its certificate has an unknown issuer; {variable} can name its authority's certificate"
+        ),
+        CertificateError::Other(other)
+            if matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)) =>
+        {
+            format!(
+                "its certificate is marked as an authority's, which a server may not use. Its \
+                 operator can make one with `-addext basicConstraints=CA:FALSE`, for {variable} to name"
+            )
+        }
+        other => format!("its certificate is not valid ({other}): tell its operator"),
+    }
 }
 
 #[cfg(test)]
@@ -227,16 +250,13 @@ mod tests {
 
     use super::*;
 
-    fn failed_handshake(cause: CertificateError) -> ureq::Error {
-        io::Error::new(io::ErrorKind::InvalidData, rustls::Error::from(cause)).into()
-    }
-
     #[test]
-    fn an_unknown_issuer_is_recognised_by_its_type_and_not_its_message() {
-        let unwrapped = rustls::Error::from(CertificateError::UnknownIssuer);
-        assert!(is_unknown_issuer(&unwrapped.into()));
-        assert!(is_unknown_issuer(&failed_handshake(CertificateError::UnknownIssuer)));
-        assert!(!is_unknown_issuer(&failed_handshake(CertificateError::Expired)));
-        assert!(!is_unknown_issuer(&io::Error::other("UnknownIssuer").into()));
+    fn a_bad_certificate_is_recognised_by_its_type_and_not_its_message() {
+        let tls_error = rustls::Error::from(CertificateError::UnknownIssuer);
+        let failed_handshake = io::Error::new(io::ErrorKind::InvalidData, tls_error.clone());
+        for error in [tls_error.into(), failed_handshake.into()] {
+            assert_eq!(certificate_error(&error), Some(&CertificateError::UnknownIssuer));
+        }
+        assert_eq!(certificate_error(&io::Error::other("UnknownIssuer").into()), None);
     }
 }

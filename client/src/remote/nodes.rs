@@ -17,12 +17,13 @@ use serde::de::DeserializeOwned;
 use super::quorum::Quorum;
 use super::response::{self, DownloadReader};
 use super::transport::{
-    AddressedRequest, NoResponse, NodeRequest, NodeResponse, Transport, TransportResult,
+    AddressedRequest, Download, NoResponse, NodeRequest, NodeResponse, Transport, TransportResult,
 };
 use crate::lock::lock;
 use crate::reports::Status;
 use crate::timer::Timer;
 use crate::{Code, Error};
+pub(super) use retry::Recipients;
 pub(super) use survey::SurveyedNode;
 
 /// A connection can die silently, and a game's timeout can be as short as 10 s, so a first attempt
@@ -219,7 +220,7 @@ impl NodeSet {
             Err(NoResponse::TimedOut) => {
                 state.health[node].unresponsive_until = now + UNRESPONSIVE_PERIOD;
             }
-            Err(NoResponse::NotAwaited | NoResponse::Failed(_)) => {}
+            Err(NoResponse::NotAwaited | NoResponse::Failed(_) | NoResponse::Blocked(_)) => {}
         }
     }
 
@@ -280,33 +281,39 @@ impl NodeSet {
 
     /// Reads from one node, with retries.
     pub(super) fn read<T: DeserializeOwned>(&self, request: &NodeRequest) -> Result<T, Error> {
-        self.retry_read(|timeout| self.read_with_failover(request, timeout))
+        self.retry_read(|timeout| {
+            self.with_failover(timeout, |node| self.request_one(node, request, timeout))
+        })
     }
 
     /// Tries the preferred node and, while nodes are unavailable, the others in turn. The last that
     /// was tried becomes the preferred one.
-    fn read_with_failover<T: DeserializeOwned>(
+    fn with_failover<T>(
         &self,
-        request: &NodeRequest,
         timeout: Duration,
+        read_from: impl Fn(usize) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let preferred = self.preferred_node(timeout)?;
-        let mut result = self.request_one(preferred, request, timeout);
+        let mut result = read_from(preferred);
         for node in self.included_nodes() {
             if node != preferred && result.as_ref().is_err_and(Error::is_unavailable) {
-                result = self.request_one(node, request, timeout);
+                result = read_from(node);
                 lock(&self.state).preferred_node = Some(node);
             }
         }
         result
     }
 
-    /// Starts a download from the preferred node, with retries.
+    /// Starts a download from one node, with retries.
     pub(super) fn download(&self, path: &str) -> Result<DownloadReader, Error> {
-        self.retry_read(|timeout| {
-            let node = self.preferred_node(timeout)?;
-            response::open_download(&self.names[node], self.transport.download(node, path))
-        })
+        let download_from = |node| {
+            let download = self.transport.download(node, path);
+            if let Download::Rejected(response) = &download {
+                self.record_responsiveness(node, &Ok(response.clone()));
+            }
+            response::open_download(&self.names[node], download)
+        };
+        self.retry_read(|timeout| self.with_failover(timeout, download_from))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use rps_contract::{GameId, PhaseName};
+use rps_contract::{GameId, Hash, PhaseName};
 
 use crate::reports::GameSummary;
 
@@ -17,6 +17,7 @@ const ENDING_WAIT: Duration = Duration::from_secs(10);
 /// The state of those waits, for each game. All times are readings of the client's timer.
 #[derive(Default)]
 pub(super) struct QuorumWaits {
+    chain_id: Option<Hash>,
     reveals: HashMap<GameId, RevealWait>,
     /// When a game was first said to have ended, by fewer nodes than a quorum.
     ending_reported_at: HashMap<GameId, Duration>,
@@ -31,6 +32,13 @@ struct RevealWait {
 }
 
 impl QuorumWaits {
+    /// Forgets every wait if the chain is a new one, whose games have the old one's ids.
+    pub(super) fn follow_chain(&mut self, chain_id: Hash) {
+        if self.chain_id != Some(chain_id) {
+            *self = Self { chain_id: Some(chain_id), ..Self::default() };
+        }
+    }
+
     /// Records that enough nodes answered about a game, though they may differ. Any wait is reset.
     pub(super) fn record_enough_answers(&mut self, game: GameId) {
         self.reveals.entry(game).or_default().ends_at = None;

@@ -91,6 +91,10 @@ fn error_kind(status: u16, code: Code) -> ErrorKind {
 fn no_response_error(node_name: &str, cause: &NoResponse) -> Error {
     match cause {
         NoResponse::Failed(message) => network_error(node_name, message),
+        NoResponse::Blocked(message) => Error::new(
+            Code::Network,
+            format!("the node at {node_name} cannot be reached: {message}"),
+        ),
         NoResponse::TimedOut | NoResponse::NotAwaited => {
             network_error(node_name, "it took too long")
         }

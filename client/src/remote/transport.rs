@@ -91,6 +91,8 @@ pub(crate) enum NoResponse {
     NotAwaited,
     /// The connection failed, with this message.
     Failed(String),
+    /// A proxy or a certificate is in the way, and the node may be well. The message has the fix.
+    Blocked(String),
 }
 
 /// The result of starting a download.

@@ -1,22 +1,23 @@
 //! The socket on which the engine calls the application.
 //!
 //! Each message is protobuf, prefixed with its length, and responses go in the order of the
-//! requests. The server in `tendermint-abci` is not used because it cannot set `TCP_NODELAY`,
-//! without which every call stalls for 40 ms.
+//! requests. The server in `tendermint-abci` is not used because it listens only on TCP.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::thread;
 
 use prost::Message;
+use socket2::Socket;
 use tendermint_proto::v0_38::abci::request::Value as AbciRequest;
 use tendermint_proto::v0_38::abci::response::Value as AbciResponse;
 use tendermint_proto::v0_38::abci::response_process_proposal::ProposalStatus;
 use tendermint_proto::v0_38::abci::{
     Request, RequestCheckTx, Response, ResponseEcho, ResponseException, ResponseProcessProposal,
+    ResponseQuery,
 };
 
 use super::application::Application;
+use super::peers::Peers;
 
 /// More than the largest block that the engine allows.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
@@ -28,12 +29,13 @@ const MAX_VARINT_BYTES: u64 = 10;
 const VARINT_CONTINUES: u8 = 0x80;
 
 /// Serves each of the engine's connections on a thread of its own. Returns only on an error.
-pub(super) fn serve(listener: &TcpListener, application: &Application) -> io::Result<()> {
+pub(super) fn serve(listener: &Socket, application: &Application, peers: &Peers) -> io::Result<()> {
     loop {
         let (socket, _) = listener.accept()?;
         let application = application.clone();
+        let peers = peers.clone();
         thread::Builder::new().name("abci".into()).spawn(move || {
-            if let Err(error) = serve_connection(&socket, &application) {
+            if let Err(error) = serve_connection(&socket, &application, &peers) {
                 tracing::debug!(why = %error, "a connection of the engine ended");
             }
             // The engine disconnects when it stops, and its mempool is lost with it.
@@ -42,8 +44,11 @@ pub(super) fn serve(listener: &TcpListener, application: &Application) -> io::Re
     }
 }
 
-fn serve_connection(mut socket: &TcpStream, application: &Application) -> io::Result<()> {
-    socket.set_nodelay(true)?;
+fn serve_connection(
+    mut socket: &Socket,
+    application: &Application,
+    peers: &Peers,
+) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(READ_BUFFER_BYTES, socket);
     loop {
         let batch = read_batch(&mut reader)?;
@@ -52,7 +57,7 @@ fn serve_connection(mut socket: &TcpStream, application: &Application) -> io::Re
             append_response(&mut output, AbciResponse::CheckTx(response));
         }
         if let Some(request) = batch.following_request {
-            append_response(&mut output, respond(application, request));
+            append_response(&mut output, respond(application, peers, request));
         }
         socket.write_all(&output)?;
     }
@@ -66,7 +71,7 @@ struct RequestBatch {
 }
 
 /// Waits for one request, and then reads on for as long as more `CheckTx` requests have arrived.
-fn read_batch(reader: &mut BufReader<&TcpStream>) -> io::Result<RequestBatch> {
+fn read_batch(reader: &mut BufReader<&Socket>) -> io::Result<RequestBatch> {
     let mut checks = Vec::new();
     loop {
         match read_request(reader)? {
@@ -80,7 +85,10 @@ fn read_batch(reader: &mut BufReader<&TcpStream>) -> io::Result<RequestBatch> {
 }
 
 fn read_request(reader: &mut impl BufRead) -> io::Result<AbciRequest> {
-    let length = read_length_prefix(reader)?.min(MAX_MESSAGE_BYTES);
+    let length = read_length_prefix(reader)?;
+    if length > MAX_MESSAGE_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
     let mut message = Vec::new();
     let bytes_read = reader.take(length as u64).read_to_end(&mut message)?;
     if bytes_read < length {
@@ -108,7 +116,7 @@ fn append_response(output: &mut Vec<u8>, response: AbciResponse) {
 }
 
 /// Answers any request but `CheckTx`.
-fn respond(application: &Application, request: AbciRequest) -> AbciResponse {
+fn respond(application: &Application, peers: &Peers, request: AbciRequest) -> AbciResponse {
     match request {
         AbciRequest::Info(_) => AbciResponse::Info(application.info()),
         AbciRequest::InitChain(request) => {
@@ -130,12 +138,23 @@ fn respond(application: &Application, request: AbciRequest) -> AbciResponse {
         }
         AbciRequest::Echo(echo) => AbciResponse::Echo(ResponseEcho { message: echo.message }),
         AbciRequest::Flush(_) => AbciResponse::Flush(Default::default()),
-        // Peers and the engine's RPC can cause these, so they get empty answers and not errors.
-        AbciRequest::Query(_) => AbciResponse::Query(Default::default()),
+        AbciRequest::Query(query) => AbciResponse::Query(answer_query(peers, &query.path)),
+        // Peers can cause these, so they get empty answers and not errors.
         AbciRequest::ListSnapshots(_) => AbciResponse::ListSnapshots(Default::default()),
         AbciRequest::LoadSnapshotChunk(_) => AbciResponse::LoadSnapshotChunk(Default::default()),
         _ => AbciResponse::Exception(ResponseException {
             error: "rps uses neither state sync nor vote extensions".into(),
         }),
+    }
+}
+
+/// The engine asks whether to let each peer in, and takes any code but 0 for a no. A stranger could
+/// send it transactions past the node's rate limits. No other query has an answer.
+fn answer_query(peers: &Peers, path: &str) -> ResponseQuery {
+    match path.strip_prefix("/p2p/filter/id/") {
+        Some(node_id) if !peers.ids().any(|known| known == node_id) => {
+            ResponseQuery { code: 1, log: "not in persistent_peers".into(), ..Default::default() }
+        }
+        _ => ResponseQuery::default(),
     }
 }

@@ -125,13 +125,13 @@ impl Application {
     /// Whether this validator needs a block that the others may not know of.
     pub(super) fn must_wake_others(&self) -> bool {
         let awake_until_ms = self.inner.awake_until_ms.load(Ordering::Relaxed);
-        self.has_waiting_transactions() || self.read_or_halt(Database::head).time_ms < awake_until_ms
+        self.has_waiting_transactions()
+            || self.read_or_halt(Database::head).time_ms < awake_until_ms
     }
 
     /// Whether the validators should be making a block, and not resting.
     pub(super) fn is_block_due(&self) -> bool {
-        self.must_wake_others()
-            || self.read_or_halt(|db| self.needs_empty_blocks(db, &db.head()?))
+        self.must_wake_others() || self.read_or_halt(|db| self.needs_empty_blocks(db, &db.head()?))
     }
 
     /// Empties the mempool, as the engine's own is when the engine restarts.

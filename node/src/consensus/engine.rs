@@ -1,6 +1,7 @@
 //! A client of the engine's JSON-RPC.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -9,18 +10,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ureq::Agent;
 
+use super::unix_socket;
+
 /// The most calls in one request. This many of the largest transactions fit into the megabyte that
 /// the engine accepts.
 pub(super) const MAX_RPC_BATCH_SIZE: usize = 500;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_IDLE_CONNECTIONS: usize = 10;
+/// Nothing is sent to this host. It is an address, so that no name is looked up.
+const URL: &str = "http://127.0.0.1/";
 
 /// Every method blocks. One that returns an `Option` gives `None` if it got no usable answer.
 #[derive(Clone)]
 pub(super) struct EngineClient {
     agent: Agent,
-    url: String,
-    batch_size: usize,
 }
 
 /// What the engine says about itself.
@@ -42,15 +45,14 @@ struct ConsensusState {
 }
 
 impl EngineClient {
-    /// A client of the engine at `host:port`, which accepts `batch_size` calls in one request.
-    pub(super) fn new(address: &str, batch_size: usize) -> Self {
-        let agent = Agent::config_builder()
+    /// A client of the engine that listens on this Unix socket.
+    pub(super) fn new(socket: PathBuf) -> Self {
+        let config = Agent::config_builder()
             .proxy(None)
             .max_idle_connections_per_host(MAX_IDLE_CONNECTIONS)
             .timeout_global(Some(REQUEST_TIMEOUT))
-            .build()
-            .new_agent();
-        Self { agent, url: format!("http://{address}"), batch_size }
+            .build();
+        Self { agent: unix_socket::http_agent(config, socket) }
     }
 
     /// Offers transactions to the mempool in order, and waits until the application has checked the
@@ -65,7 +67,7 @@ impl EngineClient {
             let method = if is_last { "broadcast_tx_sync" } else { "broadcast_tx_async" };
             calls.push(rpc_call(method, &json!({ "tx": BASE64_STANDARD.encode(bytes) })));
         }
-        for batch in calls.chunks(self.batch_size) {
+        for batch in calls.chunks(MAX_RPC_BATCH_SIZE) {
             if self.post::<IgnoredAny>(&batch).is_none() {
                 return false;
             }
@@ -108,7 +110,7 @@ impl EngineClient {
     }
 
     fn try_post<T: DeserializeOwned>(&self, request: &impl Serialize) -> Result<T, ureq::Error> {
-        let mut response = self.agent.post(&self.url).send_json(request)?;
+        let mut response = self.agent.post(URL).send_json(request)?;
         // Parsing straight from the socket would read one byte at a time.
         let bytes = response.body_mut().read_to_vec()?;
         Ok(serde_json::from_slice(&bytes)?)

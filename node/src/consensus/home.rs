@@ -1,23 +1,20 @@
 //! Reading a validator's folder, which holds CometBFT's own files, our faucet key and our ledger.
 
-use std::fmt::Display;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use rps_client::{Clock, Code, Error, ErrorKind, Ledger};
+use rps_client::{Clock, Error, ErrorKind, Ledger};
 use rps_contract::RefusalCode;
 use rps_simulator::{Genesis, Key};
 use serde::Deserialize;
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item};
+use toml_edit::DocumentMut;
 
+use super::access::{ABCI_SOCKET, ENGINE_SOCKET};
 use super::app_state::{AppState, RestPolicy};
-use super::engine::MAX_RPC_BATCH_SIZE;
+use super::files::{CONFIG_FILE, FAUCET_KEY_FILE, GENESIS_FILE, parse_file};
+use super::peers::Peers;
 use crate::LocalLedger;
 
-pub(super) const CONFIG_FILE: &str = "config/config.toml";
-pub(super) const GENESIS_FILE: &str = "config/genesis.json";
-pub(super) const FAUCET_KEY_FILE: &str = "config/faucet.key";
 /// This is inside the engine's data, so that `cometbft unsafe-reset-all` empties both together.
 const LEDGER_DIR: &str = "data/rps";
 
@@ -26,14 +23,11 @@ pub(crate) struct ValidatorHome {
     genesis: Genesis,
     faucet_key: Option<Key>,
     ledger_dir: PathBuf,
-    /// Where the node listens for the engine, as `host:port`.
-    pub(super) abci_address: String,
-    /// Where the engine listens for the node, as `host:port`.
-    pub(super) rpc_address: String,
-    /// How many JSON-RPC calls to send the engine in one request.
-    pub(super) rpc_batch_size: usize,
-    /// The validators, each as `id@host:port`.
-    pub(super) peers: Vec<String>,
+    /// Where the node listens for the engine.
+    pub(super) abci_socket: PathBuf,
+    /// Where the engine listens for the node.
+    pub(super) engine_socket: PathBuf,
+    pub(super) peers: Peers,
     pub(super) rest_policy: RestPolicy,
 }
 
@@ -53,10 +47,9 @@ impl ValidatorHome {
             genesis,
             faucet_key,
             ledger_dir: dir.join(LEDGER_DIR),
-            abci_address: tcp_address(dir, config.get("proxy_app"))?,
-            rpc_address: tcp_address(dir, setting(&config, "rpc", "laddr"))?,
-            rpc_batch_size: rpc_batch_size(&config),
-            peers: persistent_peers(&config),
+            abci_socket: dir.join(ABCI_SOCKET),
+            engine_socket: dir.join(ENGINE_SOCKET),
+            peers: Peers::in_config(&config),
             rest_policy,
         })
     }
@@ -90,49 +83,4 @@ impl ValidatorHome {
 fn parse_app_state(genesis_text: &str) -> serde_json::Result<AppState> {
     let genesis: Value = serde_json::from_str(genesis_text)?;
     AppState::deserialize(&genesis["app_state"])
-}
-
-fn setting<'a>(config: &'a DocumentMut, table: &str, name: &str) -> Option<&'a Item> {
-    config.get(table)?.get(name)
-}
-
-/// The `host:port` of a setting that must have the form `tcp://host:port`.
-fn tcp_address(dir: &Path, setting: Option<&Item>) -> Result<String, Error> {
-    let url = setting.and_then(Item::as_str);
-    match url.and_then(|url| url.strip_prefix("tcp://")) {
-        Some(address) => Ok(address.to_owned()),
-        None => Err(bad_file(dir, CONFIG_FILE, "proxy_app and rpc.laddr must start with tcp://")),
-    }
-}
-
-fn rpc_batch_size(config: &DocumentMut) -> usize {
-    match setting(config, "rpc", "max_request_batch_size").and_then(Item::as_integer) {
-        None => 1,
-        // To the engine, zero means no limit.
-        Some(..=0) => MAX_RPC_BATCH_SIZE,
-        Some(limit) => MAX_RPC_BATCH_SIZE.min(limit as usize),
-    }
-}
-
-fn persistent_peers(config: &DocumentMut) -> Vec<String> {
-    let Some(list) = setting(config, "p2p", "persistent_peers").and_then(Item::as_str) else {
-        return Vec::new();
-    };
-    list.split(',').map(str::trim).filter(|peer| !peer.is_empty()).map(str::to_owned).collect()
-}
-
-/// Reads and parses `file` in the validator's folder `dir`. Either step fails as `bad_validator`.
-pub(super) fn parse_file<T, E: Display>(
-    dir: &Path,
-    file: &str,
-    parse: impl FnOnce(&str) -> Result<T, E>,
-) -> Result<T, Error> {
-    let text = fs::read_to_string(dir.join(file)).map_err(|error| bad_file(dir, file, error))?;
-    parse(&text).map_err(|error| bad_file(dir, file, error))
-}
-
-fn bad_file(dir: &Path, file: &str, cause: impl Display) -> Error {
-    let path = dir.join(file);
-    let message = format!("{}: {cause}; `rps devnet` makes a validator's folder", path.display());
-    Error::new(Code::BadValidator, message)
 }

@@ -13,6 +13,7 @@ use rps_client::Error;
 use super::application::Application;
 use super::engine::EngineClient;
 use super::mempool::wake_up_call;
+use super::peers::{Peers, node_id_of};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// How long checks may fail before that is reported. Validators do not all commit a block at the
@@ -23,7 +24,8 @@ const MAX_BLOCK_DELAY: Duration = Duration::from_secs(10);
 /// A block of this many transactions can take longer than [`CHECK_INTERVAL`] to decide.
 const LARGE_BLOCK_TRANSACTIONS: usize = 500;
 const DIAL_INTERVAL: Duration = Duration::from_secs(2);
-const ENGINE_DOWN: &str = "this validator's engine does not answer: see that `cometbft` is running";
+const ENGINE_DOWN: &str =
+    "this validator's engine does not answer: see that `cometbft start` is running in its folder";
 
 /// A handle on the results of the health checks.
 #[derive(Clone)]
@@ -44,7 +46,7 @@ impl EngineMonitor {
     pub(super) fn start(
         application: Application,
         engine: EngineClient,
-        peers: Vec<String>,
+        peers: Peers,
     ) -> Result<Self, Error> {
         let now = Instant::now();
         let checker = HealthChecker {
@@ -94,8 +96,7 @@ impl HealthHistory {
 struct HealthChecker {
     application: Application,
     engine: EngineClient,
-    /// Each validator as `id@host:port`, perhaps with this one among them.
-    peers: Vec<String>,
+    peers: Peers,
     last_height: u64,
     /// The last time that a block came, or that none was due.
     block_due_since: Instant,
@@ -158,12 +159,8 @@ impl HealthChecker {
     fn check_quorum(&mut self, own_node_id: &str) -> Result<(), String> {
         let peer_heights = self.engine.peer_heights().ok_or(ENGINE_DOWN)?;
         let height_of = |peer: &str| peer_heights.get(node_id_of(peer)).copied();
-        let others: Vec<&str> = self
-            .peers
-            .iter()
-            .map(String::as_str)
-            .filter(|peer| !peer.starts_with(own_node_id))
-            .collect();
+        let others: Vec<&str> =
+            self.peers.addresses().filter(|peer| node_id_of(peer) != own_node_id).collect();
 
         let disconnected: Vec<&str> =
             others.iter().copied().filter(|peer| height_of(peer).is_none()).collect();
@@ -184,13 +181,5 @@ impl HealthChecker {
             "only {in_step} of the {total} validators are connected and at this one's block {height}, \
              and a block takes {quorum}"
         ))
-    }
-}
-
-/// The `id` of `id@host:port`.
-fn node_id_of(peer: &str) -> &str {
-    match peer.split_once('@') {
-        Some((node_id, _)) => node_id,
-        None => peer,
     }
 }

@@ -1,6 +1,5 @@
 //! A validator as the server sees it: something that takes transactions and returns their results.
 
-use std::net::TcpListener;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,12 +10,12 @@ use rps_simulator::{Key, Verified};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
-use super::abci;
 use super::application::Application;
 use super::engine::EngineClient;
 use super::home::ValidatorHome;
 use super::monitor::EngineMonitor;
 use super::pending_batch::PendingBatch;
+use super::{abci, unix_socket};
 use crate::writing::{TxResult, WriterStatus, single_result};
 use crate::{LocalLedger, run_blocking};
 
@@ -54,9 +53,9 @@ impl Replica {
         status_sender: watch::Sender<WriterStatus>,
     ) -> Result<Self, Error> {
         let status = status_sender.subscribe();
-        let engine = EngineClient::new(&home.rpc_address, home.rpc_batch_size);
+        let engine = EngineClient::new(home.engine_socket.clone());
         let application = Application::new(ledger, home.rest_policy, status_sender)?;
-        start_abci_server(&home.abci_address, application.clone())?;
+        start_abci_server(home, application.clone())?;
         let monitor =
             EngineMonitor::start(application.clone(), engine.clone(), home.peers.clone())?;
         Ok(Self { application, engine, monitor, status, faucet_lock: Mutex::new(()) })
@@ -156,14 +155,17 @@ fn needs_new_signature(error: &Error) -> bool {
     matches!(error.refusal(), Some(RefusalCode::BadNonce | RefusalCode::Expired))
 }
 
-/// Listens for the engine on `address`, and serves it from a new thread. If that fails later, the
-/// node stops.
-fn start_abci_server(address: &str, application: Application) -> Result<(), Error> {
-    let listener = TcpListener::bind(address).map_err(|error| {
-        Error::new(Code::Network, format!("cannot listen for the engine on {address}: {error}"))
+/// Listens for the engine, and serves it from a new thread. If that fails later, the node stops.
+///
+/// The caller holds the ledger's lock, so any socket that is there already is a dead node's.
+fn start_abci_server(home: &ValidatorHome, application: Application) -> Result<(), Error> {
+    let listener = unix_socket::listen(&home.abci_socket).map_err(|error| {
+        let socket = home.abci_socket.display();
+        Error::new(Code::Network, format!("cannot listen for the engine on {socket}: {error}"))
     })?;
+    let peers = home.peers.clone();
     thread::Builder::new().name("abci".into()).spawn(move || {
-        if let Err(error) = abci::serve(&listener, &application) {
+        if let Err(error) = abci::serve(&listener, &application, &peers) {
             application.stop_node(Error::new(Code::Network, error));
         }
     })?;

@@ -8,11 +8,11 @@ use rps_simulator::Key;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, value};
 
+use super::access::restrict_validator;
 use super::app_state::AppState;
-use super::engine::MAX_RPC_BATCH_SIZE;
-use super::home::{CONFIG_FILE, FAUCET_KEY_FILE, GENESIS_FILE, parse_file};
+use super::files::{CONFIG_FILE, FAUCET_KEY_FILE, GENESIS_FILE, parse_file, replace_file};
 use crate::LocalLedger;
-use crate::fs::{self, IfExists, Readers};
+use crate::fs::Readers;
 use crate::random::random_bytes;
 
 /// Room for a full block of ordinary transactions. The engine's default is five times this.
@@ -31,16 +31,12 @@ pub struct ValidatorConfig {
     pub host: String,
     /// The port on which it listens for the other validators.
     pub peer_port: u16,
-    /// The loopback port on which the engine listens for the node.
-    pub rpc_port: u16,
-    /// The loopback port on which the node listens for the engine.
-    pub abci_port: u16,
 }
 
 impl ValidatorConfig {
-    /// A validator on CometBFT's usual ports.
+    /// A validator on CometBFT's usual port.
     pub fn new(dir: PathBuf, node_id: String, host: String) -> Self {
-        Self { dir, node_id, host, peer_port: 26_656, rpc_port: 26_657, abci_port: 26_658 }
+        Self { dir, node_id, host, peer_port: 26_656 }
     }
 }
 
@@ -63,21 +59,12 @@ pub fn configure_validators(validators: &[ValidatorConfig]) -> Result<(), Error>
 
     for (validator, faucet_key) in validators.iter().zip(&faucet_keys) {
         let genesis = edited_genesis(validator, &engine_chain_id, &app_state_json)?;
-        replace_file(validator, GENESIS_FILE, &format!("{genesis:#}\n"), Readers::Anyone)?;
+        replace_file(&validator.dir, GENESIS_FILE, &format!("{genesis:#}\n"), Readers::Anyone)?;
         let config = edited_config(validator, validators)?;
-        replace_file(validator, CONFIG_FILE, &config.to_string(), Readers::Anyone)?;
-        replace_file(validator, FAUCET_KEY_FILE, &faucet_key.to_text(), Readers::Owner)?;
+        replace_file(&validator.dir, CONFIG_FILE, &config.to_string(), Readers::Anyone)?;
+        replace_file(&validator.dir, FAUCET_KEY_FILE, &faucet_key.to_text(), Readers::Owner)?;
+        restrict_validator(&validator.dir)?;
     }
-    Ok(())
-}
-
-fn replace_file(
-    validator: &ValidatorConfig,
-    file: &str,
-    text: &str,
-    readers: Readers,
-) -> Result<(), Error> {
-    fs::write(&validator.dir.join(file), text.as_bytes(), readers, IfExists::Replace)?;
     Ok(())
 }
 
@@ -111,15 +98,11 @@ fn edited_config(
     let interface = if validator.host == LOOPBACK { LOOPBACK } else { "0.0.0.0" };
 
     let mut config: DocumentMut = parse_file(&validator.dir, CONFIG_FILE, str::parse)?;
-    config["proxy_app"] = value(format!("tcp://{LOOPBACK}:{}", validator.abci_port));
     config["log_level"] = value("error");
-    config["rpc"]["laddr"] = value(format!("tcp://{LOOPBACK}:{}", validator.rpc_port));
     config["p2p"]["laddr"] = value(format!("tcp://{interface}:{}", validator.peer_port));
     config["p2p"]["persistent_peers"] = value(peers.join(","));
-    config["rpc"]["max_request_batch_size"] = value(MAX_RPC_BATCH_SIZE as i64);
-    // The engine dials only its persistent peers, and `unsafe` lets the node tell it when.
+    // The engine dials only its persistent peers.
     config["p2p"]["pex"] = value(false);
-    config["rpc"]["unsafe"] = value(true);
     config["p2p"]["flush_throttle_timeout"] = value("10ms");
     config["consensus"]["create_empty_blocks"] = value(false);
     config["consensus"]["timeout_propose"] = value("2s");

@@ -56,8 +56,11 @@ async fn verify_and_write(
     let (batch, classes): (Vec<_>, Vec<_>) = admitted.into_iter().unzip();
     let checked = run_blocking(|| Ok(Verified::all(batch))).await?;
 
-    let expiries: Vec<Option<u64>> =
-        checked.iter().zip(&classes).map(|(checked, &class)| expiry_if_valid(checked, class)).collect();
+    let expiries: Vec<Option<u64>> = checked
+        .iter()
+        .zip(&classes)
+        .map(|(checked, &class)| expiry_if_valid(checked, class))
+        .collect();
 
     // These are held until the block is written.
     let mut permits = Vec::new();

@@ -78,7 +78,7 @@ impl Database {
         for (table, order) in TABLES {
             let sql = format!("SELECT * FROM {table} ORDER BY {order}");
             let difference = first_difference(&self.connection, &rebuilt.connection, &sql);
-            if let Some([held, replayed]) = difference.or_storage()? {
+            if let Some([held, replayed]) = difference.or_storage(&self.path)? {
                 let message = format!(
                     "the table `{table}` does not follow from the ledger's blocks: \
                      it holds {held}, where replay gives {replayed}. \

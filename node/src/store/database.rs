@@ -1,6 +1,6 @@
 //! One connection: its settings, helpers that run SQL, and the contract's `Store` over it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use borsh::BorshDeserialize;
@@ -22,13 +22,15 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Database {
     pub(super) connection: Connection,
+    /// For errors. It is empty for a temporary database.
+    pub(super) path: PathBuf,
 }
 
 impl Database {
     /// Opens a ledger's database for synced writes. It never creates one.
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags).or_storage()?;
+        let connection = Connection::open_with_flags(path, flags).or_storage(path)?;
         let db = Self::check(connection, path)?;
         db.run("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         Ok(db)
@@ -49,14 +51,14 @@ impl Database {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
             | OpenFlags::SQLITE_OPEN_URI
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(uri, flags).or_storage()?;
-        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE").or_storage()?;
+        let connection = Connection::open_with_flags(uri, flags).or_storage(path)?;
+        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE").or_storage(path)?;
         Self::check(connection, path)
     }
 
     /// Configures a connection, and refuses a file that is not a ledger of this version.
     fn check(connection: Connection, path: &Path) -> Result<Self, Error> {
-        let db = Self::configure(connection)?;
+        let db = Self::configure(connection, path)?;
         if db.value::<u32>("PRAGMA application_id", [])? != APPLICATION_ID {
             return Err(Error::storage(format!("{} is not an rps ledger", path.display())));
         }
@@ -77,7 +79,7 @@ impl Database {
 
     /// An empty database that nobody else can see yet, so it needs no journal and no syncs.
     pub(super) fn create_unsynced(path: &Path) -> Result<Self, Error> {
-        let db = Self::configure(Connection::open(path).or_storage()?)?;
+        let db = Self::configure(Connection::open(path).or_storage(path)?, path)?;
         db.run(&format!(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
@@ -89,11 +91,11 @@ impl Database {
         Ok(db)
     }
 
-    fn configure(connection: Connection) -> Result<Self, Error> {
-        connection.busy_timeout(BUSY_TIMEOUT).or_storage()?;
+    fn configure(connection: Connection, path: &Path) -> Result<Self, Error> {
+        connection.busy_timeout(BUSY_TIMEOUT).or_storage(path)?;
         connection.set_prepared_statement_cache_capacity(64);
-        connection.execute_batch("PRAGMA cache_size = -32768").or_storage()?;
-        Ok(Self { connection })
+        connection.execute_batch("PRAGMA cache_size = -32768").or_storage(path)?;
+        Ok(Self { connection, path: path.into() })
     }
 
     /// Commits if `job` succeeds, and otherwise leaves the database as it was.
@@ -102,20 +104,21 @@ impl Database {
         behavior: TransactionBehavior,
         job: impl FnOnce(&Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let transaction = Transaction::new_unchecked(&self.connection, behavior).or_storage()?;
+        let transaction =
+            Transaction::new_unchecked(&self.connection, behavior).or_storage(&self.path)?;
         let value = job(self)?;
-        transaction.commit().or_storage()?;
+        transaction.commit().or_storage(&self.path)?;
         Ok(value)
     }
 
     /// Runs statements that take no parameters.
     pub(super) fn run(&self, statements: &str) -> Result<(), Error> {
-        self.connection.execute_batch(statements).or_storage()
+        self.connection.execute_batch(statements).or_storage(&self.path)
     }
 
     pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<(), Error> {
-        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
-        statement.execute(params).or_storage()?;
+        let mut statement = self.connection.prepare_cached(sql).or_storage(&self.path)?;
+        statement.execute(params).or_storage(&self.path)?;
         Ok(())
     }
 
@@ -125,9 +128,9 @@ impl Database {
         params: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, Error> {
-        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
-        let rows = statement.query_map(params, read).or_storage()?;
-        rows.collect::<rusqlite::Result<_>>().or_storage()
+        let mut statement = self.connection.prepare_cached(sql).or_storage(&self.path)?;
+        let rows = statement.query_map(params, read).or_storage(&self.path)?;
+        rows.collect::<rusqlite::Result<_>>().or_storage(&self.path)
     }
 
     pub(super) fn row<T>(
@@ -136,15 +139,15 @@ impl Database {
         params: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Option<T>, Error> {
-        let mut statement = self.connection.prepare_cached(sql).or_storage()?;
-        statement.query_row(params, read).optional().or_storage()
+        let mut statement = self.connection.prepare_cached(sql).or_storage(&self.path)?;
+        statement.query_row(params, read).optional().or_storage(&self.path)
     }
 
     /// The one value of a query that always has a row.
     pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T, Error> {
         self.row(sql, params, |row| row.get(0))?
             .ok_or(rusqlite::Error::QueryReturnedNoRows)
-            .or_storage()
+            .or_storage(&self.path)
     }
 
     pub(crate) fn head(&self) -> Result<Head, Error> {
@@ -199,19 +202,24 @@ impl Store for Database {
 
 /// Turns a database's errors into ours without making its types part of this crate's interface.
 pub(super) trait OrStorage<T> {
-    fn or_storage(self) -> Result<T, Error>;
+    fn or_storage(self, path: &Path) -> Result<T, Error>;
 }
 
 impl<T> OrStorage<T> for rusqlite::Result<T> {
-    fn or_storage(self) -> Result<T, Error> {
+    fn or_storage(self, path: &Path) -> Result<T, Error> {
         self.map_err(|error| {
             let fix = match error.sqlite_error_code() {
                 Some(rusqlite::ErrorCode::DatabaseBusy) => {
                     "another process holds its write lock: resume or end any suspended `rps` command"
                 }
-                _ => "check the disk's free space and the home's permissions",
+                _ => "check the disk's free space, and who owns the file and its folder",
             };
-            Error::storage(format!("the ledger's database failed: {error}; {fix}"))
+            let file = if path.as_os_str().is_empty() {
+                "in a temporary file".into()
+            } else {
+                path.to_string_lossy()
+            };
+            Error::storage(format!("the ledger's database {file} failed: {error}; {fix}"))
         })
     }
 }

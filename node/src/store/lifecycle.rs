@@ -15,7 +15,7 @@ use super::scope::IndexScope;
 use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
 
-use crate::fs::{self, DraftFile, IfExists, Readers};
+use crate::fs::{self, DraftFile, IfExists, Readers, cannot_use};
 use crate::random::random_bytes;
 
 pub(super) const DATABASE: &str = "ledger.db";
@@ -106,7 +106,7 @@ impl LocalLedger {
     /// Opens the ledger in `home`. Where the disk cannot be written, it opens for reading only.
     pub fn open(home: &Path) -> Result<Self, Error> {
         let path = home.join(DATABASE);
-        if !path.try_exists()? {
+        if !path.try_exists().map_err(cannot_use(&path))? {
             let message = format!(
                 "there is no ledger in {}: make one with `rps init alice bob`, or use --node URL",
                 home.display()
@@ -127,14 +127,15 @@ impl LocalLedger {
 
     /// Marks the ledger as served until the returned file is dropped, or the process dies.
     pub(crate) fn lock_for_node(&self) -> Result<File, Error> {
-        let lock = File::create(self.home()?.join(NODE_LOCK))?;
+        let path = self.home()?.join(NODE_LOCK);
+        let lock = File::create(&path).map_err(cannot_use(&path))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
             Err(TryLockError::WouldBlock) => Err(Error::new(
                 Code::BeingServed,
                 "a node, or `rps ui --guests`, is already serving this ledger",
             )),
-            Err(TryLockError::Error(error)) => Err(error.into()),
+            Err(TryLockError::Error(error)) => Err(cannot_use(&path)(error)),
         }
     }
 

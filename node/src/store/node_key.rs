@@ -1,7 +1,6 @@
 //! The key with which a node signs its blocks' hashes. It spends nothing.
 
 use std::fs;
-use std::io;
 use std::path::Path;
 
 use rps_client::{Code, Error};
@@ -10,7 +9,7 @@ use rps_simulator::Key;
 use super::LocalLedger;
 use rps_client::reports::SignedHead;
 
-use crate::fs::{IfExists, Readers};
+use crate::fs::{IfExists, Readers, cannot_use};
 use crate::random::random_bytes;
 
 const KEY_FILE: &str = "node.key";
@@ -21,12 +20,12 @@ impl LocalLedger {
     /// The node's key. It is made when first needed, and never replaced, since clients pin it.
     pub(crate) fn node_key(&self) -> Result<Key, Error> {
         let path = self.home()?.join(KEY_FILE);
-        if !path.try_exists()? {
+        if !path.try_exists().map_err(cannot_use(&path))? {
             let key = Key::from_secret(&random_bytes()?);
             let text = format!("{HEADER}\n{}", *key.to_text());
             write_key_file(&path, text.as_bytes())?;
         }
-        let text = fs::read_to_string(&path)?;
+        let text = fs::read_to_string(&path).map_err(cannot_use(&path))?;
         Key::from_text(text.trim_start_matches(HEADER)).map_err(|_| {
             let message = format!(
                 "{} is damaged: restore it, or remove it for a new key that clients will warn of",
@@ -37,13 +36,14 @@ impl LocalLedger {
     }
 
     /// Copies the node's key into another home, if there is such a key.
-    pub(super) fn copy_node_key(&self, other_home: &Path) -> io::Result<()> {
+    pub(super) fn copy_node_key(&self, other_home: &Path) -> Result<(), Error> {
         let Some(home) = &self.home else { return Ok(()) };
         let path = home.join(KEY_FILE);
         if !path.exists() {
             return Ok(());
         }
-        write_key_file(&other_home.join(KEY_FILE), &fs::read(path)?)
+        let bytes = fs::read(&path).map_err(cannot_use(&path))?;
+        write_key_file(&other_home.join(KEY_FILE), &bytes)
     }
 
     pub(crate) fn signed_head(&self, key: &Key, height: u64) -> Result<SignedHead, Error> {
@@ -59,6 +59,6 @@ impl LocalLedger {
     }
 }
 
-fn write_key_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    crate::fs::write(path, bytes, Readers::Owner, IfExists::Fail)
+fn write_key_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    crate::fs::write(path, bytes, Readers::Owner, IfExists::Fail).map_err(cannot_use(path))
 }

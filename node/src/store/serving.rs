@@ -48,7 +48,7 @@ impl LocalLedger {
     /// end.
     pub(crate) fn reopen_for_block_writer(&self) -> Result<Self, Error> {
         self.reopen_with(1, |db| {
-            db.connection.busy_timeout(MAX_BUSY_TIMEOUT).or_storage()?;
+            db.connection.busy_timeout(MAX_BUSY_TIMEOUT).or_storage(&db.path)?;
             db.run(CHECKPOINT_RARELY)
         })
     }
@@ -126,7 +126,7 @@ impl LocalLedger {
         let db = self.connection()?;
         let max_bytes = if has_new_blocks { MAX_BUSY_WAL_BYTES } else { MAX_IDLE_WAL_BYTES };
         let is_large = self.disk_usage().wal_bytes > max_bytes;
-        db.connection.busy_timeout(CHECKPOINT_TIMEOUT).or_storage()?;
+        db.connection.busy_timeout(CHECKPOINT_TIMEOUT).or_storage(&db.path)?;
         if has_new_blocks || is_large {
             db.run("PRAGMA wal_checkpoint(PASSIVE)")?;
         }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use rps_client::describe;
 use rps_contract::{Move, Terms};
 
-use crate::args::parse_playable_move;
 use crate::bots::process::{BotAnswer, BotProcess, NoAnswer};
 
 /// A program that had all but this much of the game's timeout counts as having had all of it.
@@ -51,11 +50,7 @@ impl MoveDeadline<'_> {
         let sent_at = bot.send_question(question);
         match self.wait_for_answer(bot, sent_at, self.time_given(sent_at))? {
             BotAnswer::Move(gesture) => Ok(gesture),
-            BotAnswer::NotAMove(line) => Err(not_a_move(&line)),
-            // Unlike in a league, a long line is judged by its start.
-            BotAnswer::TooLong(start) => {
-                parse_playable_move(&start, self.terms.gestures).ok_or_else(|| not_a_move(&start))
-            }
+            BotAnswer::NotAMove(line) | BotAnswer::TooLong(line) => Err(not_a_move(&line)),
         }
     }
 

@@ -11,10 +11,10 @@ use crate::system::process;
 
 const INSTALL_COMMAND: &str = "go install github.com/cometbft/cometbft/cmd/cometbft@v0.38.25";
 
-/// The command that runs a validator's engine.
+/// The command that runs a validator's engine, which looks for its sockets where it is started.
 pub(super) fn start_command(home: &Path) -> Command {
     let mut command = subcommand("start");
-    command.arg("--home").arg(home);
+    command.args(["--home", "."]).current_dir(home);
     command
 }
 

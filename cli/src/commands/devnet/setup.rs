@@ -1,12 +1,12 @@
 //! Making and opening the folders of a network of validators.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 use rps_node::ValidatorConfig;
-use rps_node::fs::{IfExists, Readers, create_folder};
+use rps_node::fs::{ANY_DRAFT_PREFIX, is_vacant, remove_drafts};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -20,8 +20,8 @@ const MANIFEST_VERSION: u32 = 1;
 const LOOPBACK: &str = "127.0.0.1";
 const DEFAULT_VALIDATORS: u8 = 4;
 const MAX_HOSTS: usize = 16;
-/// One for HTTP, and the three [`EnginePorts`].
-const PORTS_PER_VALIDATOR: usize = 4;
+/// One for its node's HTTP, and one for its engine's peers.
+const PORTS_PER_VALIDATOR: usize = 2;
 
 /// What the engine's own files do not say: where each node serves HTTP.
 #[derive(Serialize, Deserialize)]
@@ -47,20 +47,30 @@ impl LocalValidator {
 /// Where a new validator is to run.
 struct ValidatorAddress<'a> {
     host: &'a str,
-    /// With `None`, it uses CometBFT's usual ports.
-    ports: Option<EnginePorts>,
-}
-
-#[derive(Clone, Copy)]
-struct EnginePorts {
-    peer: u16,
-    rpc: u16,
-    abci: u16,
+    /// With `None`, it uses CometBFT's usual port.
+    peer_port: Option<u16>,
 }
 
 /// A validator's folder, as `cometbft testnet` names it.
 pub(super) fn validator_dir(dir: &Path, index: usize) -> PathBuf {
     dir.join(format!("node{index}"))
+}
+
+/// Reserves `dir` for this process until the returned file is dropped, and makes it if need be.
+/// Then tidies up after any set-up that was killed there.
+pub(super) fn reserve(dir: &Path) -> Result<File> {
+    files::make_folder(dir)?;
+    let folder = File::open(dir).map_err(|error| files::unreadable(dir, error))?;
+    if let Err(TryLockError::WouldBlock) = folder.try_lock() {
+        let message =
+            format!("another `rps devnet` is running in {}: stop it first", dir.display());
+        return Err(Error::new(Code::BeingServed, message));
+    }
+    files::finish_interrupted(dir)?;
+    if is_vacant(dir) {
+        remove_drafts(dir, ANY_DRAFT_PREFIX);
+    }
+    Ok(folder)
 }
 
 /// The validators in `dir`, which are made if it has none. If `wanted_count` is given, there must
@@ -83,6 +93,7 @@ pub(super) fn open_or_create(dir: &Path, wanted_count: Option<u8>) -> Result<Vec
     for (index, listen) in manifest.listen.into_iter().enumerate() {
         let dir = validator_dir(dir, index);
         ensure_signing_state(&dir)?;
+        rps_node::restrict_validator(&dir)?;
         validators.push(LocalValidator { dir, listen });
     }
     Ok(validators)
@@ -97,7 +108,8 @@ pub(super) fn create_for_hosts(dir: &Path, hosts: &[String]) -> Result<()> {
         ));
     }
     let addresses: Vec<ValidatorAddress<'_>> =
-        hosts.iter().map(|host| ValidatorAddress { host, ports: None }).collect();
+        hosts.iter().map(|host| ValidatorAddress { host, peer_port: None }).collect();
+    let _reserved = reserve(dir)?;
     create_network(dir, &addresses, None)
 }
 
@@ -106,7 +118,7 @@ fn is_host(text: &str) -> bool {
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {
-    let bytes = fs::read(path)?;
+    let bytes = fs::read(path).map_err(|error| files::unreadable(path, error))?;
     let manifest: Manifest = serde_json::from_slice(&bytes)
         .map_err(|error| Error::new(Code::Unreadable, format!("{}: {error}", path.display())))?;
     if manifest.version != MANIFEST_VERSION {
@@ -123,7 +135,7 @@ fn read_manifest(path: &Path) -> Result<Manifest> {
 /// state is all that keeps the validator from signing twice at one height, so it must be there.
 fn ensure_signing_state(validator_dir: &Path) -> Result<()> {
     let data_dir = validator_dir.join("data");
-    if files::is_vacant(&data_dir) {
+    if is_vacant(&data_dir) {
         return cometbft::reset_data(validator_dir);
     }
     let state_file = validator_dir.join("data/priv_validator_state.json");
@@ -143,26 +155,24 @@ fn create_on_loopback(dir: &Path, count: u8) -> Result<()> {
     let (ports_by_validator, _) = ports.as_chunks::<PORTS_PER_VALIDATOR>();
     let mut addresses = Vec::new();
     let mut listen = Vec::new();
-    for &[http, peer, rpc, abci] in ports_by_validator {
-        let ports = EnginePorts { peer, rpc, abci };
-        addresses.push(ValidatorAddress { host: LOOPBACK, ports: Some(ports) });
+    for &[http, peer] in ports_by_validator {
+        addresses.push(ValidatorAddress { host: LOOPBACK, peer_port: Some(peer) });
         listen.push(format!("{LOOPBACK}:{http}"));
     }
     create_network(dir, &addresses, Some(Manifest { version: MANIFEST_VERSION, listen }))
 }
 
-/// Builds the validators' folders in a temporary one, so that a failure leaves `dir` empty.
+/// Builds the validators' folders in a draft, so that `dir` gets all of them or none.
 fn create_network(
     dir: &Path,
     addresses: &[ValidatorAddress<'_>],
     manifest: Option<Manifest>,
 ) -> Result<()> {
-    if !files::is_vacant(dir) {
+    if !is_vacant(dir) {
         let message = format!("{} holds other files: choose a new or empty folder", dir.display());
         return Err(Error::new(Code::BadPath, message));
     }
-    create_folder(dir)?;
-    let draft = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(dir)?;
+    let draft = files::draft_folder(dir)?;
     cometbft::create_testnet(draft.path(), addresses.len(), &validator_dir(draft.path(), 0))?;
 
     let mut sites = Vec::new();
@@ -171,27 +181,17 @@ fn create_network(
     }
     rps_node::configure_validators(&sites)?;
 
-    for (index, site) in sites.iter().enumerate() {
-        fs::rename(&site.dir, validator_dir(dir, index))?;
-    }
     if let Some(manifest) = manifest {
-        let path = dir.join(MANIFEST_FILE);
         let text = format!("{:#}\n", json!(manifest));
-        rps_node::fs::write(&path, text.as_bytes(), Readers::Anyone, IfExists::Fail)?;
+        files::write_if_absent(&draft.path().join(MANIFEST_FILE), &text)?;
     }
-    Ok(())
+    draft.finish().map_err(|error| files::unwritable(dir, error))
 }
 
 fn validator_site(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorConfig> {
     let node_id = cometbft::node_id(&dir)?;
     let site = ValidatorConfig::new(dir, node_id, address.host.to_owned());
-    let Some(ports) = address.ports else { return Ok(site) };
-    Ok(ValidatorConfig {
-        peer_port: ports.peer,
-        rpc_port: ports.rpc,
-        abci_port: ports.abci,
-        ..site
-    })
+    Ok(ValidatorConfig { peer_port: address.peer_port.unwrap_or(site.peer_port), ..site })
 }
 
 /// Ports below those that the system hands out, so that they are still free at the next start.

@@ -65,6 +65,9 @@ fn read_case(path: &Path) -> Result<SavedCase> {
     }
     // This also removes a byte order mark.
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    if text.trim().is_empty() {
+        return Err(not_a_finding(path, "it is empty"));
+    }
     serde_json::from_str(&text).map_err(|error| not_a_finding(path, error))
 }
 

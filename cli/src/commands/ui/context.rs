@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
+use rps_client::Error;
 use rps_client::reports::Status;
 
 use crate::Result;
@@ -50,8 +51,9 @@ impl UiContext {
         }
         let mut result = Ok(());
         for handle in threads {
-            // A thread that panicked has printed its own message.
-            let Ok(thread_result) = handle.join() else { continue };
+            let crashed =
+                |_| Err(Error::storage("a player's thread crashed: see `rps games --live`"));
+            let thread_result = handle.join().unwrap_or_else(crashed);
             if result.is_ok() {
                 result = thread_result;
             }

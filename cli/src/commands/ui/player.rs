@@ -74,7 +74,7 @@ impl UiPlayer {
     /// Makes a player, and starts its thread.
     pub(super) fn start(context: &Arc<UiContext>, key: Key, role: PlayerRole) -> Result<Arc<Self>> {
         let chain_id = context.initial_status.chain_id;
-        let notes = OfferNotes::open(&context.home, chain_id, key.address(), role.key_sharing());
+        let notes = OfferNotes::open(&context.home, chain_id, key.address(), role.key_sharing())?;
         let player = Arc::new(Self {
             context: Arc::clone(context),
             key,

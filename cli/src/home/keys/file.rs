@@ -6,10 +6,11 @@
 use std::path::Path;
 
 use age::scrypt::{Identity, Recipient};
-use age::secrecy::SecretString;
+use age::secrecy::{ExposeSecret, SecretString};
 use rps_client::{Code, Error};
 use rps_contract::{Address, Hash, PublicKey};
 use rps_simulator::{Key, values};
+use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
 use crate::Result;
@@ -56,7 +57,8 @@ impl KeyFile {
     }
 
     pub(super) fn encrypted(key: &Key, passphrase: &SecretString) -> Result<Self> {
-        let mut recipient = Recipient::new(passphrase.clone());
+        let composed: String = passphrase.expose_secret().nfc().collect();
+        let mut recipient = Recipient::new(composed.into());
         recipient.set_work_factor(WORK_FACTOR);
         let ciphertext =
             age::encrypt_and_armor(&recipient, key.to_text().as_bytes()).map_err(Error::storage)?;
@@ -121,8 +123,17 @@ impl KeyFile {
 
     /// The secret key, or `None` if the passphrase is wrong.
     pub(super) fn decrypt(&self, passphrase: &SecretString) -> Result<Option<Key>> {
+        for spelling in spellings(passphrase) {
+            if let Some(key) = self.decrypt_exactly(spelling)? {
+                return Ok(Some(key));
+            }
+        }
+        Ok(None)
+    }
+
+    fn decrypt_exactly(&self, passphrase: SecretString) -> Result<Option<Key>> {
         let Secret::Encrypted(ciphertext) = &self.secret else { return Ok(self.plain_key()) };
-        let mut identity = Identity::new(passphrase.clone());
+        let mut identity = Identity::new(passphrase);
         identity.set_max_work_factor(MAX_WORK_FACTOR);
         let plaintext = match age::decrypt(&identity, ciphertext.as_bytes()) {
             Ok(plaintext) => Zeroizing::new(plaintext),
@@ -136,6 +147,18 @@ impl KeyFile {
         }
         Ok(Some(key))
     }
+}
+
+/// The distinct ways in which a passphrase may have been spelled when a key was locked.
+///
+/// Keyboards differ in whether `ñ` is one character or two. A key is locked with the composed form,
+/// but release 0.1.0 took whichever was typed.
+fn spellings(passphrase: &SecretString) -> Vec<SecretString> {
+    let typed = passphrase.expose_secret();
+    let forms: [String; 3] = [typed.nfc().collect(), typed.into(), typed.nfd().collect()];
+    let mut spellings = Vec::from(forms.map(SecretString::from));
+    spellings.dedup_by(|one, other| one.expose_secret() == other.expose_secret());
+    spellings
 }
 
 /// The 32 bytes of a line `NAME 0x…`.

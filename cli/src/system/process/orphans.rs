@@ -15,10 +15,11 @@ pub(crate) fn reap_group(_leader_id: u32) {}
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::fs::{self, DirEntry};
     use std::sync::OnceLock;
 
     use rustix::process::{self, Pid, Signal, WaitOptions};
+
+    use crate::system::process::table::ids_and_parents;
 
     /// The children that this process had before it became a subreaper, such as the reader of a
     /// shell's `>(gzip)`. They must not be killed.
@@ -62,16 +63,8 @@ mod linux {
     }
 
     fn list_children() -> Vec<Pid> {
-        let Ok(entries) = fs::read_dir("/proc") else { return Vec::new() };
-        let parent_line = format!("\nPPid:\t{}\n", std::process::id());
-        entries.flatten().filter_map(|entry| pid_if_status_has(&entry, &parent_line)).collect()
-    }
-
-    /// The process that an entry of `/proc` stands for, if its `status` file contains `line`.
-    fn pid_if_status_has(entry: &DirEntry, line: &str) -> Option<Pid> {
-        let id = entry.file_name().to_str()?.parse().ok()?;
-        let pid = Pid::from_raw(id)?;
-        let status = fs::read(entry.path().join("status")).ok()?;
-        String::from_utf8_lossy(&status).contains(line).then_some(pid)
+        let own_id = std::process::id();
+        let children = ids_and_parents().into_iter().filter(|&(_, parent_id)| parent_id == own_id);
+        children.filter_map(|(id, _)| Pid::from_raw(id.cast_signed())).collect()
     }
 }

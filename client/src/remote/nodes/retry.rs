@@ -12,6 +12,13 @@ const SHORT_RETRY_PERIOD: Duration = Duration::from_secs(2);
 const INITIAL_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(1);
 
+/// Which nodes each attempt of a write goes to.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::remote) enum Recipients {
+    OneNode,
+    AllNodes,
+}
+
 struct RetryPolicy {
     /// How long to keep trying, unless the client is being rate limited.
     period: Duration,
@@ -32,6 +39,7 @@ impl NodeSet {
     /// marked as in doubt, with `check` to tell the user how to find out.
     pub(in crate::remote) fn retry_write<T>(
         &self,
+        recipients: Recipients,
         check: &str,
         mut attempt: impl FnMut(Duration) -> Result<T, Error>,
     ) -> Result<T, Error> {
@@ -40,7 +48,7 @@ impl NodeSet {
         let period = if has_answered { LONG_RETRY_PERIOD } else { SHORT_RETRY_PERIOD };
 
         // A write has certainly not landed only if the one node rate limited every attempt.
-        let mut may_have_landed = !self.is_single();
+        let mut may_have_landed = recipients == Recipients::AllNodes && !self.is_single();
         let result = self.retry(RetryPolicy { period, reports_retry: true }, |timeout| {
             let result = attempt(timeout);
             if result.as_ref().is_err_and(|error| error.typed_code() != Code::RateLimited) {

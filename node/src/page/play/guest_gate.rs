@@ -199,7 +199,8 @@ fn guest_cookies(headers: &HeaderMap) -> impl Iterator<Item = String> {
     headers
         .get_all(header::COOKIE)
         .into_iter()
-        .filter_map(|line| line.to_str().ok())
+        // Another site on the same host may have set a cookie that is not ASCII.
+        .map(|line| String::from_utf8_lossy(line.as_bytes()))
         .flat_map(Cookie::split_parse)
         .filter_map(Result::ok)
         .filter(|cookie| cookie.name() == COOKIE_NAME)

@@ -8,8 +8,8 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use rps_client::{Code, Error};
-use utoipa::openapi::OpenApi;
-use utoipa::openapi::path::{Operation, ParameterIn};
+use utoipa::openapi::path::{Operation, Parameter, ParameterIn};
+use utoipa::openapi::{OpenApi, RefOr};
 
 use crate::server::api_error::ApiResult;
 
@@ -48,9 +48,10 @@ impl QueryParameters {
 }
 
 fn query_names(operation: &Operation) -> impl Iterator<Item = String> {
-    let parameters = operation.parameters.iter().flatten();
-    let in_query = parameters.filter(|parameter| parameter.parameter_in == ParameterIn::Query);
-    in_query.map(|parameter| parameter.name.clone())
+    operation.parameters.iter().flatten().filter_map(|parameter| match parameter {
+        RefOr::T(Parameter { name, parameter_in: ParameterIn::Query, .. }) => Some(name.clone()),
+        _ => None,
+    })
 }
 
 pub(super) async fn refuse_unknown(
