@@ -79,6 +79,11 @@ def serving(*arguments: str) -> Iterator[Any]:
         yield {**json.loads(server.stdout.readline()), "pid": server.pid}
 
 
+def engine(folder: str) -> list[str]:
+    """The command that runs a validator's engine, as the manual has it."""
+    return ["sh", "-c", 'cd "$0" && rm -f rpc.sock && exec cometbft start --home .', folder]
+
+
 def bot(*options: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
     return running(RPS, "bot", "--max-stake", "1", *options)
 

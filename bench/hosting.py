@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from harness import RPS, TOOLS, Round, bot, peak_megabytes, report, rps, run, running, serving
+from harness import RPS, TOOLS, Round, bot, engine, peak_megabytes, report, rps, run, running, serving
 
 CROWDS = {"readers": 200, "tabs": 2_000, "streams": 200, "junk": 50}
 CROWD_SECONDS = 15
@@ -121,7 +121,7 @@ def rebuild(data: Path, blocks: int) -> Round:
     shutil.rmtree(data / "rps")
     with serving("node", "--listen", "127.0.0.1:0", "--validator", str(data.parent)) as node:
         start = time.perf_counter()
-        with running("cometbft", "start", "--home", str(data.parent)):
+        with running(*engine(str(data.parent))):
             while get(f"{node['url']}/v1/status")["height"] < blocks:
                 time.sleep(0.02)
             return {"blocks": blocks, "a second": blocks / (time.perf_counter() - start)}

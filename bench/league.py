@@ -37,7 +37,7 @@ def kaggle_rate() -> float:
 
 
 def rates() -> Round:
-    ours = rps("league", *FILES, "--out", "league.log")
+    ours = rps("league", *FILES, "--out", "league.log", "--yes")
     assert not ours.json["forfeits"]
     return {"Kaggle": kaggle_rate(), "league": ours.json["rounds_played"] / ours.seconds}
 
@@ -51,7 +51,7 @@ def league(rounds: int, _: Path) -> None:
         report("The same on one core", [rates() for _ in range(rounds)], "Kaggle")
 
     bots = [f"bot{number}=random" for number in range(30)]
-    whole = rps_with_memory("league", *bots, "--out", "class.log")
+    whole = rps_with_memory("league", *bots, "--out", "class.log", "--yes")
     few, many = (
         rps_with_memory("league", *bots, "--rounds", "1", "--repeat", str(repeat))
         for repeat in (50, 500)

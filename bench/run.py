@@ -33,7 +33,7 @@ SEASON = ["--players", "1000", "--strategies", "random,frequency,markov", "--see
 
 
 def season(games: int, log: str) -> Run:
-    return rps("simulate", "--games", str(games), *SEASON, "--out", log)
+    return rps("simulate", "--games", str(games), *SEASON, "--out", log, "--yes")
 
 
 def replay(rounds: int, _: Path) -> None:

@@ -10,7 +10,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from harness import RPS, TOOLS, Round, bot, peak_megabytes, report, rps, running, serving
+from harness import RPS, TOOLS, Round, bot, engine, peak_megabytes, report, rps, running, serving
 from hosting import get, moves, room_of_two
 
 SECONDS = 1_800
@@ -126,7 +126,7 @@ def soak_devnet(_: int, __: Path) -> None:
             url,
             Path(folder),
             [RPS, "node", "--validator", folder, "--listen", url.removeprefix("http://")],
-            ["cometbft", "start", "--home", folder],
+            engine(folder),
         )
         for url, folder in validators
     ]

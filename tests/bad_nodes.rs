@@ -1,8 +1,11 @@
 //! Commands against a node that is newer, lies, is reset, or stands behind a proxy.
 
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -134,7 +137,46 @@ fn loopback_is_never_proxied_and_a_proxy_that_fails_is_named_without_its_passwor
     assert!(status(node.address()).status.success() && asked.load(Ordering::Relaxed) == 0);
     let told = text(&status("http://you:node-secret@node.invalid/path-secret").stderr);
     assert!(told.contains("http_proxy") && !told.contains("secret"), "{told}");
+    assert!(told.contains("CONNECT") && !told.contains("`rps node`"), "{told}");
     assert!(asked.load(Ordering::Relaxed) > 0);
+}
+
+/// Answers as RFC 1928 says, and then connects the client to `node`, whatever host it asked for.
+fn serve_socks(mut client: TcpStream, node: &str) -> io::Result<()> {
+    let mut request = [0; 512];
+    for reply in [&[5, 0][..], &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]] {
+        assert!(client.read(&mut request)? > 0);
+        client.write_all(reply)?;
+    }
+    let node = TcpStream::connect(node)?;
+    let (mut from_client, mut to_node) = (client.try_clone()?, node.try_clone()?);
+    thread::spawn(move || io::copy(&mut from_client, &mut to_node));
+    io::copy(&mut &node, &mut client).map(drop)
+}
+
+#[test]
+fn a_node_is_reached_through_a_socks_proxy() {
+    let home = Home::new();
+    let node = Server::node(&home);
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let proxy_url = format!("socks5h://{}", proxy.local_addr().unwrap());
+    let node_address = node.address().to_owned();
+    thread::spawn(move || serve_socks(proxy.accept()?.0, &node_address));
+
+    let mut status = home.command("status --node http://node.invalid");
+    let output = status.env("all_proxy", proxy_url).env_remove("http_proxy").output().unwrap();
+    assert!(text(&output.stdout).contains(&home.head()), "{}", text(&output.stderr));
+}
+
+#[test]
+fn a_download_goes_on_to_the_next_node_when_one_is_busy() {
+    let home = Home::new();
+    let node = Server::node(&home);
+    let busy = Proxy::with(node.address(), |request| match request.path.as_str() {
+        "/v1/log" => Some(Reply::error(503, "busy")),
+        _ => request.forward(),
+    });
+    home.ok(&format!("export game.log --node {},{}", busy.url, node.url));
 }
 
 #[test]
@@ -171,6 +213,14 @@ fn a_private_authority_is_trusted_once_ssl_cert_file_names_it() {
     let overruled = format!("{other}; CURL_CA_BUNDLE=other.pem SSL_CERT_FILE=ca.pem rps {line}");
     let advice = text(&home.shell(&overruled).stderr);
     assert!(advice.contains("CURL_CA_BUNDLE can name"), "{advice}");
+
+    let mut authority = home.program("openssl");
+    authority.args("s_server -accept 127.0.0.1:0 -WWW -no_dhe -key ca.key -cert ca.pem".split(' '));
+    let authority = Server::start(authority);
+    let url = format!("https://{}", authority.url.trim_start_matches("ACCEPT "));
+    let advice =
+        text(&home.shell(&format!("CURL_CA_BUNDLE=ca.pem rps status --node {url}")).stderr);
+    assert!(advice.contains("CA:FALSE") && !advice.contains("`rps node`"), "{advice}");
 }
 
 #[test]

@@ -136,3 +136,53 @@ fn a_closed_pipe_ends_a_command_quietly() {
         );
     }
 }
+
+#[test]
+fn a_file_that_is_empty_or_lacks_a_field_is_told_which() {
+    let home = crate::golden::golden_home();
+    for (file, pointer, field, line, code) in [
+        ("request.json", "", "nonce", "tx sign edited.json", "unreadable"),
+        ("request.json", "/action", "amount", "tx sign edited.json", "unreadable"),
+        ("request.json", "", "version", "tx sign edited.json", "unreadable"),
+        ("proof.json", "/heads/1", "signature", "evidence check edited.json", "unreadable"),
+        ("finding.json", "", "steps", "fuzz --replay edited.json -- true", "bad_finding"),
+    ] {
+        let mut json: serde_json::Value = serde_json::from_str(&home.read(file)).unwrap();
+        json.pointer_mut(pointer).unwrap().as_object_mut().unwrap().remove(field).unwrap();
+        home.write("edited.json", json.to_string());
+        let message = home.fails(line, 2, code);
+        assert!(message.contains(&format!("`{field}`")), "{message}");
+        home.write("edited.json", "\n");
+        assert!(home.fails(line, 2, code).contains("it is empty"));
+    }
+}
+
+#[test]
+fn a_value_that_is_wrong_is_located_and_not_repeated() {
+    let home = crate::golden::golden_home();
+    let mut json: serde_json::Value = serde_json::from_str(&home.read("request.json")).unwrap();
+    json["nonce"] = "hunter2".into();
+    home.write("edited.json", json.to_string());
+    let message = home.fails("tx sign edited.json", 2, "unreadable");
+    assert!(message.contains("`nonce`") && !message.contains("hunter2"), "{message}");
+}
+
+/// A folder in a file's place fails for root too, as a file of root's does for anyone else.
+#[test]
+fn a_file_that_cannot_be_used_is_named() {
+    let node = "node --listen 127.0.0.1:0";
+    for (file, line) in [
+        ("node.lock", node),
+        ("node.key", node),
+        ("node.key", "backup copy"),
+        ("ledger.db", "status"),
+        ("keys.lock", "key remove bob --yes"),
+        ("evidence.json", "backup copy"),
+    ] {
+        let home = Home::new();
+        assert!(home.shell(&format!("rm -f home/{file}; mkdir home/{file}")).status.success());
+        let output = home.run(line);
+        let message = text(&output.stderr);
+        assert!(!output.status.success() && message.contains(file), "{line}: {message}");
+    }
+}

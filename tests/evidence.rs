@@ -179,3 +179,22 @@ fn of_two_proofs_the_one_against_the_named_node_is_saved() {
     nodes[0].kill();
     assert_eq!(verdict(&urls[0]), Value::Null);
 }
+
+#[test]
+fn two_nodes_under_one_host_are_told_apart_without_showing_their_paths() {
+    let hosts = [Home::new(), Home::new()];
+    let nodes = hosts.each_ref().map(Server::node);
+    let addresses = nodes.each_ref().map(|node| node.address().to_owned());
+    let gateway = Proxy::with("", move |request| {
+        let index = usize::from(request.path.starts_with("/secret1"));
+        request.forward_path_to(&request.path["/secret0".len()..], &addresses[index])
+    });
+    let player = Home::empty();
+    player.ok("key new carol");
+    for index in [0, 1, 0] {
+        assert_eq!(warnings(&player, &format!("fund --node {}/secret{index}", gateway.url)), "");
+    }
+    assert!(!player.read("home/evidence.json").contains("secret"));
+    let forgotten = player.json(&format!("evidence forget --node {}/secret1", gateway.url));
+    assert_eq!(forgotten["forgotten"], 1);
+}

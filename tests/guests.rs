@@ -1,5 +1,6 @@
 //! `ui --guests`, without a browser.
 
+use std::io::Write;
 use std::thread;
 
 use serde_json::Value;
@@ -8,14 +9,17 @@ use crate::page::{fetch, read};
 use crate::support::*;
 
 pub(crate) struct Host {
-    ui: Server,
+    pub(crate) ui: Server,
     own_url: String,
     pub(crate) link: String,
 }
 
 impl Host {
     pub(crate) fn start(home: &Home, port: u16) -> Self {
-        let ui = Server::start(home.command(&format!("ui --json --guests 127.0.0.1:{port}")));
+        Self::of(Server::start(home.command(&format!("ui --json --guests 127.0.0.1:{port}"))))
+    }
+
+    pub(crate) fn of(ui: Server) -> Self {
         let urls: Value = serde_json::from_str(&ui.url).unwrap();
         Self { own_url: string(&urls["url"]), link: string(&urls["guest_url"]), ui }
     }
@@ -44,7 +48,7 @@ impl Host {
         read(http().get(format!("{}{path}", self.link)).header("Cookie", cookie).call().unwrap())
     }
 
-    fn welcome(&self, nickname: &str) -> String {
+    pub(crate) fn welcome(&self, nickname: &str) -> String {
         let reply = self.post("", "", &format!("do=welcome&nickname={nickname}"));
         reply.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
     }
@@ -66,6 +70,18 @@ impl Host {
     fn commit(&self, cookie: &str, game: u64, gesture: &str) -> u16 {
         self.act(cookie, &format!("do=commit&game={game}&round=1&move={gesture}&height=0")).0
     }
+}
+
+#[test]
+fn a_guest_is_known_beside_another_sites_cookie_that_is_not_ascii() {
+    let home = Home::empty();
+    let host = Host::start(&home, 0);
+    let cookies = format!("town=Málaga; {}", host.welcome("Sam"));
+    let mut connection = std::net::TcpStream::connect(&host.origin()["http://".len()..]).unwrap();
+    let path = &host.link[host.origin().len()..];
+    write!(connection, "GET {path} HTTP/1.0\r\nCookie: {cookies}\r\n\r\n").unwrap();
+    let page = std::io::read_to_string(connection).unwrap();
+    assert!(page.contains("Sam") && !page.contains("Start playing"), "{page}");
 }
 
 #[test]

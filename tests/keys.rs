@@ -90,10 +90,11 @@ fn a_key_that_is_replaced_while_a_passphrase_is_awaited_is_not_overwritten() {
 }
 
 #[test]
-fn a_piped_passphrase_serves_a_whole_command_and_a_clear_twin_is_named() {
+fn a_piped_passphrase_serves_a_whole_command_and_locks_the_key_under_all_its_names() {
     let home = Home::new().with_passphrase("secret\n \n");
-    home.ok("key import twin home/keys/alice.key");
-    assert!(text(&home.run("key encrypt alice").stderr).contains("twin is the same key"));
+    let secret = home.ok("key export alice");
+    home.write("home/keys/twin.key", home.read("home/keys/alice.key"));
+    assert!(home.ok("key encrypt alice").contains("twin") && !holds(&home, &secret));
     let again = home.shell("echo secret | RPS_PASSPHRASE_FILE=/dev/stdin rps key encrypt alice");
     assert!(again.status.success(), "{}", text(&again.stderr));
     home.write("passphrase", "secret \n");
@@ -193,4 +194,56 @@ fn a_request_is_shown_in_words_and_signed_where_there_is_only_the_key() {
     vault.write("request.json", request.replace("\"amount\"", "\"tip\":\"1\",\"amount\""));
     vault.fails("tx sign request.json", 2, "unreadable");
     home.fails(&format!("transfer bob 1 --as {alice}"), 2, "no_such_key");
+}
+
+#[test]
+fn what_is_public_is_not_imported_as_a_secret() {
+    let home = Home::new();
+    let bob = home.json("key export bob");
+    let gone = home.json("key new gone");
+    home.all(&["fund gone", "key remove gone --yes"]);
+    let computer = home.key("bob").derive("computer").address().to_string();
+    for (public, meaning) in [
+        (string(&bob["address"]), "the address of bob"),
+        (string(&bob["public_key"]), "the public key of bob"),
+        (computer, "bob's computer"),
+        (string(&gone["address"]), "the address of an account"),
+        (string(&gone["public_key"]), "the public key of an account"),
+    ] {
+        home.write("key.txt", public);
+        assert!(home.fails("key import carol key.txt", 2, "bad_key").contains(meaning));
+    }
+    assert!(!home.path("home/keys/carol.key").exists());
+}
+
+#[test]
+fn a_key_is_not_imported_under_a_second_name() {
+    let home = Home::new().with_passphrase("secret");
+    home.write("alice.txt", home.ok("key export alice"));
+    home.ok("key encrypt alice");
+    for file in ["alice.txt", "home/keys/alice.key"] {
+        assert!(home.fails(&format!("key import twin {file}"), 2, "key_exists").contains("alice"));
+    }
+}
+
+#[test]
+fn a_passphrase_opens_a_key_however_its_accents_were_typed() {
+    let (composed, decomposed) = ("a\u{f1}o", "an\u{303}o");
+    let home = Home::new().with_passphrase(composed);
+    let secret = home.ok("key export alice");
+    home.ok("key encrypt alice");
+    home.write("passphrase", decomposed);
+    assert_eq!(home.ok("key export alice"), secret);
+
+    // Release 0.1.0 locked a key with the bytes that were typed.
+    let mut recipient = age::scrypt::Recipient::new(decomposed.into());
+    recipient.set_work_factor(2);
+    let ciphertext = age::encrypt_and_armor(&recipient, secret.as_bytes()).unwrap();
+    let locked = home.read("home/keys/alice.key");
+    let (header, _) = locked.split_once("-----BEGIN").unwrap();
+    home.write("home/keys/alice.key", format!("{header}{ciphertext}"));
+    for typed in [decomposed, composed] {
+        home.write("passphrase", typed);
+        assert_eq!(home.ok("key export alice"), secret);
+    }
 }

@@ -55,7 +55,7 @@ fn a_seed_gives_the_same_bytes_on_any_threads_and_in_any_order_of_players() {
         "n=$RPS_SEED; while read -r _; do n=$((n * 75 % 65537)); echo $((n % 3)); done",
     );
     let log = |options: &str| {
-        home.ok(&format!("league {options} --rounds 30 --repeat 2 --out league.log"));
+        home.ok(&format!("league {options} --rounds 30 --repeat 2 --out league.log --yes"));
         fs::read(home.path("league.log")).unwrap()
     };
     let first = log("random iocaine dice.sh markov --threads 1");

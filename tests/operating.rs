@@ -214,3 +214,19 @@ fn a_forwarded_address_is_believed_only_from_a_trusted_proxy() {
         assert_eq!(replies.map(|reply| reply.status().as_u16()), statuses);
     }
 }
+
+#[test]
+fn a_backup_holds_every_stored_file_and_needs_no_ledger() {
+    let home = crate::golden::golden_home();
+    home.ok("backup copy --home club");
+    let differences = home.shell("diff -r -x 'ledger.db*' club copy");
+    assert!(differences.status.success(), "{}", text(&differences.stdout));
+
+    home.ok("key new cold --home vault");
+    assert!(
+        home.shell("mkdir empty; cd empty; rps backup . --home ../vault; test -d keys")
+            .status
+            .success()
+    );
+    assert_eq!(home.address("cold --home empty"), home.address("cold --home vault"));
+}

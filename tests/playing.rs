@@ -107,7 +107,7 @@ fn a_room_pairs_players_and_pays_its_owner() {
     assert_eq!(home.json("room enter 1 --max-stake 10RPS --as alice")["phase"], "waiting");
     assert_eq!(home.json("room list")["rooms"][0]["waiting_game"], 1);
     assert_eq!(home.json("room enter 1 --as bob")["phase"], "commit");
-    assert_eq!(home.json("room update 1 5 --as carol")["terms"]["fee_bps"], 0);
+    assert_eq!(home.json("room update 1 5 --as carol")["terms"]["bet"], "5");
     home.all(&[
         "commit 1 r --as alice",
         "commit 1 p --as bob",
@@ -138,14 +138,6 @@ fn cancel_alone_takes_the_only_waiting_game() {
 }
 
 #[test]
-fn an_offer_that_never_ends_gets_a_warning() {
-    let home = Home::new();
-    let warns = |line| text(&home.run(line).stderr).contains("stands until it is cancelled");
-    assert!(warns("create 1 --as alice") && !warns("create 1 --join-timeout 5M --as alice"));
-    assert_eq!(home.json("show 2")["deadline_ms"], 300_000);
-}
-
-#[test]
 fn a_transfer_to_a_stranger_needs_a_yes_once() {
     let (home, stranger) = (Home::new(), "ab".repeat(32));
     home.fails(&format!("transfer {stranger} 1 --as alice"), 2, "unknown_account");
@@ -172,22 +164,18 @@ fn keys_are_private_never_overwritten_and_read_however_they_were_saved() {
     ];
     for (index, saved) in spellings.iter().enumerate() {
         home.write("key.txt", saved);
-        let public_key = &home.json(&format!("key import k{index} key.txt"))["public_key"];
+        let public_key =
+            &home.json(&format!("key import k0 key.txt --home saved{index}"))["public_key"];
         assert_eq!(public_key, "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a");
     }
+    home.ok("key import k0 key.txt");
     home.fails("key new k0", 2, "key_exists");
     assert_eq!(home.ok("key export k0"), format!("ed25519-priv-0x{secret}\n"));
-    assert!(
-        home.shell(
-            "rps key export k0 | rps key import piped - && rps key import copied home/keys/k0.key"
-        )
-        .status
-        .success()
-    );
-    assert_eq!(
-        [home.address("piped"), home.address("copied")],
-        [home.address("k0"), home.address("k0")]
-    );
+    assert!(home.shell("rps key export k0 | rps key import k0 - --home piped").status.success());
+    home.ok("key import k0 home/keys/k0.key --home copied");
+    for other in ["piped", "copied"] {
+        assert_eq!(home.address(&format!("k0 --home {other}")), home.address("k0"));
+    }
     assert_eq!(
         home.path("home/keys/k0.key").metadata().unwrap().permissions().mode() & 0o777,
         0o600

@@ -1,7 +1,7 @@
-//! The recipes of `docs/hosting.md`, run as they are printed but for their paths and ports.
+//! The recipes of `docs/hosting.md` and `docs/validators.md`, run as they are printed but for their paths and ports.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use crate::manual::blocks;
 use crate::support::*;
@@ -10,6 +10,19 @@ pub(crate) fn recipes(page: &str, kind: &str) -> Vec<String> {
     let page = fs::read_to_string(repository(page)).unwrap();
     blocks(&page, kind).into_iter().map(str::to_owned).collect()
 }
+
+/// A test for `promtool`, in which every batch takes 5 to 10 s.
+const SLOW_BATCHES: &str = r#"
+rule_files: [rules.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'rps_request_duration_seconds_bucket{route="/v1/transactions/batch",le="5"}', values: 0+0x20 }
+      - { series: 'rps_request_duration_seconds_bucket{route="/v1/transactions/batch",le="10"}', values: 0+9x20 }
+      - { series: 'rps_request_duration_seconds_bucket{route="/v1/transactions/batch",le="+Inf"}', values: 0+9x20 }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: SlowTransactions, exp_alerts: [exp_labels: { route: /v1/transactions/batch }] }
+"#;
 
 /// A machine inside a test's folder.
 struct Host {
@@ -25,7 +38,8 @@ impl Host {
     }
 
     fn recipe(&self, kind: &str, containing: &str) -> String {
-        let mut recipes = recipes("docs/hosting.md", kind).into_iter();
+        let pages = ["docs/hosting.md", "docs/validators.md"];
+        let mut recipes = pages.into_iter().flat_map(|page| recipes(page, kind));
         let recipe = recipes.find(|recipe| recipe.contains(containing)).unwrap();
         let places = [("/usr/local/bin", "bin"), ("/var/lib/rps", "home"), ("/etc/ssl/rps", ".")];
         let place = |recipe: String, (there, here)| {
@@ -41,12 +55,20 @@ impl Host {
         text(&output.stdout) + &text(&output.stderr)
     }
 
-    fn start_service(&self, more: &str) -> Server {
-        let unit = self.recipe("systemd", "[Service]");
-        let line = unit.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap();
+    /// What systemd would run for the unit that contains these words, with `more` arguments.
+    fn service(&self, containing: &str, more: &str) -> Command {
+        let unit = self.recipe("systemd", containing);
+        let setting = |name| unit.lines().find_map(|line| line.strip_prefix(name));
+        let folder = setting("WorkingDirectory=").unwrap_or("/");
+        let before = setting("ExecStartPre=").unwrap_or("true");
+        let start = setting("ExecStart=").unwrap();
         let mut shell = self.home.program("sh");
-        shell.args(["-c", &format!("exec {line} {more}")]);
-        Server::start(shell)
+        shell.args(["-c", &format!("cd {folder} && {before} && exec {start} {more}")]);
+        shell
+    }
+
+    fn start_service(&self, more: &str) -> Server {
+        Server::start(self.service("[Service]", more))
     }
 }
 
@@ -68,6 +90,46 @@ fn the_unit_is_sound_and_an_upgrade_keeps_a_live_game() {
     alice.ok("reveal 1");
     assert_eq!(bob.json("reveal 1")["winner"], alice.address("alice"));
     assert!(host.run("rps replay --home before-upgrade-*").contains("6 transactions"));
+}
+
+#[test]
+fn a_restore_brings_back_the_backup() {
+    let host = Host::new();
+    let mut node = host.start_service("");
+    let alice = Home::guest("alice", &node.url);
+    host.run("rps backup backups/monday");
+    alice.ok("fund alice");
+
+    let restore = host.recipe("sh", "systemctl stop").replace("-R rps:", "-R $(id -u)");
+    let (_, steps) = restore.split_once("systemctl stop rps").unwrap();
+    assert!(node.terminate().success());
+    host.run(steps.trim().strip_suffix("systemctl start rps").unwrap());
+    let _node = host.start_service("");
+    assert_eq!(alice.balance("alice"), 100 * COIN);
+    // With this, the home would be a link, and the recipe would move only that.
+    assert!(!host.recipe("systemd", "[Service]").contains("DynamicUser"));
+}
+
+#[test]
+#[ignore = "needs systemd-analyze and cometbft"]
+fn a_validators_units_are_sound_and_restart_an_engine_that_was_killed() {
+    let host = Host::new();
+    host.run(&format!(
+        "rps devnet net --hosts 127.0.0.1; mv net/node0 home-validator; ln -s $(command -v cometbft) bin
+         sed -i s/:26656/:{}/ home-validator/config/config.toml",
+        lasting_port()
+    ));
+    for name in ["rps-validator.service", "rps-engine.service"] {
+        host.home.write(name, host.recipe("systemd", &format!("# {name}")));
+    }
+    assert_eq!(host.run("systemd-analyze verify ./rps-validator.service ./rps-engine.service"), "");
+
+    let node = Server::start(host.service("# rps-validator", ""));
+    for _ in 0..2 {
+        let mut engine = Server::quiet(host.service("# rps-engine", "").stdout(Stdio::null()));
+        assert_eq!(Home::guest("alice", &node.url).balance("alice"), 100 * COIN);
+        engine.kill();
+    }
 }
 
 #[test]
@@ -110,6 +172,8 @@ fn prometheus_reads_the_metrics_and_the_alerts_and_every_name_in_the_manual_exis
     assert_eq!(get(&format!("{}/v1/games/1", node.url)).0, 404);
     host.home.write("rules.yml", host.recipe("yaml", "groups:"));
     assert!(host.run("promtool check rules rules.yml").contains("4 rules"));
+    host.home.write("slow.yml", SLOW_BATCHES);
+    host.run("promtool test rules slow.yml");
     host.run(&format!("curl -sf {}/metrics > metrics; promtool check metrics < metrics", node.url));
     let (page, metrics) =
         (fs::read_to_string(repository("docs/hosting.md")), host.home.read("metrics"));

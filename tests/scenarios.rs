@@ -12,7 +12,7 @@ fn every_scenario_passes_and_its_log_replays_in_both_formats() {
     for entry in fs::read_dir(repository("tests/scenarios")).unwrap() {
         fs::copy(entry.unwrap().path(), home.path("game.rps")).unwrap();
         for log in ["game.log", "game.jsonl"] {
-            let head = home.json(&format!("run game.rps --out {log}"))["head"].clone();
+            let head = home.json(&format!("run game.rps --out {log} --yes"))["head"].clone();
             assert_eq!(home.json(&format!("replay {log}"))["head"], head);
         }
         count += 1;
@@ -41,7 +41,7 @@ fn a_simulation_gives_the_same_bytes_on_any_number_of_threads() {
     let home = Home::empty();
     let run = |seed: u32, threads: &str| {
         let line = format!(
-            "simulate --games 150 --players 60 --seed {seed} --out season.log --plot plot.svg"
+            "simulate --games 150 --players 60 --seed {seed} --out season.log --plot plot.svg --yes"
         );
         let output = home.command(&line).env("RAYON_NUM_THREADS", threads).output().unwrap();
         assert!(output.status.success());

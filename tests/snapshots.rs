@@ -54,7 +54,7 @@ const COMMANDS: &[&str] = &[
     "run one.rps",
     "simulate --games 2 --strategies constant",
     "league constant never-commits --rounds 1",
-    "fuzz --cases 0 --seed 1",
+    "fuzz --cases 1 --seed 1",
     "check --rounds 1",
     "transfer bob 1 --as alice --unsigned",
     "evidence list --home club",

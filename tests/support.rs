@@ -1,6 +1,7 @@
 //! Running the real binary in a home of its own.
 
 mod net;
+mod power_cut;
 mod proxy;
 mod server;
 
@@ -16,8 +17,9 @@ use serde_json::Value;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
 
 pub(crate) use net::Net;
+pub(crate) use power_cut::{SystemCall, Trace};
 pub(crate) use proxy::{Fate, Proxy, Reply, Request};
-pub(crate) use server::{Server, get, http, lasting_port, post, post_batch, signal};
+pub(crate) use server::{Server, get, http, is_running, lasting_port, post, post_batch, signal};
 
 pub(crate) const RPS: &str = env!("CARGO_BIN_EXE_rps");
 pub(crate) const COIN: u64 = 100_000_000;

@@ -126,10 +126,10 @@ fn play_resumes_only_a_game_that_its_options_describe() {
 #[test]
 fn export_asks_before_it_replaces_a_file() {
     let home = Home::new();
-    home.write("notes.txt", "mine");
-    let mut export = terminal(&home, "export notes.txt");
+    home.write("notes.log", "mine");
+    let mut export = terminal(&home, "export notes.log");
     export.exp_string("Replace it? [y/N]").unwrap();
     export.send_line("n").unwrap();
     export.exp_string("nothing was written").unwrap();
-    assert_eq!(home.read("notes.txt"), "mine");
+    assert_eq!(home.read("notes.log"), "mine");
 }

@@ -76,9 +76,11 @@ impl Net {
         let node = Server::start(
             self.home.command(&format!("node --validator net/node{index} --listen {listen}")),
         );
+        let folder = self.home.path(&format!("net/node{index}"));
+        let _ = fs::remove_file(folder.join("rpc.sock"));
         let mut engine = self.home.program("cometbft");
-        engine.args(["start", "--home", &format!("net/node{index}")]).args(engine_options);
-        engine.stdout(Stdio::null());
+        engine.args(["start", "--home", "."]).args(engine_options);
+        engine.current_dir(folder).stdout(Stdio::null());
         self.restarted.push((index, node, engine.spawn().unwrap()));
     }
 
@@ -92,7 +94,7 @@ impl Net {
         let all = || 0..self.validators.len();
         let height = all().map(|index| self.height(index)).min().unwrap();
         let heads = all().map(|index| {
-            self.home.ok(&format!("export chain.log --node {}", self.url(index)));
+            self.home.ok(&format!("export chain.log --yes --node {}", self.url(index)));
             self.home.json(&format!("replay chain.log --to-height {height}"))["head"].clone()
         });
         let heads: Vec<Value> = heads.collect();

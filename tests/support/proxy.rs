@@ -50,7 +50,11 @@ impl Request {
     }
 
     pub(crate) fn forward_to(&self, node: &str) -> Option<Reply> {
-        let url = format!("http://{node}{}", self.path);
+        self.forward_path_to(&self.path, node)
+    }
+
+    pub(crate) fn forward_path_to(&self, path: &str, node: &str) -> Option<Reply> {
+        let url = format!("http://{node}{path}");
         let sent = match self.is_post {
             true => http().post(url).content_type("application/json").send(&self.body),
             false => http().get(url).call(),

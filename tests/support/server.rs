@@ -99,6 +99,11 @@ pub(crate) fn signal(name: &str, pid: u64) -> bool {
         .success()
 }
 
+/// Whether a process exists on Linux, and is not one that has ended and awaits its parent.
+pub(crate) fn is_running(pid: u64) -> bool {
+    std::fs::read_link(format!("/proc/{pid}/exe")).is_ok()
+}
+
 pub(crate) fn http() -> ureq::Agent {
     let config =
         ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);

@@ -65,6 +65,7 @@ impl UiArgs {
             return Err(Error::new(Code::BadUsage, message));
         }
         let listener = listen(&self.listen, "--listen")?;
+        Page::check_listener(&listener)?;
         let guest_store = GuestStore::new(&session.home);
         let mut guest_listener = None;
         let mut guest_lock = None;

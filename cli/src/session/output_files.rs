@@ -33,7 +33,7 @@ impl Session {
             return Ok(());
         }
         let message = format!(
-            "{path} {objection}, so it was kept: choose another name, or add --yes to replace it"
+            "{path} {objection}, so nothing was written: choose another name, or add --yes to replace it"
         );
         Err(Error::new(Code::Declined, message))
     }

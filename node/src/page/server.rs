@@ -45,6 +45,15 @@ struct Mount {
 }
 
 impl Page {
+    /// Refuses a listener that other machines can reach.
+    pub fn check_listener(listener: &TcpListener) -> Result<(), Error> {
+        if listener.local_addr()?.ip().is_loopback() {
+            return Ok(());
+        }
+        let message = "this page can spend, so it listens only on loopback, such as 127.0.0.1:7171; `rps node` serves one for others";
+        Err(Error::new(Code::NotLoopback, message))
+    }
+
     /// A page for `ledger`, on which each of `players` can play. With none, it is read-only.
     pub fn new(
         listener: TcpListener,
@@ -52,11 +61,8 @@ impl Page {
         names: Names,
         players: Vec<Arc<dyn PagePlayer>>,
     ) -> Result<Self, Error> {
+        Self::check_listener(&listener)?;
         let address = listener.local_addr()?;
-        if !address.ip().is_loopback() {
-            let message = "this page can spend, so it listens only on loopback, such as 127.0.0.1:7171; `rps node` serves one for others";
-            return Err(Error::new(Code::NotLoopback, message));
-        }
         // The token is in the path, because a cookie would also go to every other port of this
         // host.
         let token = const_hex::encode(random_bytes::<16>()?);

@@ -95,6 +95,8 @@ fn the_way_a_file_is_typed_or_saved_changes_nothing() {
     for text in [typed.as_bytes(), &utf16, &latin1_comment] {
         assert_eq!(run(text).unwrap().head(), run(clean).unwrap().head());
     }
+    let unit_after_option = clean.replace("50000000 bond=1", "bond=1 0.5 RPS");
+    assert_eq!(run(unit_after_option).unwrap().head(), run(clean).unwrap().head());
     let latin1_name = b"account a 1\na create-room caf\xe9 1";
     assert!(run(latin1_name).unwrap_err().to_string().contains("UTF-8"));
 }

@@ -7,8 +7,10 @@ use crate::Result;
 use crate::session::Session;
 use crate::system::files;
 
-/// The first line of every plot, by which an earlier one is recognised.
-const MARKER: &str = "<!-- Drawn by rps. -->\n";
+/// The second line of every plot, by which an earlier one is recognised.
+const MARKER: &str = "<!-- Drawn by rps. -->";
+/// More than the first two lines take.
+const HEAD_BYTES: usize = 256;
 
 /// A path at which a plot may be written.
 pub(crate) struct PlotFile<'a> {
@@ -27,11 +29,12 @@ impl<'a> PlotFile<'a> {
     }
 
     pub(crate) fn write(self, svg: &str) -> Result<()> {
-        let fill = |out: &mut dyn Write| Ok(write!(out, "{MARKER}{svg}")?);
+        let marked = svg.replacen('\n', &format!("\n{MARKER}\n"), 1);
+        let fill = |out: &mut dyn Write| Ok(out.write_all(marked.as_bytes())?);
         files::write(self.path, fill, |_| Ok(()))
     }
 }
 
 fn is_plot(path: &Path) -> bool {
-    files::read(path, MARKER.len()).is_ok_and(|start| start.starts_with(MARKER.as_bytes()))
+    files::read(path, HEAD_BYTES).is_ok_and(|head| String::from_utf8_lossy(&head).contains(MARKER))
 }
