@@ -126,6 +126,7 @@ fn the_folders_of_validators_survive() {
     let genesis = "net/node0/config/genesis.json";
     assert_eq!(net.home.read(genesis), home.read(genesis));
 
+    let home = Home::empty();
     let trace = Trace::new(&home);
     assert!(
         trace.command(&home, "devnet far --hosts a.test,b.test").output().unwrap().status.success()
