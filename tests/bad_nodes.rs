@@ -166,6 +166,10 @@ fn a_node_is_reached_through_a_socks_proxy() {
     let mut status = home.command("status --node http://node.invalid");
     let output = status.env("all_proxy", proxy_url).env_remove("http_proxy").output().unwrap();
     assert!(text(&output.stdout).contains(&home.head()), "{}", text(&output.stderr));
+
+    let dead_proxy = format!("socks5h://127.0.0.1:{}", lasting_port());
+    let told = text(&status.env("all_proxy", dead_proxy).output().unwrap().stderr);
+    assert!(told.contains("all_proxy") && told.contains("check that proxy"), "{told}");
 }
 
 #[test]

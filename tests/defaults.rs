@@ -109,6 +109,7 @@ fn a_plot_replaces_only_a_plot() {
         home.fails(&format!("{line} --plot logo.svg"), 2, "declined");
         assert_eq!(home.read("logo.svg"), "<svg>mine</svg>");
         home.ok(&format!("{line} --plot plot.svg"));
+        home.fails(&format!("{line} --out both.log --plot ./both.log"), 2, "bad_usage");
     }
 }
 

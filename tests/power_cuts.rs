@@ -98,7 +98,7 @@ fn a_nodes_receipt_and_its_key_survive() {
 #[test]
 #[ignore = "needs strace"]
 fn a_new_guest_survives() {
-    let home = Home::new();
+    let home = Home::empty();
     let trace = Trace::new(&home);
     let port = lasting_port();
     let ui = Server::start(trace.command(&home, &format!("ui --json --guests 127.0.0.1:{port}")));

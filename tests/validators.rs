@@ -47,11 +47,13 @@ fn validators_stay_awake_until_a_deadline_has_passed_and_then_rest() {
 #[test]
 #[ignore = "needs cometbft on the PATH"]
 fn a_transaction_that_is_refused_at_rest_expires_before_the_validators_rest_again() {
-    let net = Net::start();
+    let mut net = Net::start();
     let alice = Home::guest("alice", &net.url(1));
     await_rest(&net);
-    let signed = alice.ok("transfer alice 150RPS --sign-only --expires 10s");
+    let signed = alice.ok("transfer alice 150RPS --sign-only --expires 20s");
     alice.fails(&format!("tx submit {signed}"), 1, "insufficient_funds");
+    net.devnet.terminate();
+    (net.devnet, net.validators) = Net::launch(&net.home);
     let height = await_rest(&net);
     assert!((0..4).all(|index| net.health(index).0 == 200 && net.height(index) == height));
 

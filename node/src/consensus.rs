@@ -4,7 +4,8 @@
 //! The two processes call each other:
 //!
 //! - **The engine calls the node** over the socket in `abci.rs`, and `application.rs` answers.
-//!   `mempool.rs` is the application's copy of what the engine's mempool holds.
+//!   `mempool.rs` is the application's copy of what the engine's mempool holds, and `awake.rs` says
+//!   how long blocks must go on for refused transactions to expire.
 //! - **The node calls the engine** through `engine.rs`. `replica.rs`, which is what the server
 //!   uses, sends it clients' transactions, and `pending_batch.rs` follows those until each has a
 //!   result. `monitor.rs` checks in the background that the validators can make blocks.
@@ -22,6 +23,7 @@ mod abci;
 mod access;
 mod app_state;
 mod application;
+mod awake;
 mod engine;
 mod files;
 mod home;

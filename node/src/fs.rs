@@ -6,7 +6,7 @@
 
 mod draft_folder;
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 pub use draft_folder::{DraftFolder, finish_interrupted_move};
 
 /// How the name of any process's draft starts.
-pub const ANY_DRAFT_PREFIX: &str = ".unfinished-";
+const ANY_DRAFT_PREFIX: &str = ".unfinished-";
 
 /// Who may read a new file.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +74,27 @@ impl DraftFile {
             IfExists::Fail => self.file.persist_noclobber(&self.target)?,
         };
         sync_folder(folder_of(&self.target))
+    }
+}
+
+/// Keeps other processes from locking a folder, until this is dropped or the process ends.
+pub struct FolderLock {
+    /// Only Unix can open a folder.
+    _folder: Option<File>,
+}
+
+impl FolderLock {
+    /// Fails with [`io::ErrorKind::WouldBlock`] if another process has the lock.
+    pub fn try_acquire(path: &Path) -> io::Result<Self> {
+        if !cfg!(unix) {
+            return Ok(Self { _folder: None });
+        }
+        let folder = File::open(path)?;
+        if let Err(TryLockError::WouldBlock) = folder.try_lock() {
+            return Err(io::Error::new(io::ErrorKind::WouldBlock, "another command is using it"));
+        }
+        // Some network file systems cannot lock a folder, which is no reason to refuse them.
+        Ok(Self { _folder: Some(folder) })
     }
 }
 
@@ -178,6 +199,29 @@ mod tests {
         write(&path, b"third", Readers::Owner, IfExists::Replace).unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"third");
         assert_eq!(names(&folder), ["file"]);
+    }
+
+    #[test]
+    fn a_draft_folder_never_replaces_what_was_stored_in_its_place_meanwhile() {
+        let root = tempfile::tempdir().unwrap();
+        for target in [root.path().to_owned(), root.path().join("new")] {
+            let draft = DraftFolder::new(&target).unwrap();
+            fs::write(draft.path().join("file"), "draft").unwrap();
+            fs::create_dir_all(&target).unwrap();
+            fs::write(target.join("file"), "mine").unwrap();
+
+            assert!(draft.finish().is_err());
+            assert_eq!(fs::read(target.join("file")).unwrap(), b"mine");
+            assert_eq!(names(&target), ["file"]);
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_folder_has_one_draft_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let _first = DraftFolder::new(folder.path()).unwrap();
+        assert!(DraftFolder::new(folder.path()).is_err());
     }
 
     #[test]

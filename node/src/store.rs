@@ -43,7 +43,8 @@ use deadpool::unmanaged::{Object, Pool};
 use parking_lot::Mutex;
 use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging, View};
 use rps_contract::{
-    Action, Address, Amount, Context, GameId, Hash, PhaseName, RoomId, SignedTransaction,
+    Action, Address, Amount, Commitment, Context, GameId, Hash, PhaseName, RoomId,
+    SignedTransaction,
 };
 use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
@@ -99,7 +100,7 @@ impl LocalLedger {
     }
 
     /// The folder of the ledger's files. A log has none, so no node can serve it.
-    fn home(&self) -> Result<&Path, Error> {
+    pub(crate) fn home(&self) -> Result<&Path, Error> {
         self.home.as_deref().ok_or_else(read_only_log)
     }
 
@@ -315,6 +316,9 @@ impl Ledger for LocalLedger {
     }
 
     fn send(&self, key: &Key, action: Action) -> Result<TxReport, Error> {
+        if let Action::CommitMove { commitment: Commitment::Portable { .. }, .. } = action {
+            self.add_missing_index()?;
+        }
         self.record_one(IncomingTransaction::Unsigned {
             key: Box::new(key.clone()),
             action,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
+use rps_client::reports::GameSummary;
 use rps_client::{Code, Error, Notice, Player, Record, Seek, Strategist, Tally};
 use rps_contract::{Amount, RoomId};
 use rps_simulator::{Strategy, values};
@@ -70,7 +71,7 @@ impl BotArgs {
         };
         self.announce(session, &name);
 
-        let on_notice = |notice: Notice<'_>| show_notice(session, notice);
+        let on_notice = |notice: Notice<'_>| show_notice(session, &name, notice);
         let record = player.seeking(self.seek()).run(signals::is_stop_requested, on_notice)?;
         Ok(final_report(record, program_failure.get()))
     }
@@ -98,25 +99,24 @@ impl BotArgs {
     }
 }
 
-fn show_notice(session: &Session, notice: Notice<'_>) {
+/// `name` is that of the bot's key.
+fn show_notice(session: &Session, name: &str, notice: Notice<'_>) {
+    let command = |verb, game| session.suggested_command(&format!("{verb} {game} --as {name}"));
     match notice {
         Notice::Ended(game, gain) => {
             let standing = games::standing(session.names(), game);
             // A closed standard output is no reason to stop, and forfeit the other games.
             let _ = session.output.narrate(&format!("{standing} {gain}"));
         }
-        Notice::AboveStake(game) => {
-            let id = game.game;
-            output::warn(&format!(
-                "game {id} is for more than --max-stake, so its moves are yours to choose: `rps commit {id}`"
-            ));
-        }
-        Notice::Unfinished(game) => {
-            let id = game.game;
-            output::warn(&format!(
-                "game {id} is not over, and a missed deadline forfeits it: start the bot again, or run `rps play {id}`"
-            ));
-        }
+        Notice::AboveStake(&GameSummary { game, .. }) => output::warn(&format!(
+            "game {game} is for more than --max-stake, so its moves are yours to choose: {}",
+            command("commit", game)
+        )),
+        Notice::Unfinished(&GameSummary { game, .. }) => output::warn(&format!(
+            "game {game} is not over, and a missed deadline forfeits it. A bot with enough \
+             --max-stake resumes it, and so does: {}",
+            command("play", game)
+        )),
         other => notices::warn_of_ledger_trouble(other),
     }
 }

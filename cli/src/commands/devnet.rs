@@ -50,8 +50,9 @@ impl DevnetArgs {
             setup::create_for_hosts(&self.dir, &self.hosts)?;
             return Ok(self.hosts_report());
         }
+        setup::create_if_absent(&self.dir, self.validators)?;
         let _reserved = setup::reserve(&self.dir)?;
-        let validators = setup::open_or_create(&self.dir, self.validators)?;
+        let validators = setup::open(&self.dir, self.validators)?;
         for validator in &validators {
             wait_for_free_port(validator)?;
         }

@@ -76,8 +76,10 @@ struct PlayedLeague {
 impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         self.check().map_err(|message| Error::new(Code::BadUsage, message))?;
-        let plot_file =
-            self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
+        let plot_file = match &self.plot {
+            Some(path) => Some(PlotFile::check(session, path, self.out.as_deref())?),
+            None => None,
+        };
         signals::stop_gracefully()?;
         let entrants = entrant::parse_all(&self.players)?;
         let names = entrants.iter().map(|entrant| entrant.name.clone()).collect();
@@ -129,9 +131,6 @@ impl LeagueArgs {
         }
         if !self.limits.are_in_range() {
             return Err("a timeout is 1ms to 7d");
-        }
-        if self.out.is_some() && self.out == self.plot {
-            return Err("--out and --plot need different files");
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! `room`: making, changing, listing and entering rooms.
 
-use clap::Subcommand;
+use clap::{Arg, Subcommand};
 use rps_client::describe::{self, Names};
 use rps_client::reports::{RoomReport, TxReport};
 use rps_contract::{Action, Amount, Event, RoomId, Terms};
@@ -34,8 +34,8 @@ pub(crate) enum RoomCommand {
         #[command(flatten)]
         offer: OfferArgs,
     },
-    /// Change a room's terms; what is left out stays as it is, and does not take its default
-    #[command(after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol")]
+    /// Change a room's terms; what is left out stays as it is
+    #[command(after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol", mut_args = without_default)]
     Update {
         /// Which room
         #[arg(value_parser = room_id)]
@@ -66,6 +66,15 @@ pub(crate) enum RoomCommand {
         #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
         max_stake: Option<Amount>,
     },
+}
+
+/// Removes the `[default: …]` from a term's help, since an update applies none.
+fn without_default(term: Arg) -> Arg {
+    let help = term.get_help().map(ToString::to_string).unwrap_or_default();
+    match help.split_once(" [default: ") {
+        Some((meaning, _)) => term.help(meaning.to_owned()),
+        None => term,
+    }
 }
 
 impl RoomCommand {

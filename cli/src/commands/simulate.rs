@@ -54,8 +54,10 @@ impl SimulateArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let options = self.tournament_options();
         let mut tournament = Tournament::new(&options).map_err(usage_error)?;
-        let plot_file =
-            self.plot.as_deref().map(|path| PlotFile::check(session, path)).transpose()?;
+        let plot_file = match &self.plot {
+            Some(path) => Some(PlotFile::check(session, path, self.out.as_deref())?),
+            None => None,
+        };
         let chain_id = tournament.head().chain_id;
         let transactions = match &self.out {
             Some(path) => log_files::write(session, path, chain_id, |file, format| {

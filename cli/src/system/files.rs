@@ -76,8 +76,7 @@ pub(crate) fn prefix_with_path(path: &Path) -> impl Fn(Error) -> Error {
 
 /// Checks that output may be written to `path`, and returns the path with any links resolved.
 pub(crate) fn check_output_path(path: &Path) -> Result<PathBuf> {
-    // A file that does not exist yet has no canonical path.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = resolve(path);
     let reason = if has_protected_extension(&target) && target.exists() {
         "it looks like a ledger, a key, a program or a scenario"
     } else if target.is_dir() {
@@ -89,6 +88,17 @@ pub(crate) fn check_output_path(path: &Path) -> Result<PathBuf> {
     };
     let message = format!("will not write {}, as {reason}: choose another name", path.display());
     Err(Error::new(Code::BadPath, message))
+}
+
+/// A file that does not exist yet has no canonical path, but its folder may have.
+fn resolve(path: &Path) -> PathBuf {
+    if let Ok(resolved) = fs::canonicalize(path) {
+        return resolved;
+    }
+    match (fs::canonicalize(folder_of(path)), path.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => path.to_owned(),
+    }
 }
 
 fn has_protected_extension(path: &Path) -> bool {

@@ -160,7 +160,12 @@ impl Endpoint {
                 .content_type("application/json")
                 .send(body),
         };
-        result.map_err(to_no_response)
+        result.map_err(|error| match to_no_response(error) {
+            NoResponse::Failed(cause) if self.agent.config().proxy().is_some() => {
+                NoResponse::Blocked(format!("{cause}; check that proxy, and then --node"))
+            }
+            other => other,
+        })
     }
 
     /// Adds the credentials and the timeouts to a request.

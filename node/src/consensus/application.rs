@@ -9,7 +9,6 @@ mod signatures;
 mod tests;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use parking_lot::Mutex;
@@ -21,6 +20,7 @@ use tendermint_proto::google::protobuf::Timestamp;
 use tokio::sync::watch;
 
 use super::app_state::RestPolicy;
+use super::awake::AwakeUntil;
 use super::mempool::Mempool;
 use super::tracked::{TrackedTransactions, undecided_error};
 use crate::LocalLedger;
@@ -49,8 +49,7 @@ struct ApplicationInner {
     /// Set by `FinalizeBlock`, and taken by `Commit`.
     decided: Mutex<Option<DecidedBlock>>,
     tracked: TrackedTransactions,
-    /// The ledger time that must be reached before the validators rest.
-    awake_until_ms: AtomicU64,
+    awake_until: AwakeUntil,
     status: watch::Sender<WriterStatus>,
 }
 
@@ -78,7 +77,7 @@ impl Application {
             mempool: Mutex::new(Mempool::new(pending)),
             decided: Mutex::default(),
             tracked: TrackedTransactions::default(),
-            awake_until_ms: AtomicU64::new(0),
+            awake_until: AwakeUntil::open(ledger.home()?)?,
             status,
         };
         Ok(Self { inner: Arc::new(inner) })
@@ -118,13 +117,12 @@ impl Application {
     pub(super) fn stay_awake_past(&self, expires_ms: u64) -> Result<(), Error> {
         let now_ms = self.ledger().read(|db, _| db.head())?.time_ms;
         let until_ms = expires_ms.saturating_add(1).min(now_ms + MAX_EXPIRY_WAIT_MS);
-        self.inner.awake_until_ms.fetch_max(until_ms, Ordering::Relaxed);
-        Ok(())
+        self.inner.awake_until.extend_to(until_ms)
     }
 
     /// Whether this validator needs a block that the others may not know of.
     pub(super) fn must_wake_others(&self) -> bool {
-        let awake_until_ms = self.inner.awake_until_ms.load(Ordering::Relaxed);
+        let awake_until_ms = self.inner.awake_until.time_ms();
         self.has_waiting_transactions()
             || self.read_or_halt(Database::head).time_ms < awake_until_ms
     }

@@ -20,6 +20,10 @@ impl LocalLedger {
     /// Adds the index to a ledger that was made without it. Reads are slower without it, and give
     /// the same answers, so it has no format version.
     pub(crate) fn add_missing_index(&self) -> Result<(), Error> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'portable_commits')";
+        if self.read(|db, _| db.value(sql, []))? {
+            return Ok(());
+        }
         self.write(|db, _| db.index_portable_commits())
     }
 }

@@ -1,12 +1,12 @@
 //! Making and opening the folders of a network of validators.
 
-use std::fs::{self, File, TryLockError};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rps_client::{Code, Error};
 use rps_node::ValidatorConfig;
-use rps_node::fs::{ANY_DRAFT_PREFIX, is_vacant, remove_drafts};
+use rps_node::fs::{FolderLock, is_vacant};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -56,31 +56,30 @@ pub(super) fn validator_dir(dir: &Path, index: usize) -> PathBuf {
     dir.join(format!("node{index}"))
 }
 
-/// Reserves `dir` for this process until the returned file is dropped, and makes it if need be.
-/// Then tidies up after any set-up that was killed there.
-pub(super) fn reserve(dir: &Path) -> Result<File> {
-    files::make_folder(dir)?;
-    let folder = File::open(dir).map_err(|error| files::unreadable(dir, error))?;
-    if let Err(TryLockError::WouldBlock) = folder.try_lock() {
-        let message =
-            format!("another `rps devnet` is running in {}: stop it first", dir.display());
-        return Err(Error::new(Code::BeingServed, message));
-    }
-    files::finish_interrupted(dir)?;
-    if is_vacant(dir) {
-        remove_drafts(dir, ANY_DRAFT_PREFIX);
-    }
-    Ok(folder)
+/// Reserves the validators in `dir` for this process, until the lock is dropped.
+pub(super) fn reserve(dir: &Path) -> Result<FolderLock> {
+    FolderLock::try_acquire(dir).map_err(|error| match error.kind() {
+        io::ErrorKind::WouldBlock => {
+            let message =
+                format!("another `rps devnet` is running in {}: stop it first", dir.display());
+            Error::new(Code::BeingServed, message)
+        }
+        _ => files::unreadable(dir, error),
+    })
 }
 
-/// The validators in `dir`, which are made if it has none. If `wanted_count` is given, there must
-/// be that many.
-pub(super) fn open_or_create(dir: &Path, wanted_count: Option<u8>) -> Result<Vec<LocalValidator>> {
-    let manifest_path = dir.join(MANIFEST_FILE);
-    if !manifest_path.exists() {
-        create_on_loopback(dir, wanted_count.unwrap_or(DEFAULT_VALIDATORS))?;
+/// Makes a network in `dir`, unless it has one.
+pub(super) fn create_if_absent(dir: &Path, count: Option<u8>) -> Result<()> {
+    files::finish_interrupted(dir)?;
+    if dir.join(MANIFEST_FILE).exists() {
+        return Ok(());
     }
-    let manifest = read_manifest(&manifest_path)?;
+    create_on_loopback(dir, count.unwrap_or(DEFAULT_VALIDATORS))
+}
+
+/// The validators in `dir`. If `wanted_count` is given, there must be that many.
+pub(super) fn open(dir: &Path, wanted_count: Option<u8>) -> Result<Vec<LocalValidator>> {
+    let manifest = read_manifest(&dir.join(MANIFEST_FILE))?;
     let count = manifest.listen.len();
     if wanted_count.is_some_and(|wanted| usize::from(wanted) != count) {
         let message = format!(
@@ -109,7 +108,7 @@ pub(super) fn create_for_hosts(dir: &Path, hosts: &[String]) -> Result<()> {
     }
     let addresses: Vec<ValidatorAddress<'_>> =
         hosts.iter().map(|host| ValidatorAddress { host, peer_port: None }).collect();
-    let _reserved = reserve(dir)?;
+    files::finish_interrupted(dir)?;
     create_network(dir, &addresses, None)
 }
 
@@ -172,6 +171,8 @@ fn create_network(
         let message = format!("{} holds other files: choose a new or empty folder", dir.display());
         return Err(Error::new(Code::BadPath, message));
     }
+    // A draft that is killed then lies inside, where the next one removes it with its keys.
+    files::make_folder(dir)?;
     let draft = files::draft_folder(dir)?;
     cometbft::create_testnet(draft.path(), addresses.len(), &validator_dir(draft.path(), 0))?;
 

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
+use rps_client::{Code, Error};
+
 use crate::Result;
 use crate::session::Session;
 use crate::system::files;
@@ -18,10 +20,15 @@ pub(crate) struct PlotFile<'a> {
 }
 
 impl<'a> PlotFile<'a> {
-    /// Call this before the work that is to be plotted. Replacing anything but an earlier plot
-    /// needs a yes.
-    pub(crate) fn check(session: &Session, path: &'a Path) -> Result<Self> {
-        files::check_output_path(path)?;
+    /// Call this before the work that is to be plotted, with the path of any log that it writes.
+    /// Replacing anything but an earlier plot needs a yes.
+    pub(crate) fn check(session: &Session, path: &'a Path, log: Option<&Path>) -> Result<Self> {
+        let target = files::check_output_path(path)?;
+        if let Some(log) = log
+            && files::check_output_path(log)? == target
+        {
+            return Err(Error::new(Code::BadUsage, "--out and --plot need different files"));
+        }
         if files::has_content(path) && !is_plot(path) {
             session.agree_to_replace(path, "is not one of rps's plots")?;
         }

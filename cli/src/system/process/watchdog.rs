@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, BufRead, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::SystemTime;
@@ -21,6 +22,8 @@ use super::table::ids_and_parents;
 
 /// The name under which this program is started to be a watchdog.
 const PROGRAM_NAME: &str = "rps-watchdog";
+/// This path works even if the program has been replaced since it was started.
+const THIS_PROGRAM: &str = "/proc/self/exe";
 
 /// The name of the environment variable that marks this process's descendants. It is a name and not
 /// a value, so that an `rps` among them adds its own marker without replacing this one.
@@ -30,14 +33,13 @@ static MARKER: LazyLock<String> = LazyLock::new(|| {
 });
 static WATCHDOG: Mutex<Option<Child>> = Mutex::new(None);
 
-/// Starts the watchdog, unless it is running.
+/// Starts the watchdog, unless it is running or the system has no `/proc`.
 pub(super) fn start() -> io::Result<()> {
     let mut watchdog = WATCHDOG.lock();
-    if watchdog.is_some() || !cfg!(target_os = "linux") {
+    if watchdog.is_some() || !Path::new(THIS_PROGRAM).exists() {
         return Ok(());
     }
-    // This path works even if the program has been replaced since it was started.
-    let mut command = Command::new("/proc/self/exe");
+    let mut command = Command::new(THIS_PROGRAM);
     command.arg(format!("--{}", *MARKER));
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
