@@ -81,7 +81,8 @@ fn parse<T: DeserializeOwned>(text: &str) -> std::result::Result<T, String> {
         return Err("it is empty".into());
     }
     serde_json::from_str(text).map_err(|error| {
-        let position = format!("see line {}, column {}", error.line(), error.column());
+        let position =
+            format!("its JSON is wrong at line {}, column {}", error.line(), error.column());
         faulty_field::<T>(text).unwrap_or(position)
     })
 }
