@@ -14,7 +14,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from harness import RPS, TOOLS, Round, bot, engine, peak_megabytes, report, rps, run, running, serving
+from harness import (
+    RPS,
+    TOOLS,
+    Round,
+    bot,
+    engine,
+    peak_megabytes,
+    report,
+    rps,
+    run,
+    running,
+    serving,
+)
 
 CROWDS = {"readers": 200, "tabs": 2_000, "streams": 200, "junk": 50}
 CROWD_SECONDS = 15
