@@ -74,7 +74,9 @@ mod tests {
             ("2001:db8:0:1:2:3:4:5", &[], "2001:db8:0:1::"),
         ];
         for (peer, lists, caller) in cases {
-            let header = |list: &&str| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap());
+            let header = |list: &&str| {
+                ("x-forwarded-for".parse().unwrap(), list.as_bytes().try_into().unwrap())
+            };
             let headers: HeaderMap = lists.iter().map(header).collect();
             let found = Caller::identify(ip(peer), &headers, &[ip("10.0.0.1"), ip("10.0.0.2")]);
             assert_eq!(found, Caller(ip(caller)), "{peer} {lists:?}");
