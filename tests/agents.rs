@@ -139,7 +139,9 @@ fn an_agents_random_follows_the_seed() {
     let home = Home::empty();
     home.write("dice.py", "import random\ndef f(o, c):\n    return random.randrange(c.signs)");
     let rounds = |seed| {
-        home.ok(&format!("league dice.py constant --rounds 50 --seed {seed} --out league.log"));
+        home.ok(&format!(
+            "league dice.py constant --rounds 50 --seed {seed} --out league.log --yes"
+        ));
         let story = home.json("show 1 --log league.log")["story"].clone();
         Vec::from_iter(
             story.as_array().unwrap().iter().filter_map(|event| event.get("moves").cloned()),
