@@ -1,5 +1,6 @@
 //! Keeping validators running: rest, health, their folders, and networks of earlier releases.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
@@ -137,7 +138,17 @@ fn a_validator_opens_two_ports_under_any_path_and_lets_in_no_stranger() {
         let log = fs::read_to_string(net.home.path("outside/node0/engine.log"));
         log.is_ok_and(|log| log.contains("Stopping peer for error"))
     });
-    assert_eq!(call_engine(&net, 0, "net_info")["n_peers"], "3");
+
+    // A network is ready once it has a quorum, so its last link may still be on the way.
+    let node_id = |engine: &Value| string(&engine["node_info"]["id"]);
+    let others: BTreeSet<String> =
+        (1..4).map(|index| node_id(&call_engine(&net, index, "status"))).collect();
+    eventually("its peers are exactly the other validators", || {
+        let net_info = call_engine(&net, 0, "net_info");
+        let peers: BTreeSet<String> =
+            net_info["peers"].as_array().unwrap().iter().map(node_id).collect();
+        peers == others
+    });
 }
 
 #[test]
