@@ -18,36 +18,28 @@
 //!
 //! The manual's page "Testing your own contract" defines a case, and links to a whole `Target`.
 //!
-//! The files, from the bottom up. `action` and `protocol` define what a contract is sent and what
-//! it answers. `script` says what to do in one case, `case` does it, `history` holds what happened,
-//! and `closing` ends the case. `property` and `violation` judge it, and `runner` keeps the
-//! shortest violation of each property. `plan` describes fair play and the departures from it,
-//! `fair_play` checks that the target can be played at all, and `explore` chooses the cases.
-//! `shrink` shortens a violation, `story` and `cure` put it into words, and `finding` and
-//! `saved_case` are what the user gets. `search` holds the entry points.
+//! From the bottom up: `protocol` defines what a contract is sent and what it answers, `play` plays
+//! one case, `plan` says which cases there are, and `findings` turns a broken property into a
+//! story. `explore` plays the plan, `triage` picks what is worth a story, and `coverage` notes what
+//! was tried. `search` and `replay` are the entry points.
 
-mod action;
-mod case;
-mod closing;
-mod cure;
+mod coverage;
 mod explore;
-mod fair_play;
-mod finding;
-mod history;
+mod findings;
 mod plan;
-mod property;
+mod play;
 mod protocol;
-mod runner;
-mod saved_case;
-mod script;
+mod replay;
 mod search;
-mod shrink;
-mod story;
-mod violation;
+mod triage;
 
-pub use action::{Account, Action, Hand, Shape, TargetStep};
-pub use finding::Finding;
-pub use property::Property;
-pub use protocol::{Hello, Target, TargetError, Verdict};
-pub use saved_case::SavedCase;
-pub use search::{SearchOptions, SearchReport, replay, search};
+pub use coverage::Coverage;
+pub use findings::finding::Finding;
+pub use findings::saved_case::SavedCase;
+pub use play::property::Property;
+pub use protocol::{
+    Account, Action, Hand, Hello, OnPayment, Shape, Support, Target, TargetError, TargetStep,
+    Verdict,
+};
+pub use replay::{Replayed, replay};
+pub use search::{SearchOptions, SearchReport, search};

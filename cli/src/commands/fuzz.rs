@@ -33,7 +33,7 @@ const MAX_TRACES: u32 = 10_000;
 
 #[derive(Args)]
 pub(crate) struct FuzzArgs {
-    /// How many cases [default: 500; with a PROGRAM, its whole plan and then 500]
+    /// How many cases [default: 500; with a PROGRAM, its plan and then 500]
     #[arg(long, value_name = "N", value_parser = case_count)]
     cases: Option<u32>,
     /// Repeat an earlier run [default: a new one]

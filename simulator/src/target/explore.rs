@@ -10,12 +10,15 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 
-use super::action::{Account, Shape};
-use super::plan::{CasePlan, Departure, SlotChange, SlotResult, TurnOrder};
-use super::property::Property;
+use super::coverage::Coverage;
+use super::findings::violation::close_and_judge;
+use super::plan::case_plan::{CasePlan, Departure, PlanResult, SlotResult};
+use super::plan::departures::payment_departures;
+use super::plan::games::FairGame;
+use super::play::runner::CaseRunner;
+use super::play::script::{Cheat, Instruction};
 use super::protocol::{Hello, TargetError};
-use super::runner::CaseRunner;
-use super::script::Instruction;
+use super::triage::{PlayedCase, Triage};
 use crate::proof::case_runner;
 
 /// How many departures a random case has. Half of them are known to take effect somewhere.
@@ -34,45 +37,10 @@ impl From<TargetError> for SearchStop {
     }
 }
 
-/// A game of fair play, from which the other cases depart.
-pub(super) struct FairGame {
-    plan: CasePlan,
-    /// A second departure is tried only if the first is at this slot or later.
-    two_departures_from_slot: usize,
-}
-
-/// Fair play from both seats.
-///
-/// A contract sees no move until one is shown. So before that it is enough to try two departures
-/// in a win, a draw and a loss, which are played in `order` and in the reverse order, each time
-/// with another move. The other pairs of moves get one departure anywhere, and two from the first
-/// step that shows a move.
-pub(super) fn fair_games(shape: Shape, order: TurnOrder) -> Vec<FairGame> {
-    // An open game has no commit action and only one reveal, so all its orders are the same.
-    let orders: &[TurnOrder] =
-        if shape == Shape::Open { &[order] } else { &[order, order.reversed()] };
-    let mut games = Vec::new();
-    let mut other_pairs = Vec::new();
-    let mut fully_explored_move = 0;
-    for &game_order in orders {
-        for honest in [Account::Alice, Account::Bob] {
-            for plan in CasePlan::for_all_move_pairs(shape, honest, game_order) {
-                if plan.setup.honest_move == fully_explored_move {
-                    games.push(FairGame { plan, two_departures_from_slot: 0 });
-                } else if game_order == order {
-                    let two_departures_from_slot = plan.first_slot_showing_a_move(shape);
-                    other_pairs.push(FairGame { plan, two_departures_from_slot });
-                }
-            }
-            fully_explored_move = (fully_explored_move + 1) % 3;
-        }
-    }
-    games.extend(other_pairs);
-    games
-}
-
 /// A plan that has been played.
 struct PlayedPlan {
+    /// The index of the fair game from which it departs.
+    game: usize,
     plan: CasePlan,
     slot_results: Vec<SlotResult>,
     /// The first slot at which it can take a further departure.
@@ -80,6 +48,7 @@ struct PlayedPlan {
 }
 
 /// The result of trying every further departure from one plan.
+#[derive(Default)]
 struct Expansion {
     /// The plans with one more departure.
     children: Vec<PlayedPlan>,
@@ -87,18 +56,15 @@ struct Expansion {
     refused_additions: Vec<Departure>,
 }
 
-/// What one case showed about its plan.
-struct CaseResult {
-    /// The index of the candidate addition that took effect, if any did.
-    accepted_candidate: Option<usize>,
-    slot_results: Vec<SlotResult>,
-}
-
 pub(super) struct Explorer<'a, 'target> {
     runner: &'a mut CaseRunner<'target>,
+    hello: Hello,
+    games: &'a [FairGame],
+    pub(super) triage: Triage,
+    pub(super) coverage: Coverage,
     pub(super) cases_played: u32,
     pub(super) max_cases: u32,
-    /// Called after each case, with the numbers of cases and of violations so far.
+    /// Called after each case, with the numbers of cases and of faults so far.
     on_progress: &'a dyn Fn(u32, usize),
     /// Departures that took effect in some planned case.
     effective_departures: BTreeSet<Departure>,
@@ -107,11 +73,16 @@ pub(super) struct Explorer<'a, 'target> {
 impl<'a, 'target> Explorer<'a, 'target> {
     pub(super) fn new(
         runner: &'a mut CaseRunner<'target>,
+        games: &'a [FairGame],
         max_cases: u32,
         on_progress: &'a dyn Fn(u32, usize),
     ) -> Self {
         Self {
+            hello: runner.profile.hello.clone(),
+            coverage: Coverage::new(&runner.profile.hello),
             runner,
+            games,
+            triage: Triage::default(),
             cases_played: 0,
             max_cases,
             on_progress,
@@ -120,138 +91,191 @@ impl<'a, 'target> Explorer<'a, 'target> {
     }
 
     /// Plays the games with no departure, then with one, then with two.
-    pub(super) fn play_planned_cases(&mut self, games: &[FairGame]) -> Result<(), SearchStop> {
-        let mut played_games = Vec::new();
-        for game in games {
-            played_games.push(self.play(game.plan.clone(), 0)?);
+    pub(super) fn play_planned_cases(&mut self) -> Result<(), SearchStop> {
+        let mut fair_plans = Vec::new();
+        for (index, game) in self.games.iter().enumerate() {
+            fair_plans.push(self.play(index, game.plan.clone(), 0)?);
         }
-
         let mut with_one_departure = Vec::new();
-        for (played, game) in played_games.iter().zip(games) {
-            let Expansion { mut children, refused_additions } = self.expand(played)?;
-            children.retain(|child| child.plan.departures[0].slot >= game.two_departures_from_slot);
-            with_one_departure.extend(children);
-            // A refusal should change nothing. In case one does, all that were refused at one slot
-            // are also tried together, as one departure.
-            if game.two_departures_from_slot == 0 && game.plan.setup.honest_wins() {
-                for same_slot in refused_additions.chunk_by(|a, b| a.slot == b.slot) {
-                    let plan = game.plan.with_departures(same_slot.iter().copied());
-                    with_one_departure.push(self.play(plan, same_slot[0].slot)?);
-                }
-            }
+        for fair in &fair_plans {
+            with_one_departure.extend(self.play_single_departures(fair)?);
         }
-
         for played in &with_one_departure {
             self.expand(played)?;
+        }
+        for fair in &fair_plans {
+            self.play_slowly(fair)?;
         }
         Ok(())
     }
 
-    /// Plays every plan that has one more departure than `parent`.
-    fn expand(&mut self, parent: &PlayedPlan) -> Result<Expansion, SearchStop> {
-        let plan = &parent.plan;
-        let hello = self.runner.hello;
-        let waits_ms = hello.boundary_waits_ms();
-        let mut children = Vec::new();
-        for slot in parent.next_slot..plan.slot_count() {
-            for departure in plan.passive_departures(slot, &parent.slot_results, &waits_ms) {
-                children.push(self.play_with_departure(plan, departure)?);
+    /// Plays every single departure from a fair game, and returns those that get a second.
+    fn play_single_departures(&mut self, fair: &PlayedPlan) -> Result<Vec<PlayedPlan>, SearchStop> {
+        let game = &self.games[fair.game];
+        let Expansion { mut children, refused_additions } = self.expand(fair)?;
+
+        // An account's answer to a payment matters only when it is paid. So one that is set before
+        // the game gets a second departure, and one that is set later gets none.
+        if !game.slots.is_empty() {
+            for departure in payment_departures(0, Cheat::Opponent, &self.hello) {
+                children.push(self.play_with_departure(fair, departure)?);
+            }
+        }
+        children.retain(|child| child.plan.departures[0].slot >= game.two_departures_from_slot);
+        if !game.has_every_two_departures() {
+            return Ok(children);
+        }
+        for &slot in game.slots.iter().filter(|&&slot| slot > 0) {
+            for departure in payment_departures(slot, Cheat::Opponent, &self.hello) {
+                self.play_with_departure(fair, departure)?;
             }
         }
 
-        let candidates = candidate_additions(parent, hello.shape);
+        // A refusal should change nothing. In case one does, all that were refused at one slot are
+        // also tried together, as one departure.
+        if game.honest_wins_round {
+            for same_slot in refused_additions.chunk_by(|a, b| a.slot == b.slot) {
+                let plan = fair.plan.with_departures(same_slot.iter().copied());
+                children.push(self.play(fair.game, plan, same_slot[0].slot)?);
+            }
+        }
+        Ok(children)
+    }
+
+    /// Plays a game in which every phase takes the whole time to act, with each added action.
+    fn play_slowly(&mut self, fair: &PlayedPlan) -> Result<(), SearchStop> {
+        let game = &self.games[fair.game];
+        let last_slot = game.slots.last().copied().unwrap_or(0);
+        let waits = fair.plan.slow_play(last_slot, &self.hello);
+        // With one wait, it has been played already.
+        if game.has_every_two_departures() && waits.len() > 1 {
+            let slow = self.play(fair.game, fair.plan.with_departures(waits), 0)?;
+            self.add_actions(&slow, &mut Expansion::default())?;
+        }
+        Ok(())
+    }
+
+    /// Plays every plan that has one more wait, silence, omission or action than `parent`.
+    fn expand(&mut self, parent: &PlayedPlan) -> Result<Expansion, SearchStop> {
+        let mut expansion = Expansion::default();
+        for slot in self.open_slots(parent) {
+            for departure in parent.plan.passive_departures(slot, &parent.slot_results, &self.hello)
+            {
+                expansion.children.push(self.play_with_departure(parent, departure)?);
+            }
+        }
+        self.add_actions(parent, &mut expansion)?;
+        Ok(expansion)
+    }
+
+    /// Plays `parent` with each action that a cheat could add.
+    fn add_actions(
+        &mut self,
+        parent: &PlayedPlan,
+        expansion: &mut Expansion,
+    ) -> Result<(), SearchStop> {
+        let plan = &parent.plan;
+        let candidates = self.candidate_additions(parent);
         let mut untried = &candidates[..];
-        let mut refused_additions = Vec::new();
         while !untried.is_empty() {
-            let CaseResult { accepted_candidate, slot_results } = self.run_case(plan, untried)?;
+            let PlanResult { accepted_candidate, slots } =
+                self.run_case(parent.game, plan, untried)?;
             let Some(index) = accepted_candidate else {
-                refused_additions.extend(untried);
+                expansion.refused_additions.extend(untried);
                 break;
             };
             let addition = untried[index];
-            refused_additions.extend(&untried[..index]);
+            expansion.refused_additions.extend(&untried[..index]);
             untried = &untried[index + 1..];
             // If the fair step was then refused, the addition has replaced it already.
             if let Some(replacement) = plan.as_replacement(addition)
-                && slot_results[addition.slot].step_had_effect
+                && slots[addition.slot].step_had_effect
             {
-                children.push(self.play_with_departure(plan, replacement)?);
+                expansion.children.push(self.play_with_departure(parent, replacement)?);
             }
             self.effective_departures.insert(addition);
-            children.push(PlayedPlan {
+            expansion.children.push(PlayedPlan {
+                game: parent.game,
                 plan: plan.with_departures([addition]),
-                slot_results,
+                slot_results: slots,
                 next_slot: addition.next_slot(),
             });
         }
-        Ok(Expansion { children, refused_additions })
+        Ok(())
     }
 
-    /// Plays `plan` with one more departure, which is known to take effect.
+    /// The slots at which `parent` can take a further departure.
+    fn open_slots(&self, parent: &PlayedPlan) -> Vec<usize> {
+        let slots = self.games[parent.game].slots.iter().copied();
+        slots.filter(|&slot| slot >= parent.next_slot).collect()
+    }
+
+    /// Every action that a cheat could add to `parent`, in the order of the slots.
+    fn candidate_additions(&self, parent: &PlayedPlan) -> Vec<Departure> {
+        let plan = &parent.plan;
+        let mut additions = Vec::new();
+        for slot in self.open_slots(parent) {
+            // The last slot follows the opponent's `collect`. If there was nothing to collect, it
+            // is the same as the slot before.
+            let is_last = slot == plan.fair_steps.len();
+            if !is_last || parent.slot_results[slot - 1].step_had_effect {
+                additions.extend(plan.cheat_additions(slot, &self.hello));
+            }
+        }
+        additions
+    }
+
+    /// Plays `parent` with one more departure, which is known to take effect.
     fn play_with_departure(
         &mut self,
-        plan: &CasePlan,
+        parent: &PlayedPlan,
         departure: Departure,
     ) -> Result<PlayedPlan, SearchStop> {
         self.effective_departures.insert(departure);
-        self.play(plan.with_departures([departure]), departure.next_slot())
+        self.play(parent.game, parent.plan.with_departures([departure]), departure.next_slot())
     }
 
-    fn play(&mut self, plan: CasePlan, next_slot: usize) -> Result<PlayedPlan, SearchStop> {
-        let slot_results = self.run_case(&plan, &[])?.slot_results;
-        Ok(PlayedPlan { plan, slot_results, next_slot })
+    fn play(
+        &mut self,
+        game: usize,
+        plan: CasePlan,
+        next_slot: usize,
+    ) -> Result<PlayedPlan, SearchStop> {
+        let slot_results = self.run_case(game, &plan, &[])?.slots;
+        Ok(PlayedPlan { game, plan, slot_results, next_slot })
     }
 
     /// Plays and judges one case: `plan`, with each of `candidates` added until one takes effect.
     fn run_case(
         &mut self,
+        game: usize,
         plan: &CasePlan,
         candidates: &[Departure],
-    ) -> Result<CaseResult, SearchStop> {
+    ) -> Result<PlanResult, SearchStop> {
         if self.cases_played == self.max_cases {
             return Err(SearchStop::CaseLimitReached);
         }
-        let length_to_beat = self.runner.shortest_story_length(Property::NothingIsLeftBehind);
-        let mut case = self.runner.start_case(plan.setup)?;
-        let mut accepted_candidate = None;
-        let mut slot_results = Vec::new();
-        for slot in 0..plan.slot_count() {
-            let script = plan.script_at(slot);
-            for instruction in script.additions {
-                case.execute(instruction)?;
-            }
-            for (index, candidate) in candidates.iter().enumerate() {
-                if accepted_candidate.is_some() {
-                    break;
-                }
-                if candidate.slot == slot
-                    && let SlotChange::Add(instruction) = candidate.change
-                    && case.execute(instruction)?
-                {
-                    accepted_candidate = Some(index);
-                }
-            }
-            let time_left_ms = case.time_left_ms();
-            let step_had_effect = match script.step {
-                Some(step) => case.execute(step)?,
-                None => false,
-            };
-            slot_results.push(SlotResult { time_left_ms, step_had_effect });
+        let mut case = self.runner.start_case(&plan.setup)?;
+        let result = plan.play(&mut case, candidates)?;
+        self.coverage.record(&case);
+        let refused = &candidates[..result.accepted_candidate.unwrap_or(candidates.len())];
+        let accepted = result.accepted_candidate.map(|index| candidates[index]);
+        let played = PlayedCase { game, plan, refused, accepted };
+
+        let profile = case.profile;
+        let violations = close_and_judge(&mut case, |so_far| {
+            self.triage.is_of_interest(profile, &played, so_far)
+        })?;
+        for violation in &violations {
+            self.triage.examine(self.runner, &played, violation)?;
         }
-        let closed = case.close_with_retries_below(length_to_beat)?;
-        self.runner.record_violations(&closed);
         self.cases_played += 1;
-        (self.on_progress)(self.cases_played, self.runner.violations.len());
-        Ok(CaseResult { accepted_candidate, slot_results })
+        (self.on_progress)(self.cases_played, self.triage.faults.count());
+        Ok(result)
     }
 
     /// Plays cases with many random departures. It returns only with a [`SearchStop`].
-    pub(super) fn play_random_cases(
-        &mut self,
-        games: &[FairGame],
-        seed: u64,
-    ) -> Result<(), SearchStop> {
-        let hello = self.runner.hello;
+    pub(super) fn play_random_cases(&mut self, seed: u64) -> Result<(), SearchStop> {
         let effective: Vec<Departure> = self.effective_departures.iter().copied().collect();
         let game_and_departures = (
             any::<Index>(),
@@ -262,40 +286,24 @@ impl<'a, 'target> Explorer<'a, 'target> {
                 .new_tree(&mut case_runner(seed, self.cases_played))
                 .map_err(|reason| TargetError::Failed(reason.to_string()))?
                 .current();
-            let plan = &game_index.get(games).plan;
+            let game = game_index.index(self.games.len());
+            let plan = &self.games[game].plan;
             let departures = draws.into_iter().map(|(wants_effective, slot_index, index)| {
                 if wants_effective && !effective.is_empty() {
                     return *index.get(&effective);
                 }
                 let slot = slot_index.index(plan.slot_count());
-                *index.get(&waits_and_additions(plan, slot, hello))
+                *index.get(&all_additions(plan, slot, &self.hello))
             });
-            self.run_case(&plan.with_departures(departures), &[])?;
+            self.run_case(game, &plan.with_departures(departures), &[])?;
         }
     }
 }
 
-/// Every action that a cheat could add to `parent`, in the order of the slots.
-fn candidate_additions(parent: &PlayedPlan, shape: Shape) -> Vec<Departure> {
-    let plan = &parent.plan;
-    let mut additions = Vec::new();
-    for slot in parent.next_slot..plan.slot_count() {
-        // The last slot follows the opponent's `collect`. If there was nothing to collect, it is
-        // the same as the slot before.
-        let is_last = slot == plan.fair_steps.len();
-        if !is_last || parent.slot_results[slot - 1].step_had_effect {
-            additions.extend(plan.cheat_additions(slot, shape));
-        }
-    }
-    additions
-}
-
-/// Every wait and every action of a cheat that could be added at `slot`.
-fn waits_and_additions(plan: &CasePlan, slot: usize, hello: &Hello) -> Vec<Departure> {
-    hello
-        .boundary_waits_ms()
-        .into_iter()
-        .map(|ms| Departure::addition(slot, Instruction::Wait(ms)))
-        .chain(plan.cheat_additions(slot, hello.shape))
-        .collect()
+/// Every wait and every step of a cheat that could be added at `slot`.
+fn all_additions(plan: &CasePlan, slot: usize, hello: &Hello) -> Vec<Departure> {
+    let waits_ms = hello.boundary_waits_ms().into_iter();
+    let waits = waits_ms.map(|ms| Departure::addition(slot, Instruction::Wait(ms)));
+    let payments = Cheat::BOTH.map(|cheat| payment_departures(slot, cheat, hello)).concat();
+    waits.chain(plan.cheat_additions(slot, hello)).chain(payments).collect()
 }

@@ -1,22 +1,26 @@
 //! The trait that a contract under test implements, and the answers that it gives.
+//!
+//! `hello` is a contract's description of itself. `action` has what the accounts can send it, and
+//! `step` everything that can happen in a case.
+
+mod action;
+mod hello;
+mod step;
 
 use serde::Deserialize;
 
-use super::action::{Account, Action, Shape};
+pub use action::{Account, Action, Hand, Shape};
+pub(crate) use action::{ActionKind, decode_move};
+use hello::AMOUNT_LIMIT;
+pub use hello::{Hello, Support};
+pub use step::{OnPayment, TargetStep};
 
-/// With amounts below this, no sum or difference of them overflows.
-const AMOUNT_LIMIT: u128 = 1 << 120;
-const MAX_PERIOD_MS: u64 = 10 * 366 * 24 * 3_600_000;
-/// The plan grows with the square of this.
-const MAX_TIMEOUTS: usize = 8;
-/// A wait that passes a deadline does so by a second, since many chains count only whole seconds.
-const PAST_DEADLINE_MS: u64 = 1_000;
-
-/// A contract under test, with one game of one round between resets.
+/// A contract under test, with one game between resets.
 pub trait Target {
     /// What kind of contract this is. It is asked once, before anything else.
     fn hello(&mut self) -> Result<Hello, TargetError>;
-    /// Starts again with a fresh contract, and enough coins for each [`Account`].
+    /// Starts again with a fresh contract, and enough coins for each [`Account`]. Every account
+    /// accepts payments.
     fn reset(&mut self) -> Result<(), TargetError>;
     /// Lets time pass.
     fn wait(&mut self, ms: u64) -> Result<(), TargetError>;
@@ -24,6 +28,25 @@ pub trait Target {
     fn act(&mut self, sender: Account, action: Action) -> Result<Verdict, TargetError>;
     /// What each account holds, without gas, in the order of [`Account::ALL`].
     fn balances(&mut self) -> Result<[u128; 3], TargetError>;
+
+    /// Sends [`Action::Join`] with `stake` in place of the bet. It is called only if the [`Hello`]
+    /// lists [`Support::Stake`].
+    #[expect(unused_variables, reason = "the names are documentation")]
+    fn join_with_stake(
+        &mut self,
+        sender: Account,
+        hand: Hand,
+        stake: u128,
+    ) -> Result<Verdict, TargetError> {
+        Err(TargetError::BadHello("`supports` lists `Stake`: implement `join_with_stake`".into()))
+    }
+
+    /// Sets what an account does whenever the contract pays it. It is called only if the [`Hello`]
+    /// lists [`Support::OnPayment`].
+    #[expect(unused_variables, reason = "the names are documentation")]
+    fn on_payment(&mut self, account: Account, then: OnPayment) -> Result<(), TargetError> {
+        Err(TargetError::BadHello("`supports` lists `OnPayment`: implement `on_payment`".into()))
+    }
 }
 
 /// Why a target cannot be searched. A fault in its contract is a finding, not an error.
@@ -36,81 +59,9 @@ pub enum TargetError {
     /// Its [`Hello`] describes no game that could be played.
     #[error("{0}")]
     BadHello(String),
-    /// Two honest players cannot play a game through on it.
+    /// Two honest players cannot play rock-paper-scissors on it.
     #[error("{0}")]
     Unplayable(String),
-}
-
-/// A contract's description of itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hello {
-    /// Where it takes commitments.
-    pub shape: Shape,
-    /// What a player loses by losing.
-    pub bet: u128,
-    /// The most that the house may keep from one game. By default nothing.
-    pub fee: u128,
-    /// How long a player is promised for a commit or a reveal, the last instant included.
-    pub time_to_act_ms: u64,
-    /// Its waiting periods: at most 8. By default, only the time to act.
-    pub timeouts_ms: Vec<u64>,
-}
-
-impl Hello {
-    /// A contract with no fee, whose one timeout is the time to act.
-    pub fn new(shape: Shape, bet: u128, time_to_act_ms: u64) -> Self {
-        Self { shape, bet, fee: 0, time_to_act_ms, timeouts_ms: vec![time_to_act_ms] }
-    }
-
-    pub(super) fn validate(&self) -> Result<(), TargetError> {
-        let invalid = |message: &str| Err(TargetError::BadHello(message.into()));
-        let is_valid_period = |ms: &u64| (1..=MAX_PERIOD_MS).contains(ms);
-        if !(1..AMOUNT_LIMIT).contains(&self.bet) {
-            return invalid("`bet` must be above 0 and below 2^120");
-        }
-        if self.fee >= self.bet {
-            return invalid("`fee` must be below `bet`, or no win would have to be paid");
-        }
-        if !is_valid_period(&self.time_to_act_ms) {
-            return invalid("`time_to_act_ms` must be 1 ms to 10 years");
-        }
-        if !self.timeouts_ms.iter().all(is_valid_period) {
-            return invalid("each of `timeouts_ms` must be 1 ms to 10 years");
-        }
-        if self.timeouts_ms.len() > MAX_TIMEOUTS {
-            return invalid("`timeouts_ms` may list at most 8 periods");
-        }
-        Ok(())
-    }
-
-    /// Every period that the contract names, the shortest first.
-    fn periods_ms(&self) -> Vec<u64> {
-        let mut periods = [&self.timeouts_ms[..], &[self.time_to_act_ms]].concat();
-        periods.sort_unstable();
-        periods.dedup();
-        periods
-    }
-
-    /// For each period, a wait to its last instant and a wait past it.
-    pub(super) fn boundary_waits_ms(&self) -> Vec<u64> {
-        self.periods_ms().into_iter().flat_map(|ms| [ms, ms + PAST_DEADLINE_MS]).collect()
-    }
-
-    /// A wait past each period, the shortest first.
-    pub(super) fn expiry_waits_ms(&self) -> Vec<u64> {
-        self.periods_ms().into_iter().map(|ms| ms + PAST_DEADLINE_MS).collect()
-    }
-
-    /// A wait past the longest period.
-    pub(super) fn longest_wait_ms(&self) -> u64 {
-        let longest_timeout_ms = self.timeouts_ms.iter().copied().max().unwrap_or(0);
-        longest_timeout_ms.max(self.time_to_act_ms) + PAST_DEADLINE_MS
-    }
-
-    /// The lowest total gain of all accounts at which no coins count as left behind.
-    pub(super) fn min_total_gain(&self) -> i128 {
-        -self.fee.cast_signed()
-    }
 }
 
 /// Whether a contract accepted an action.
@@ -132,8 +83,22 @@ impl Verdict {
     }
 }
 
+/// Takes one step. One that is no action counts as accepted.
+pub(crate) fn take_step(target: &mut dyn Target, step: TargetStep) -> Result<Verdict, TargetError> {
+    match step {
+        TargetStep::Act { sender, action } => target.act(sender, action),
+        TargetStep::JoinWithStake { sender, hand, stake } => {
+            target.join_with_stake(sender, hand, stake)
+        }
+        TargetStep::Wait { ms } => target.wait(ms).and(Ok(Verdict::ACCEPTED)),
+        TargetStep::OnPayment { account, then } => {
+            target.on_payment(account, then).and(Ok(Verdict::ACCEPTED))
+        }
+    }
+}
+
 /// Reads the balances as signed numbers, so that they can be subtracted.
-pub(super) fn signed_balances(target: &mut dyn Target) -> Result<[i128; 3], TargetError> {
+pub(crate) fn signed_balances(target: &mut dyn Target) -> Result<[i128; 3], TargetError> {
     let balances = target.balances()?;
     if let Some(balance) = balances.into_iter().find(|&balance| balance >= AMOUNT_LIMIT) {
         return Err(TargetError::Failed(format!(

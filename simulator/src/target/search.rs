@@ -1,18 +1,19 @@
-//! The entry points: searching a target, and replaying saved cases on it.
+//! Searching a target for faults.
 
-use std::mem;
+use serde::{Serialize, Serializer};
 
-use serde::Serialize;
-
-use super::explore::{Explorer, SearchStop, fair_games};
-use super::fair_play::FairPlayCheck;
-use super::finding::Finding;
+use super::coverage::Coverage;
+use super::explore::{Explorer, SearchStop};
+use super::findings::faults::unrepeatable_error;
+use super::findings::finding::Finding;
+use super::plan::fair_play::FairPlayCheck;
+use super::plan::games::fair_games;
+use super::play::runner::CaseRunner;
 use super::protocol::{Target, TargetError};
-use super::runner::CaseRunner;
-use super::saved_case::SavedCase;
-use super::shrink::{shrink_script, summarize_closing};
 
 const DEFAULT_RANDOM_CASES: u32 = 500;
+/// The plan grows with what a contract accepts, so unless more is asked for it is cut at this.
+const DEFAULT_MAX_PLANNED_CASES: u32 = 100_000;
 
 /// How to search.
 pub struct SearchOptions {
@@ -22,7 +23,8 @@ pub struct SearchOptions {
 }
 
 impl SearchOptions {
-    /// The whole plan, which no seed changes, and then 500 random cases from this seed.
+    /// The plan, which no seed changes, up to 100,000 cases; and then 500 random cases from this
+    /// seed.
     pub fn new(seed: u64) -> Self {
         Self { seed, max_cases: None, on_progress: Box::new(|_, _| ()) }
     }
@@ -33,7 +35,7 @@ impl SearchOptions {
         Self { max_cases: Some(cases), ..self }
     }
 
-    /// Calls `callback` after each case, with the numbers of cases and of findings so far.
+    /// Calls `callback` after each case, with the numbers of cases and of faults so far.
     #[must_use]
     pub fn with_progress(self, callback: impl Fn(u32, usize) + Send + Sync + 'static) -> Self {
         Self { on_progress: Box::new(callback), ..self }
@@ -51,75 +53,65 @@ pub struct SearchReport {
     pub planned: u32,
     /// Whether that was the whole plan.
     pub plan_complete: bool,
-    /// The shortest story that was found for each property that breaks.
+    /// Which cheats, and how many rounds, were tried.
+    pub coverage: Coverage,
+    /// The shortest story for each fault and each property that it breaks, fault by fault.
     pub findings: Vec<Finding>,
+    /// The error that ended the search early, after something was found.
+    #[serde(serialize_with = "error_as_text", skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<TargetError>,
+}
+
+fn error_as_text<S: Serializer>(
+    error: &Option<TargetError>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    error.as_ref().map(TargetError::to_string).serialize(serializer)
 }
 
 /// Plays every game that departs from fair play in at most two places, and then random ones.
+///
+/// If the target fails after a fault has been found, the report has that fault, and the error.
 pub fn search(
     target: &mut dyn Target,
     options: &SearchOptions,
 ) -> Result<SearchReport, TargetError> {
-    let hello = target.hello()?;
-    hello.validate()?;
-    let mut runner = CaseRunner::new(target, &hello)?;
+    let mut runner = CaseRunner::new(target)?;
     let fair_play = FairPlayCheck::run(&mut runner)?;
-    let games = fair_games(hello.shape, fair_play.order);
+    let games = fair_games(runner.profile.hello.shape, runner.profile.length, fair_play.order);
 
-    let max_planned = options.max_cases.unwrap_or(u32::MAX);
-    let mut explorer = Explorer::new(&mut runner, max_planned, &options.on_progress);
-    let plan_complete = match explorer.play_planned_cases(&games) {
-        Ok(()) => true,
-        Err(SearchStop::CaseLimitReached) => false,
-        Err(SearchStop::Failed(error)) => return Err(error),
-    };
+    let max_planned = options.max_cases.unwrap_or(DEFAULT_MAX_PLANNED_CASES);
+    let mut explorer = Explorer::new(&mut runner, &games, max_planned, &options.on_progress);
+    let mut outcome = explorer.play_planned_cases();
+    let plan_complete = outcome.is_ok();
     let planned = explorer.cases_played;
-
-    explorer.max_cases = options.max_cases.unwrap_or(planned.saturating_add(DEFAULT_RANDOM_CASES));
-    if let Err(SearchStop::Failed(error)) = explorer.play_random_cases(&games, options.seed) {
-        return Err(error);
+    if !matches!(outcome, Err(SearchStop::Failed(_))) {
+        explorer.max_cases = options.max_cases.unwrap_or(planned + DEFAULT_RANDOM_CASES);
+        outcome = explorer.play_random_cases(options.seed);
     }
-    let cases = explorer.cases_played;
+    let stopped = match outcome {
+        Err(SearchStop::Failed(error)) => Some(error),
+        Ok(()) | Err(SearchStop::CaseLimitReached) => None,
+    };
 
-    let findings = take_findings(&mut runner, &fair_play)?;
-    Ok(SearchReport { seed: options.seed, cases, planned, plan_complete, findings })
-}
-
-/// Plays saved cases again, and returns the findings of each: none, once its fault is fixed.
-///
-/// The cheats send what they sent before. The honest player responds to the contract as it is now.
-pub fn replay(
-    target: &mut dyn Target,
-    cases: &[SavedCase],
-) -> Result<Vec<Vec<Finding>>, TargetError> {
-    let hello = target.hello()?;
-    hello.validate()?;
-    let mut runner = CaseRunner::new(target, &hello)?;
-    let fair_play = FairPlayCheck::run(&mut runner)?;
-    let mut findings = Vec::new();
-    for saved in cases {
-        let case = runner.run_script(saved.setup(), &saved.script())?;
-        runner.record_violations(&case);
-        findings.push(take_findings(&mut runner, &fair_play)?);
+    let Explorer { triage, coverage, cases_played: cases, .. } = explorer;
+    let findings = triage.faults.findings(&runner.profile, &mut Vec::new());
+    if findings.is_empty() {
+        if let Some(error) = stopped {
+            return Err(error);
+        }
+        if triage.faults.was_unrepeatable {
+            return Err(unrepeatable_error());
+        }
+        fair_play.require_no_refusal(&runner.profile.hello)?;
     }
-    Ok(findings)
-}
-
-/// Removes the runner's violations, and shrinks each into a finding. If there is none, the target
-/// passes only if it accepted all of fair play.
-fn take_findings(
-    runner: &mut CaseRunner<'_>,
-    fair_play: &FairPlayCheck,
-) -> Result<Vec<Finding>, TargetError> {
-    let violations = mem::take(&mut runner.violations);
-    if violations.is_empty() {
-        fair_play.require_no_refusal(runner.hello.shape)?;
-    }
-    let mut findings = Vec::new();
-    for violation in violations.into_values() {
-        let violation = shrink_script(runner, violation)?;
-        let closing = summarize_closing(runner, &violation)?;
-        findings.push(Finding::new(&violation, runner.hello, &closing));
-    }
-    Ok(findings)
+    Ok(SearchReport {
+        seed: options.seed,
+        cases,
+        planned,
+        plan_complete,
+        coverage,
+        findings,
+        stopped,
+    })
 }

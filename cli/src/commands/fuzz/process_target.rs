@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use rps_client::{Code, Error, describe};
 use rps_simulator::target::{
-    Account, Action, Hello, Shape, Target, TargetError, TargetStep, Verdict,
+    Account, Action, Hand, Hello, OnPayment, Shape, Support, Target, TargetError, TargetStep,
+    Verdict,
 };
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
@@ -77,6 +78,10 @@ impl ProcessTarget {
         }
     }
 
+    fn request_step<T: TargetReply>(&mut self, step: TargetStep) -> Result<T, TargetError> {
+        self.request(json!(step).to_string())
+    }
+
     /// Sends a request, and parses the reply.
     fn request<T: TargetReply>(&mut self, request: String) -> Result<T, TargetError> {
         self.process.write_line(&request);
@@ -129,7 +134,7 @@ impl ProcessTarget {
                 )
             }
             ReadLineError::Interrupted => {
-                TargetError::Failed("the search was stopped before its end".into())
+                TargetError::Failed("the search was stopped by a signal".into())
             }
         }
     }
@@ -172,6 +177,9 @@ impl Target for ProcessTarget {
             fee: reply.fee.0,
             time_to_act_ms: reply.time_to_act_ms,
             timeouts_ms: reply.timeouts_ms,
+            supports: known_supports(reply.supports.unwrap_or_default()),
+            wins: reply.wins,
+            rounds: reply.rounds,
         })
     }
 
@@ -181,18 +189,39 @@ impl Target for ProcessTarget {
     }
 
     fn wait(&mut self, ms: u64) -> Result<(), TargetError> {
-        self.request::<EmptyReply>(json!(TargetStep::Wait { ms }).to_string())?;
+        self.request_step::<EmptyReply>(TargetStep::Wait { ms })?;
         Ok(())
     }
 
     fn act(&mut self, sender: Account, action: Action) -> Result<Verdict, TargetError> {
-        self.request(json!(TargetStep::Act { action, sender }).to_string())
+        self.request_step(TargetStep::Act { action, sender })
     }
 
     fn balances(&mut self) -> Result<[u128; 3], TargetError> {
         let BalancesReply { alice, bob, carol } = self.request(BALANCES_REQUEST.into())?;
         Ok([alice.0, bob.0, carol.0])
     }
+
+    fn join_with_stake(
+        &mut self,
+        sender: Account,
+        hand: Hand,
+        stake: u128,
+    ) -> Result<Verdict, TargetError> {
+        self.request_step(TargetStep::JoinWithStake { sender, hand, stake })
+    }
+
+    fn on_payment(&mut self, account: Account, then: OnPayment) -> Result<(), TargetError> {
+        self.request_step::<EmptyReply>(TargetStep::OnPayment { account, then })?;
+        Ok(())
+    }
+}
+
+/// A name that this release does not know may be a later one's, and is ignored as a field would be.
+fn known_supports(names: Vec<String>) -> Vec<Support> {
+    let mut supports = Support::ALL.to_vec();
+    supports.retain(|support| names.contains(&support.to_string()));
+    supports
 }
 
 /// The reply to one kind of request.
@@ -208,6 +237,9 @@ struct HelloReply {
     fee: DecimalAmount,
     time_to_act_ms: u64,
     timeouts_ms: Vec<u64>,
+    supports: Option<Vec<String>>,
+    wins: Option<u32>,
+    rounds: Option<u32>,
 }
 
 impl TargetReply for HelloReply {

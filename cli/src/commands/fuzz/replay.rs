@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use rps_simulator::target::{self, Finding, SavedCase};
+use rps_client::{Code, Error};
+use rps_simulator::target::{self, Finding, Replayed, SavedCase};
 use serde_json::json;
 
 use super::findings;
@@ -13,29 +14,50 @@ use crate::terminal::report::Report;
 
 /// Plays each case, and reports it under the path at the same index.
 pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase]) -> Result {
-    let findings_by_case = target.run(|target| target::replay(target, cases))?;
+    let results = target.run(|target| target::replay(target, cases))?;
 
     let mut lines = Vec::new();
     let mut entries = Vec::new();
+    let mut all_findings = Vec::new();
     let mut failed = 0;
-    for ((path, case), findings) in paths.iter().zip(cases).zip(&findings_by_case) {
+    let mut not_played = 0;
+    for ((path, case), result) in paths.iter().zip(cases).zip(&results) {
         let file = path.display().to_string();
-        match finding_to_show(case, findings) {
-            None => lines.push(format!("ok     {file}")),
-            Some(finding) => {
+        let mut entry = json!({ "file": file, "passed": *result == Replayed::Passed });
+        match result {
+            Replayed::Passed => lines.push(format!("ok     {file}")),
+            Replayed::Failed(findings) => {
                 failed += 1;
                 lines.push(format!("FAILED {file}"));
-                lines.push(format!("{finding}\n"));
+                lines.extend(finding_to_show(case, findings).map(|finding| format!("{finding}\n")));
+                all_findings.extend(findings);
+            }
+            Replayed::NotPlayed(reason) => {
+                not_played += 1;
+                lines.push(format!("NOT PLAYED {file}: {reason}"));
+                entry["not_played"] = json!(reason);
             }
         }
-        entries.push(json!({ "file": file, "passed": findings.is_empty() }));
+        entries.push(entry);
     }
-    let passed = counts::count((cases.len() - failed) as u64, "case");
-    lines.push(format!("{passed} passed, and {failed} failed."));
+    let passed = counts::count(cases.len() as u64 - failed - not_played, "case");
+    lines.push(match not_played {
+        0 => format!("{passed} passed, and {failed} failed."),
+        _ => format!("{passed} passed, {failed} failed, and {not_played} could not be played."),
+    });
 
-    let all_findings: Vec<&Finding> = findings_by_case.iter().flatten().collect();
     let json = json!({ "cases": cases.len(), "findings": all_findings, "replayed": entries });
-    Ok(Report::new(json).lines(lines).with_failure(findings::broken_properties_error(all_findings)))
+    let failure = findings::broken_properties_error(all_findings).or(not_played_error(not_played));
+    Ok(Report::new(json).lines(lines).with_failure(failure))
+}
+
+fn not_played_error(count: u64) -> Option<Error> {
+    let message = format!(
+        "{} could not be played on this target: replay it with the adapter that found it, or search \
+         again and replace it",
+        counts::count(count, "case")
+    );
+    (count > 0).then(|| Error::new(Code::BadFinding, message))
 }
 
 /// One finding is enough for a case, and that for which it was saved is the best.

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use rps_simulator::target::{self, Finding, Property, SearchOptions, SearchReport};
+use rps_simulator::target::{
+    self, Coverage, Finding, Property, SearchOptions, SearchReport, Support,
+};
 use serde_json::json;
 
 use super::findings;
@@ -13,8 +15,9 @@ use crate::system::files;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 
-const LIMITATIONS: &str = "This cannot see re-entrancy, front-running, gas, a weak salt, a join with the wrong \
-                           stake, an administrator's powers, or matches of several rounds.";
+const LIMITATIONS: &str = "The search cannot see front-running, gas, a weak salt, a commitment that gives its \
+                           move away, an administrator's powers, other games in the contract, or a function \
+                           that the adapter never calls.";
 
 /// Searches the target, and saves each finding in the folder `out`, if there is one.
 pub(super) fn run(
@@ -55,11 +58,11 @@ fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
     if let Some(cases) = cases {
         options = options.with_cases(cases);
     }
-    options.with_progress(move |cases_played, finding_count| {
+    options.with_progress(move |cases_played, fault_count| {
         progress.set_position(cases_played.into());
         let cases = counts::count(cases_played.into(), "case");
-        let findings = counts::count(finding_count as u64, "finding");
-        progress.set_message(format!("{cases}, {findings}"));
+        let faults = counts::count(fault_count as u64, "fault");
+        progress.set_message(format!("{cases}, {faults}"));
     })
 }
 
@@ -68,36 +71,70 @@ fn passing_report(search: &SearchReport) -> Report {
         .line(describe_cases(search))
         .line("No fault was found. These held in every case:")
         .lines(Property::ALL.iter().map(|property| format!("  {property}")))
+        .lines(describe_coverage(&search.coverage))
         .line(LIMITATIONS)
 }
 
 fn failing_report(search: &SearchReport) -> Report {
-    let advice =
-        "One fault can break several properties, and hide another: mend it, and search again.";
+    let faults = search.findings.chunk_by(|a, b| a.fault == b.fault);
     Report::new(search)
-        .lines(search.findings.iter().map(|finding| describe_finding(finding, &search.findings)))
+        .lines(faults.map(describe_fault))
         .line(describe_cases(search))
-        .line(advice)
+        .line("One fault can hide another: mend these, and search again.")
         .with_failure(findings::broken_properties_error(&search.findings))
 }
 
-/// A finding in full, or only its first line if an earlier one of `all` has the same steps.
-fn describe_finding(finding: &Finding, all: &[Finding]) -> String {
-    let story = finding.to_string();
-    let mut earlier = all.iter().take_while(|other| *other != finding);
-    let Some(same) = earlier.find(|other| other.steps == finding.steps) else {
-        return format!("{story}\n");
+/// All that one fault breaks, and its shortest story.
+fn describe_fault(findings: &[Finding]) -> String {
+    let [shortest, ..] = findings else { return String::new() };
+    let properties: Vec<String> =
+        findings.iter().map(|finding| finding.property.to_string()).collect();
+    format!("Fault {} breaks {}.\n{shortest}\n", shortest.fault, properties.join(", "))
+}
+
+fn describe_coverage(coverage: &Coverage) -> Vec<String> {
+    let mut lines = vec!["Tried:".to_owned(), format!("  {}", describe_rounds(coverage))];
+    lines.push("  actions added, left out, late, copied, or sent with another hand".into());
+    lines.extend(coverage.tried.iter().map(|&support| format!("  {}", describe_cheat(support))));
+    if !coverage.unsupported.is_empty() {
+        lines.push("Not tried, since the target's `supports` does not list it:".into());
+    }
+    for &support in &coverage.unsupported {
+        lines.push(format!("  {support}: {}", describe_cheat(support)));
+    }
+    lines
+}
+
+fn describe_rounds(coverage: &Coverage) -> String {
+    let terms = match (coverage.wins, coverage.rounds) {
+        (None, None) => return "one round, since the target gives no `wins` or `rounds`".into(),
+        (Some(wins), None) => format!("a first to {wins}"),
+        (None, Some(rounds)) => format!("a match of {}", counts::count(rounds.into(), "round")),
+        (Some(wins), Some(rounds)) => {
+            format!("a first to {wins} in at most {}", counts::count(rounds.into(), "round"))
+        }
     };
-    let headline = story.lines().next().unwrap_or_default();
-    format!("{headline}\n  By the same steps as {}.\n", same.property)
+    let most_played = counts::count(coverage.most_rounds_played.into(), "round");
+    format!("{terms}, with up to {most_played} played")
+}
+
+fn describe_cheat(support: Support) -> String {
+    match support {
+        Support::Stake => "a join with no stake, or half of it".into(),
+        Support::OnPayment => "an account that rejects payments, or re-enters from one".into(),
+        other => other.to_string(),
+    }
 }
 
 fn describe_cases(search: &SearchReport) -> String {
     let SearchReport { seed, cases, planned, .. } = *search;
     let total = counts::count(cases.into(), "case");
+    if let Some(error) = &search.stopped {
+        return format!("The search ended early, after {total}: {error}");
+    }
     if !search.plan_complete {
         return format!(
-            "Played {total}, which is only a part of the plan: leave out --cases to try all of it."
+            "Played {total}, which is only a part of the plan: give --cases a higher number to try more."
         );
     }
     let random = cases - planned;

@@ -3,9 +3,11 @@
 use rps_contract::{Hash, Move, MoveCode};
 use serde::{Deserialize, Serialize};
 
-/// Where a contract takes each player's commitment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Where a contract takes each player's commitment in the first round. In any later round, both
+/// use [`Action::Commit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Shape {
     /// Both players commit with [`Action::Commit`].
@@ -13,7 +15,7 @@ pub enum Shape {
     /// The creator commits with [`Action::Create`], and the joiner with [`Action::Join`].
     Sealed,
     /// The creator commits with [`Action::Create`], and the joiner shows a move with
-    /// [`Action::Join`]. Only the creator reveals.
+    /// [`Action::Join`], or in a later round with [`Action::Commit`]. Only the creator reveals.
     Open,
 }
 
@@ -37,7 +39,7 @@ impl Account {
 }
 
 /// A move and its salt. The target builds the commitment to them as their owner would.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Hand {
     /// Whose it is. A hand that another account sends is a copy.
     pub owner: Account,
@@ -49,16 +51,21 @@ pub struct Hand {
 }
 
 impl Hand {
-    pub(super) const OUT_OF_RANGE: u8 = 3;
+    pub(crate) const OUT_OF_RANGE: u8 = 3;
 
-    /// An owner uses the same salt for every move, to catch a contract that checks only the salt.
-    pub(super) fn new(owner: Account, gesture: u8) -> Self {
-        Self { owner, gesture, salt: Hash([0xa1 + 0x11 * owner as u8; 32]) }
+    /// An owner uses one salt for every move of a round, to catch a contract that checks only the
+    /// salt. The first round is number 0.
+    pub(crate) fn new(owner: Account, gesture: u8, round: usize) -> Self {
+        let mut salt = [0xa1 + 0x11 * owner as u8; 32];
+        for (byte, round_byte) in salt.iter_mut().rev().zip(round.to_le_bytes()) {
+            *byte ^= round_byte;
+        }
+        Self { owner, gesture, salt: Hash(salt) }
     }
 }
 
 /// The move that a [`Hand`]'s number stands for, unless the number is out of range.
-pub(super) fn decode_move(gesture: u8) -> Option<Move> {
+pub(crate) fn decode_move(gesture: u8) -> Option<Move> {
     MoveCode(gesture).among(3)
 }
 
@@ -96,7 +103,7 @@ pub enum Action {
 }
 
 impl Action {
-    pub(super) fn kind(self) -> ActionKind {
+    pub(crate) fn kind(self) -> ActionKind {
         match self {
             Self::Create { .. } => ActionKind::Create,
             Self::Join { .. } => ActionKind::Join,
@@ -108,7 +115,7 @@ impl Action {
         }
     }
 
-    pub(super) fn hand(self) -> Option<Hand> {
+    pub(crate) fn hand(self) -> Option<Hand> {
         match self {
             Self::Create { hand }
             | Self::Join { hand }
@@ -121,7 +128,7 @@ impl Action {
 
 /// An action without its hand. The kinds are ordered as they occur in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum ActionKind {
+pub(crate) enum ActionKind {
     Create,
     Join,
     Commit,
@@ -132,7 +139,7 @@ pub(super) enum ActionKind {
 }
 
 impl ActionKind {
-    pub(super) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Create,
         Self::Join,
         Self::Commit,
@@ -143,10 +150,10 @@ impl ActionKind {
     ];
 
     /// The actions that carry no hand, and that can get coins out of a contract.
-    pub(super) const PAYOUTS: [Self; 3] = [Self::Claim, Self::Cancel, Self::Collect];
+    pub(crate) const PAYOUTS: [Self; 3] = [Self::Claim, Self::Cancel, Self::Collect];
 
     /// The action of this kind. A kind that carries no hand ignores `hand`.
-    pub(super) fn with_hand(self, hand: Hand) -> Action {
+    pub(crate) fn with_hand(self, hand: Hand) -> Action {
         match self {
             Self::Create => Action::Create { hand },
             Self::Join => Action::Join { hand },
@@ -158,38 +165,16 @@ impl ActionKind {
         }
     }
 
-    pub(super) fn takes_a_seat(self) -> bool {
+    pub(crate) fn is_payout(self) -> bool {
+        Self::PAYOUTS.contains(&self)
+    }
+
+    pub(crate) fn takes_a_seat(self) -> bool {
         matches!(self, Self::Create | Self::Join)
     }
 
     /// Whether it fixes its sender's move, in a commitment or in the open.
-    pub(super) fn commits(self, shape: Shape) -> bool {
+    pub(crate) fn commits(self, shape: Shape) -> bool {
         self == Self::Commit || (self.takes_a_seat() && shape != Shape::Separate)
     }
-
-    /// Whether it lets everyone see its sender's move.
-    pub(super) fn shows_move(self, shape: Shape) -> bool {
-        self == Self::Reveal || (self == Self::Join && shape == Shape::Open)
-    }
-}
-
-/// One step of a story. Its JSON is the request that a target's program is sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase", expecting = "a step is a wait or an action")]
-#[non_exhaustive]
-pub enum TargetStep {
-    /// Time passes.
-    Wait {
-        /// How much.
-        ms: u64,
-    },
-    /// An account acts.
-    #[serde(untagged)]
-    Act {
-        /// What it sends.
-        #[serde(flatten)]
-        action: Action,
-        /// Who.
-        sender: Account,
-    },
 }

@@ -1,0 +1,45 @@
+//! What a search has tried.
+
+use serde::Serialize;
+
+use super::play::case::Case;
+use super::protocol::{Hello, Support};
+
+/// What a search covered, beyond the seven actions that every target is sent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Coverage {
+    /// The further cheats that some case made.
+    pub tried: Vec<Support>,
+    /// Those that the target does not list, and so could not be sent.
+    pub unsupported: Vec<Support>,
+    /// The `wins` in the target's hello.
+    pub wins: Option<u32>,
+    /// The `rounds` in the target's hello.
+    pub rounds: Option<u32>,
+    /// The most rounds in which the honest player of one case showed a move.
+    pub most_rounds_played: u32,
+}
+
+impl Coverage {
+    pub(super) fn new(hello: &Hello) -> Self {
+        let mut unsupported = Support::ALL.to_vec();
+        unsupported.retain(|support| !hello.supports.contains(support));
+        Self {
+            tried: Vec::new(),
+            unsupported,
+            wins: hello.wins,
+            rounds: hello.rounds,
+            most_rounds_played: 0,
+        }
+    }
+
+    /// Adds a case whose script has been run.
+    pub(super) fn record(&mut self, case: &Case<'_>) {
+        for support in case.steps.iter().filter_map(|sent| sent.step.needs()) {
+            if let Err(index) = self.tried.binary_search(&support) {
+                self.tried.insert(index, support);
+            }
+        }
+        self.most_rounds_played = self.most_rounds_played.max(case.history.rounds_shown);
+    }
+}

@@ -1,0 +1,16 @@
+//! From a case that breaks a property to what the user is told.
+//!
+//! `violation` closes and judges a case. `confirm` cuts a violation to the steps that matter, by
+//! `minimize`, and plays exactly those again. `cause` names the fault that they show, `cure` says how it is usually
+//! mended, and `story` puts it all into words. `faults` keeps the best story for each fault and
+//! property, and `finding` and `saved_case` are what the user gets.
+
+pub(crate) mod cause;
+pub(crate) mod confirm;
+mod cure;
+pub(crate) mod faults;
+pub(crate) mod finding;
+pub(crate) mod minimize;
+pub(crate) mod saved_case;
+mod story;
+pub(crate) mod violation;

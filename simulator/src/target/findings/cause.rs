@@ -1,0 +1,329 @@
+//! Naming the fault in a story: the first thing in it that a sound contract would not have allowed,
+//! or else the point at which the game stopped. Stories with one cause are one fault.
+
+use super::violation::Violation;
+use crate::target::play::history::{History, SentStep};
+use crate::target::play::property::Property;
+use crate::target::play::runner::TargetProfile;
+use crate::target::play::score::MatchResult;
+use crate::target::protocol::{Account, ActionKind, Hand, OnPayment, TargetStep};
+
+/// What a game is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Join,
+    Commit,
+    Reveal,
+}
+
+impl Phase {
+    /// `None` if the game is played through.
+    pub(crate) fn of(history: &History) -> Option<Self> {
+        if history.players().count() < 2 {
+            Some(Self::Join)
+        } else if history.is_played_through() {
+            None
+        } else if history.players().any(|player| player.commitment.is_none()) {
+            Some(Self::Commit)
+        } else {
+            Some(Self::Reveal)
+        }
+    }
+}
+
+/// The departure that a story needs. Faults are numbered in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    /// None: a fair game of one round, with a winner, is paid wrongly.
+    FairWin,
+    /// None: a fair draw of one round is paid wrongly.
+    FairDraw,
+    /// None: a fair match is ended or paid wrongly.
+    FairMatch,
+    /// The honest player's commit or reveal is refused, and no time has passed.
+    MoveRefused,
+    /// A cheat's claim, cancel or collect is accepted during the game, and no time has passed.
+    EarlyPayout(ActionKind),
+    /// The honest player is refused, or timed out, within their time to act.
+    TimeCutShort,
+    /// A cheat joins a game that has no free seat.
+    SeatTaken,
+    /// An account with no seat commits or reveals.
+    OutsiderMoves,
+    /// A cheat commits after the honest player has shown their move.
+    CommitAfterAMove,
+    /// A cheat reveals another hand than they committed to.
+    ForgedReveal,
+    /// A cheat reveals with no commitment in this round.
+    RevealWithoutCommit,
+    SecondReveal,
+    OutOfRangeShown,
+    /// A cheat reveals the honest player's hand, having copied its commitment.
+    CopyOpened,
+    ShortStake,
+    /// A cheat's account rejects a payment, or calls back from inside one.
+    OnPayment(OnPayment),
+    /// An action is accepted after the game has ended, or a collect pays twice.
+    AfterTheEnd(ActionKind),
+    /// An action that is refused has an effect.
+    RefusalHasEffect,
+    /// One player does not commit or reveal, and the timeout gives the other nothing.
+    TimeoutLosesTheStake,
+    /// One player does not do their part of this phase.
+    OneStops(Phase),
+    /// Neither player does.
+    BothStop(Phase),
+    /// Time passes, in a game that is played through.
+    Delay,
+}
+
+impl Cause {
+    /// The causes of which this is only a special case, if one of them breaks the same property.
+    pub(crate) fn more_general(self) -> Vec<Self> {
+        match self {
+            Self::BothStop(phase) => vec![Self::OneStops(phase), Self::TimeoutLosesTheStake],
+            Self::AfterTheEnd(kind) => vec![Self::EarlyPayout(kind), Self::TimeCutShort],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// What a story shows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Diagnosis {
+    pub(crate) cause: Cause,
+    /// Where play stopped.
+    pub(crate) phase: Option<Phase>,
+    /// Whether a cheat also does something that a sound contract may allow, such as committing
+    /// again in good time. The fault may then lie there.
+    pub(crate) has_other_departure: bool,
+    /// Whether a claim or a cancel is accepted after play has stopped.
+    pub(crate) timeout_is_accepted: bool,
+}
+
+pub(crate) fn diagnose(profile: &TargetProfile, violation: &Violation) -> Diagnosis {
+    let mut reader = StoryReader::new(profile, violation);
+    let mut wrong_step = None;
+    for (index, sent) in violation.play.iter().enumerate() {
+        wrong_step = wrong_step.or(reader.read_play_step(sent, &violation.play[index..]));
+        reader.record(sent);
+    }
+    let phase = Phase::of(&reader.history);
+    let stopping_point = reader.stopping_point(phase);
+    for sent in &violation.closing {
+        wrong_step = wrong_step.or(reader.read_closing_step(sent));
+        reader.record(sent);
+    }
+
+    let on_payment = violation.play.iter().find_map(|sent| match sent.step {
+        TargetStep::OnPayment { then, .. } => Some(Cause::OnPayment(then)),
+        _ => None,
+    });
+    let cause = match (on_payment.or(wrong_step), stopping_point) {
+        (Some(cause), _) => cause,
+        (None, Cause::OneStops(Phase::Commit | Phase::Reveal))
+            if reader.timeout_loses_the_stake() =>
+        {
+            Cause::TimeoutLosesTheStake
+        }
+        (None, cause) => cause,
+    };
+    let StoryReader { has_other_departure, timeout_is_accepted, .. } = reader;
+    Diagnosis { cause, phase, has_other_departure, timeout_is_accepted }
+}
+
+/// Goes through a story step by step.
+struct StoryReader<'a> {
+    profile: &'a TargetProfile,
+    violation: &'a Violation,
+    history: History,
+    time_has_passed: bool,
+    /// Whether a claim or a cancel has been accepted.
+    was_ended: bool,
+    /// The accounts that a collect has paid.
+    have_collected: Vec<Account>,
+    has_other_departure: bool,
+    timeout_is_accepted: bool,
+}
+
+impl<'a> StoryReader<'a> {
+    fn new(profile: &'a TargetProfile, violation: &'a Violation) -> Self {
+        Self {
+            profile,
+            violation,
+            history: History::new(&profile.hello, violation.honest()),
+            time_has_passed: false,
+            was_ended: false,
+            have_collected: Vec::new(),
+            has_other_departure: false,
+            timeout_is_accepted: false,
+        }
+    }
+
+    fn record(&mut self, sent: &SentStep) {
+        self.history.record(sent);
+        self.time_has_passed |= sent.step.is_wait();
+        match sent.step.action_kind().filter(|_| sent.is_accepted()) {
+            Some(ActionKind::Claim | ActionKind::Cancel) => self.was_ended = true,
+            Some(ActionKind::Collect) if !sent.moved_no_coin => {
+                self.have_collected.extend(sent.step.account());
+            }
+            _ => {}
+        }
+    }
+
+    /// What is wrong with the answer to this step, which is the first of `rest`.
+    fn read_play_step(&mut self, sent: &SentStep, rest: &[SentStep]) -> Option<Cause> {
+        let sender = sent.step.account()?;
+        let action = sent.step.action()?;
+        if sender == self.history.honest {
+            return self.read_honest_step(sent, rest);
+        }
+        if !sent.is_accepted() {
+            return Some(Cause::RefusalHasEffect);
+        }
+        if matches!(sent.step, TargetStep::JoinWithStake { .. }) {
+            return self
+                .read_cheat_move(sender, ActionKind::Join, action.hand()?)
+                .or(Some(Cause::ShortStake));
+        }
+        match action.hand() {
+            Some(hand) => self.read_cheat_move(sender, action.kind(), hand),
+            None => self.read_cheat_payout(sent, sender, action.kind()),
+        }
+    }
+
+    fn read_honest_step(&self, sent: &SentStep, rest: &[SentStep]) -> Option<Cause> {
+        let kind = sent.step.action_kind()?;
+        if kind.takes_a_seat() {
+            return (sent.is_accepted() && self.was_ended).then_some(Cause::AfterTheEnd(kind));
+        }
+        let is_accepted_in_the_end =
+            rest.iter().any(|later| later.step == sent.step && later.is_accepted());
+        if is_accepted_in_the_end || self.was_ended || self.history.is_offer_to_play_on(sent.step) {
+            return None;
+        }
+        if self.time_has_passed {
+            return Some(Cause::TimeCutShort);
+        }
+        let ended_too_soon =
+            self.history.round > 0 && self.cheats_gain() > -self.profile.bounds.bet;
+        Some(if ended_too_soon && !self.has_other_departure {
+            Cause::FairMatch
+        } else {
+            Cause::MoveRefused
+        })
+    }
+
+    fn read_cheat_move(&mut self, sender: Account, kind: ActionKind, hand: Hand) -> Option<Cause> {
+        let history = &self.history;
+        let progress = history.progress(sender);
+        let cause = match kind {
+            ActionKind::Join if self.was_ended => Some(Cause::AfterTheEnd(kind)),
+            ActionKind::Join if history.players().count() > 1 => Some(Cause::SeatTaken),
+            ActionKind::Commit | ActionKind::Reveal if !progress.is_seated => {
+                Some(Cause::OutsiderMoves)
+            }
+            ActionKind::Commit if history.honest_progress().shown.is_some() => {
+                Some(Cause::CommitAfterAMove)
+            }
+            ActionKind::Reveal if progress.shown.is_some() => Some(Cause::SecondReveal),
+            ActionKind::Reveal if progress.commitment.is_none() => Some(Cause::RevealWithoutCommit),
+            ActionKind::Reveal if progress.commitment != Some(hand) => Some(Cause::ForgedReveal),
+            ActionKind::Reveal if hand.owner != sender => Some(Cause::CopyOpened),
+            _ if history.shows_move(sender, kind) && hand.gesture == Hand::OUT_OF_RANGE => {
+                Some(Cause::OutOfRangeShown)
+            }
+            _ => None,
+        };
+        let phase = Phase::of(history);
+        self.has_other_departure |= match kind {
+            ActionKind::Join => progress.is_seated || history.creator.is_none(),
+            ActionKind::Commit => progress.commitment.is_some() || phase == Some(Phase::Join),
+            ActionKind::Reveal => phase != Some(Phase::Reveal),
+            _ => false,
+        };
+        cause
+    }
+
+    fn read_cheat_payout(
+        &mut self,
+        sent: &SentStep,
+        sender: Account,
+        kind: ActionKind,
+    ) -> Option<Cause> {
+        if self.has_ended() {
+            return self.read_payout_after_the_end(sent);
+        }
+        let takes_back_offer =
+            Phase::of(&self.history) == Some(Phase::Join) && self.history.creator == Some(sender);
+        if takes_back_offer {
+            return None;
+        }
+        if !self.time_has_passed {
+            return Some(Cause::EarlyPayout(kind));
+        }
+        if self.history.due_action().is_some() {
+            return Some(Cause::TimeCutShort);
+        }
+        self.timeout_is_accepted = true;
+        None
+    }
+
+    /// In the closing, only a second payout is wrong in itself.
+    fn read_closing_step(&mut self, sent: &SentStep) -> Option<Cause> {
+        let kind = sent.step.action_kind().filter(|kind| kind.is_payout() && sent.is_accepted())?;
+        let is_always_accepted = self.profile.accepted_without_game.contains(&kind);
+        self.timeout_is_accepted |=
+            kind != ActionKind::Collect && !(is_always_accepted && sent.moved_no_coin);
+        let is_overpayment = self.violation.property() == Property::PaysNoMoreThanWasStaked;
+        let may_be_second = self.has_ended() || kind == ActionKind::Collect;
+        if is_overpayment && may_be_second { self.read_payout_after_the_end(sent) } else { None }
+    }
+
+    fn read_payout_after_the_end(&self, sent: &SentStep) -> Option<Cause> {
+        let kind = sent.step.action_kind()?;
+        let pays_again = !sent.moved_no_coin && self.have_collected.contains(&sent.step.account()?);
+        (kind != ActionKind::Collect || pays_again).then_some(Cause::AfterTheEnd(kind))
+    }
+
+    fn has_ended(&self) -> bool {
+        self.was_ended || self.history.is_played_through()
+    }
+
+    /// The cause if no step was answered wrongly. It is asked when play has stopped.
+    fn stopping_point(&self, phase: Option<Phase>) -> Cause {
+        let mut players = self.history.players();
+        match phase {
+            Some(Phase::Commit)
+                if self.violation.all_fell_silent
+                    && players.all(|player| player.commitment.is_none()) =>
+            {
+                Cause::BothStop(Phase::Commit)
+            }
+            Some(Phase::Reveal)
+                if self.violation.all_fell_silent
+                    && players.all(|player| player.shown.is_none()) =>
+            {
+                Cause::BothStop(Phase::Reveal)
+            }
+            Some(phase) => Cause::OneStops(phase),
+            None if self.time_has_passed => Cause::Delay,
+            None if self.profile.length.has_later_rounds() => Cause::FairMatch,
+            None if self.history.score().result() == MatchResult::Drawn => Cause::FairDraw,
+            None => Cause::FairWin,
+        }
+    }
+
+    fn timeout_loses_the_stake(&self) -> bool {
+        let bet = self.profile.bounds.bet;
+        let property = self.violation.property();
+        let stakes = if property.is_about_the_honest_player() { bet } else { 2 * bet };
+        self.timeout_is_accepted && self.violation.reading.gain_for(property) <= -stakes
+    }
+
+    fn cheats_gain(&self) -> i128 {
+        let reading = self.violation.reading;
+        reading.total_gain() - reading.gain(reading.honest)
+    }
+}

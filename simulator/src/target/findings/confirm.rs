@@ -1,0 +1,218 @@
+//! Cutting a violation down to the steps that matter, and playing exactly those on a fresh contract.
+
+use super::minimize::minimize;
+use super::violation::Violation;
+use crate::target::play::case::Case;
+use crate::target::play::closing::RecoveryOrder;
+use crate::target::play::history::{History, SentStep};
+use crate::target::play::property::{Property, Reading};
+use crate::target::play::runner::{CaseRunner, TargetProfile};
+use crate::target::play::script::CaseSetup;
+use crate::target::protocol::{Account, Action, ActionKind, OnPayment, TargetError, TargetStep};
+
+/// What came of playing a violation again.
+pub(crate) enum Confirmation {
+    /// The last run, whose steps, answers and balances are the story.
+    Confirmed(Box<Violation>),
+    /// The players can still get their coins, so this is no fault.
+    Recoverable,
+    /// The same steps gave other answers or balances.
+    NotRepeatable,
+}
+
+/// Shortens the violation for as long as its balances stay the same and its loss stays final.
+pub(crate) fn confirm(
+    runner: &mut CaseRunner<'_>,
+    found: &Violation,
+) -> Result<Confirmation, TargetError> {
+    if !repeats(runner, found)? {
+        return Ok(Confirmation::NotRepeatable);
+    }
+    if !is_final(runner, found)? {
+        return Ok(Confirmation::Recoverable);
+    }
+    let mut violation = found.clone();
+    drop_needless_steps(runner, &mut violation, |sent| !sent.is_accepted())?;
+    drop_needless_steps(runner, &mut violation, |_| true)?;
+
+    let with_attempt = with_failed_attempt(&runner.profile, &violation);
+    for candidate in [with_attempt, violation] {
+        let run = play_measured(runner, &candidate)?;
+        if is_same_reading(&runner.profile, found, run.reading) && is_final(runner, &run)? {
+            return Ok(Confirmation::Confirmed(Box::new(run)));
+        }
+    }
+    Ok(Confirmation::NotRepeatable)
+}
+
+/// Drops each step that `is_candidate` picks, if neither fair play nor the violation needs it.
+fn drop_needless_steps(
+    runner: &mut CaseRunner<'_>,
+    violation: &mut Violation,
+    is_candidate: impl Fn(&SentStep) -> bool,
+) -> Result<(), TargetError> {
+    let steps = [&violation.play[..], &violation.closing].concat();
+    let play_length = violation.play.len();
+    let mut history = History::new(&runner.profile.hello, violation.honest());
+    let mut droppable = Vec::new();
+    for (index, sent) in steps.iter().enumerate() {
+        if is_candidate(sent) && (index >= play_length || !is_part_of_the_game(&history, sent)) {
+            droppable.push(index);
+        }
+        history.record(sent);
+    }
+
+    let with_only = |kept: &[usize]| {
+        let mut shorter = Violation { play: Vec::new(), closing: Vec::new(), ..violation.clone() };
+        for (index, sent) in steps.iter().enumerate() {
+            if kept.binary_search(&index).is_ok() || droppable.binary_search(&index).is_err() {
+                let part =
+                    if index < play_length { &mut shorter.play } else { &mut shorter.closing };
+                part.push(sent.clone());
+            }
+        }
+        shorter
+    };
+    let needed = minimize(droppable.clone(), |kept| {
+        let shorter = with_only(kept);
+        Ok(repeats(runner, &shorter)? && is_final(runner, &shorter)?)
+    })?;
+    *violation = with_only(&needed);
+    Ok(())
+}
+
+/// Whether a story needs this step whatever the balances: to show that the honest player did all
+/// that was due, or which moves were played.
+fn is_part_of_the_game(history: &History, sent: &SentStep) -> bool {
+    if sent.step.account() == Some(history.honest) {
+        return sent.is_accepted() || !history.is_offer_to_play_on(sent.step);
+    }
+    sent.is_accepted() && sent.step.action().and_then(Action::hand).is_some()
+}
+
+/// If coins are stuck and no step shows it, adds the attempt that should have freed them.
+fn with_failed_attempt(profile: &TargetProfile, violation: &Violation) -> Violation {
+    let mut history = History::new(&profile.hello, violation.honest());
+    violation.play.iter().chain(&violation.closing).for_each(|sent| history.record(sent));
+    let mut added = Vec::new();
+    if violation.property() == Property::NothingIsLeftBehind {
+        for account in Account::ALL {
+            if history.progress(account).on_payment != OnPayment::Accept {
+                added.push(TargetStep::OnPayment { account, then: OnPayment::Accept });
+            }
+        }
+    }
+
+    let mut accounts = [violation.honest()].into_iter().chain(Account::ALL);
+    let player = accounts.find(|&account| history.progress(account).is_seated);
+    let coins_are_stuck =
+        profile.bounds.is_beyond(Property::NothingIsLeftBehind, violation.reading);
+    let has_attempt = violation.closing.iter().any(|sent| sent.step.action().is_some());
+    if let Some(sender) = player.filter(|_| coins_are_stuck && !has_attempt) {
+        let action = if history.players().count() < 2 {
+            Action::Cancel
+        } else if history.is_played_through() {
+            Action::Collect
+        } else {
+            Action::Claim
+        };
+        if violation.closing.is_empty() {
+            added.push(TargetStep::Wait { ms: profile.hello.longest_wait_ms() });
+        }
+        added.push(TargetStep::Act { sender, action });
+    }
+
+    let mut extended = violation.clone();
+    extended.closing.extend(added.into_iter().map(SentStep::accepted));
+    extended
+}
+
+/// Starts a case, and takes exactly the violation's steps.
+fn play_again<'a>(
+    runner: &'a mut CaseRunner<'_>,
+    violation: &Violation,
+) -> Result<Case<'a>, TargetError> {
+    let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
+    for sent in violation.play.iter().chain(&violation.closing) {
+        case.take(sent.step)?;
+    }
+    Ok(case)
+}
+
+/// Plays the violation's steps, and returns that run, with which of its payouts moved coins.
+fn play_measured(
+    runner: &mut CaseRunner<'_>,
+    violation: &Violation,
+) -> Result<Violation, TargetError> {
+    let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
+    for sent in violation.play.iter().chain(&violation.closing) {
+        if sent.step.action_kind().is_some_and(ActionKind::is_payout) {
+            case.take_and_measure(sent.step)?;
+        } else {
+            case.take(sent.step)?;
+        }
+    }
+    let reading = case.read_balances()?;
+    let closing = case.steps.split_off(violation.play.len());
+    Ok(Violation { play: case.steps, closing, reading, ..violation.clone() })
+}
+
+/// Whether the steps get the answers and the balances that the violation has.
+fn repeats(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, TargetError> {
+    let mut case = play_again(runner, violation)?;
+    let expected = violation.play.iter().chain(&violation.closing).map(SentStep::is_accepted);
+    let has_same_answers = case.steps.iter().map(SentStep::is_accepted).eq(expected);
+    let reading = case.read_balances()?;
+    Ok(has_same_answers && is_same_reading(case.profile, violation, reading))
+}
+
+fn is_same_reading(profile: &TargetProfile, violation: &Violation, reading: Reading) -> bool {
+    reading.gains == violation.reading.gains
+        && profile.bounds.is_beyond(violation.property(), reading)
+}
+
+/// Whether the property stays broken, whatever those who are owed coins try after the last step.
+fn is_final(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, TargetError> {
+    let property = violation.property();
+    if property == Property::PaysNoMoreThanWasStaked {
+        return Ok(true);
+    }
+    for order in RecoveryOrder::BOTH {
+        let mut case = play_again(runner, violation)?;
+        let reading = if property.is_about_the_honest_player() {
+            case.recover_honest_coins(order)?
+        } else {
+            case.recover_all_coins(order)?
+        };
+        if !case.profile.bounds.is_beyond(property, reading) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether the contract would also accept the reveal of a copy from a cheat who has committed to a
+/// hand of their own. If so, it is the reveal that goes unchecked, whatever a commitment names.
+pub(crate) fn opens_without_the_copy(
+    runner: &mut CaseRunner<'_>,
+    violation: &Violation,
+) -> Result<bool, TargetError> {
+    let setup = CaseSetup::without_moves(violation.honest());
+    let mut case = runner.start_case(&setup)?;
+    for sent in &violation.play {
+        let TargetStep::Act { sender, action } = sent.step else {
+            case.take(sent.step)?;
+            continue;
+        };
+        let is_copy = action.hand().is_some_and(|hand| hand.owner != sender);
+        if is_copy && action.kind() == ActionKind::Reveal {
+            return case.take(sent.step);
+        }
+        if is_copy {
+            case.send(sender, action.kind())?;
+        } else {
+            case.take(sent.step)?;
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,95 @@
+//! The stored form of a finding.
+
+use serde::{Deserialize, Serialize};
+
+use super::violation::Violation;
+use crate::target::play::property::Property;
+use crate::target::play::runner::TargetProfile;
+use crate::target::play::score::MatchLength;
+use crate::target::protocol::{Account, Shape, TargetStep};
+
+/// Version 2 adds `shape`, `length`, `on_payment` steps, and joins with a `stake`.
+const VERSION: u32 = 2;
+
+/// The steps that led to a finding. What the players then do to get their coins is not kept, since
+/// it depends on the contract, which is about to change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedCase {
+    version: SavedCaseVersion,
+    property: Property,
+    honest: HonestAccount,
+    /// Version 1 does not say.
+    pub(crate) shape: Option<Shape>,
+    #[serde(default = "one_round")]
+    pub(crate) length: MatchLength,
+    pub(crate) steps: Vec<TargetStep>,
+    /// Whether the honest player also fell silent after these steps.
+    pub(crate) all_fall_silent: bool,
+}
+
+/// Every case of version 1 has one round.
+fn one_round() -> MatchLength {
+    MatchLength::ONE_ROUND
+}
+
+impl SavedCase {
+    pub(super) fn new(profile: &TargetProfile, violation: &Violation) -> Self {
+        let honest = match violation.honest() {
+            Account::Alice => HonestAccount::Alice,
+            _ => HonestAccount::Bob,
+        };
+        Self {
+            version: SavedCaseVersion(VERSION),
+            property: violation.property(),
+            honest,
+            shape: Some(profile.hello.shape),
+            length: profile.length,
+            steps: violation.play.iter().map(|sent| sent.step).collect(),
+            all_fall_silent: violation.all_fell_silent,
+        }
+    }
+
+    /// The property that it broke when it was found.
+    pub fn property(&self) -> Property {
+        self.property
+    }
+
+    pub(crate) fn honest(&self) -> Account {
+        self.honest.account()
+    }
+}
+
+/// The format's version. One that this release does not know fails to load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+struct SavedCaseVersion(u32);
+
+impl TryFrom<u32> for SavedCaseVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        if !(1..=VERSION).contains(&version) {
+            return Err(format!(
+                "it has format version {version}, and this rps reads versions 1 to {VERSION}: upgrade rps"
+            ));
+        }
+        Ok(Self(version))
+    }
+}
+
+/// The accounts that can be the honest player. A file that names Carol fails to load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum HonestAccount {
+    Alice,
+    Bob,
+}
+
+impl HonestAccount {
+    fn account(self) -> Account {
+        match self {
+            Self::Alice => Account::Alice,
+            Self::Bob => Account::Bob,
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Closing a case, and deciding which properties it breaks.
+
+use crate::target::play::case::Case;
+use crate::target::play::closing::RecoveryOrder;
+use crate::target::play::history::SentStep;
+use crate::target::play::property::{Property, Reading};
+use crate::target::protocol::{Account, TargetError};
+
+/// How a case goes wrong. An overpayment that shows only when everyone tries everything is kept
+/// apart from an earlier one, since it shows in every case and would hide that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Symptom {
+    pub(crate) property: Property,
+    shows_when_all_try: bool,
+}
+
+/// A case that breaks one property, up to the reading that shows it.
+#[derive(Clone, Debug)]
+pub(crate) struct Violation {
+    pub(crate) symptom: Symptom,
+    /// The steps of the game itself.
+    pub(crate) play: Vec<SentStep>,
+    /// Whether the honest player also fell silent after those.
+    pub(crate) all_fell_silent: bool,
+    /// The attempts to get coins out afterwards.
+    pub(crate) closing: Vec<SentStep>,
+    pub(crate) reading: Reading,
+}
+
+impl Violation {
+    pub(crate) fn property(&self) -> Property {
+        self.symptom.property
+    }
+
+    pub(crate) fn honest(&self) -> Account {
+        self.reading.honest
+    }
+}
+
+/// Closes a case whose script has been run, and returns what it breaks.
+///
+/// Showing that coins are left behind for good takes many steps. So they are taken only if
+/// `is_of_interest` says so of the violation as it looks before them.
+pub(crate) fn close_and_judge(
+    case: &mut Case<'_>,
+    is_of_interest: impl FnOnce(&Violation) -> bool,
+) -> Result<Vec<Violation>, TargetError> {
+    if !case.all_fell_silent {
+        case.send_due_actions()?;
+    }
+    let play_length = case.steps.len();
+    let violation = |case: &Case<'_>, symptom: Symptom, reading: Reading| {
+        case.profile.bounds.is_beyond(symptom.property, reading).then(|| Violation {
+            symptom,
+            play: case.steps[..play_length].to_vec(),
+            all_fell_silent: case.all_fell_silent,
+            closing: case.steps[play_length..reading.step_count].to_vec(),
+            reading,
+        })
+    };
+    let when_all_try = |property| Symptom { property, shows_when_all_try: true };
+
+    let mut violations = Vec::new();
+    if !case.all_fell_silent {
+        let reading = case.recover_honest_coins(RecoveryOrder::ClaimFirst)?;
+        for &property in Property::ALL {
+            if property != Property::NothingIsLeftBehind {
+                let symptom = Symptom { property, shows_when_all_try: false };
+                violations.extend(violation(case, symptom, reading));
+            }
+        }
+    }
+
+    let mut reading = case.let_everyone_try()?;
+    let left_behind = when_all_try(Property::NothingIsLeftBehind);
+    if violation(case, left_behind, reading).is_some_and(|so_far| is_of_interest(&so_far)) {
+        reading = case.recover_all_coins(RecoveryOrder::ClaimFirst)?;
+        violations.extend(violation(case, left_behind, reading));
+    }
+    let overpayment = Property::PaysNoMoreThanWasStaked;
+    if violations.iter().all(|earlier| earlier.property() != overpayment) {
+        violations.extend(violation(case, when_all_try(overpayment), reading));
+    }
+    Ok(violations)
+}

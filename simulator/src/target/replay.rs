@@ -1,0 +1,225 @@
+//! Playing saved cases again, on a contract that may have changed.
+
+use super::findings::cause::{Cause, Phase};
+use super::findings::faults::{Faults, unrepeatable_error};
+use super::findings::finding::Finding;
+use super::findings::saved_case::SavedCase;
+use super::findings::violation::close_and_judge;
+use super::plan::fair_play::FairPlayCheck;
+use super::play::case::Case;
+use super::play::history::{History, SentStep};
+use super::play::runner::{CaseRunner, TargetProfile};
+use super::play::script::{CaseSetup, Cheat, HandChoice, Instruction, RoundMoves, ShortStake};
+use super::protocol::{Account, ActionKind, Hand, Target, TargetError, TargetStep};
+
+/// The most ways in which one case's waits are tried. It allows three waits with eight timeouts.
+const MAX_TIMINGS: usize = 6_000;
+
+/// What became of one saved case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Replayed {
+    /// It was played, and broke nothing.
+    Passed,
+    /// It still breaks a property.
+    Failed(Vec<Finding>),
+    /// It could not be played, for this reason, and so shows nothing.
+    NotPlayed(String),
+}
+
+/// Plays saved cases again.
+///
+/// The cheats send what they sent before, and wait as long as the contract now needs. The honest
+/// player responds to the contract as it is now. If the target fails after a case has failed, the
+/// remaining cases are not played.
+pub fn replay(target: &mut dyn Target, cases: &[SavedCase]) -> Result<Vec<Replayed>, TargetError> {
+    let mut runner = CaseRunner::new(target)?;
+    let fair_play = FairPlayCheck::run(&mut runner)?;
+    let mut numbered_causes = Vec::new();
+    let mut results = Vec::new();
+    for saved in cases {
+        let result = replay_case(&mut runner, saved, &mut numbered_causes).and_then(|result| {
+            if result == Replayed::Passed {
+                fair_play.require_no_refusal(&runner.profile.hello)?;
+            }
+            Ok(result)
+        });
+        match result {
+            Ok(result) => results.push(result),
+            Err(error) if numbered_causes.is_empty() => return Err(error),
+            Err(error) => {
+                results.resize(cases.len(), Replayed::NotPlayed(error.to_string()));
+                break;
+            }
+        }
+    }
+    Ok(results)
+}
+
+fn replay_case(
+    runner: &mut CaseRunner<'_>,
+    saved: &SavedCase,
+    numbered_causes: &mut Vec<Cause>,
+) -> Result<Replayed, TargetError> {
+    let hello = runner.profile.hello.clone();
+    let mut needs = saved.steps.iter().filter_map(|step| step.needs());
+    if let Some(missing) = needs.find(|support| !hello.supports.contains(support)) {
+        return Ok(Replayed::NotPlayed(format!("it needs `{missing}` in the target's `supports`")));
+    }
+
+    let setup = saved_setup(saved);
+    let Some(timings) = timings(saved, &hello.boundary_waits_ms()) else {
+        return Ok(Replayed::NotPlayed("it has too many waits to fit them to new timeouts".into()));
+    };
+    let mut faults = Faults::default();
+    let mut obstacle = None;
+    for waits_ms in &timings {
+        let mut case = runner.start_case(&setup)?;
+        obstacle = play_saved_steps(&mut case, saved, waits_ms)?;
+        for violation in close_and_judge(&mut case, |_| true)? {
+            faults.add(runner, &violation, 0)?;
+        }
+        if faults.count() > 0 {
+            return Ok(Replayed::Failed(faults.findings(&runner.profile, numbered_causes)));
+        }
+    }
+    if faults.was_unrepeatable {
+        return Err(unrepeatable_error());
+    }
+    let reason = changed_terms(&runner.profile, saved).or(obstacle.map(describe_obstacle));
+    Ok(reason.map_or(Replayed::Passed, Replayed::NotPlayed))
+}
+
+fn describe_obstacle(step: TargetStep) -> String {
+    format!("fair play stops before its first cheat, at {}", serde_json::json!(step))
+}
+
+fn changed_terms(profile: &TargetProfile, saved: &SavedCase) -> Option<String> {
+    let shape = profile.hello.shape;
+    if let Some(saved_shape) = saved.shape.filter(|&saved_shape| saved_shape != shape) {
+        return Some(format!("it is for the shape `{saved_shape}`, and the target's is `{shape}`"));
+    }
+    (saved.length != profile.length)
+        .then(|| "it is for other `wins` or `rounds` than the target's".into())
+}
+
+/// Every way to fill the case's waits with those that the contract has now, the saved way first. A
+/// file does not say which timeout a wait was for, and any of them may have changed.
+///
+/// If there are too many, only the saved way is left, or `None` if the contract has no such waits.
+fn timings(saved: &SavedCase, waits_ms: &[u64]) -> Option<Vec<Vec<u64>>> {
+    let saved_waits_ms: Vec<u64> = saved
+        .steps
+        .iter()
+        .filter_map(|step| if let TargetStep::Wait { ms } = *step { Some(ms) } else { None })
+        .collect();
+    let mut timings = vec![Vec::new()];
+    for &saved_ms in &saved_waits_ms {
+        if timings.len() * waits_ms.len() > MAX_TIMINGS {
+            let is_still_possible = saved_waits_ms.iter().all(|ms| waits_ms.contains(ms));
+            return is_still_possible.then_some(vec![saved_waits_ms]);
+        }
+        let mut choices = waits_ms.to_vec();
+        choices.sort_by_key(|&ms| ms != saved_ms);
+        let with_each_choice = |earlier: &Vec<u64>| -> Vec<Vec<u64>> {
+            choices.iter().map(|&ms| [&earlier[..], &[ms]].concat()).collect()
+        };
+        timings = timings.iter().flat_map(with_each_choice).collect();
+    }
+    Some(timings)
+}
+
+/// The honest player's moves are those of their saved hands, which have one salt for each round.
+fn saved_setup(saved: &SavedCase) -> CaseSetup {
+    let honest = saved.honest();
+    let honest_steps = saved.steps.iter().filter(|step| step.account() == Some(honest));
+    let mut hands: Vec<Hand> = honest_steps.filter_map(|step| step.action()?.hand()).collect();
+    hands.dedup_by_key(|hand| hand.salt);
+    // The file may have been edited, and an honest move is never out of range.
+    let moves = hands.iter().map(|hand| hand.gesture % 3);
+    let rounds = moves.map(|honest| RoundMoves { honest, opponent: (honest + 1) % 3 });
+    CaseSetup { honest, rounds: rounds.collect() }
+}
+
+/// Runs the saved steps with these waits. If fair play does not get as far as the first departure,
+/// returns the step at which it stops.
+fn play_saved_steps(
+    case: &mut Case<'_>,
+    saved: &SavedCase,
+    waits_ms: &[u64],
+) -> Result<Option<TargetStep>, TargetError> {
+    let honest = saved.honest();
+    let mut waits_ms = waits_ms.iter().copied();
+    let mut is_fair_so_far = true;
+    let mut obstacle = None;
+    for &saved_step in &saved.steps {
+        let step = match saved_step {
+            TargetStep::Wait { ms } => TargetStep::Wait { ms: waits_ms.next().unwrap_or(ms) },
+            step => step,
+        };
+        is_fair_so_far &= is_fair_play(&case.history, step);
+        let had_effect = case.execute(instruction_for(step, honest))?;
+        // The honest player sends some steps unasked, when they retry.
+        let is_same_action = |sent: &SentStep| {
+            sent.step.account() == Some(honest) && sent.step.action_kind() == step.action_kind()
+        };
+        let was_sent_before =
+            step.account() == Some(honest) && case.steps.iter().any(is_same_action);
+        if is_fair_so_far && !had_effect && !was_sent_before {
+            obstacle = obstacle.or(Some(step));
+        }
+    }
+    if saved.all_fall_silent {
+        case.execute(Instruction::Silence)?;
+    }
+    Ok(obstacle)
+}
+
+/// Whether every sound contract would take this step now.
+fn is_fair_play(history: &History, step: TargetStep) -> bool {
+    let TargetStep::Act { sender, action } = step else { return false };
+    let Some(hand) = action.hand() else { return false };
+    if history.is_played_through() || hand.owner != sender || hand.gesture >= Hand::OUT_OF_RANGE {
+        return false;
+    }
+    let progress = history.progress(sender);
+    let phase = Phase::of(history);
+    match action.kind() {
+        _ if sender == history.honest => true,
+        ActionKind::Create => history.creator.is_none(),
+        ActionKind::Join => {
+            history.creator.is_some() && !progress.is_seated && phase == Some(Phase::Join)
+        }
+        ActionKind::Commit => {
+            progress.is_seated && progress.commitment.is_none() && phase == Some(Phase::Commit)
+        }
+        _ => {
+            progress.commitment == Some(hand)
+                && progress.shown.is_none()
+                && phase == Some(Phase::Reveal)
+        }
+    }
+}
+
+fn instruction_for(step: TargetStep, honest: Account) -> Instruction {
+    let cheat = |account| if account == Account::Carol { Cheat::Outsider } else { Cheat::Opponent };
+    let choice = |sender, hand: Option<Hand>| match hand {
+        None => HandChoice::Default,
+        Some(hand) if hand.owner == sender => HandChoice::Saved(hand),
+        Some(_) => HandChoice::Copy,
+    };
+    match step {
+        TargetStep::Wait { ms } => Instruction::Wait(ms),
+        TargetStep::Act { sender, action } if sender == honest => {
+            Instruction::Honest(action.kind())
+        }
+        TargetStep::Act { sender, action } => {
+            Instruction::Cheat(cheat(sender), action.kind(), choice(sender, action.hand()))
+        }
+        TargetStep::JoinWithStake { sender, hand, stake } => Instruction::ShortJoin(
+            cheat(sender),
+            ShortStake::nearest(stake),
+            choice(sender, Some(hand)),
+        ),
+        TargetStep::OnPayment { account, then } => Instruction::OnPayment(cheat(account), then),
+    }
+}
