@@ -20,8 +20,8 @@
 //!
 //! From the bottom up: `protocol` defines what a contract is sent and what it answers, `play` plays
 //! one case, `plan` says which cases there are, and `findings` turns a broken property into a
-//! story. `explore` plays the plan, `triage` picks what is worth a story, and `coverage` notes what
-//! was tried. `search` and `replay` are the entry points.
+//! story. `explore` plays the plan, `triage` picks the cases that are worth a story, `shrink`
+//! shortens them, and `coverage` notes what was tried. `search` and `replay` are the entry points.
 
 mod coverage;
 mod explore;
@@ -31,6 +31,7 @@ mod play;
 mod protocol;
 mod replay;
 mod search;
+mod shrink;
 mod triage;
 
 pub use coverage::Coverage;

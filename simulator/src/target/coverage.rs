@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::play::case::Case;
-use super::protocol::{Hello, Support};
+use super::play::runner::TargetProfile;
+use super::protocol::{ActionKind, Support};
 
 /// What a search covered, beyond the seven actions that every target is sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -18,10 +19,15 @@ pub struct Coverage {
     pub rounds: Option<u32>,
     /// The most rounds in which the honest player of one case showed a move.
     pub most_rounds_played: u32,
+    /// Whether the target refuses a commit and a reveal that cannot count. If not, the search tries
+    /// less, and can miss a fault.
+    pub reports_refusals: bool,
 }
 
 impl Coverage {
-    pub(super) fn new(hello: &Hello) -> Self {
+    pub(super) fn new(profile: &TargetProfile) -> Self {
+        let hello = &profile.hello;
+        let moves = [ActionKind::Commit, ActionKind::Reveal];
         let mut unsupported = Support::ALL.to_vec();
         unsupported.retain(|support| !hello.supports.contains(support));
         Self {
@@ -30,6 +36,7 @@ impl Coverage {
             wins: hello.wins,
             rounds: hello.rounds,
             most_rounds_played: 0,
+            reports_refusals: !moves.into_iter().any(|kind| profile.may_ignore(kind)),
         }
     }
 

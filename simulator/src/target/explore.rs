@@ -17,8 +17,9 @@ use super::plan::departures::payment_departures;
 use super::plan::games::FairGame;
 use super::play::runner::CaseRunner;
 use super::play::script::{Cheat, Instruction};
-use super::protocol::{Hello, TargetError};
-use super::triage::{PlayedCase, Triage};
+use super::protocol::{Hello, OnPayment, TargetError};
+use super::shrink::PlayedCase;
+use super::triage::Triage;
 use crate::proof::case_runner;
 
 /// How many departures a random case has. Half of them are known to take effect somewhere.
@@ -79,7 +80,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
     ) -> Self {
         Self {
             hello: runner.profile.hello.clone(),
-            coverage: Coverage::new(&runner.profile.hello),
+            coverage: Coverage::new(&runner.profile),
             runner,
             games,
             triage: Triage::default(),
@@ -102,6 +103,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
         }
         for played in &with_one_departure {
             self.expand(played)?;
+            self.stop_rejecting_to_collect(played)?;
         }
         for fair in &fair_plans {
             self.play_slowly(fair)?;
@@ -122,6 +124,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
             }
         }
         children.retain(|child| child.plan.departures[0].slot >= game.two_departures_from_slot);
+        children.retain(|child| !self.may_be_ignored(child.plan.departures[0]));
         if !game.has_every_two_departures() {
             return Ok(children);
         }
@@ -140,6 +143,22 @@ impl<'a, 'target> Explorer<'a, 'target> {
             }
         }
         Ok(children)
+    }
+
+    /// A payment that is rejected may become a credit. So an account that rejects payments is also
+    /// made to call back when it collects.
+    fn stop_rejecting_to_collect(&mut self, parent: &PlayedPlan) -> Result<(), SearchStop> {
+        let rejects = Instruction::OnPayment(Cheat::Opponent, OnPayment::Refuse);
+        if parent.plan.departures != [Departure::addition(0, rejects)] {
+            return Ok(());
+        }
+        let collect_slot = parent.plan.fair_steps.len() - 1;
+        for departure in payment_departures(collect_slot, Cheat::Opponent, &self.hello) {
+            if departure.instruction() != Some(rejects) {
+                self.play_with_departure(parent, departure)?;
+            }
+        }
+        Ok(())
     }
 
     /// Plays a game in which every phase takes the whole time to act, with each added action.
@@ -222,7 +241,19 @@ impl<'a, 'target> Explorer<'a, 'target> {
                 additions.extend(plan.cheat_additions(slot, &self.hello));
             }
         }
+        if !plan.departures.is_empty() {
+            additions.retain(|&addition| !self.may_be_ignored(addition));
+        }
         additions
+    }
+
+    /// An action that seems to be accepted everywhere is tried only as a single departure. In pairs
+    /// it would make the plan ten times as long.
+    fn may_be_ignored(&self, departure: Departure) -> bool {
+        matches!(
+            departure.instruction(),
+            Some(Instruction::Cheat(_, kind, _)) if self.runner.profile.may_ignore(kind)
+        )
     }
 
     /// Plays `parent` with one more departure, which is known to take effect.

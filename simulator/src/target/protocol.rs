@@ -83,8 +83,8 @@ impl Verdict {
     }
 }
 
-/// Takes one step. One that is no action counts as accepted.
-pub(crate) fn take_step(target: &mut dyn Target, step: TargetStep) -> Result<Verdict, TargetError> {
+/// Sends one step. One that is no action counts as accepted.
+pub(crate) fn send_step(target: &mut dyn Target, step: TargetStep) -> Result<Verdict, TargetError> {
     match step {
         TargetStep::Act { sender, action } => target.act(sender, action),
         TargetStep::JoinWithStake { sender, hand, stake } => {

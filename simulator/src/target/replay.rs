@@ -1,16 +1,16 @@
 //! Playing saved cases again, on a contract that may have changed.
 
-use super::findings::cause::{Cause, Phase};
+use super::findings::cause::Cause;
 use super::findings::faults::{Faults, unrepeatable_error};
 use super::findings::finding::Finding;
 use super::findings::saved_case::SavedCase;
 use super::findings::violation::close_and_judge;
 use super::plan::fair_play::FairPlayCheck;
 use super::play::case::Case;
-use super::play::history::{History, SentStep};
+use super::play::history::SentStep;
 use super::play::runner::{CaseRunner, TargetProfile};
 use super::play::script::{CaseSetup, Cheat, HandChoice, Instruction, RoundMoves, ShortStake};
-use super::protocol::{Account, ActionKind, Hand, Target, TargetError, TargetStep};
+use super::protocol::{Account, Hand, Target, TargetError, TargetStep};
 
 /// The most ways in which one case's waits are tried. It allows three waits with eight timeouts.
 const MAX_TIMINGS: usize = 6_000;
@@ -95,8 +95,8 @@ fn describe_obstacle(step: TargetStep) -> String {
 
 fn changed_terms(profile: &TargetProfile, saved: &SavedCase) -> Option<String> {
     let shape = profile.hello.shape;
-    if let Some(saved_shape) = saved.shape.filter(|&saved_shape| saved_shape != shape) {
-        return Some(format!("it is for the shape `{saved_shape}`, and the target's is `{shape}`"));
+    if !saved.fits(shape) {
+        return Some(format!("it is for another shape than the target's `{shape}`"));
     }
     (saved.length != profile.length)
         .then(|| "it is for other `wins` or `rounds` than the target's".into())
@@ -132,7 +132,7 @@ fn timings(saved: &SavedCase, waits_ms: &[u64]) -> Option<Vec<Vec<u64>>> {
 fn saved_setup(saved: &SavedCase) -> CaseSetup {
     let honest = saved.honest();
     let honest_steps = saved.steps.iter().filter(|step| step.account() == Some(honest));
-    let mut hands: Vec<Hand> = honest_steps.filter_map(|step| step.action()?.hand()).collect();
+    let mut hands: Vec<Hand> = honest_steps.filter_map(|step| step.hand()).collect();
     hands.dedup_by_key(|hand| hand.salt);
     // The file may have been edited, and an honest move is never out of range.
     let moves = hands.iter().map(|hand| hand.gesture % 3);
@@ -156,7 +156,7 @@ fn play_saved_steps(
             TargetStep::Wait { ms } => TargetStep::Wait { ms: waits_ms.next().unwrap_or(ms) },
             step => step,
         };
-        is_fair_so_far &= is_fair_play(&case.history, step);
+        is_fair_so_far &= case.history.is_fair_move(step);
         let had_effect = case.execute(instruction_for(step, honest))?;
         // The honest player sends some steps unasked, when they retry.
         let is_same_action = |sent: &SentStep| {
@@ -172,32 +172,6 @@ fn play_saved_steps(
         case.execute(Instruction::Silence)?;
     }
     Ok(obstacle)
-}
-
-/// Whether every sound contract would take this step now.
-fn is_fair_play(history: &History, step: TargetStep) -> bool {
-    let TargetStep::Act { sender, action } = step else { return false };
-    let Some(hand) = action.hand() else { return false };
-    if history.is_played_through() || hand.owner != sender || hand.gesture >= Hand::OUT_OF_RANGE {
-        return false;
-    }
-    let progress = history.progress(sender);
-    let phase = Phase::of(history);
-    match action.kind() {
-        _ if sender == history.honest => true,
-        ActionKind::Create => history.creator.is_none(),
-        ActionKind::Join => {
-            history.creator.is_some() && !progress.is_seated && phase == Some(Phase::Join)
-        }
-        ActionKind::Commit => {
-            progress.is_seated && progress.commitment.is_none() && phase == Some(Phase::Commit)
-        }
-        _ => {
-            progress.commitment == Some(hand)
-                && progress.shown.is_none()
-                && phase == Some(Phase::Reveal)
-        }
-    }
 }
 
 fn instruction_for(step: TargetStep, honest: Account) -> Instruction {

@@ -3,40 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use super::findings::cause::{Cause, Phase, diagnose};
+use super::findings::cause::{Cause, diagnose};
 use super::findings::faults::{Faults, StoryLength};
-use super::findings::minimize::minimize;
-use super::findings::violation::{Symptom, Violation, close_and_judge};
-use super::plan::case_plan::{CasePlan, Departure};
+use super::findings::violation::{Symptom, Violation};
+use super::plan::case_plan::Departure;
+use super::play::history::Phase;
 use super::play::runner::{CaseRunner, TargetProfile};
-use super::play::script::{HandChoice, Instruction};
 use super::protocol::TargetError;
-
-/// A case as it was played.
-pub(super) struct PlayedCase<'a> {
-    /// The index of the fair game from which it departs.
-    pub(super) game: usize,
-    pub(super) plan: &'a CasePlan,
-    /// The further additions that it tried and that had no effect, and then any that had.
-    pub(super) refused: &'a [Departure],
-    pub(super) accepted: Option<Departure>,
-}
-
-impl PlayedCase<'_> {
-    fn effective_departures(&self) -> Vec<Departure> {
-        self.plan.departures.iter().copied().chain(self.accepted).collect()
-    }
-
-    fn all_departures(&self) -> Vec<Departure> {
-        [&self.plan.departures, self.refused, self.accepted.as_slice()].concat()
-    }
-
-    fn includes(&self, departure: &Departure) -> bool {
-        self.accepted == Some(*departure)
-            || self.plan.departures.contains(departure)
-            || self.refused.contains(departure)
-    }
-}
+use super::shrink::{PlayedCase, ShrunkCase};
 
 /// What can be seen of a violation without playing it again. Of those that look alike, only the
 /// shortest are confirmed.
@@ -136,81 +110,10 @@ fn first_look(
         sent.step.account() == Some(violation.honest())
             || (sent.is_accepted() && !sent.moved_no_coin)
     });
-    let length = StoryLength { departures, steps: play.len() };
     let Violation { symptom, all_fell_silent, reading, .. } = *violation;
     let outline = Violation { symptom, play, all_fell_silent, closing: Vec::new(), reading };
+    let length = StoryLength::of(&outline, departures);
     let diagnosis = diagnose(profile, &outline);
     let gain = reading.gain_for(symptom.property);
     (Appearance { symptom, cause: diagnosis.cause, phase: diagnosis.phase, gain }, length)
-}
-
-/// A plan that needs each of its departures for its violation.
-struct ShrunkCase {
-    plan: CasePlan,
-    violation: Violation,
-}
-
-impl ShrunkCase {
-    /// `None` if the case does not have the symptom when it is played again.
-    fn of(
-        runner: &mut CaseRunner<'_>,
-        case: &PlayedCase<'_>,
-        symptom: Symptom,
-    ) -> Result<Option<Self>, TargetError> {
-        // An addition that seemed to have no effect may still be needed, if a refusal has one.
-        for departures in [case.effective_departures(), case.all_departures()] {
-            let plan = CasePlan { departures, ..case.plan.clone() };
-            let Some(mut shortest) = Self::play(runner, plan, symptom)? else { continue };
-            minimize(shortest.plan.departures.clone(), |fewer| {
-                let plan = CasePlan { departures: fewer.to_vec(), ..case.plan.clone() };
-                let Some(shorter) = Self::play(runner, plan, symptom)? else { return Ok(false) };
-                shortest = shorter;
-                Ok(true)
-            })?;
-            return Ok(Some(shortest));
-        }
-        Ok(None)
-    }
-
-    fn play(
-        runner: &mut CaseRunner<'_>,
-        plan: CasePlan,
-        symptom: Symptom,
-    ) -> Result<Option<Self>, TargetError> {
-        let mut case = runner.start_case(&plan.setup)?;
-        plan.play(&mut case, &[])?;
-        let violations = close_and_judge(&mut case, |so_far| so_far.symptom == symptom)?;
-        let violation = violations.into_iter().find(|violation| violation.symptom == symptom);
-        Ok(violation.map(|violation| Self { plan, violation }))
-    }
-
-    /// Drops each departure that only changes who wins a round, as a move out of range may, where
-    /// fair play with another move has the same outcome.
-    fn with_fair_hands(mut self, runner: &mut CaseRunner<'_>) -> Result<Self, TargetError> {
-        for index in (0..self.plan.departures.len()).rev() {
-            let departure = self.plan.departures[index];
-            let Some(Instruction::Cheat(_, _, HandChoice::Own(_) | HandChoice::Copy)) =
-                departure.instruction()
-            else {
-                continue;
-            };
-            let round = self.plan.fair_steps.get(departure.slot).map_or(0, |step| step.round);
-            for gesture in 0..3 {
-                let mut plan = self.plan.clone();
-                plan.departures.remove(index);
-                plan.setup.rounds[round].opponent = gesture;
-                if let Some(simpler) = Self::play(runner, plan, self.violation.symptom)?
-                    && simpler.gain() == self.gain()
-                {
-                    self = simpler;
-                    break;
-                }
-            }
-        }
-        Ok(self)
-    }
-
-    fn gain(&self) -> i128 {
-        self.violation.reading.gain_for(self.violation.property())
-    }
 }

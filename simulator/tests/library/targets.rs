@@ -6,8 +6,12 @@
 
 mod ours;
 mod planted;
+mod referee;
+mod replays;
+mod reports;
 mod sound;
 mod toy;
+mod truth;
 
 use rps_simulator::target::{SearchOptions, SearchReport, search};
 use toy::Toy;

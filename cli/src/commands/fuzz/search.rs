@@ -19,6 +19,9 @@ const LIMITATIONS: &str = "The search cannot see front-running, gas, a weak salt
                            move away, an administrator's powers, other games in the contract, or a function \
                            that the adapter never calls.";
 
+const NO_REFUSALS: &str = "The target accepts a commit or a reveal even with no game, so those were tried only one \
+                           at a time. If the contract returns false, have the adapter refuse.";
+
 /// Searches the target, and saves each finding in the folder `out`, if there is one.
 pub(super) fn run(
     target: ProcessTarget,
@@ -101,6 +104,9 @@ fn describe_coverage(coverage: &Coverage) -> Vec<String> {
     }
     for &support in &coverage.unsupported {
         lines.push(format!("  {support}: {}", describe_cheat(support)));
+    }
+    if !coverage.reports_refusals {
+        lines.push(NO_REFUSALS.into());
     }
     lines
 }

@@ -2,34 +2,11 @@
 //! or else the point at which the game stopped. Stories with one cause are one fault.
 
 use super::violation::Violation;
-use crate::target::play::history::{History, SentStep};
+use crate::target::play::history::{History, Phase, SentStep};
 use crate::target::play::property::Property;
 use crate::target::play::runner::TargetProfile;
 use crate::target::play::score::MatchResult;
-use crate::target::protocol::{Account, ActionKind, Hand, OnPayment, TargetStep};
-
-/// What a game is waiting for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Phase {
-    Join,
-    Commit,
-    Reveal,
-}
-
-impl Phase {
-    /// `None` if the game is played through.
-    pub(crate) fn of(history: &History) -> Option<Self> {
-        if history.players().count() < 2 {
-            Some(Self::Join)
-        } else if history.is_played_through() {
-            None
-        } else if history.players().any(|player| player.commitment.is_none()) {
-            Some(Self::Commit)
-        } else {
-            Some(Self::Reveal)
-        }
-    }
-}
+use crate::target::protocol::{Account, Action, ActionKind, Hand, OnPayment, TargetStep};
 
 /// The departure that a story needs. Faults are numbered in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +46,8 @@ pub(crate) enum Cause {
     RefusalHasEffect,
     /// One player does not commit or reveal, and the timeout gives the other nothing.
     TimeoutLosesTheStake,
+    /// One player does not play a decided match out, and the timeout undoes the result.
+    TimeoutUndoesTheResult,
     /// One player does not do their part of this phase.
     OneStops(Phase),
     /// Neither player does.
@@ -82,7 +61,16 @@ impl Cause {
     pub(crate) fn more_general(self) -> Vec<Self> {
         match self {
             Self::BothStop(phase) => vec![Self::OneStops(phase), Self::TimeoutLosesTheStake],
-            Self::AfterTheEnd(kind) => vec![Self::EarlyPayout(kind), Self::TimeCutShort],
+            Self::AfterTheEnd(kind) => {
+                vec![Self::EarlyPayout(kind), Self::TimeCutShort, Self::TimeoutUndoesTheResult]
+            }
+            // A match that ends too soon lets its winner collect too soon.
+            Self::EarlyPayout(ActionKind::Collect) => vec![Self::FairMatch],
+            // An action that does harm from outside a payment does so from inside one too.
+            Self::OnPayment(then) => match then.action().map(Action::kind) {
+                Some(kind) => vec![Self::EarlyPayout(kind), Self::AfterTheEnd(kind)],
+                None => Vec::new(),
+            },
             _ => Vec::new(),
         }
     }
@@ -108,26 +96,24 @@ pub(crate) fn diagnose(profile: &TargetProfile, violation: &Violation) -> Diagno
         wrong_step = wrong_step.or(reader.read_play_step(sent, &violation.play[index..]));
         reader.record(sent);
     }
-    let phase = Phase::of(&reader.history);
-    let stopping_point = reader.stopping_point(phase);
+    let stopped_at = reader.history.clone();
+    let play_took_time = reader.time_has_passed;
     for sent in &violation.closing {
         wrong_step = wrong_step.or(reader.read_closing_step(sent));
         reader.record(sent);
     }
 
-    let on_payment = violation.play.iter().find_map(|sent| match sent.step {
+    // An account may reject one payment only in order to call back from a later one.
+    let on_payment = violation.play.iter().rev().find_map(|sent| match sent.step {
         TargetStep::OnPayment { then, .. } => Some(Cause::OnPayment(then)),
         _ => None,
     });
-    let cause = match (on_payment.or(wrong_step), stopping_point) {
-        (Some(cause), _) => cause,
-        (None, Cause::OneStops(Phase::Commit | Phase::Reveal))
-            if reader.timeout_loses_the_stake() =>
-        {
-            Cause::TimeoutLosesTheStake
-        }
-        (None, cause) => cause,
-    };
+    let cause = on_payment
+        .or(wrong_step)
+        .or(reader.unfinished_game(&stopped_at))
+        .or(play_took_time.then_some(Cause::Delay))
+        .unwrap_or(reader.fair_game());
+    let phase = stopped_at.phase();
     let StoryReader { has_other_departure, timeout_is_accepted, .. } = reader;
     Diagnosis { cause, phase, has_other_departure, timeout_is_accepted }
 }
@@ -196,7 +182,7 @@ impl<'a> StoryReader<'a> {
     fn read_honest_step(&self, sent: &SentStep, rest: &[SentStep]) -> Option<Cause> {
         let kind = sent.step.action_kind()?;
         if kind.takes_a_seat() {
-            return (sent.is_accepted() && self.was_ended).then_some(Cause::AfterTheEnd(kind));
+            return self.read_join().filter(|_| sent.is_accepted());
         }
         let is_accepted_in_the_end =
             rest.iter().any(|later| later.step == sent.step && later.is_accepted());
@@ -206,21 +192,22 @@ impl<'a> StoryReader<'a> {
         if self.time_has_passed {
             return Some(Cause::TimeCutShort);
         }
-        let ended_too_soon =
-            self.history.round > 0 && self.cheats_gain() > -self.profile.bounds.bet;
-        Some(if ended_too_soon && !self.has_other_departure {
-            Cause::FairMatch
-        } else {
-            Cause::MoveRefused
-        })
+        let is_match_over = self.match_ended_too_soon(&self.history);
+        Some(if is_match_over { Cause::FairMatch } else { Cause::MoveRefused })
+    }
+
+    fn read_join(&self) -> Option<Cause> {
+        if self.was_ended {
+            return Some(Cause::AfterTheEnd(ActionKind::Join));
+        }
+        (self.history.players().count() > 1).then_some(Cause::SeatTaken)
     }
 
     fn read_cheat_move(&mut self, sender: Account, kind: ActionKind, hand: Hand) -> Option<Cause> {
         let history = &self.history;
         let progress = history.progress(sender);
         let cause = match kind {
-            ActionKind::Join if self.was_ended => Some(Cause::AfterTheEnd(kind)),
-            ActionKind::Join if history.players().count() > 1 => Some(Cause::SeatTaken),
+            ActionKind::Join if self.read_join().is_some() => self.read_join(),
             ActionKind::Commit | ActionKind::Reveal if !progress.is_seated => {
                 Some(Cause::OutsiderMoves)
             }
@@ -236,7 +223,7 @@ impl<'a> StoryReader<'a> {
             }
             _ => None,
         };
-        let phase = Phase::of(history);
+        let phase = history.phase();
         self.has_other_departure |= match kind {
             ActionKind::Join => progress.is_seated || history.creator.is_none(),
             ActionKind::Commit => progress.commitment.is_some() || phase == Some(Phase::Join),
@@ -256,7 +243,7 @@ impl<'a> StoryReader<'a> {
             return self.read_payout_after_the_end(sent);
         }
         let takes_back_offer =
-            Phase::of(&self.history) == Some(Phase::Join) && self.history.creator == Some(sender);
+            self.history.phase() == Some(Phase::Join) && self.history.creator == Some(sender);
         if takes_back_offer {
             return None;
         }
@@ -291,27 +278,45 @@ impl<'a> StoryReader<'a> {
         self.was_ended || self.history.is_played_through()
     }
 
-    /// The cause if no step was answered wrongly. It is asked when play has stopped.
-    fn stopping_point(&self, phase: Option<Phase>) -> Cause {
-        let mut players = self.history.players();
-        match phase {
-            Some(Phase::Commit)
-                if self.violation.all_fell_silent
-                    && players.all(|player| player.commitment.is_none()) =>
-            {
-                Cause::BothStop(Phase::Commit)
-            }
-            Some(Phase::Reveal)
-                if self.violation.all_fell_silent
-                    && players.all(|player| player.shown.is_none()) =>
-            {
-                Cause::BothStop(Phase::Reveal)
-            }
-            Some(phase) => Cause::OneStops(phase),
-            None if self.time_has_passed => Cause::Delay,
-            None if self.profile.length.has_later_rounds() => Cause::FairMatch,
-            None if self.history.score().result() == MatchResult::Drawn => Cause::FairDraw,
-            None => Cause::FairWin,
+    /// The cause if play stopped before its end, and no step was answered wrongly.
+    fn unfinished_game(&self, stopped_at: &History) -> Option<Cause> {
+        if self.timeout_is_accepted && stopped_at.was_decided_before_this_round() {
+            return Some(Cause::TimeoutUndoesTheResult);
+        }
+        let phase = stopped_at.phase()?;
+        if self.match_ended_too_soon(stopped_at) {
+            return Some(Cause::FairMatch);
+        }
+        let nobody_has_acted = match phase {
+            Phase::Join => return Some(Cause::OneStops(phase)),
+            Phase::Commit => stopped_at.players().all(|player| player.commitment.is_none()),
+            Phase::Reveal => stopped_at.players().all(|player| player.shown.is_none()),
+        };
+        if nobody_has_acted && !self.violation.property().is_about_the_honest_player() {
+            Some(Cause::BothStop(phase))
+        } else if self.timeout_loses_the_stake() {
+            Some(Cause::TimeoutLosesTheStake)
+        } else {
+            Some(Cause::OneStops(phase))
+        }
+    }
+
+    /// Whether a cheat was paid at the end of a round, with no timeout, though the match goes on.
+    fn match_ended_too_soon(&self, stopped_at: &History) -> bool {
+        let reading = self.violation.reading;
+        let cheats_gain = reading.total_gain() - reading.gain(reading.honest);
+        let is_between_rounds =
+            stopped_at.round > 0 && stopped_at.players().all(|player| player.commitment.is_none());
+        is_between_rounds && cheats_gain > -self.profile.bounds.bet && !self.timeout_is_accepted
+    }
+
+    fn fair_game(&self) -> Cause {
+        if self.profile.length.has_later_rounds() {
+            Cause::FairMatch
+        } else if self.violation.reading.score.result() == MatchResult::Drawn {
+            Cause::FairDraw
+        } else {
+            Cause::FairWin
         }
     }
 
@@ -320,10 +325,5 @@ impl<'a> StoryReader<'a> {
         let property = self.violation.property();
         let stakes = if property.is_about_the_honest_player() { bet } else { 2 * bet };
         self.timeout_is_accepted && self.violation.reading.gain_for(property) <= -stakes
-    }
-
-    fn cheats_gain(&self) -> i128 {
-        let reading = self.violation.reading;
-        reading.total_gain() - reading.gain(reading.honest)
     }
 }

@@ -1,8 +1,8 @@
 //! Cutting a violation down to the steps that matter, and playing exactly those on a fresh contract.
 
+use super::ignored_moves::without_ignored_moves;
 use super::minimize::minimize;
 use super::violation::Violation;
-use crate::target::play::case::Case;
 use crate::target::play::closing::RecoveryOrder;
 use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::{Property, Reading};
@@ -14,8 +14,8 @@ use crate::target::protocol::{Account, Action, ActionKind, OnPayment, TargetErro
 pub(crate) enum Confirmation {
     /// The last run, whose steps, answers and balances are the story.
     Confirmed(Box<Violation>),
-    /// The players can still get their coins, so this is no fault.
-    Recoverable,
+    /// It is no fault: the players can still get their coins, or a step only seemed to be accepted.
+    Refuted,
     /// The same steps gave other answers or balances.
     NotRepeatable,
 }
@@ -28,10 +28,12 @@ pub(crate) fn confirm(
     if !repeats(runner, found)? {
         return Ok(Confirmation::NotRepeatable);
     }
-    if !is_final(runner, found)? {
-        return Ok(Confirmation::Recoverable);
+    let Some(mut violation) = without_ignored_moves(runner, found)? else {
+        return Ok(Confirmation::Refuted);
+    };
+    if !is_final(runner, &violation)? {
+        return Ok(Confirmation::Refuted);
     }
-    let mut violation = found.clone();
     drop_needless_steps(runner, &mut violation, |sent| !sent.is_accepted())?;
     drop_needless_steps(runner, &mut violation, |_| true)?;
 
@@ -87,7 +89,7 @@ fn is_part_of_the_game(history: &History, sent: &SentStep) -> bool {
     if sent.step.account() == Some(history.honest) {
         return sent.is_accepted() || !history.is_offer_to_play_on(sent.step);
     }
-    sent.is_accepted() && sent.step.action().and_then(Action::hand).is_some()
+    sent.is_accepted() && sent.step.hand().is_some()
 }
 
 /// If coins are stuck and no step shows it, adds the attempt that should have freed them.
@@ -127,18 +129,6 @@ fn with_failed_attempt(profile: &TargetProfile, violation: &Violation) -> Violat
     extended
 }
 
-/// Starts a case, and takes exactly the violation's steps.
-fn play_again<'a>(
-    runner: &'a mut CaseRunner<'_>,
-    violation: &Violation,
-) -> Result<Case<'a>, TargetError> {
-    let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
-    for sent in violation.play.iter().chain(&violation.closing) {
-        case.take(sent.step)?;
-    }
-    Ok(case)
-}
-
 /// Plays the violation's steps, and returns that run, with which of its payouts moved coins.
 fn play_measured(
     runner: &mut CaseRunner<'_>,
@@ -147,7 +137,7 @@ fn play_measured(
     let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
     for sent in violation.play.iter().chain(&violation.closing) {
         if sent.step.action_kind().is_some_and(ActionKind::is_payout) {
-            case.take_and_measure(sent.step)?;
+            case.take_step(sent.step, true)?;
         } else {
             case.take(sent.step)?;
         }
@@ -159,7 +149,7 @@ fn play_measured(
 
 /// Whether the steps get the answers and the balances that the violation has.
 fn repeats(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, TargetError> {
-    let mut case = play_again(runner, violation)?;
+    let mut case = violation.play_again(runner)?;
     let expected = violation.play.iter().chain(&violation.closing).map(SentStep::is_accepted);
     let has_same_answers = case.steps.iter().map(SentStep::is_accepted).eq(expected);
     let reading = case.read_balances()?;
@@ -167,8 +157,11 @@ fn repeats(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, T
 }
 
 fn is_same_reading(profile: &TargetProfile, violation: &Violation, reading: Reading) -> bool {
-    reading.gains == violation.reading.gains
-        && profile.bounds.is_beyond(violation.property(), reading)
+    let property = violation.property();
+    // An overpayment can often be repeated, and once is enough to show it.
+    let may_differ = property == Property::PaysNoMoreThanWasStaked;
+    profile.bounds.is_beyond(property, reading)
+        && (may_differ || reading.gains == violation.reading.gains)
 }
 
 /// Whether the property stays broken, whatever those who are owed coins try after the last step.
@@ -178,7 +171,7 @@ fn is_final(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, 
         return Ok(true);
     }
     for order in RecoveryOrder::BOTH {
-        let mut case = play_again(runner, violation)?;
+        let mut case = violation.play_again(runner)?;
         let reading = if property.is_about_the_honest_player() {
             case.recover_honest_coins(order)?
         } else {
@@ -191,28 +184,26 @@ fn is_final(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, 
     Ok(true)
 }
 
-/// Whether the contract would also accept the reveal of a copy from a cheat who has committed to a
-/// hand of their own. If so, it is the reveal that goes unchecked, whatever a commitment names.
+/// Whether the story ends the same if the cheat commits to a hand of their own, and still reveals
+/// the copy. If so, it is the reveal that goes unchecked, whatever a commitment names.
 pub(crate) fn opens_without_the_copy(
     runner: &mut CaseRunner<'_>,
     violation: &Violation,
 ) -> Result<bool, TargetError> {
-    let setup = CaseSetup::without_moves(violation.honest());
-    let mut case = runner.start_case(&setup)?;
-    for sent in &violation.play {
-        let TargetStep::Act { sender, action } = sent.step else {
-            case.take(sent.step)?;
-            continue;
-        };
-        let is_copy = action.hand().is_some_and(|hand| hand.owner != sender);
-        if is_copy && action.kind() == ActionKind::Reveal {
-            return case.take(sent.step);
-        }
-        if is_copy {
-            case.send(sender, action.kind())?;
-        } else {
-            case.take(sent.step)?;
+    let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
+    let mut is_accepted = true;
+    for sent in violation.play.iter().chain(&violation.closing) {
+        match sent.step {
+            TargetStep::Act { sender, action } if sent.step.is_copy() => {
+                is_accepted &= match action.kind() {
+                    ActionKind::Reveal => case.take(sent.step)?,
+                    kind => case.send(sender, kind)?,
+                };
+            }
+            step => {
+                case.take(step)?;
+            }
         }
     }
-    Ok(false)
+    Ok(is_accepted && case.read_balances()?.gains == violation.reading.gains)
 }

@@ -1,7 +1,8 @@
 //! The usual cure for a fault, where its story shows what is wrong.
 
-use super::cause::{Cause, Diagnosis, Phase};
+use super::cause::{Cause, Diagnosis};
 use super::violation::Violation;
+use crate::target::play::history::Phase;
 use crate::target::play::property::{Bounds, Property};
 use crate::target::protocol::{ActionKind, OnPayment};
 
@@ -130,7 +131,7 @@ fn cure_for_accepted_timeout(
              move it was.",
             )
         }
-        Cause::OneStops(Phase::Commit) if violation.reading.score.is_decided() => {
+        Cause::TimeoutUndoesTheResult => {
             Some("once the match is decided, let nothing that follows take it from its winner.")
         }
         _ => cure_for_fair_play(cause),

@@ -6,15 +6,33 @@ use super::cause::{Cause, Diagnosis, diagnose};
 use super::confirm::{Confirmation, confirm, opens_without_the_copy};
 use super::finding::Finding;
 use super::violation::Violation;
+use crate::target::play::history::SentStep;
 use crate::target::play::property::Property;
 use crate::target::play::runner::{CaseRunner, TargetProfile};
-use crate::target::protocol::TargetError;
+use crate::target::protocol::{Hand, TargetError};
 
-/// How long a story is. Fewer departures count for more than fewer steps.
+/// How long a story is. Each field counts for more than the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct StoryLength {
-    pub(crate) departures: usize,
-    pub(crate) steps: usize,
+    departures: usize,
+    /// Copies and moves out of range, which would distract from a fault that needs none.
+    unusual_hands: usize,
+    steps: usize,
+}
+
+impl StoryLength {
+    pub(crate) fn of(violation: &Violation, departures: usize) -> Self {
+        let is_unusual = |sent: &&SentStep| {
+            let is_out_of_range =
+                sent.step.hand().is_some_and(|hand| hand.gesture == Hand::OUT_OF_RANGE);
+            is_out_of_range || sent.step.is_copy()
+        };
+        Self {
+            departures,
+            unusual_hands: violation.play.iter().filter(is_unusual).count(),
+            steps: violation.play.len() + violation.closing.len(),
+        }
+    }
 }
 
 struct ConfirmedStory {
@@ -41,7 +59,7 @@ impl Faults {
     ) -> Result<bool, TargetError> {
         let violation = match confirm(runner, found)? {
             Confirmation::Confirmed(violation) => *violation,
-            Confirmation::Recoverable => return Ok(false),
+            Confirmation::Refuted => return Ok(false),
             Confirmation::NotRepeatable => {
                 self.was_unrepeatable = true;
                 return Ok(false);
@@ -51,8 +69,7 @@ impl Faults {
         if diagnosis.cause == Cause::CopyOpened && opens_without_the_copy(runner, &violation)? {
             diagnosis.cause = Cause::ForgedReveal;
         }
-        let length =
-            StoryLength { departures, steps: violation.play.len() + violation.closing.len() };
+        let length = StoryLength::of(&violation, departures);
         let stories = self.stories.entry(diagnosis.cause).or_default();
         if stories.get(&violation.property()).is_none_or(|earlier| length < earlier.length) {
             stories.insert(violation.property(), ConfirmedStory { violation, diagnosis, length });

@@ -6,7 +6,7 @@ use super::violation::Violation;
 use crate::target::play::property::Property;
 use crate::target::play::runner::TargetProfile;
 use crate::target::play::score::MatchLength;
-use crate::target::protocol::{Account, Shape, TargetStep};
+use crate::target::protocol::{Account, ActionKind, Shape, TargetStep};
 
 /// Version 2 adds `shape`, `length`, `on_payment` steps, and joins with a `stake`.
 const VERSION: u32 = 2;
@@ -19,7 +19,7 @@ pub struct SavedCase {
     property: Property,
     honest: HonestAccount,
     /// Version 1 does not say.
-    pub(crate) shape: Option<Shape>,
+    shape: Option<Shape>,
     #[serde(default = "one_round")]
     pub(crate) length: MatchLength,
     pub(crate) steps: Vec<TargetStep>,
@@ -56,6 +56,21 @@ impl SavedCase {
 
     pub(crate) fn honest(&self) -> Account {
         self.honest.account()
+    }
+
+    /// Whether it can be for this shape. In version 1, only the honest player's steps tell.
+    pub(crate) fn fits(&self, shape: Shape) -> bool {
+        let honest_sends = |kind| {
+            let mut steps = self.steps.iter();
+            steps.any(|step| {
+                step.account() == Some(self.honest()) && step.action_kind() == Some(kind)
+            })
+        };
+        match self.shape {
+            Some(saved_shape) => shape == saved_shape,
+            None if honest_sends(ActionKind::Commit) => shape == Shape::Separate,
+            None => !honest_sends(ActionKind::Reveal) || shape != Shape::Separate,
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use crate::target::play::case::Case;
 use crate::target::play::closing::RecoveryOrder;
 use crate::target::play::history::SentStep;
 use crate::target::play::property::{Property, Reading};
+use crate::target::play::runner::CaseRunner;
+use crate::target::play::script::CaseSetup;
 use crate::target::protocol::{Account, TargetError};
 
 /// How a case goes wrong. An overpayment that shows only when everyone tries everything is kept
@@ -34,6 +36,18 @@ impl Violation {
 
     pub(crate) fn honest(&self) -> Account {
         self.reading.honest
+    }
+
+    /// Starts a case, and takes exactly these steps.
+    pub(super) fn play_again<'a>(
+        &self,
+        runner: &'a mut CaseRunner<'_>,
+    ) -> Result<Case<'a>, TargetError> {
+        let mut case = runner.start_case(&CaseSetup::without_moves(self.honest()))?;
+        for sent in self.play.iter().chain(&self.closing) {
+            case.take(sent.step)?;
+        }
+        Ok(case)
     }
 }
 

@@ -90,6 +90,14 @@ impl Departure {
         }
     }
 
+    pub(crate) fn with_instruction(self, instruction: Instruction) -> Self {
+        let change = match self.change {
+            SlotChange::Add(_) => SlotChange::Add(instruction),
+            SlotChange::Replace(_) | SlotChange::LeaveOut => SlotChange::Replace(instruction),
+        };
+        Self { change, ..self }
+    }
+
     /// The first slot at which a further departure can follow this one. None can follow silence.
     pub(crate) fn next_slot(self) -> usize {
         match self.change {

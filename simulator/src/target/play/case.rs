@@ -5,7 +5,8 @@ use super::property::Reading;
 use super::runner::TargetProfile;
 use super::script::{CaseSetup, Cheat, HandChoice, Instruction};
 use crate::target::protocol::{
-    Account, ActionKind, Hand, Shape, Target, TargetError, TargetStep, signed_balances, take_step,
+    Account, ActionKind, Hand, Shape, Target, TargetError, TargetStep, Verdict, send_step,
+    signed_balances,
 };
 
 /// A case in progress.
@@ -121,14 +122,8 @@ impl<'a> Case<'a> {
         let honest_was_idle = self.history.due_action().is_none();
         let honest_was_refused = self.history.refused_honest_action.is_some();
         let kind = step.action_kind();
-        let must_move_coins =
-            kind.is_some_and(|kind| self.profile.accepted_without_game.contains(&kind));
-        let had_effect = if must_move_coins {
-            let sent = self.take_and_measure(step)?;
-            sent.is_accepted() && !sent.moved_no_coin
-        } else {
-            self.take(step)?
-        };
+        let sent = self.take_step(step, self.must_move_coins(step))?;
+        let had_effect = sent.is_accepted() && !sent.moved_no_coin;
         // The step may have made way for an action that was refused, or have ended the round.
         let may_be_due = honest_was_refused || kind == Some(ActionKind::Claim);
         if honest_was_idle
@@ -151,19 +146,31 @@ impl<'a> Case<'a> {
 
     /// Takes a step as it is, and returns whether it was accepted.
     pub(crate) fn take(&mut self, step: TargetStep) -> Result<bool, TargetError> {
-        let verdict = take_step(self.target, step)?;
-        let sent = SentStep { step, verdict, moved_no_coin: false };
-        let is_accepted = sent.is_accepted();
-        self.history.record(&sent);
-        self.steps.push(sent);
-        Ok(is_accepted)
+        let is_join = step.action_kind() == Some(ActionKind::Join);
+        Ok(self.take_step(step, is_join && self.must_move_coins(step))?.is_accepted())
     }
 
-    /// Takes a step as it is, and finds out whether it moves any coin.
-    pub(crate) fn take_and_measure(&mut self, step: TargetStep) -> Result<SentStep, TargetError> {
-        let balances_before = signed_balances(self.target)?;
-        let verdict = take_step(self.target, step)?;
-        let moved_no_coin = signed_balances(self.target)? == balances_before;
+    fn must_move_coins(&self, step: TargetStep) -> bool {
+        step.action_kind().is_some_and(|kind| {
+            self.profile.accepted_without_game.contains(&kind) && !self.profile.may_ignore(kind)
+        })
+    }
+
+    /// Takes a step as it is. With `is_measured`, this finds out whether it moves any coin.
+    pub(crate) fn take_step(
+        &mut self,
+        step: TargetStep,
+        is_measured: bool,
+    ) -> Result<SentStep, TargetError> {
+        let balances_before = is_measured.then(|| signed_balances(self.target)).transpose()?;
+        let mut verdict = send_step(self.target, step)?;
+        let moved_no_coin = match balances_before {
+            Some(before) => signed_balances(self.target)? == before,
+            None => false,
+        };
+        if moved_no_coin && verdict.accepted && step.action_kind() == Some(ActionKind::Join) {
+            verdict = Verdict::refused("no stake was taken");
+        }
         let sent = SentStep { step, verdict, moved_no_coin };
         self.history.record(&sent);
         self.steps.push(sent.clone());

@@ -39,6 +39,14 @@ pub(crate) struct AccountProgress {
     pub(crate) on_payment: OnPayment,
 }
 
+/// What a game is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Join,
+    Commit,
+    Reveal,
+}
+
 /// How far a game has got.
 #[derive(Clone, Debug)]
 pub(crate) struct History {
@@ -130,14 +138,53 @@ impl History {
     pub(crate) fn score(&self) -> Score {
         if self.refused_honest_action == Some(ActionKind::Reveal)
             && let Some(committed) = self.honest_progress().commitment
-            && self.opponents().any(|opponent| {
-                opponent.shown.is_some_and(|hand| HandRank::of(hand, committed) == HandRank::Wins)
-            })
-            && self.score.after(HandRank::Wins).result() == MatchResult::Beaten
+            && let Some(shown) = self.opponents().find_map(|opponent| opponent.shown)
         {
-            return self.score.after(HandRank::Wins);
+            let if_revealed = self.score.after(HandRank::of(shown, committed));
+            if if_revealed.result() == MatchResult::Beaten {
+                return if_revealed;
+            }
         }
         self.score
+    }
+
+    /// `None` if the game is played through.
+    pub(crate) fn phase(&self) -> Option<Phase> {
+        if self.players().count() < 2 {
+            Some(Phase::Join)
+        } else if self.is_played_through() {
+            None
+        } else if self.players().any(|player| player.commitment.is_none()) {
+            Some(Phase::Commit)
+        } else {
+            Some(Phase::Reveal)
+        }
+    }
+
+    /// Whether every sound contract would take this step now, if it is in time.
+    pub(crate) fn is_fair_move(&self, step: TargetStep) -> bool {
+        let TargetStep::Act { sender, action } = step else { return false };
+        let Some(hand) = action.hand() else { return false };
+        if hand.owner != sender || hand.gesture >= Hand::OUT_OF_RANGE {
+            return false;
+        }
+        let progress = self.progress(sender);
+        match (action.kind(), self.phase()) {
+            (ActionKind::Create, _) => self.creator.is_none(),
+            (ActionKind::Join, Some(Phase::Join)) => self.creator.is_some() && !progress.is_seated,
+            (ActionKind::Commit, Some(Phase::Commit)) => {
+                progress.is_seated && progress.commitment.is_none()
+            }
+            (ActionKind::Reveal, Some(Phase::Reveal)) => {
+                progress.commitment == Some(hand) && progress.shown.is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an earlier round has decided the match.
+    pub(crate) fn was_decided_before_this_round(&self) -> bool {
+        self.score.is_decided() && self.round >= self.score.played as usize
     }
 
     /// Whether both players have shown the moves that decide the match, and no further round has

@@ -11,10 +11,18 @@ pub(crate) struct TargetProfile {
     pub(crate) hello: Hello,
     pub(crate) length: MatchLength,
     pub(crate) bounds: Bounds,
-    /// The payouts that the contract accepts even with no game, such as a withdrawal of nothing.
-    /// Such an action has an effect only if coins move. Counting each as a departure would triple
-    /// the plan, and find nothing.
+    /// The actions that the contract accepts even with no game, such as a withdrawal of nothing.
+    /// That it accepts one of these says nothing, so a payout or a join among them has an effect
+    /// only if coins move.
     pub(crate) accepted_without_game: Vec<ActionKind>,
+}
+
+impl TargetProfile {
+    /// Whether nothing shows at once if such an action has had an effect.
+    pub(crate) fn may_ignore(&self, kind: ActionKind) -> bool {
+        matches!(kind, ActionKind::Commit | ActionKind::Reveal)
+            && self.accepted_without_game.contains(&kind)
+    }
 }
 
 pub(crate) struct CaseRunner<'a> {
@@ -35,8 +43,10 @@ impl<'a> CaseRunner<'a> {
         };
         let mut case = Case::start(target, &profile, CaseSetup::without_moves(Account::Alice))?;
         let mut accepted = Vec::new();
-        for kind in ActionKind::PAYOUTS {
-            if case.send(Account::Carol, kind)? {
+        // The join is last, since it may start a game.
+        let moves = [ActionKind::Reveal, ActionKind::Commit, ActionKind::Join];
+        for kind in ActionKind::PAYOUTS.into_iter().chain(moves) {
+            if case.send(Account::Carol, kind)? && case.read_balances()?.gains == [0; 3] {
                 accepted.push(kind);
             }
         }

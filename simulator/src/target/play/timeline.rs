@@ -34,7 +34,7 @@ impl<'a> Timeline<'a> {
             if let TargetStep::Wait { ms } = sent.step {
                 self.now_ms = self.now_ms.saturating_add(ms);
             }
-            let is_move = sent.step.action().is_some_and(|action| action.hand().is_some());
+            let is_move = sent.step.hand().is_some();
             if is_move && self.told_round != self.history.round {
                 self.told_round = self.history.round;
                 lines.push(self.describe_round());

@@ -95,6 +95,15 @@ impl TargetStep {
         self.action().map(Action::kind)
     }
 
+    pub(crate) fn hand(self) -> Option<Hand> {
+        self.action()?.hand()
+    }
+
+    /// Whether it sends another account's hand.
+    pub(crate) fn is_copy(self) -> bool {
+        self.hand().is_some_and(|hand| Some(hand.owner) != self.account())
+    }
+
     /// What a target must list to be sent this.
     pub(crate) fn needs(self) -> Option<Support> {
         match self {

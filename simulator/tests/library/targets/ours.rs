@@ -7,7 +7,8 @@ use rps_simulator::contract::{
     RoundId, Salt, Store, Terms, Totals, Write, compute_hash, execute,
 };
 use rps_simulator::target::{
-    Account, Action, Hand, Hello, SearchOptions, Shape, Target, TargetError, Verdict, search,
+    Account, Action, Hand, Hello, SearchOptions, Shape, Support, Target, TargetError, Verdict,
+    search,
 };
 
 const CHAIN_ID: Hash = Hash([7; 32]);
@@ -77,12 +78,16 @@ struct Ours {
 }
 
 impl Ours {
+    fn round(&self) -> u16 {
+        self.chain.game.and_then(|game| game.phase.play()).map_or(1, |play| play.round)
+    }
+
     fn commitment(&self, hand: Hand) -> Commitment {
         let (code, salt) = (MoveCode(hand.gesture), Salt(hand.salt.0.into()));
         if self.portable {
             return Commitment::Portable { digest: compute_hash(code, &salt) };
         }
-        let round = RoundId { chain_id: CHAIN_ID, game: GAME, round: 1 };
+        let round = RoundId { chain_id: CHAIN_ID, game: GAME, round: self.round() };
         Commitment::Bound {
             digest: round.digest(&address(hand.owner), code, &salt),
             hint: Hint([0; 16]),
@@ -99,6 +104,9 @@ impl Target for Ours {
         hello.fee = 2 * hello.bet * u128::from(fee_bps) / 10_000;
         hello.timeouts_ms =
             [commit_timeout_ms, reveal_timeout_ms].into_iter().chain(join_timeout_ms).collect();
+        hello.wins = Some(self.terms.wins);
+        hello.rounds = Some(self.terms.rounds);
+        hello.supports = vec![Support::Stake];
         Ok(hello)
     }
 
@@ -120,9 +128,11 @@ impl Target for Ours {
         let action = match action {
             Action::Create { .. } => contract::Action::EnterRoom { room: ROOM, terms },
             Action::Join { .. } => contract::Action::JoinGame { game, terms },
-            Action::Commit { hand } => {
-                contract::Action::CommitMove { game, round: 1, commitment: self.commitment(hand) }
-            }
+            Action::Commit { hand } => contract::Action::CommitMove {
+                game,
+                round: self.round(),
+                commitment: self.commitment(hand),
+            },
             Action::Reveal { hand } => contract::Action::RevealMove {
                 game,
                 gesture: MoveCode(hand.gesture),
@@ -138,15 +148,30 @@ impl Target for Ours {
     fn balances(&mut self) -> Result<[u128; 3], TargetError> {
         Ok(Account::ALL.map(|account| self.chain.accounts[account as usize].balance.0.into()))
     }
+
+    fn join_with_stake(
+        &mut self,
+        sender: Account,
+        _: Hand,
+        stake: u128,
+    ) -> Result<Verdict, TargetError> {
+        let terms = Terms { bet: Amount(stake.try_into().unwrap()), ..self.terms };
+        Ok(self.chain.send(address(sender), &contract::Action::JoinGame { game: GAME, terms }))
+    }
 }
 
 #[test]
 fn our_own_contract_raises_no_alarm() {
     let plain = Terms::new(Amount(1_000));
     let hurried = Terms { reveal_timeout_ms: 20_000, join_timeout_ms: Some(10_000), ..plain };
-    for (terms, bond, fee_bps) in
-        [(plain, 0, 0), (plain, 1_500, 0), (plain, 0, 250), (hurried, 500, 1_000)]
-    {
+    let best_of_three = Terms { wins: 2, rounds: 3, ..plain };
+    for (terms, bond, fee_bps) in [
+        (plain, 0, 0),
+        (plain, 1_500, 0),
+        (plain, 0, 250),
+        (hurried, 500, 1_000),
+        (best_of_three, 500, 250),
+    ] {
         for portable in [false, true] {
             let terms = Terms { bond: Amount(bond), fee_bps, ..terms };
             let mut ours = Ours { terms, portable, chain: Chain::default() };

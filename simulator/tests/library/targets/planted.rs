@@ -134,6 +134,7 @@ fn each_fault_that_needs_a_rejected_payment_or_re_entry_is_found() {
             PaysNoMoreThanWasStaked,
             "collects from inside",
         ),
+        (Open, &[], CollectPaysBeforeItMarks, PaysNoMoreThanWasStaked, "collects from inside"),
         (Sealed, &[], CancelPaysBeforeItMarks, PaysNoMoreThanWasStaked, "cancels from inside"),
         (
             Sealed,

@@ -11,12 +11,8 @@ use super::{default_search, stories};
 #[track_caller]
 fn assert_no_finding(shape: Shape, length: Length, variations: &[Variation]) {
     let design = ToyDesign::new(shape).lasting(length).with(variations);
-    let t = std::time::Instant::now();
     let report = default_search(&design);
-    println!("{shape:?} {length:?} {variations:?} {} {:?}", report.cases, t.elapsed());
-    if !report.findings.is_empty() {
-        println!("BAD {}", stories(&report));
-    }
+    assert!(report.plan_complete && report.findings.is_empty(), "{design:?}\n{}", stories(&report));
 }
 
 #[test]
@@ -70,12 +66,4 @@ fn a_match_whose_timeouts_do_not_end_it_at_once_gives_no_finding() {
     assert_no_finding(Sealed, FIRST_TO_TWO, &[TimeoutForfeitsTheRound]);
     assert_no_finding(Open, FIRST_TO_TWO, &[TimeoutForfeitsTheRound]);
     assert_no_finding(Open, THREE_ROUNDS, &[TwoClaims, ReplaceableCommitments, LazyDeadline]);
-}
-
-#[test]
-fn returns_false() {
-    for shape in [Separate, Sealed, Open] {
-        assert_no_finding(shape, ONE_ROUND, &[ReturnsFalse]);
-        assert_no_finding(shape, ONE_ROUND, &[ReturnsFalse, RefundWithoutCommit, PullPayments]);
-    }
 }

@@ -95,7 +95,8 @@ impl ToyContract {
         } else {
             self.committed_in_time()?
         };
-        let is_absent_creator = !self.both_committed() && self.design.shape == Shape::Open;
+        let is_absent_creator =
+            self.state.seats[CREATOR].commitment.is_none() && self.design.shape == Shape::Open;
         let in_time = in_time.or(is_absent_creator.then_some(JOINER));
         if self.uses(TimeoutForfeitsTheRound) && in_time.is_some() && !self.state.is_over {
             return self.end_round(in_time, Ending::Claimed);

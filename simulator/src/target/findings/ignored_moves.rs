@@ -1,0 +1,79 @@
+//! Judging a target that accepts a commit or a reveal even with no game, as one does whose contract
+//! returns `false` in place of reverting. Only the balances show whether such a step had an effect.
+
+use super::minimize::minimize;
+use super::violation::Violation;
+use crate::target::play::history::History;
+use crate::target::play::runner::{CaseRunner, TargetProfile};
+use crate::target::protocol::{TargetError, TargetStep};
+
+/// The violation without the cheats' moves that the contract may have ignored. `None` if it rests
+/// on one of those: the honest player then answered a move that was never made.
+pub(super) fn without_ignored_moves(
+    runner: &mut CaseRunner<'_>,
+    found: &Violation,
+) -> Result<Option<Violation>, TargetError> {
+    let mut violation = found.clone();
+    // Without one move, a later one may become doubtful: the reveal of an ignored commit.
+    while let Some(shorter) = without_some_ignored_moves(runner, &violation)? {
+        violation = shorter;
+    }
+    if violation.play.len() == found.play.len() {
+        return Ok(Some(violation));
+    }
+    violation.reading = violation.play_again(runner)?.read_balances()?;
+    let is_broken = runner.profile.bounds.is_beyond(violation.property(), violation.reading);
+    Ok((is_broken && honest_player_is_fair(&runner.profile, &violation)).then_some(violation))
+}
+
+/// `None` if the balances depend on every doubtful move.
+fn without_some_ignored_moves(
+    runner: &mut CaseRunner<'_>,
+    found: &Violation,
+) -> Result<Option<Violation>, TargetError> {
+    let doubtful = doubtful_moves(&runner.profile, found);
+    let with_only = |kept: &[usize]| {
+        let is_kept = |index: &usize| kept.contains(index) || !doubtful.contains(index);
+        let play = (0..found.play.len()).filter(is_kept).map(|index| found.play[index].clone());
+        Violation { play: play.collect(), ..found.clone() }
+    };
+    let effective = minimize(doubtful.clone(), |kept| {
+        Ok(with_only(kept).play_again(runner)?.read_balances()?.gains == found.reading.gains)
+    })?;
+    Ok((effective != doubtful).then(|| with_only(&effective)))
+}
+
+/// The index of each move that a sound contract might not take, and whose answer says nothing.
+fn doubtful_moves(profile: &TargetProfile, violation: &Violation) -> Vec<usize> {
+    let mut history = History::new(&profile.hello, violation.honest());
+    let mut may_be_late = false;
+    let mut doubtful = Vec::new();
+    for (index, sent) in violation.play.iter().enumerate() {
+        let is_cheats = sent.step.account() != Some(history.honest);
+        let is_unanswered = sent.step.action_kind().is_some_and(|kind| profile.may_ignore(kind));
+        if is_cheats && is_unanswered && (may_be_late || !history.is_fair_move(sent.step)) {
+            doubtful.push(index);
+        }
+        may_be_late |= sent.step.is_wait();
+        history.record(sent);
+    }
+    doubtful
+}
+
+/// Whether the honest player sends each action that is due, in time, and no other.
+fn honest_player_is_fair(profile: &TargetProfile, violation: &Violation) -> bool {
+    let mut history = History::new(&profile.hello, violation.honest());
+    for sent in &violation.play {
+        let is_fair = match sent.step {
+            TargetStep::Wait { ms } => ms <= history.time_left_ms(),
+            step => {
+                step.account() != Some(history.honest) || step.action_kind() == history.due_action()
+            }
+        };
+        if !is_fair {
+            return false;
+        }
+        history.record(sent);
+    }
+    violation.all_fell_silent || history.due_action().is_none()
+}
