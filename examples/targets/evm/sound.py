@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evm import Chain, Hand, Hello, keccak
 
-BET, GAME = 1_000, 1
+BET, GAME = 10**18, 1
 
 chain = Chain()
 token = chain.use_token()

@@ -5,7 +5,7 @@ use super::findings::violation::{Symptom, Violation, close_and_judge};
 use super::plan::case_plan::{CasePlan, Departure};
 use super::play::runner::CaseRunner;
 use super::play::script::{HandChoice, Instruction};
-use super::protocol::{Hand, TargetError};
+use super::protocol::{ActionKind, Hand, TargetError};
 
 /// A case as it was played.
 pub(super) struct PlayedCase<'a> {
@@ -49,16 +49,23 @@ impl ShrunkCase {
         // An addition that seemed to have no effect may still be needed, if a refusal has one.
         for departures in [case.effective_departures(), case.all_departures()] {
             let plan = CasePlan { departures, ..case.plan.clone() };
-            let Some(mut shortest) = Self::play(runner, plan, symptom)? else { continue };
-            minimize(shortest.plan.departures.clone(), |fewer| {
-                let plan = CasePlan { departures: fewer.to_vec(), ..case.plan.clone() };
-                let Some(shorter) = Self::play(runner, plan, symptom)? else { return Ok(false) };
-                shortest = shorter;
-                Ok(true)
-            })?;
-            return Ok(Some(shortest));
+            if let Some(again) = Self::play(runner, plan, symptom)? {
+                return again.minimized(runner).map(Some);
+            }
         }
         Ok(None)
+    }
+
+    fn minimized(mut self, runner: &mut CaseRunner<'_>) -> Result<Self, TargetError> {
+        minimize(self.plan.departures.clone(), |fewer| {
+            let plan = CasePlan { departures: fewer.to_vec(), ..self.plan.clone() };
+            let Some(shorter) = Self::play(runner, plan, self.violation.symptom)? else {
+                return Ok(false);
+            };
+            self = shorter;
+            Ok(true)
+        })?;
+        Ok(self)
     }
 
     fn play(
@@ -73,53 +80,77 @@ impl ShrunkCase {
         Ok(violation.map(|violation| Self { plan, violation }))
     }
 
-    /// Drops each departure that only changes who wins a round, as a move out of range may, where
-    /// fair play with another move has the same outcome.
-    pub(super) fn with_fair_hands(
-        mut self,
-        runner: &mut CaseRunner<'_>,
-    ) -> Result<Self, TargetError> {
-        let mut untried = self.plans_with_one_more_fair_hand();
-        while let Some(plan) = untried.pop() {
-            if let Some(simpler) = Self::play(runner, plan, self.violation.symptom)?
-                && simpler.gain() == self.gain()
+    /// Replaces each departure that only leads to a fault by a plainer way there, so that it is not
+    /// taken for the fault.
+    pub(super) fn simplified(mut self, runner: &mut CaseRunner<'_>) -> Result<Self, TargetError> {
+        let mut untried = plainer_plans(&self.plan);
+        while let Some(PlainerPlan { plan, changes_amounts }) = untried.pop() {
+            if let Some(plainer) = Self::play(runner, plan, self.violation.symptom)?
+                && (changes_amounts || plainer.gain() == self.gain())
             {
-                self = simpler;
-                untried = self.plans_with_one_more_fair_hand();
+                self = plainer.minimized(runner)?;
+                untried = plainer_plans(&self.plan);
             }
         }
         Ok(self)
     }
 
-    /// The plan with one departure left out or given a valid move. The simplest come last.
-    fn plans_with_one_more_fair_hand(&self) -> Vec<CasePlan> {
-        let mut plans = Vec::new();
-        for (index, departure) in self.plan.departures.iter().enumerate() {
-            let Some(Instruction::Cheat(cheat, kind, choice)) = departure.instruction() else {
-                continue;
-            };
-            if matches!(choice, HandChoice::Copy | HandChoice::Own(Hand::OUT_OF_RANGE)) {
-                for gesture in 0..3 {
-                    let mut plan = self.plan.clone();
-                    let instruction = Instruction::Cheat(cheat, kind, HandChoice::Own(gesture));
-                    plan.departures[index] = departure.with_instruction(instruction);
-                    plans.push(plan);
-                }
-            }
-            if choice != HandChoice::Default {
-                let round = self.plan.fair_steps.get(departure.slot).map_or(0, |step| step.round);
-                for gesture in 0..3 {
-                    let mut plan = self.plan.clone();
-                    plan.departures.remove(index);
-                    plan.setup.rounds[round].opponent = gesture;
-                    plans.push(plan);
-                }
-            }
-        }
-        plans
-    }
-
     fn gain(&self) -> i128 {
         self.violation.reading.gain_for(self.violation.property())
     }
+}
+
+/// A plan with one departure made plainer.
+struct PlainerPlan {
+    plan: CasePlan,
+    /// Whether it has other stakes, so that the same fault gives other gains.
+    changes_amounts: bool,
+}
+
+fn plainer_plans(plan: &CasePlan) -> Vec<PlainerPlan> {
+    let mut plainer = Vec::new();
+    for (index, &departure) in plan.departures.iter().enumerate() {
+        let mut without = plan.clone();
+        without.departures.remove(index);
+        let with = |instruction| {
+            let mut changed = plan.clone();
+            changed.departures[index] = departure.with_instruction(instruction);
+            changed
+        };
+        let mut plans = Vec::new();
+        match departure.instruction() {
+            // A stake may be short on a contract that matches it.
+            Some(Instruction::ShortJoin(cheat, _, choice)) => {
+                let plan = with(Instruction::Cheat(cheat, ActionKind::Join, choice));
+                plainer.push(PlainerPlan { plan, changes_amounts: true });
+            }
+            // An action from inside a payment may do the same from outside.
+            Some(Instruction::OnPayment(cheat, then)) => {
+                if let Some(action) = then.action() {
+                    let outside = Instruction::Cheat(cheat, action.kind(), HandChoice::Default);
+                    let slots = departure.slot..plan.slot_count();
+                    plans.extend(
+                        slots.map(|slot| {
+                            without.with_departures([Departure::addition(slot, outside)])
+                        }),
+                    );
+                }
+            }
+            // Another hand may only change who wins the round, as fair play with another move does.
+            Some(Instruction::Cheat(cheat, kind, choice)) if choice != HandChoice::Default => {
+                let is_valid_move = matches!(choice, HandChoice::Own(..Hand::OUT_OF_RANGE));
+                let round = plan.fair_steps.get(departure.slot).map_or(0, |step| step.round);
+                for gesture in 0..3 {
+                    if !is_valid_move {
+                        plans.push(with(Instruction::Cheat(cheat, kind, HandChoice::Own(gesture))));
+                    }
+                    without.setup.rounds[round].opponent = gesture;
+                    plans.push(without.clone());
+                }
+            }
+            _ => {}
+        }
+        plainer.extend(plans.into_iter().map(|plan| PlainerPlan { plan, changes_amounts: false }));
+    }
+    plainer
 }

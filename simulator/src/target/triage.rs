@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::findings::cause::{Cause, diagnose};
+use super::findings::cause::Cause;
+use super::findings::diagnosis::diagnose;
 use super::findings::faults::{Faults, StoryLength};
 use super::findings::violation::{Symptom, Violation};
 use super::plan::case_plan::Departure;
@@ -76,7 +77,7 @@ impl Triage {
                 return Ok(());
             };
             departures.clone_from(&shrunk.plan.departures);
-            let simplest = shrunk.with_fair_hands(runner)?;
+            let simplest = shrunk.simplified(runner)?;
             self.confirm_if_shortest(runner, &simplest)?;
         }
         self.known_departures.entry((case.game, violation.symptom)).or_default().push(departures);

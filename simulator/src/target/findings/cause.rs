@@ -1,12 +1,7 @@
-//! Naming the fault in a story: the first thing in it that a sound contract would not have allowed,
-//! or else the point at which the game stopped. Stories with one cause are one fault.
+//! What tells one fault from another. Stories with the same cause are one fault.
 
-use super::violation::Violation;
-use crate::target::play::history::{History, Phase, SentStep};
-use crate::target::play::property::Property;
-use crate::target::play::runner::TargetProfile;
-use crate::target::play::score::MatchResult;
-use crate::target::protocol::{Account, Action, ActionKind, Hand, OnPayment, TargetStep};
+use crate::target::play::history::Phase;
+use crate::target::protocol::{Action, ActionKind, OnPayment};
 
 /// The departure that a story needs. Faults are numbered in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +52,11 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    /// Whether this is how it looks when a payment fails, or something happens inside one.
+    pub(super) fn can_follow_from_a_payment(self) -> bool {
+        matches!(self, Self::MoveRefused | Self::TimeCutShort | Self::FairMatch)
+    }
+
     /// The causes of which this is only a special case, if one of them breaks the same property.
     pub(crate) fn more_general(self) -> Vec<Self> {
         match self {
@@ -64,266 +64,15 @@ impl Cause {
             Self::AfterTheEnd(kind) => {
                 vec![Self::EarlyPayout(kind), Self::TimeCutShort, Self::TimeoutUndoesTheResult]
             }
+            Self::TimeoutUndoesTheResult => vec![Self::TimeoutLosesTheStake, Self::FairMatch],
             // A match that ends too soon lets its winner collect too soon.
             Self::EarlyPayout(ActionKind::Collect) => vec![Self::FairMatch],
             // An action that does harm from outside a payment does so from inside one too.
             Self::OnPayment(then) => match then.action().map(Action::kind) {
-                Some(kind) => vec![Self::EarlyPayout(kind), Self::AfterTheEnd(kind)],
+                Some(kind) => vec![Self::AfterTheEnd(kind)],
                 None => Vec::new(),
             },
             _ => Vec::new(),
         }
-    }
-}
-
-/// What a story shows.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Diagnosis {
-    pub(crate) cause: Cause,
-    /// Where play stopped.
-    pub(crate) phase: Option<Phase>,
-    /// Whether a cheat also does something that a sound contract may allow, such as committing
-    /// again in good time. The fault may then lie there.
-    pub(crate) has_other_departure: bool,
-    /// Whether a claim or a cancel is accepted after play has stopped.
-    pub(crate) timeout_is_accepted: bool,
-}
-
-pub(crate) fn diagnose(profile: &TargetProfile, violation: &Violation) -> Diagnosis {
-    let mut reader = StoryReader::new(profile, violation);
-    let mut wrong_step = None;
-    for (index, sent) in violation.play.iter().enumerate() {
-        wrong_step = wrong_step.or(reader.read_play_step(sent, &violation.play[index..]));
-        reader.record(sent);
-    }
-    let stopped_at = reader.history.clone();
-    let play_took_time = reader.time_has_passed;
-    for sent in &violation.closing {
-        wrong_step = wrong_step.or(reader.read_closing_step(sent));
-        reader.record(sent);
-    }
-
-    // An account may reject one payment only in order to call back from a later one.
-    let on_payment = violation.play.iter().rev().find_map(|sent| match sent.step {
-        TargetStep::OnPayment { then, .. } => Some(Cause::OnPayment(then)),
-        _ => None,
-    });
-    let cause = on_payment
-        .or(wrong_step)
-        .or(reader.unfinished_game(&stopped_at))
-        .or(play_took_time.then_some(Cause::Delay))
-        .unwrap_or(reader.fair_game());
-    let phase = stopped_at.phase();
-    let StoryReader { has_other_departure, timeout_is_accepted, .. } = reader;
-    Diagnosis { cause, phase, has_other_departure, timeout_is_accepted }
-}
-
-/// Goes through a story step by step.
-struct StoryReader<'a> {
-    profile: &'a TargetProfile,
-    violation: &'a Violation,
-    history: History,
-    time_has_passed: bool,
-    /// Whether a claim or a cancel has been accepted.
-    was_ended: bool,
-    /// The accounts that a collect has paid.
-    have_collected: Vec<Account>,
-    has_other_departure: bool,
-    timeout_is_accepted: bool,
-}
-
-impl<'a> StoryReader<'a> {
-    fn new(profile: &'a TargetProfile, violation: &'a Violation) -> Self {
-        Self {
-            profile,
-            violation,
-            history: History::new(&profile.hello, violation.honest()),
-            time_has_passed: false,
-            was_ended: false,
-            have_collected: Vec::new(),
-            has_other_departure: false,
-            timeout_is_accepted: false,
-        }
-    }
-
-    fn record(&mut self, sent: &SentStep) {
-        self.history.record(sent);
-        self.time_has_passed |= sent.step.is_wait();
-        match sent.step.action_kind().filter(|_| sent.is_accepted()) {
-            Some(ActionKind::Claim | ActionKind::Cancel) => self.was_ended = true,
-            Some(ActionKind::Collect) if !sent.moved_no_coin => {
-                self.have_collected.extend(sent.step.account());
-            }
-            _ => {}
-        }
-    }
-
-    /// What is wrong with the answer to this step, which is the first of `rest`.
-    fn read_play_step(&mut self, sent: &SentStep, rest: &[SentStep]) -> Option<Cause> {
-        let sender = sent.step.account()?;
-        let action = sent.step.action()?;
-        if sender == self.history.honest {
-            return self.read_honest_step(sent, rest);
-        }
-        if !sent.is_accepted() {
-            return Some(Cause::RefusalHasEffect);
-        }
-        if matches!(sent.step, TargetStep::JoinWithStake { .. }) {
-            return self
-                .read_cheat_move(sender, ActionKind::Join, action.hand()?)
-                .or(Some(Cause::ShortStake));
-        }
-        match action.hand() {
-            Some(hand) => self.read_cheat_move(sender, action.kind(), hand),
-            None => self.read_cheat_payout(sent, sender, action.kind()),
-        }
-    }
-
-    fn read_honest_step(&self, sent: &SentStep, rest: &[SentStep]) -> Option<Cause> {
-        let kind = sent.step.action_kind()?;
-        if kind.takes_a_seat() {
-            return self.read_join().filter(|_| sent.is_accepted());
-        }
-        let is_accepted_in_the_end =
-            rest.iter().any(|later| later.step == sent.step && later.is_accepted());
-        if is_accepted_in_the_end || self.was_ended || self.history.is_offer_to_play_on(sent.step) {
-            return None;
-        }
-        if self.time_has_passed {
-            return Some(Cause::TimeCutShort);
-        }
-        let is_match_over = self.match_ended_too_soon(&self.history);
-        Some(if is_match_over { Cause::FairMatch } else { Cause::MoveRefused })
-    }
-
-    fn read_join(&self) -> Option<Cause> {
-        if self.was_ended {
-            return Some(Cause::AfterTheEnd(ActionKind::Join));
-        }
-        (self.history.players().count() > 1).then_some(Cause::SeatTaken)
-    }
-
-    fn read_cheat_move(&mut self, sender: Account, kind: ActionKind, hand: Hand) -> Option<Cause> {
-        let history = &self.history;
-        let progress = history.progress(sender);
-        let cause = match kind {
-            ActionKind::Join if self.read_join().is_some() => self.read_join(),
-            ActionKind::Commit | ActionKind::Reveal if !progress.is_seated => {
-                Some(Cause::OutsiderMoves)
-            }
-            ActionKind::Commit if history.honest_progress().shown.is_some() => {
-                Some(Cause::CommitAfterAMove)
-            }
-            ActionKind::Reveal if progress.shown.is_some() => Some(Cause::SecondReveal),
-            ActionKind::Reveal if progress.commitment.is_none() => Some(Cause::RevealWithoutCommit),
-            ActionKind::Reveal if progress.commitment != Some(hand) => Some(Cause::ForgedReveal),
-            ActionKind::Reveal if hand.owner != sender => Some(Cause::CopyOpened),
-            _ if history.shows_move(sender, kind) && hand.gesture == Hand::OUT_OF_RANGE => {
-                Some(Cause::OutOfRangeShown)
-            }
-            _ => None,
-        };
-        let phase = history.phase();
-        self.has_other_departure |= match kind {
-            ActionKind::Join => progress.is_seated || history.creator.is_none(),
-            ActionKind::Commit => progress.commitment.is_some() || phase == Some(Phase::Join),
-            ActionKind::Reveal => phase != Some(Phase::Reveal),
-            _ => false,
-        };
-        cause
-    }
-
-    fn read_cheat_payout(
-        &mut self,
-        sent: &SentStep,
-        sender: Account,
-        kind: ActionKind,
-    ) -> Option<Cause> {
-        if self.has_ended() {
-            return self.read_payout_after_the_end(sent);
-        }
-        let takes_back_offer =
-            self.history.phase() == Some(Phase::Join) && self.history.creator == Some(sender);
-        if takes_back_offer {
-            return None;
-        }
-        if !self.time_has_passed {
-            return Some(Cause::EarlyPayout(kind));
-        }
-        if self.history.due_action().is_some() {
-            return Some(Cause::TimeCutShort);
-        }
-        self.timeout_is_accepted = true;
-        None
-    }
-
-    /// In the closing, only a second payout is wrong in itself.
-    fn read_closing_step(&mut self, sent: &SentStep) -> Option<Cause> {
-        let kind = sent.step.action_kind().filter(|kind| kind.is_payout() && sent.is_accepted())?;
-        let is_always_accepted = self.profile.accepted_without_game.contains(&kind);
-        self.timeout_is_accepted |=
-            kind != ActionKind::Collect && !(is_always_accepted && sent.moved_no_coin);
-        let is_overpayment = self.violation.property() == Property::PaysNoMoreThanWasStaked;
-        let may_be_second = self.has_ended() || kind == ActionKind::Collect;
-        if is_overpayment && may_be_second { self.read_payout_after_the_end(sent) } else { None }
-    }
-
-    fn read_payout_after_the_end(&self, sent: &SentStep) -> Option<Cause> {
-        let kind = sent.step.action_kind()?;
-        let pays_again = !sent.moved_no_coin && self.have_collected.contains(&sent.step.account()?);
-        (kind != ActionKind::Collect || pays_again).then_some(Cause::AfterTheEnd(kind))
-    }
-
-    fn has_ended(&self) -> bool {
-        self.was_ended || self.history.is_played_through()
-    }
-
-    /// The cause if play stopped before its end, and no step was answered wrongly.
-    fn unfinished_game(&self, stopped_at: &History) -> Option<Cause> {
-        if self.timeout_is_accepted && stopped_at.was_decided_before_this_round() {
-            return Some(Cause::TimeoutUndoesTheResult);
-        }
-        let phase = stopped_at.phase()?;
-        if self.match_ended_too_soon(stopped_at) {
-            return Some(Cause::FairMatch);
-        }
-        let nobody_has_acted = match phase {
-            Phase::Join => return Some(Cause::OneStops(phase)),
-            Phase::Commit => stopped_at.players().all(|player| player.commitment.is_none()),
-            Phase::Reveal => stopped_at.players().all(|player| player.shown.is_none()),
-        };
-        if nobody_has_acted && !self.violation.property().is_about_the_honest_player() {
-            Some(Cause::BothStop(phase))
-        } else if self.timeout_loses_the_stake() {
-            Some(Cause::TimeoutLosesTheStake)
-        } else {
-            Some(Cause::OneStops(phase))
-        }
-    }
-
-    /// Whether a cheat was paid at the end of a round, with no timeout, though the match goes on.
-    fn match_ended_too_soon(&self, stopped_at: &History) -> bool {
-        let reading = self.violation.reading;
-        let cheats_gain = reading.total_gain() - reading.gain(reading.honest);
-        let is_between_rounds =
-            stopped_at.round > 0 && stopped_at.players().all(|player| player.commitment.is_none());
-        is_between_rounds && cheats_gain > -self.profile.bounds.bet && !self.timeout_is_accepted
-    }
-
-    fn fair_game(&self) -> Cause {
-        if self.profile.length.has_later_rounds() {
-            Cause::FairMatch
-        } else if self.violation.reading.score.result() == MatchResult::Drawn {
-            Cause::FairDraw
-        } else {
-            Cause::FairWin
-        }
-    }
-
-    fn timeout_loses_the_stake(&self) -> bool {
-        let bet = self.profile.bounds.bet;
-        let property = self.violation.property();
-        let stakes = if property.is_about_the_honest_player() { bet } else { 2 * bet };
-        self.timeout_is_accepted && self.violation.reading.gain_for(property) <= -stakes
     }
 }

@@ -1,6 +1,7 @@
 //! The usual cure for a fault, where its story shows what is wrong.
 
-use super::cause::{Cause, Diagnosis};
+use super::cause::Cause;
+use super::diagnosis::Diagnosis;
 use super::violation::Violation;
 use crate::target::play::history::Phase;
 use crate::target::play::property::{Bounds, Property};

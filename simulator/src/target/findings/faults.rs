@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::cause::{Cause, Diagnosis, diagnose};
+use super::cause::Cause;
 use super::confirm::{Confirmation, confirm, opens_without_the_copy};
+use super::diagnosis::{Diagnosis, diagnose};
 use super::finding::Finding;
 use super::violation::Violation;
 use crate::target::play::history::SentStep;

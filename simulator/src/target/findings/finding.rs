@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::cause::Diagnosis;
+use super::diagnosis::Diagnosis;
 use super::saved_case::SavedCase;
 use super::story::write_story;
 use super::violation::Violation;

@@ -1,7 +1,7 @@
 //! Putting a violation into words.
 
-use super::cause::Diagnosis;
 use super::cure::usual_cure;
+use super::diagnosis::Diagnosis;
 use super::violation::Violation;
 use crate::target::play::property::{Property, Reading};
 use crate::target::play::runner::TargetProfile;

@@ -95,5 +95,9 @@ pub(crate) fn close_and_judge(
     if violations.iter().all(|earlier| earlier.property() != overpayment) {
         violations.extend(violation(case, when_all_try(overpayment), reading));
     }
+    // Such a game is not followed, and what it shows is shown by one with the honest player.
+    if case.history.cheats_play_each_other() {
+        violations.retain(|violation| violation.property().is_about_the_honest_player());
+    }
     Ok(violations)
 }

@@ -17,7 +17,8 @@ const EXTRA_WAITS: usize = 2;
 pub(crate) enum RecoveryOrder {
     /// They wait and claim. They cancel last, since that may take a refund in place of a win.
     ClaimFirst,
-    /// They try everything at once, and after each wait they cancel before they claim.
+    /// They try everything at once, and after each wait they cancel before they claim. Players who
+    /// fell silent do not play on, since that may lead to a phase with no way out.
     CancelFirst,
 }
 
@@ -166,7 +167,9 @@ impl Case<'_> {
             if !self.profile.bounds.is_beyond(Property::NothingIsLeftBehind, reading) {
                 break;
             }
-            self.finish_game()?;
+            if order == RecoveryOrder::ClaimFirst {
+                self.finish_game()?;
+            }
             self.take(TargetStep::Wait { ms })?;
             reading = self.send_all_payouts(order)?;
         }

@@ -182,6 +182,11 @@ impl History {
         }
     }
 
+    /// Whether the cheats have taken both seats, and one of them has shown a move.
+    pub(crate) fn cheats_play_each_other(&self) -> bool {
+        !self.honest_progress().is_seated && self.opponents().any(|cheat| cheat.shown.is_some())
+    }
+
     /// Whether an earlier round has decided the match.
     pub(crate) fn was_decided_before_this_round(&self) -> bool {
         self.score.is_decided() && self.round >= self.score.played as usize

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use rps_simulator::target::Property::{self, *};
 use rps_simulator::target::Shape::{Open, Sealed, Separate};
-use rps_simulator::target::{Replayed, SavedCase, SearchOptions, SearchReport, replay, search};
+use rps_simulator::target::{
+    Finding, Replayed, SavedCase, SearchOptions, SearchReport, replay, search,
+};
 
 use super::toy::Toy;
 use super::toy::options::ToyBug::{self, *};
@@ -35,16 +37,10 @@ fn fault_count(report: &SearchReport) -> usize {
 #[track_caller]
 fn assert_one_fault(design: &ToyDesign, property: Property, phrase: &str) {
     let report = search_the_plan(design);
-    if std::env::var("SHOW").is_ok() {
-        println!("== {design:?} {}\n{}", report.cases, stories(&report));
-    }
-    let is_expected = |finding: &rps_simulator::target::Finding| {
-        finding.property == property && finding.to_string().contains(phrase)
-    };
-    let found = report.findings.iter().any(is_expected);
-    if !(found && fault_count(&report) == 1) {
-        println!("BAD {design:?}\n{}", stories(&report));
-    }
+    let is_expected =
+        |finding: &Finding| finding.property == property && finding.to_string().contains(phrase);
+    let is_found = report.findings.iter().any(is_expected);
+    assert!(is_found && fault_count(&report) == 1, "{design:?}\n{}", stories(&report));
 
     for finding in &report.findings {
         let json = serde_json::to_string(finding.case()).unwrap();
