@@ -103,6 +103,8 @@ def proofs(rounds: int, _: Path) -> None:
             for name, (program, flags, status) in {
                 "plain Python, sound": ("move_game.py", ["--bound"], 0),
                 "plain Python, faulty": ("move_game.py", [], 1),
+                "every cheat, one round": ("match_game.py", [], 0),
+                "every cheat, first to 2": ("match_game.py", ["--wins", "2"], 0),
                 "EVM, sound": ("evm/sound.py", [], 0),
                 "EVM, faulty": ("evm/naive.py", [], 1),
             }.items()

@@ -103,37 +103,3 @@ proptest! {
         prop_assert!(report.findings.is_empty(), "{}", super::stories(&report));
     }
 }
-
-#[test]
-fn scratch() {
-    use proptest::strategy::ValueTree;
-    let mut runner = proptest::test_runner::TestRunner::deterministic();
-    for round in 0..10 {
-        for &bug in BUGS {
-            let mut design =
-                random_design(Just(vec![bug])).new_tree(&mut runner).unwrap().current();
-            design.variations.retain(|v| *v != UnboundCommitments);
-            if round < 7 && (bug as u8) < (DeadlineIsNotReset as u8) {
-                design.length = ONE_ROUND;
-            }
-            let Ok(report) = search(&mut Toy::new(&design), &SearchOptions::new(round)) else {
-                println!("ERR {design:?}");
-                continue;
-            };
-            let n = report.findings.last().map_or(0, |f| f.fault);
-            println!(
-                "COUNT {n} {bug:?} {:?} {:?} {:?}",
-                design.shape, design.length, design.variations
-            );
-            if n > 1 {
-                let mut last = 0;
-                for f in &report.findings {
-                    if f.fault != last {
-                        println!("{f}");
-                        last = f.fault;
-                    }
-                }
-            }
-        }
-    }
-}
