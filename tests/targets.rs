@@ -64,10 +64,15 @@ fn an_absurd_hello_is_refused_with_the_field_at_fault() {
         ("\"10\"", "10", "string of decimal digits"),
         ("\"10\"", "\"0\"", "`bet` must be above 0"),
         ("\"10\"", "\"1329227995784915872903807060280344576\"", "below 2^120"),
-        ("\"0\"", "\"10\"", "`fee` must be below `bet`"),
+        ("\"0\"", "\"20\"", "`fee` must be below twice `bet`"),
         (":5000,", ":0,", "`time_to_act_ms`"),
         ("[5000]", "[18446744073709551615]", "`timeouts_ms`"),
         ("[5000]", "[1,2,3,4,5,6,7,8,9]", "at most 8"),
+        ("[5000]", r#"[5000],"wins":0"#, "`wins` must be 1 to 50"),
+        ("[5000]", r#"[5000],"wins":51"#, "`wins` must be 1 to 50"),
+        ("[5000]", r#"[5000],"wins":3,"rounds":2"#, "`wins` must be 1 to `rounds`"),
+        ("[5000]", r#"[5000],"rounds":101"#, "`rounds` must be 1 to 100"),
+        ("[5000]", r#"[5000],"supports":"stake""#, "expected a sequence"),
     ] {
         let hello = HELLO.replace(right, wrong);
         assert_refused(&script(&hello, ":"), &[r#"{"type":"hello","version":1}"#, &hello, cause]);
@@ -137,4 +142,81 @@ fn the_move_design_lets_a_copy_pay_until_its_commitments_are_bound() {
         home.ok(&format!("fuzz --replay {saved} {target} --bound"));
     }
     assert_eq!(home.json(&format!("fuzz {target} --bound"))["findings"], json!([]));
+}
+
+fn match_game() -> String {
+    format!("python3 {}", repository("examples/targets/match_game.py").display())
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn re_entry_is_found_through_the_pipe_and_its_saved_case_needs_that_support() {
+    let home = Home::empty();
+    let target = match_game();
+    let output = home.run(&format!("fuzz --json --out found -- {target} --pays-first"));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!(finding["fault"], 1);
+    assert_eq!(finding["property"], "pays_no_more_than_was_staked");
+    let re_entry = json!({ "type": "on_payment", "account": "bob", "then": "collect" });
+    assert!(finding["steps"].as_array().unwrap().contains(&re_entry), "{finding}");
+
+    let stored = repository("tests/golden/finding-2.json");
+    for saved in ["found".into(), stored.display().to_string()] {
+        home.fails(
+            &format!("fuzz --replay {saved} -- {target} --pays-first"),
+            1,
+            "property_broken",
+        );
+        home.ok(&format!("fuzz --replay {saved} -- {target}"));
+    }
+    let older = repository("examples/targets/move_game.py");
+    let output = home.run(&format!("fuzz --replay found -- python3 {}", older.display()));
+    assert_eq!(output.status.code(), Some(2));
+    assert!(text(&output.stdout).contains("it needs `on_payment`"), "{}", text(&output.stdout));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
+    let home = Home::empty();
+    let shown = home.ok(&format!("fuzz --cases 3000 -- {} --wins 2", match_game()));
+    for phrase in ["only a part of the plan", "a first to 2", "no stake", "re-enters", "cannot see"]
+    {
+        assert!(shown.contains(phrase), "{shown}");
+    }
+    assert!(!shown.contains("Not tried"), "{shown}");
+
+    let older = repository("examples/targets/move_game.py");
+    let report = home.json(&format!("fuzz --cases 40 -- python3 {} --bound", older.display()));
+    let expected = json!({
+        "tried": [], "unsupported": ["stake", "on_payment"], "wins": null, "rounds": null,
+        "most_rounds_played": 1, "reports_refusals": true,
+    });
+    assert_eq!(report["coverage"], expected);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_finding_is_printed_and_saved_if_the_target_dies_or_the_search_is_stopped() {
+    let program = repository("examples/targets/move_game.py");
+    for (ending, reason) in [("exit 7", "exit status: 7"), ("touch idle; sleep 600", "a signal")] {
+        let home = Home::empty();
+        // The copy is found long before this many requests, and the plan needs many more.
+        home.write("target.sh", format!("sed -u 40000q | python3 {}; {ending}", program.display()));
+        let mut fuzz = home.command("fuzz --out found --reply-timeout 1h -- sh target.sh");
+        let fuzz = fuzz.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        if reason == "a signal" {
+            eventually("the target stops answering", || home.path("idle").exists());
+            assert!(signal("INT", fuzz.id().into()));
+        }
+        let output = fuzz.wait_with_output().unwrap();
+        let shown = text(&output.stdout);
+        assert_eq!(output.status.code(), Some(1), "{shown}");
+        assert!(
+            shown.contains("a copy of alice's commitment") && shown.contains(reason),
+            "{shown}"
+        );
+        assert!(home.path("found/a_copy_never_pays.json").exists());
+    }
 }

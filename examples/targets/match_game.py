@@ -36,7 +36,9 @@ def digest(player: str, move: int, salt: str) -> bytes:
 class Game:
     """The contract. A payment that is rejected becomes a credit, which its owner can withdraw."""
 
-    def __init__(self, wins: int | None, pays_first: bool, send: Callable[[str, int], bool]) -> None:
+    def __init__(
+        self, wins: int | None, pays_first: bool, send: Callable[[str, int], bool]
+    ) -> None:
         self.wins = wins
         self.pays_first = pays_first
         self.send = send

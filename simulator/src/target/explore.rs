@@ -17,7 +17,7 @@ use super::plan::departures::payment_departures;
 use super::plan::games::FairGame;
 use super::play::runner::CaseRunner;
 use super::play::script::{Cheat, Instruction};
-use super::protocol::{Hello, OnPayment, TargetError};
+use super::protocol::{ActionKind, Hello, OnPayment, TargetError};
 use super::shrink::PlayedCase;
 use super::triage::Triage;
 use crate::proof::case_runner;
@@ -161,7 +161,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
         Ok(())
     }
 
-    /// Plays a game in which every phase takes the whole time to act, with each added action.
+    /// Plays a game in which every phase takes the whole time to act, with each added payout.
     fn play_slowly(&mut self, fair: &PlayedPlan) -> Result<(), SearchStop> {
         let game = &self.games[fair.game];
         let last_slot = game.slots.last().copied().unwrap_or(0);
@@ -169,7 +169,9 @@ impl<'a, 'target> Explorer<'a, 'target> {
         // With one wait, it has been played already.
         if game.has_every_two_departures() && waits.len() > 1 {
             let slow = self.play(fair.game, fair.plan.with_departures(waits), 0)?;
-            self.add_actions(&slow, &mut Expansion::default())?;
+            let mut payouts = self.candidate_additions(&slow);
+            payouts.retain(|addition| addition.action_kind().is_some_and(ActionKind::is_payout));
+            self.add_actions(&slow, &payouts, &mut Expansion::default())?;
         }
         Ok(())
     }
@@ -183,19 +185,19 @@ impl<'a, 'target> Explorer<'a, 'target> {
                 expansion.children.push(self.play_with_departure(parent, departure)?);
             }
         }
-        self.add_actions(parent, &mut expansion)?;
+        self.add_actions(parent, &self.candidate_additions(parent), &mut expansion)?;
         Ok(expansion)
     }
 
-    /// Plays `parent` with each action that a cheat could add.
+    /// Plays `parent` with each of the candidate additions that takes effect.
     fn add_actions(
         &mut self,
         parent: &PlayedPlan,
+        candidates: &[Departure],
         expansion: &mut Expansion,
     ) -> Result<(), SearchStop> {
         let plan = &parent.plan;
-        let candidates = self.candidate_additions(parent);
-        let mut untried = &candidates[..];
+        let mut untried = candidates;
         while !untried.is_empty() {
             let PlanResult { accepted_candidate, slots } =
                 self.run_case(parent.game, plan, untried)?;
@@ -250,10 +252,7 @@ impl<'a, 'target> Explorer<'a, 'target> {
     /// An action that seems to be accepted everywhere is tried only as a single departure. In pairs
     /// it would make the plan ten times as long.
     fn may_be_ignored(&self, departure: Departure) -> bool {
-        matches!(
-            departure.instruction(),
-            Some(Instruction::Cheat(_, kind, _)) if self.runner.profile.may_ignore(kind)
-        )
+        departure.action_kind().is_some_and(|kind| self.runner.profile.may_ignore(kind))
     }
 
     /// Plays `parent` with one more departure, which is known to take effect.

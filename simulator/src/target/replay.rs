@@ -90,7 +90,7 @@ fn replay_case(
 }
 
 fn describe_obstacle(step: TargetStep) -> String {
-    format!("fair play stops before its first cheat, at {}", serde_json::json!(step))
+    format!("fair play stops before its first cheat, at {}", step.to_json())
 }
 
 fn changed_terms(profile: &TargetProfile, saved: &SavedCase) -> Option<String> {

@@ -12,7 +12,7 @@ use rps_simulator::target::{
 };
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use crate::system::process::{self, LineProcess, ReadLineError};
 use crate::system::signals;
@@ -79,7 +79,7 @@ impl ProcessTarget {
     }
 
     fn request_step<T: TargetReply>(&mut self, step: TargetStep) -> Result<T, TargetError> {
-        self.request(json!(step).to_string())
+        self.request(step.to_json())
     }
 
     /// Sends a request, and parses the reply.
@@ -91,20 +91,21 @@ impl ProcessTarget {
             Ok(line) => line,
             Err(error) => return Err(self.read_error(error)),
         };
-        let parsed = serde_json::from_str::<Map<String, Value>>(&line);
+        // serde would also read a struct from an array.
+        let is_object = line.trim_start().starts_with('{');
+        let parsed = serde_json::from_str(&line);
         self.last_reply = Some(line);
-        let Ok(object) = parsed else {
-            return Err(self.exchange_error(
-                "the target printed something that is not a reply",
-                "print one JSON object for each request, on one line; send logs to standard error",
-            ));
-        };
-        T::deserialize(Value::Object(object)).map_err(|error| {
-            self.exchange_error(
+        match parsed {
+            Ok(reply) if is_object => Ok(reply),
+            Err(error) if is_object && error.is_data() => Err(self.exchange_error(
                 format!("the target's reply does not fit the request: {error}"),
                 &format!("answer like {}, and print nothing else to standard output", T::EXAMPLE),
-            )
-        })
+            )),
+            _ => Err(self.exchange_error(
+                "the target printed something that is not a reply",
+                "print one JSON object for each request, on one line; send logs to standard error",
+            )),
+        }
     }
 
     fn read_error(&mut self, error: ReadLineError) -> TargetError {

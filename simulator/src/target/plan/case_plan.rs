@@ -90,6 +90,12 @@ impl Departure {
         }
     }
 
+    /// The action that it has a cheat send with the full stake, if any.
+    pub(crate) fn action_kind(self) -> Option<ActionKind> {
+        let Instruction::Cheat(_, kind, _) = self.instruction()? else { return None };
+        Some(kind)
+    }
+
     pub(crate) fn with_instruction(self, instruction: Instruction) -> Self {
         let change = match self.change {
             SlotChange::Add(_) => SlotChange::Add(instruction),

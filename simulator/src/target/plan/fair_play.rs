@@ -92,11 +92,9 @@ impl FairPlayCheck {
     }
 
     /// Fails unless every pair of moves could be played through.
-    #[expect(clippy::expect_used, reason = "no answer of a target can reach either `expect`")]
     pub(crate) fn require_no_refusal(&self, hello: &Hello) -> Result<(), TargetError> {
-        let Some(steps) = self.refused_games().next() else { return Ok(()) };
-        let refused = steps.last().expect("a refused game ends with the refused step");
-        let request = serde_json::to_string(&refused.step).expect("every step has a JSON form");
+        let Some(steps @ [.., refused]) = self.refused_games().next() else { return Ok(()) };
+        let request = refused.step.to_json();
         let game = Timeline::new(hello, Account::Alice).lines(steps).join("\n");
         Err(TargetError::Unplayable(format!(
             "two honest players cannot play a game through:\n{game}\nThe last request was \

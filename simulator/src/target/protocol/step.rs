@@ -73,6 +73,12 @@ pub enum TargetStep {
 }
 
 impl TargetStep {
+    /// The request, on one line.
+    #[expect(clippy::expect_used, reason = "only a map with keys that are not strings can fail")]
+    pub fn to_json(self) -> String {
+        serde_json::to_string(&self).expect("every step has a JSON form")
+    }
+
     /// The account whose step it is, unless it is a wait.
     pub(crate) fn account(self) -> Option<Account> {
         match self {
