@@ -78,14 +78,16 @@ fn cure_for_wrong_payout(
     }
     if property == Property::NoLossBeyondTheBet {
         return Some(
-            "take no more than the bet, and return any deposit. If more is meant to be at stake, raise the adapter's `bet`.",
+            "take no more than the bet, and return any deposit. If more is meant to be at stake, \
+             raise the adapter's `bet`.",
         );
     }
     let shortfall =
         bounds.min_gain(property, violation.reading)? - violation.reading.gain_for(property);
     if 2 * shortfall < bounds.bet {
         return Some(
-            "pay out the whole pot. If the house is meant to keep this much, raise the adapter's `fee`.",
+            "pay out the whole pot. If the house is meant to keep this much, raise the adapter's \
+             `fee`.",
         );
     }
     if diagnosis.timeout_is_accepted {
@@ -128,8 +130,8 @@ fn cure_for_accepted_timeout(
         }
         Cause::OneStops(Phase::Reveal) if violation.property().is_about_the_honest_player() => {
             Some(
-                "at the reveal's deadline, see that the one who showed a move takes the pot, whichever \
-             move it was.",
+                "at the reveal's deadline, see that the one who showed a move takes the pot, \
+                 whichever move it was.",
             )
         }
         Cause::TimeoutUndoesTheResult => {
