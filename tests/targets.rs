@@ -86,7 +86,10 @@ fn an_adapter_on_which_nobody_can_play_does_not_pass_as_sound() {
         &script(HELLO, refuses),
         &["cannot play a game through", "out of gas", r#""type":"create""#],
     );
-    assert_refused(&script(HELLO, r#"echo '{"accepted":true}'"#), &["no coin was ever paid"]);
+    let accepts = r#"echo '{"accepted":true}'"#;
+    assert_refused(&script(HELLO, accepts), &["no stake was taken", r#""type":"join""#]);
+    let accepts_only_players = format!("case $line in *carol*) {refuses};; *) {accepts};; esac");
+    assert_refused(&script(HELLO, &accepts_only_players), &["no coin was ever paid"]);
 }
 
 #[test]

@@ -61,7 +61,6 @@ fn assert_true_as_told(design: &ToyDesign, finding: &Finding) {
 }
 
 fn config(cases: u32) -> Config {
-    let cases = std::env::var("N").map_or(cases, |n| n.parse().unwrap());
     Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
