@@ -184,7 +184,7 @@ fn re_entry_is_found_through_the_pipe_and_its_saved_case_needs_that_support() {
 fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
     let home = Home::empty();
     let shown = home.ok(&format!("fuzz --cases 3000 -- {} --wins 2", match_game()));
-    for phrase in ["only a part of the plan", "a first to 2", "no stake", "re-enters", "cannot see"]
+    for phrase in ["cut short", "a first to 2", "no stake", "re-enters", "cannot see", "undecided"]
     {
         assert!(shown.contains(phrase), "{shown}");
     }
@@ -197,6 +197,17 @@ fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
         "most_rounds_played": 1, "reports_refusals": true,
     });
     assert_eq!(report["coverage"], expected);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_finding_is_printed_if_it_cannot_be_saved() {
+    let home = Home::empty();
+    let program = repository("examples/targets/move_game.py");
+    let fuzz = format!("rps fuzz --cases 1000 --out /proc/self -- python3 {}", program.display());
+    let output = home.shell(&fuzz);
+    assert_eq!(output.status.code(), Some(3), "{}", text(&output.stderr));
+    assert!(text(&output.stdout).contains("a copy of alice's commitment"));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Playing saved cases again, on a contract that may have changed.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
+
 use super::findings::cause::Cause;
 use super::findings::faults::{Faults, unrepeatable_error};
 use super::findings::finding::Finding;
@@ -105,27 +108,40 @@ fn changed_terms(profile: &TargetProfile, saved: &SavedCase) -> Option<String> {
 /// Every way to fill the case's waits with those that the contract has now, the saved way first. A
 /// file does not say which timeout a wait was for, and any of them may have changed.
 ///
-/// If there are too many, only the saved way is left, or `None` if the contract has no such waits.
+/// If there are too many ways, waits that were equal stay equal. `None` if that is still too many.
 fn timings(saved: &SavedCase, waits_ms: &[u64]) -> Option<Vec<Vec<u64>>> {
     let saved_waits_ms: Vec<u64> = saved
         .steps
         .iter()
         .filter_map(|step| if let TargetStep::Wait { ms } = *step { Some(ms) } else { None })
         .collect();
-    let mut timings = vec![Vec::new()];
-    for &saved_ms in &saved_waits_ms {
-        if timings.len() * waits_ms.len() > MAX_TIMINGS {
-            let is_still_possible = saved_waits_ms.iter().all(|ms| waits_ms.contains(ms));
-            return is_still_possible.then_some(vec![saved_waits_ms]);
+    if let Some(timings) = every_replacement(&saved_waits_ms, waits_ms) {
+        return Some(timings);
+    }
+    let distinct_ms: BTreeSet<u64> = saved_waits_ms.iter().copied().collect();
+    let distinct_ms = Vec::from_iter(distinct_ms);
+    let timing = |replacements: Vec<u64>| {
+        let replaced: BTreeMap<u64, u64> = iter::zip(distinct_ms.clone(), replacements).collect();
+        saved_waits_ms.iter().map(|ms| replaced[ms]).collect()
+    };
+    Some(every_replacement(&distinct_ms, waits_ms)?.into_iter().map(timing).collect())
+}
+
+/// Every way to replace each of `saved_waits_ms` by one of `waits_ms`, unless there are too many.
+fn every_replacement(saved_waits_ms: &[u64], waits_ms: &[u64]) -> Option<Vec<Vec<u64>>> {
+    let mut replacements = vec![Vec::new()];
+    for &saved_ms in saved_waits_ms {
+        if replacements.len() * waits_ms.len() > MAX_TIMINGS {
+            return None;
         }
         let mut choices = waits_ms.to_vec();
         choices.sort_by_key(|&ms| ms != saved_ms);
         let with_each_choice = |earlier: &Vec<u64>| -> Vec<Vec<u64>> {
             choices.iter().map(|&ms| [&earlier[..], &[ms]].concat()).collect()
         };
-        timings = timings.iter().flat_map(with_each_choice).collect();
+        replacements = replacements.iter().flat_map(with_each_choice).collect();
     }
-    Some(timings)
+    Some(replacements)
 }
 
 /// The honest player's moves are those of their saved hands, which have one salt for each round.
@@ -151,6 +167,7 @@ fn play_saved_steps(
     let mut waits_ms = waits_ms.iter().copied();
     let mut is_fair_so_far = true;
     let mut obstacle = None;
+    let mut refused_fair_step = None;
     for &saved_step in &saved.steps {
         let step = match saved_step {
             TargetStep::Wait { ms } => TargetStep::Wait { ms: waits_ms.next().unwrap_or(ms) },
@@ -167,11 +184,21 @@ fn play_saved_steps(
         if is_fair_so_far && !had_effect && !was_sent_before {
             obstacle = obstacle.or(Some(step));
         }
+        if is_fair_so_far && !saved.honest_was_refused {
+            refused_fair_step = refused_honest_step(case);
+        }
     }
     if saved.all_fall_silent {
         case.execute(Instruction::Silence)?;
     }
-    Ok(obstacle)
+    Ok(obstacle.or(refused_fair_step))
+}
+
+/// The honest player's latest step, if it was refused.
+fn refused_honest_step(case: &Case<'_>) -> Option<TargetStep> {
+    let honest = case.history.honest;
+    let latest = case.steps.iter().rfind(|sent| sent.step.account() == Some(honest))?;
+    (!latest.is_accepted()).then_some(latest.step)
 }
 
 fn instruction_for(step: TargetStep, honest: Account) -> Instruction {

@@ -22,6 +22,9 @@ const LIMITATIONS: &str = "The search cannot see front-running, gas, a weak salt
 const NO_REFUSALS: &str = "The target accepts a commit or a reveal even with no game, so those were tried only one \
                            at a time. If the contract returns false, have the adapter refuse.";
 
+const UNDECIDED_MATCH: &str = "A lead in an undecided match is owed only its stake, so it is no finding if the \
+                               player behind can leave with a refund.";
+
 /// Searches the target, and saves each finding in the folder `out`, if there is one.
 pub(super) fn run(
     target: ProcessTarget,
@@ -47,8 +50,11 @@ pub(super) fn run(
     };
     let mut saved = Vec::new();
     for finding in &search.findings {
-        let path = findings::save(folder, finding)?;
-        saved.push(path.display().to_string());
+        match findings::save(folder, finding) {
+            Ok(path) => saved.push(path.display().to_string()),
+            // The stories are still worth printing.
+            Err(error) => return Ok(report.with_failure(Some(error))),
+        }
     }
     let hint =
         format!("Saved {}. To run them again, add --replay {}", saved.join(", "), folder.display());
@@ -74,7 +80,7 @@ fn passing_report(search: &SearchReport) -> Report {
         .line(describe_cases(search))
         .line("No fault was found. These held in every case:")
         .lines(Property::ALL.iter().map(|property| format!("  {property}")))
-        .lines(describe_coverage(&search.coverage))
+        .lines(describe_coverage(&search.coverage, search.plan_complete))
         .line(LIMITATIONS)
 }
 
@@ -95,10 +101,14 @@ fn describe_fault(findings: &[Finding]) -> String {
     format!("Fault {} breaks {}.\n{shortest}\n", shortest.fault, properties.join(", "))
 }
 
-fn describe_coverage(coverage: &Coverage) -> Vec<String> {
+fn describe_coverage(coverage: &Coverage, plan_complete: bool) -> Vec<String> {
     let mut lines = vec!["Tried:".to_owned(), format!("  {}", describe_rounds(coverage))];
+    if !plan_complete {
+        lines.push("Tried only in part, or not at all, since the plan was cut short:".into());
+    }
     lines.push("  actions added, left out, late, copied, or sent with another hand".into());
-    lines.extend(coverage.tried.iter().map(|&support| format!("  {}", describe_cheat(support))));
+    let supported = Support::ALL.iter().filter(|support| !coverage.unsupported.contains(support));
+    lines.extend(supported.map(|&support| format!("  {}", describe_cheat(support))));
     if !coverage.unsupported.is_empty() {
         lines.push("Not tried, since the target's `supports` does not list it:".into());
     }
@@ -107,6 +117,9 @@ fn describe_coverage(coverage: &Coverage) -> Vec<String> {
     }
     if !coverage.reports_refusals {
         lines.push(NO_REFUSALS.into());
+    }
+    if coverage.most_rounds_played > 1 {
+        lines.push(UNDECIDED_MATCH.into());
     }
     lines
 }

@@ -12,6 +12,10 @@ pub(crate) enum Cause {
     FairDraw,
     /// None: a fair match is ended or paid wrongly.
     FairMatch,
+    /// None in particular: a game that has ended pays a little less than it owes.
+    PartIsKept,
+    /// None in particular: a game pays more than was staked.
+    PaysTooMuch,
     /// The honest player's commit or reveal is refused, and no time has passed.
     MoveRefused,
     /// A cheat's claim, cancel or collect is accepted during the game, and no time has passed.
@@ -41,6 +45,8 @@ pub(crate) enum Cause {
     RefusalHasEffect,
     /// One player does not commit or reveal, and the timeout gives the other nothing.
     TimeoutLosesTheStake,
+    /// A cheat claims a timeout that the honest player would have been paid by.
+    TimeoutFavoursTheClaimant,
     /// One player does not play a decided match out, and the timeout undoes the result.
     TimeoutUndoesTheResult,
     /// One player does not do their part of this phase.
@@ -64,7 +70,9 @@ impl Cause {
             Self::AfterTheEnd(kind) => {
                 vec![Self::EarlyPayout(kind), Self::TimeCutShort, Self::TimeoutUndoesTheResult]
             }
-            Self::TimeoutUndoesTheResult => vec![Self::TimeoutLosesTheStake, Self::FairMatch],
+            Self::TimeoutUndoesTheResult => {
+                vec![Self::TimeoutLosesTheStake, Self::TimeoutFavoursTheClaimant, Self::FairMatch]
+            }
             // A match that ends too soon lets its winner collect too soon.
             Self::EarlyPayout(ActionKind::Collect) => vec![Self::FairMatch],
             // An action that does harm from outside a payment does so from inside one too.

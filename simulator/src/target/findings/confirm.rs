@@ -7,6 +7,7 @@ use crate::target::play::closing::RecoveryOrder;
 use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::{Property, Reading};
 use crate::target::play::runner::{CaseRunner, TargetProfile};
+use crate::target::play::score::MatchResult;
 use crate::target::play::script::CaseSetup;
 use crate::target::protocol::{Account, Action, ActionKind, OnPayment, TargetError, TargetStep};
 
@@ -105,12 +106,16 @@ fn with_failed_attempt(profile: &TargetProfile, violation: &Violation) -> Violat
         }
     }
 
-    let mut accounts = [violation.honest()].into_iter().chain(Account::ALL);
-    let player = accounts.find(|&account| history.progress(account).is_seated);
     let coins_are_stuck =
         profile.bounds.is_beyond(Property::NothingIsLeftBehind, violation.reading);
-    let has_attempt = violation.closing.iter().any(|sent| sent.step.action().is_some());
-    if let Some(sender) = player.filter(|_| coins_are_stuck && !has_attempt) {
+    let has_tried = |account| {
+        let mut attempts = violation.closing.iter().filter(|sent| sent.step.action().is_some());
+        added.is_empty() && attempts.any(|sent| sent.step.account() == Some(account))
+    };
+    if let Some(sender) = player_who_is_owed(&history, violation)
+        && coins_are_stuck
+        && !has_tried(sender)
+    {
         let action = if history.players().count() < 2 {
             Action::Cancel
         } else if history.is_played_through() {
@@ -127,6 +132,23 @@ fn with_failed_attempt(profile: &TargetProfile, violation: &Violation) -> Violat
     let mut extended = violation.clone();
     extended.closing.extend(added.into_iter().map(SentStep::accepted));
     extended
+}
+
+/// The player with the lowest gain who has not been beaten, and of two the honest one.
+fn player_who_is_owed(history: &History, violation: &Violation) -> Option<Account> {
+    let honest = violation.honest();
+    let result = violation.reading.score.result();
+    let may_be_owed = |account: Account| {
+        if violation.property().is_about_the_honest_player() {
+            return account == honest;
+        }
+        let beaten_at = if account == honest { MatchResult::Beaten } else { MatchResult::Won };
+        result != beaten_at
+    };
+    let accounts = [honest].into_iter().chain(Account::ALL);
+    let players = accounts.filter(|&account| history.progress(account).is_seated);
+    let owed = players.filter(|&account| may_be_owed(account));
+    owed.min_by_key(|&account| violation.reading.gain(account))
 }
 
 /// Plays the violation's steps, and returns that run, with which of its payouts moved coins.
@@ -165,7 +187,10 @@ fn is_same_reading(profile: &TargetProfile, violation: &Violation, reading: Read
 }
 
 /// Whether the property stays broken, whatever those who are owed coins try after the last step.
-fn is_final(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, TargetError> {
+pub(super) fn is_final(
+    runner: &mut CaseRunner<'_>,
+    violation: &Violation,
+) -> Result<bool, TargetError> {
     let property = violation.property();
     if property == Property::PaysNoMoreThanWasStaked {
         return Ok(true);
@@ -182,28 +207,4 @@ fn is_final(runner: &mut CaseRunner<'_>, violation: &Violation) -> Result<bool, 
         }
     }
     Ok(true)
-}
-
-/// Whether the story ends the same if the cheat commits to a hand of their own, and still reveals
-/// the copy. If so, it is the reveal that goes unchecked, whatever a commitment names.
-pub(crate) fn opens_without_the_copy(
-    runner: &mut CaseRunner<'_>,
-    violation: &Violation,
-) -> Result<bool, TargetError> {
-    let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
-    let mut is_accepted = true;
-    for sent in violation.play.iter().chain(&violation.closing) {
-        match sent.step {
-            TargetStep::Act { sender, action } if sent.step.is_copy() => {
-                is_accepted &= match action.kind() {
-                    ActionKind::Reveal => case.take(sent.step)?,
-                    kind => case.send(sender, kind)?,
-                };
-            }
-            step => {
-                case.take(step)?;
-            }
-        }
-    }
-    Ok(is_accepted && case.read_balances()?.gains == violation.reading.gains)
 }

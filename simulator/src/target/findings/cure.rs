@@ -47,8 +47,8 @@ pub(super) fn usual_cure(
         Cause::ShortStake => "refuse a join whose stake is not the game's bet.",
         Cause::OnPayment(OnPayment::Accept) | Cause::Delay => return None,
         Cause::OnPayment(OnPayment::Refuse) => {
-            "credit each payout, and let its owner withdraw it, so that a rejected payment neither \
-             holds up the other player nor is lost."
+            "credit each payout, and keep the credit until its owner has received it, so that a \
+             rejected payment neither holds up the other player nor is lost."
         }
         Cause::OnPayment(_) => {
             "mark the game as over, and a credit as spent, before any coin leaves."
@@ -60,6 +60,18 @@ pub(super) fn usual_cure(
         }
         Cause::RefusalHasEffect => "check an action wholly before it changes anything.",
         _ if diagnosis.has_other_departure => return None,
+        Cause::PaysTooMuch => "pay out no more than the stakes that this game has taken in.",
+        Cause::PartIsKept if violation.property() == Property::NoLossBeyondTheBet => {
+            "take no more than the bet, and return any deposit. If more is meant to be at stake, \
+             raise the adapter's `bet`."
+        }
+        Cause::PartIsKept => {
+            "pay out the whole pot. If the house is meant to keep this much, raise the adapter's \
+             `fee`."
+        }
+        Cause::TimeoutFavoursTheClaimant => {
+            "let a timeout pay whoever acted in time, and not whoever claims it."
+        }
         _ => return cure_for_wrong_payout(violation, diagnosis, bounds),
     };
     Some(cure)
@@ -72,24 +84,6 @@ fn cure_for_wrong_payout(
     diagnosis: Diagnosis,
     bounds: &Bounds,
 ) -> Option<&'static str> {
-    let property = violation.property();
-    if property == Property::PaysNoMoreThanWasStaked {
-        return Some("pay out no more than the stakes that this game has taken in.");
-    }
-    if property == Property::NoLossBeyondTheBet {
-        return Some(
-            "take no more than the bet, and return any deposit. If more is meant to be at stake, \
-             raise the adapter's `bet`.",
-        );
-    }
-    let shortfall =
-        bounds.min_gain(property, violation.reading)? - violation.reading.gain_for(property);
-    if 2 * shortfall < bounds.bet {
-        return Some(
-            "pay out the whole pot. If the house is meant to keep this much, raise the adapter's \
-             `fee`.",
-        );
-    }
     if diagnosis.timeout_is_accepted {
         return cure_for_accepted_timeout(violation, diagnosis.cause, bounds);
     }
@@ -120,8 +114,7 @@ fn cure_for_accepted_timeout(
     let coins_are_stuck = bounds.is_beyond(Property::NothingIsLeftBehind, violation.reading);
     match cause {
         Cause::TimeoutLosesTheStake if violation.property().is_about_the_honest_player() => Some(
-            "let a timeout pay whoever acted in time, not whoever claims or leads, and keep nothing \
-             back.",
+            "let a timeout pay whoever acted in time, whatever the score, and keep nothing back.",
         ),
         Cause::OneStops(Phase::Join) | Cause::BothStop(_) | Cause::TimeoutLosesTheStake
             if coins_are_stuck =>

@@ -50,6 +50,7 @@ pub(crate) fn diagnose(profile: &TargetProfile, violation: &Violation) -> Diagno
         .filter(|cause| !cause.can_follow_from_a_payment())
         .or(on_payment)
         .or(wrong_step)
+        .or(reader.wrong_amount(&stopped_at))
         .or(reader.unfinished_game(&stopped_at))
         .or(play_took_time.then_some(Cause::Delay))
         .unwrap_or(reader.fair_game());
@@ -226,6 +227,18 @@ impl<'a> StoryReader<'a> {
 
     fn has_ended(&self) -> bool {
         self.was_ended || self.history.is_played_through()
+    }
+
+    /// The cause if only an amount is wrong. However the game came to its end, that is one fault.
+    fn wrong_amount(&self, stopped_at: &History) -> Option<Cause> {
+        let property = self.violation.property();
+        if property == Property::PaysNoMoreThanWasStaked {
+            return Some(Cause::PaysTooMuch);
+        }
+        let has_ended = stopped_at.phase().is_none() || self.timeout_is_accepted;
+        let bounds = &self.profile.bounds;
+        let shortfall = bounds.shortfall(property, self.violation.reading);
+        (has_ended && 2 * shortfall < bounds.bet).then_some(Cause::PartIsKept)
     }
 
     /// The cause if play stopped before its end, and no step was answered wrongly.

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::cause::Cause;
-use super::confirm::{Confirmation, confirm, opens_without_the_copy};
+use super::confirm::{Confirmation, confirm};
 use super::diagnosis::{Diagnosis, diagnose};
+use super::experiments::tested_cause;
 use super::finding::Finding;
 use super::violation::Violation;
 use crate::target::play::history::SentStep;
@@ -67,9 +68,7 @@ impl Faults {
             }
         };
         let mut diagnosis = diagnose(&runner.profile, &violation);
-        if diagnosis.cause == Cause::CopyOpened && opens_without_the_copy(runner, &violation)? {
-            diagnosis.cause = Cause::ForgedReveal;
-        }
+        diagnosis.cause = tested_cause(runner, &violation, diagnosis.cause)?;
         let length = StoryLength::of(&violation, departures);
         let stories = self.stories.entry(diagnosis.cause).or_default();
         if stories.get(&violation.property()).is_none_or(|earlier| length < earlier.length) {

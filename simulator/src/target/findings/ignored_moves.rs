@@ -5,7 +5,7 @@ use super::minimize::minimize;
 use super::violation::Violation;
 use crate::target::play::history::History;
 use crate::target::play::runner::{CaseRunner, TargetProfile};
-use crate::target::protocol::{TargetError, TargetStep};
+use crate::target::protocol::{ActionKind, TargetError, TargetStep};
 
 /// The violation without the cheats' moves that the contract may have ignored. `None` if it rests
 /// on one of those: the honest player then answered a move that was never made.
@@ -43,14 +43,19 @@ fn without_some_ignored_moves(
     Ok((effective != doubtful).then(|| with_only(&effective)))
 }
 
-/// The index of each move that a sound contract might not take, and whose answer says nothing.
+/// The index of each move that a sound contract might not take, and whose answer says nothing. A
+/// claim is among them, since only the answer to the next commit tells if it has ended a round.
 fn doubtful_moves(profile: &TargetProfile, violation: &Violation) -> Vec<usize> {
     let mut history = History::new(&profile.hello, violation.honest());
     let mut may_be_late = false;
     let mut doubtful = Vec::new();
     for (index, sent) in violation.play.iter().enumerate() {
         let is_cheats = sent.step.account() != Some(history.honest);
-        let is_unanswered = sent.step.action_kind().is_some_and(|kind| profile.may_ignore(kind));
+        let is_unanswered = match sent.step.action_kind() {
+            Some(ActionKind::Claim) => profile.may_ignore(ActionKind::Commit),
+            Some(kind) => profile.may_ignore(kind),
+            None => false,
+        };
         if is_cheats && is_unanswered && (may_be_late || !history.is_fair_move(sent.step)) {
             doubtful.push(index);
         }

@@ -163,7 +163,11 @@ impl<'a> Case<'a> {
         is_measured: bool,
     ) -> Result<SentStep, TargetError> {
         let balances_before = is_measured.then(|| signed_balances(self.target)).transpose()?;
-        let mut verdict = send_step(self.target, step)?;
+        let mut verdict = if self.copies_a_secret(step) {
+            Verdict::refused("there is nothing to copy")
+        } else {
+            send_step(self.target, step)?
+        };
         let moved_no_coin = match balances_before {
             Some(before) => signed_balances(self.target)? == before,
             None => false,
@@ -175,6 +179,16 @@ impl<'a> Case<'a> {
         self.history.record(&sent);
         self.steps.push(sent.clone());
         Ok(sent)
+    }
+
+    /// In a changed story, the step that a cheat copies may have been refused.
+    fn copies_a_secret(&self, step: TargetStep) -> bool {
+        let is_reveal = |step: TargetStep| step.action_kind() == Some(ActionKind::Reveal);
+        let is_original = |sent: &SentStep| {
+            let shows_as_much = is_reveal(sent.step) || !is_reveal(step);
+            sent.is_accepted() && sent.step.hand() == step.hand() && shows_as_much
+        };
+        step.is_copy() && !self.steps.iter().any(is_original)
     }
 
     /// The hand that a cheat sends, unless the protocol forbids the action.

@@ -137,6 +137,15 @@ impl Bounds {
         self.min_gain(property, reading).is_some_and(|min_gain| gain < min_gain)
     }
 
+    /// How much is missing from the gain that `property` bounds, by any bound on that gain.
+    pub(crate) fn shortfall(&self, property: Property, reading: Reading) -> i128 {
+        let on_the_same_gain = Property::ALL.iter().filter(|other| {
+            other.is_about_the_honest_player() == property.is_about_the_honest_player()
+        });
+        let highest = on_the_same_gain.filter_map(|&other| self.min_gain(other, reading)).max();
+        highest.map_or(0, |min_gain| min_gain - reading.gain_for(property))
+    }
+
     pub(crate) fn honest_player_is_owed_more(&self, reading: Reading) -> bool {
         let mut properties = Property::ALL.iter().copied();
         properties.any(|property| {

@@ -78,6 +78,7 @@ fn each_missing_or_wrong_way_out_is_found() {
         (Sealed, NoRevealTimeout, NothingIsLeftBehind, "reveal a deadline"),
         (Sealed, SilentPairIsLocked, NothingIsLeftBehind, "neither player reveals"),
         (Separate, CancelAfterJoin, AWinIsPaid, "only until someone has joined"),
+        (Sealed, OldGameCanBeCancelled, AWinIsPaid, "only until someone has joined"),
         (Separate, ClaimAtTheDeadline, StakeComesBack, "not `>=`"),
         (Open, ClaimAtTheDeadline, StakeComesBack, "not `>=`"),
         (Sealed, ClaimPaysTheClaimant, StakeComesBack, "not whoever claims"),
@@ -99,6 +100,8 @@ fn each_unchecked_action_or_wrong_payout_is_found() {
         (Sealed, &[], OutOfRangeWins, AWinIsPaid, "out of range"),
         (Separate, &[], ScissorsBeatRock, AWinIsPaid, "rock scissors"),
         (Separate, &[ReplaceableCommitments], ScissorsBeatRock, AWinIsPaid, "rock scissors"),
+        (Separate, &[PullPayments], HiddenFee, AWinIsPaid, "raise the adapter's `fee`"),
+        (Separate, &[], PrizeIsDoubled, PaysNoMoreThanWasStaked, "no more than the stakes"),
         (Sealed, &[], DrawPaysNobody, StakeComesBack, "in a draw"),
         (Sealed, &[], JoinTakesTheSeat, StakeComesBack, "second seat is taken"),
         (Separate, &[PullPayments], CollectsTwice, PaysNoMoreThanWasStaked, "as spent"),
@@ -188,9 +191,10 @@ fn each_fault_of_a_later_round_is_found() {
 #[test]
 fn each_fault_at_a_lead_is_found() {
     for (shape, variations, bug, property, phrase) in [
-        (Sealed, &[][..], TimeoutPaysTheLeader, StakeComesBack, "not whoever claims or leads"),
+        (Sealed, &[][..], TimeoutPaysTheLeader, StakeComesBack, "whatever the score"),
         (Open, &[], CancelBetweenRounds, StakeComesBack, "only until someone has joined"),
         (Open, &[], DrawResetsTheScore, AWinIsPaid, "count each round"),
+        (Open, &[PullPayments], DrawScoresForTheJoiner, StakeComesBack, "count each round"),
         (Open, &[], EndsOneWinEarly, StakeComesBack, "count each round"),
         (Sealed, &[ReplaceableCommitments], CommitAfterARevealAtMatchPoint, AWinIsPaid, "at 1-1"),
     ] {
@@ -216,6 +220,7 @@ fn each_fault_of_a_decided_match_is_found() {
 fn faults_that_break_one_property_are_each_told_with_all_that_they_break() {
     for (shape, bugs, shared_property) in [
         (Separate, &[NoCancel, NoCommitTimeout, NoRevealTimeout][..], StakeComesBack),
+        (Separate, &[ClaimPaysTheClaimant, RevealTimeoutBurnsThePot], StakeComesBack),
         (Sealed, &[CancelAfterJoin, NoRevealTimeout], AWinIsPaid),
         (Sealed, &[CancelAfterJoin, RevealIgnoresTheMove, AnyStakeJoins], AWinIsPaid),
         (Sealed, &[DrawPaysNobody, ScissorsBeatRock, ClaimAtTheDeadline], StakeComesBack),

@@ -48,6 +48,18 @@ fn a_fault_is_still_found_when_a_timeout_or_the_bet_has_changed() {
 }
 
 #[test]
+fn a_case_with_many_waits_follows_a_changed_timeout_too() {
+    let design = ToyDesign::new(Sealed).with(&[SlowCancel]).with_bugs(&[CancelAfterJoin]);
+    let mut saved = json!(first_case(&design));
+    let mut steps = vec![json!({ "type": "wait", "ms": 60_000 }); 6];
+    steps.append(saved["steps"].as_array_mut().unwrap());
+    saved["steps"] = json!(steps);
+    let saved: SavedCase = serde_json::from_value(saved).unwrap();
+    let changed = ToyDesign { timeout_ms: 3_600_000, long_timeout_ms: 86_400_000, ..design };
+    assert!(matches!(replay_on(&changed, &saved), Replayed::Failed(_)));
+}
+
+#[test]
 fn a_case_that_cannot_be_played_does_not_pass() {
     let rejects = ToyDesign::new(Sealed).with_bugs(&[DrawMustBeAccepted]);
     let without_support = ToyDesign { supports: vec![Support::Stake], ..rejects.clone() };
@@ -75,6 +87,14 @@ fn a_case_that_cannot_be_played_does_not_pass() {
         &saved,
         "fair play stops",
     );
+
+    // Here it is the honest player who cannot reveal, and so shows Alice nothing to back out of.
+    let backs_out = ToyDesign::new(Sealed).with_bugs(&[CancelAfterJoin]);
+    let mut saved = json!(saved);
+    saved["honest"] = json!("alice");
+    saved["steps"][3] = json!({ "type": "cancel", "sender": "bob" });
+    let saved: SavedCase = serde_json::from_value(saved).unwrap();
+    assert_not_played(&backs_out.with(&[JoinerRevealsFirst]), &saved, "fair play stops");
 }
 
 #[test]

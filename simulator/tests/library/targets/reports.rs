@@ -129,6 +129,13 @@ fn a_story_goes_on_to_the_step_that_makes_the_loss_final() {
 }
 
 #[test]
+fn a_story_of_lost_coins_ends_with_an_attempt_by_their_owner() {
+    let report = default_search(&ToyDesign::new(Sealed).with_bugs(&[RejectedPaymentIsLost]));
+    let story = report.findings[0].to_string();
+    assert!(story.contains("bob collects: refused") && story.contains("bob -1000"), "{story}");
+}
+
+#[test]
 fn a_fee_of_half_a_drawn_pot_excuses_no_other_loss() {
     for (bug, property) in [(CancelAfterJoin, AWinIsPaid), (NoCancel, StakeComesBack)] {
         let design = ToyDesign::new(Sealed).with(&[KeepsHalfOfADraw]).with_bugs(&[bug]);

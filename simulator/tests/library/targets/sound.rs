@@ -67,3 +67,9 @@ fn a_match_whose_timeouts_do_not_end_it_at_once_gives_no_finding() {
     assert_no_finding(Open, FIRST_TO_TWO, &[TimeoutForfeitsTheRound]);
     assert_no_finding(Open, THREE_ROUNDS, &[TwoClaims, ReplaceableCommitments, LazyDeadline]);
 }
+
+#[test]
+fn a_match_that_returns_false_in_place_of_refusing_gives_no_finding() {
+    assert_no_finding(Sealed, THREE_ROUNDS, &[ReturnsFalse]);
+    assert_no_finding(Open, FIRST_TO_TWO, &[ReturnsFalse, PullPayments, TimeoutForfeitsTheRound]);
+}

@@ -33,7 +33,8 @@ const BUGS: &[ToyBug] = &[
     NoStakeJoins, HalfAStakeWinsTheWholePot, DeadlineIsNotReset, NoTimeoutInLaterRounds,
     TimeoutPaysTheLeader, CancelBetweenRounds, LaterCommitmentsAreUnbound,
     LaterRevealsIgnoreTheMove, DrawResetsTheScore, EndsOneWinEarly, NeedsOneMoreWin,
-    LastRoundTakesAll, TimeoutRefundsADecidedMatch, TieGoesToTheCreator,
+    LastRoundTakesAll, TimeoutRefundsADecidedMatch, TieGoesToTheCreator, OldGameCanBeCancelled,
+    RevealTimeoutBurnsThePot, HiddenFee, PrizeIsDoubled, DrawScoresForTheJoiner,
 ];
 
 fn random_design(bugs: impl Strategy<Value = Vec<ToyBug>>) -> impl Strategy<Value = ToyDesign> {
@@ -61,6 +62,7 @@ fn assert_true_as_told(design: &ToyDesign, finding: &Finding) {
 }
 
 fn config(cases: u32) -> Config {
+    let cases = std::env::var("N").map_or(cases, |n| n.parse().unwrap());
     Config {
         cases,
         rng_seed: RngSeed::Fixed(1),

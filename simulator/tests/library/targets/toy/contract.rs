@@ -197,6 +197,7 @@ impl ToyContract {
             None if self.has_bug(DrawResetsTheScore) => {
                 self.state.seats.iter_mut().for_each(|seat| seat.wins = 0);
             }
+            None if self.has_bug(DrawScoresForTheJoiner) => self.state.seats[JOINER].wins += 1,
             None => {}
         }
         if self.is_finished() {

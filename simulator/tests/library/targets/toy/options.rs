@@ -70,6 +70,12 @@ pub(crate) enum ToyBug {
     /// A claim on an offer does nothing after one timeout, and burns the stake after a longer one.
     ClaimBurnsAnOffer,
     CancelsAfterTheEnd,
+    /// The creator can cancel a joined game once one timeout has passed since the start.
+    OldGameCanBeCancelled,
+    RevealTimeoutBurnsThePot,
+    /// The house keeps a part of each prize, and the adapter does not say so.
+    HiddenFee,
+    PrizeIsDoubled,
 
     // These need an account that rejects payments or re-enters.
     DrawMustBeAccepted,
@@ -94,6 +100,7 @@ pub(crate) enum ToyBug {
     LaterRevealsIgnoreTheMove,
     CommitAfterARevealAtMatchPoint,
     DrawResetsTheScore,
+    DrawScoresForTheJoiner,
     EndsOneWinEarly,
     NeedsOneMoreWin,
     LastRoundTakesAll,

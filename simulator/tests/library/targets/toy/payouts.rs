@@ -26,7 +26,13 @@ impl ToyContract {
         let seats = self.state.seats;
         if let Some(winner) = winner {
             let pot = seats[CREATOR].stake + seats[JOINER].stake;
-            let prize = (pot - self.design.prize_fee()).max(0);
+            let mut prize = (pot - self.design.prize_fee()).max(0);
+            if self.has_bug(HiddenFee) {
+                prize -= prize / 20;
+            }
+            if self.has_bug(PrizeIsDoubled) {
+                prize *= 2;
+            }
             self.pay(winner, prize, self.uses(PrizeMustBeAccepted))?;
             if let Some(loser) = seats[other_seat(winner)].account
                 && self.has_bug(LoserIsFined)
@@ -90,6 +96,10 @@ impl ToyContract {
             self.state.second_timer_runs = true;
             return Ok(());
         }
+        if self.both_committed() && self.has_bug(RevealTimeoutBurnsThePot) {
+            self.state.is_over = true;
+            return Ok(());
+        }
         let in_time = if self.both_committed() {
             self.revealed_in_time()?
         } else {
@@ -146,6 +156,7 @@ impl ToyContract {
         let may_cancel = !self.both_seated()
             || self.state.is_over
             || self.has_bug(CancelAfterJoin)
+            || (self.has_bug(OldGameCanBeCancelled) && self.state.now_ms > self.design.timeout_ms)
             || is_between_rounds;
         require(may_cancel, "joined")?;
         require(!self.uses(SlowCancel) || self.long_timeout_has_passed(), "too early")?;
