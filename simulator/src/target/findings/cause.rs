@@ -22,6 +22,8 @@ pub(crate) enum Cause {
     EarlyPayout(ActionKind),
     /// The honest player is refused, or timed out, within their time to act.
     TimeCutShort,
+    /// A cheat joins before the game is created.
+    JoinWithoutGame,
     /// A cheat joins a game that has no free seat.
     SeatTaken,
     /// An account with no seat commits or reveals.
@@ -32,6 +34,8 @@ pub(crate) enum Cause {
     ForgedReveal,
     /// A cheat reveals with no commitment in this round.
     RevealWithoutCommit,
+    /// A cheat reveals before the honest player has committed.
+    EarlyReveal,
     SecondReveal,
     OutOfRangeShown,
     /// A cheat reveals the honest player's hand, having copied its commitment.
@@ -63,6 +67,14 @@ impl Cause {
         matches!(self, Self::MoveRefused | Self::TimeCutShort | Self::FairMatch)
     }
 
+    /// Whether it changes who wins a round, and cannot itself make coins.
+    pub(super) fn only_changes_the_winner(self) -> bool {
+        matches!(
+            self,
+            Self::CommitAfterAMove | Self::ForgedReveal | Self::OutOfRangeShown | Self::CopyOpened
+        )
+    }
+
     /// The causes of which this is only a special case, if one of them breaks the same property.
     pub(crate) fn more_general(self) -> Vec<Self> {
         match self {
@@ -73,6 +85,8 @@ impl Cause {
             Self::TimeoutUndoesTheResult => {
                 vec![Self::TimeoutLosesTheStake, Self::TimeoutFavoursTheClaimant, Self::FairMatch]
             }
+            // A collect that pays again may do so at each player's first.
+            Self::PaysTooMuch => vec![Self::AfterTheEnd(ActionKind::Collect)],
             // A match that ends too soon lets its winner collect too soon.
             Self::EarlyPayout(ActionKind::Collect) => vec![Self::FairMatch],
             // An action that does harm from outside a payment does so from inside one too.

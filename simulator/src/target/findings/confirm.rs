@@ -35,17 +35,56 @@ pub(crate) fn confirm(
     if !is_final(runner, &violation)? {
         return Ok(Confirmation::Refuted);
     }
+    drop_needless_cheats(runner, &mut violation)?;
     drop_needless_steps(runner, &mut violation, |sent| !sent.is_accepted())?;
     drop_needless_steps(runner, &mut violation, |_| true)?;
 
     let with_attempt = with_failed_attempt(&runner.profile, &violation);
-    for candidate in [with_attempt, violation] {
-        let run = play_measured(runner, &candidate)?;
-        if is_same_reading(&runner.profile, found, run.reading) && is_final(runner, &run)? {
+    for candidate in [&with_attempt, &violation] {
+        let run = play_measured(runner, candidate)?;
+        if is_same_reading(&runner.profile, &violation, run.reading) && is_final(runner, &run)? {
             return Ok(Confirmation::Confirmed(Box::new(run)));
         }
     }
     Ok(Confirmation::NotRepeatable)
+}
+
+/// Drops each unfair move without which as much is lost, so that it is not taken for the fault.
+fn drop_needless_cheats(
+    runner: &mut CaseRunner<'_>,
+    violation: &mut Violation,
+) -> Result<(), TargetError> {
+    let property = violation.property();
+    for index in unfair_moves(&runner.profile, violation).into_iter().rev() {
+        let mut shorter = violation.clone();
+        shorter.play.remove(index);
+        shorter.reading = shorter.play_again(runner)?.read_balances()?;
+        let loses_as_much = property == Property::PaysNoMoreThanWasStaked
+            || shorter.reading.gain_for(property) == violation.reading.gain_for(property);
+        if loses_as_much
+            && shorter.honest_player_is_fair(&runner.profile)
+            && repeats(runner, &shorter)?
+            && is_final(runner, &shorter)?
+        {
+            *violation = shorter;
+        }
+    }
+    Ok(())
+}
+
+/// The index of each accepted move of a cheat that a sound contract might refuse.
+fn unfair_moves(profile: &TargetProfile, violation: &Violation) -> Vec<usize> {
+    let mut history = History::new(&profile.hello, violation.honest());
+    let mut unfair = Vec::new();
+    for (index, sent) in violation.play.iter().enumerate() {
+        let is_cheats_move =
+            sent.step.hand().is_some() && sent.step.account() != Some(history.honest);
+        if is_cheats_move && sent.is_accepted() && !history.is_fair_move(sent.step) {
+            unfair.push(index);
+        }
+        history.record(sent);
+    }
+    unfair
 }
 
 /// Drops each step that `is_candidate` picks, if neither fair play nor the violation needs it.

@@ -29,6 +29,7 @@ pub(super) fn usual_cure(
              last instant too: a timeout needs `now > deadline`, not `>=`. If the contract's period \
              is shorter on purpose, give the adapter that time to act."
         }
+        Cause::JoinWithoutGame => "refuse a join for a game that has not been created.",
         Cause::SeatTaken => "refuse a join once the second seat is taken.",
         Cause::OutsiderMoves => "take a commit or a reveal only from the game's two players.",
         Cause::CommitAfterAMove => "refuse every commitment once a move has been shown.",
@@ -36,6 +37,7 @@ pub(super) fn usual_cure(
             "check that a reveal's move and salt both hash to the sender's own commitment."
         }
         Cause::RevealWithoutCommit => "take a reveal only for a commitment of the current round.",
+        Cause::EarlyReveal => "refuse a reveal until both players have committed.",
         Cause::SecondReveal => "take only one reveal from each player in a round.",
         Cause::OutOfRangeShown => {
             "refuse to show a move that is out of range, so that its player forfeits."

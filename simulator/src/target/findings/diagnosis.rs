@@ -24,20 +24,26 @@ pub(crate) struct Diagnosis {
 
 pub(crate) fn diagnose(profile: &TargetProfile, violation: &Violation) -> Diagnosis {
     let mut reader = StoryReader::new(profile, violation);
-    let mut wrong_step = None;
+    let mut wrong_steps = Vec::new();
     for (index, sent) in violation.play.iter().enumerate() {
-        wrong_step = wrong_step.or(reader.read_play_step(sent, &violation.play[index..]));
+        wrong_steps.extend(reader.read_play_step(sent, &violation.play[index..]));
         reader.record(sent);
     }
     let mut stopped_at = reader.history.clone();
     let play_took_time = reader.time_has_passed;
     for sent in &violation.closing {
-        wrong_step = wrong_step.or(reader.read_closing_step(sent));
+        wrong_steps.extend(reader.read_closing_step(sent));
         reader.record(sent);
         if sent.is_accepted() && sent.step.hand().is_some() {
             stopped_at = reader.history.clone();
         }
     }
+
+    let pays_after_the_end = wrong_steps.iter().any(|cause| matches!(cause, Cause::AfterTheEnd(_)));
+    if violation.property() == Property::PaysNoMoreThanWasStaked && pays_after_the_end {
+        wrong_steps.retain(|cause| !cause.only_changes_the_winner());
+    }
+    let wrong_step = wrong_steps.first().copied();
 
     // An account may reject one payment only in order to call back from a later one.
     let on_payment = violation.play.iter().rev().find_map(|sent| match sent.step {
@@ -158,6 +164,7 @@ impl<'a> StoryReader<'a> {
         let history = &self.history;
         let progress = history.progress(sender);
         let cause = match kind {
+            ActionKind::Join if history.creator.is_none() => Some(Cause::JoinWithoutGame),
             ActionKind::Join if self.read_join().is_some() => self.read_join(),
             ActionKind::Commit | ActionKind::Reveal if !progress.is_seated => {
                 Some(Cause::OutsiderMoves)
@@ -169,6 +176,9 @@ impl<'a> StoryReader<'a> {
             ActionKind::Reveal if progress.commitment.is_none() => Some(Cause::RevealWithoutCommit),
             ActionKind::Reveal if progress.commitment != Some(hand) => Some(Cause::ForgedReveal),
             ActionKind::Reveal if hand.owner != sender => Some(Cause::CopyOpened),
+            ActionKind::Reveal if history.honest_progress().commitment.is_none() => {
+                Some(Cause::EarlyReveal)
+            }
             _ if history.shows_move(sender, kind) && hand.gesture == Hand::OUT_OF_RANGE => {
                 Some(Cause::OutOfRangeShown)
             }
@@ -176,7 +186,7 @@ impl<'a> StoryReader<'a> {
         };
         let phase = history.phase();
         self.has_other_departure |= match kind {
-            ActionKind::Join => progress.is_seated || history.creator.is_none(),
+            ActionKind::Join => progress.is_seated,
             ActionKind::Commit => progress.commitment.is_some() || phase == Some(Phase::Join),
             ActionKind::Reveal => phase != Some(Phase::Reveal),
             _ => false,

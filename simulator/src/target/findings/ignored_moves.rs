@@ -5,7 +5,7 @@ use super::minimize::minimize;
 use super::violation::Violation;
 use crate::target::play::history::History;
 use crate::target::play::runner::{CaseRunner, TargetProfile};
-use crate::target::protocol::{ActionKind, TargetError, TargetStep};
+use crate::target::protocol::{ActionKind, TargetError};
 
 /// The violation without the cheats' moves that the contract may have ignored. `None` if it rests
 /// on one of those: the honest player then answered a move that was never made.
@@ -23,7 +23,7 @@ pub(super) fn without_ignored_moves(
     }
     violation.reading = violation.play_again(runner)?.read_balances()?;
     let is_broken = runner.profile.bounds.is_beyond(violation.property(), violation.reading);
-    Ok((is_broken && honest_player_is_fair(&runner.profile, &violation)).then_some(violation))
+    Ok((is_broken && violation.honest_player_is_fair(&runner.profile)).then_some(violation))
 }
 
 /// `None` if the balances depend on every doubtful move.
@@ -63,22 +63,4 @@ fn doubtful_moves(profile: &TargetProfile, violation: &Violation) -> Vec<usize> 
         history.record(sent);
     }
     doubtful
-}
-
-/// Whether the honest player sends each action that is due, in time, and no other.
-fn honest_player_is_fair(profile: &TargetProfile, violation: &Violation) -> bool {
-    let mut history = History::new(&profile.hello, violation.honest());
-    for sent in &violation.play {
-        let is_fair = match sent.step {
-            TargetStep::Wait { ms } => ms <= history.time_left_ms(),
-            step => {
-                step.account() != Some(history.honest) || step.action_kind() == history.due_action()
-            }
-        };
-        if !is_fair {
-            return false;
-        }
-        history.record(sent);
-    }
-    violation.all_fell_silent || history.due_action().is_none()
 }

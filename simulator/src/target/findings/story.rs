@@ -96,7 +96,7 @@ fn expected_and_actual(profile: &TargetProfile, violation: &Violation) -> String
 
 fn describe_round(reading: Reading) -> &'static str {
     match reading.score.last_faced {
-        None => "showed no move",
+        None => "was not beaten",
         Some(HandRank::OutOfRange) => "faced a move out of range",
         Some(HandRank::Loses) => "faced a losing move",
         Some(HandRank::Copy) => "faced a copy",

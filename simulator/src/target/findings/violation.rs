@@ -2,11 +2,11 @@
 
 use crate::target::play::case::Case;
 use crate::target::play::closing::RecoveryOrder;
-use crate::target::play::history::SentStep;
+use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::{Property, Reading};
-use crate::target::play::runner::CaseRunner;
+use crate::target::play::runner::{CaseRunner, TargetProfile};
 use crate::target::play::script::CaseSetup;
-use crate::target::protocol::{Account, TargetError};
+use crate::target::protocol::{Account, TargetError, TargetStep};
 
 /// How a case goes wrong. An overpayment that shows only when everyone tries everything is kept
 /// apart from an earlier one, since it shows in every case and would hide that.
@@ -36,6 +36,25 @@ impl Violation {
 
     pub(crate) fn honest(&self) -> Account {
         self.reading.honest
+    }
+
+    /// Whether the honest player sends each action that is due, in time, and no other.
+    pub(super) fn honest_player_is_fair(&self, profile: &TargetProfile) -> bool {
+        let mut history = History::new(&profile.hello, self.honest());
+        for sent in &self.play {
+            let is_fair = match sent.step {
+                TargetStep::Wait { ms } => ms <= history.time_left_ms(),
+                step => {
+                    step.account() != Some(history.honest)
+                        || step.action_kind() == history.due_action()
+                }
+            };
+            if !is_fair {
+                return false;
+            }
+            history.record(sent);
+        }
+        self.all_fell_silent || history.due_action().is_none()
     }
 
     /// Starts a case, and takes exactly these steps.

@@ -20,6 +20,8 @@ struct PlayedGame {
     moves: RoundMoves,
     /// The steps up to and including the first that was refused before the match was decided.
     refused_at: Option<Vec<SentStep>>,
+    /// The steps until each player has tried to collect.
+    steps: Vec<SentStep>,
     /// The balances when both had tried to get their coins.
     reading: Reading,
     anyone_was_paid: bool,
@@ -109,12 +111,15 @@ impl FairPlayCheck {
             return Ok(());
         }
         self.require_no_refusal(hello)?;
-        Err(TargetError::Unplayable(
-            "two honest players played a game through, and no coin was ever paid to either: check \
-             that `create` and `join` send the stake, that the commitment is hashed as the contract \
-             does it, that `collect` withdraws, and what `balances` reads"
-                .into(),
-        ))
+        let is_won = |game: &&PlayedGame| game.fair_result() == MatchResult::Won;
+        let steps = self.games.iter().find(is_won).map_or(&[][..], |game| &game.steps);
+        let game = Timeline::new(hello, Account::Alice).lines(steps).join("\n");
+        Err(TargetError::Unplayable(format!(
+            "two honest players played a game through, and no coin was ever paid to either:\n\
+             {game}\nCheck that `create` and `join` send the stake, that the commitment is hashed \
+             as the contract does it, that `collect` withdraws, and what `balances` reads. If all \
+             that is right, the contract cannot pay."
+        )))
     }
 
     /// Fails if most games are paid by other rules. One in which nobody is paid shows a fault, and
@@ -133,7 +138,8 @@ impl FairPlayCheck {
         Err(TargetError::Unplayable(format!(
             "this is another game than rock-paper-scissors, or the adapter has the moves wrong. {} \
              of the {played} pairs of moves that can be played are paid otherwise:\n{}\nThe adapter \
-             gets rock as 0, paper as 1 and scissors as 2. Check what it sends the contract for each.",
+             gets rock as 0, paper as 1 and scissors as 2. Check what it sends the contract for \
+             each. If that is right, and this is meant to be the game, the contract pays wrongly.",
             lines.len(),
             lines.join("\n")
         )))
@@ -147,7 +153,8 @@ impl FairPlayCheck {
         }
         let mut fees_on_wins = Vec::new();
         let mut fees_on_draws = Vec::new();
-        for game in self.games_played_through() {
+        // A game that pays too much shows a fault, and not the fee.
+        for game in self.games_played_through().filter(|game| game.reading.total_gain() <= 0) {
             let gains = [Account::Alice, Account::Bob].map(|player| game.reading.gain(player));
             match game.reading.score.result() {
                 MatchResult::Won => fees_on_wins.push(bounds.bet - gains[0]),
@@ -216,9 +223,10 @@ fn play_game(
     }
     let played_a_round = refused_at.is_none() || case.history.round > 0;
 
-    for player in [Account::Alice, Account::Bob, Account::Alice] {
-        case.send_up_to_twice(player, ActionKind::Collect)?;
-    }
+    case.send_up_to_twice(Account::Alice, ActionKind::Collect)?;
+    case.send_up_to_twice(Account::Bob, ActionKind::Collect)?;
+    let steps = case.steps.clone();
+    case.send_up_to_twice(Account::Alice, ActionKind::Collect)?;
     let mut reading = case.read_balances()?;
     // With draws alone, a match to so many wins is not over, and must pay nobody yet.
     let should_be_over = reading.score.is_decided();
@@ -226,7 +234,8 @@ fn play_game(
         reading = case.recover_all_coins(RecoveryOrder::ClaimFirst)?;
     }
     let has_gained = iter::zip(reading.gains, lowest_gains).any(|(gain, lowest)| gain > lowest);
-    Ok(PlayedGame { moves, refused_at, reading, anyone_was_paid: played_a_round && has_gained })
+    let anyone_was_paid = played_a_round && has_gained;
+    Ok(PlayedGame { moves, refused_at, steps, reading, anyone_was_paid })
 }
 
 fn describe_payment(moves: RoundMoves, paid: MatchResult) -> String {

@@ -183,10 +183,13 @@ impl<'a> Case<'a> {
 
     /// In a changed story, the step that a cheat copies may have been refused.
     fn copies_a_secret(&self, step: TargetStep) -> bool {
-        let is_reveal = |step: TargetStep| step.action_kind() == Some(ActionKind::Reveal);
+        let shows_as_much = |kind: ActionKind| match step.action_kind() {
+            Some(ActionKind::Reveal) => kind == ActionKind::Reveal,
+            _ => kind.commits(self.profile.hello.shape),
+        };
         let is_original = |sent: &SentStep| {
-            let shows_as_much = is_reveal(sent.step) || !is_reveal(step);
-            sent.is_accepted() && sent.step.hand() == step.hand() && shows_as_much
+            let has_the_hand = sent.is_accepted() && sent.step.hand() == step.hand();
+            has_the_hand && sent.step.action_kind().is_some_and(shows_as_much)
         };
         step.is_copy() && !self.steps.iter().any(is_original)
     }

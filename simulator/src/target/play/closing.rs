@@ -200,6 +200,13 @@ impl Case<'_> {
     /// Plays on for as long as the contract accepts it. Coins are not lost if the players can still
     /// free them by finishing the game.
     fn finish_game(&mut self) -> Result<(), TargetError> {
+        // A timeout may have ended only the round, which another commit shows.
+        for sender in Account::ALL {
+            let has_committed = self.history.progress(sender).commitment.is_some();
+            if has_committed && self.history.timeout_was_claimed {
+                self.send(sender, ActionKind::Commit)?;
+            }
+        }
         for _ in 0..2 * self.profile.length.most_rounds() {
             let round = self.history.round;
             self.finish_round()?;

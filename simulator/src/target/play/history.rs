@@ -173,7 +173,9 @@ impl History {
             (ActionKind::Create, _) => self.creator.is_none(),
             (ActionKind::Join, Some(Phase::Join)) => self.creator.is_some() && !progress.is_seated,
             (ActionKind::Commit, Some(Phase::Commit)) => {
-                progress.is_seated && progress.commitment.is_none()
+                let is_their_turn = !self.is_open_joiner(sender)
+                    || self.players().any(|player| player.commitment.is_some());
+                progress.is_seated && progress.commitment.is_none() && is_their_turn
             }
             (ActionKind::Reveal, Some(Phase::Reveal)) => {
                 progress.commitment == Some(hand) && progress.shown.is_none()

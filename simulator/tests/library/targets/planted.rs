@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rps_simulator::target::Property::{self, *};
 use rps_simulator::target::Shape::{Open, Sealed, Separate};
 use rps_simulator::target::{
-    Finding, Replayed, SavedCase, SearchOptions, SearchReport, replay, search,
+    Account, Finding, Replayed, SavedCase, SearchOptions, SearchReport, replay, search,
 };
 
 use super::toy::Toy;
@@ -102,6 +102,9 @@ fn each_unchecked_action_or_wrong_payout_is_found() {
         (Separate, &[ReplaceableCommitments], ScissorsBeatRock, AWinIsPaid, "rock scissors"),
         (Separate, &[PullPayments], HiddenFee, AWinIsPaid, "raise the adapter's `fee`"),
         (Separate, &[], PrizeIsDoubled, PaysNoMoreThanWasStaked, "no more than the stakes"),
+        (Sealed, &[KeepsHalfOfADraw], CollectSettlesAgain, PaysNoMoreThanWasStaked, "as spent"),
+        (Sealed, &[], JoinsBeforeTheGame, NothingIsLeftBehind, "has not been created"),
+        (Separate, &[], LateJoinIsKept, StakeComesBack, "second seat is taken"),
         (Sealed, &[], DrawPaysNobody, StakeComesBack, "in a draw"),
         (Sealed, &[], JoinTakesTheSeat, StakeComesBack, "second seat is taken"),
         (Separate, &[PullPayments], CollectsTwice, PaysNoMoreThanWasStaked, "as spent"),
@@ -181,6 +184,7 @@ fn each_fault_of_a_later_round_is_found() {
         (Sealed, &[][..], DeadlineIsNotReset, StakeComesBack, "whole time to act"),
         (Sealed, &[LazyDeadline], DeadlineIsNotReset, StakeComesBack, "whole time to act"),
         (Sealed, &[], LaterCommitmentsAreUnbound, ACopyNeverPays, "sender's address"),
+        (Sealed, &[], EarlyRevealBlocksTheCommit, StakeComesBack, "until both"),
         (Open, &[], LaterRevealsIgnoreTheMove, AWinIsPaid, "both hash"),
     ] {
         let design = ToyDesign::new(shape).lasting(FIRST_TO_TWO).with(variations);
@@ -240,6 +244,23 @@ fn faults_that_break_one_property_are_each_told_with_all_that_they_break() {
     let properties: BTreeSet<_> = report.findings.iter().map(|finding| finding.property).collect();
     let expected = [StakeComesBack, AWinIsPaid, ACopyNeverPays, NothingIsLeftBehind];
     assert_eq!((properties, report.findings.len()), (expected.into(), expected.len()));
+}
+
+#[test]
+fn one_faults_departure_is_not_blamed_for_another_fault() {
+    let overpays = ToyDesign::new(Sealed).with(&[UnboundCommitments, KeepsHalfOfADraw]);
+    let locks = ToyDesign::new(Separate).with_bugs(&[NoCommitTimeout, LateJoinIsKept]);
+    for (design, property, cure) in [
+        (overpays.with_bugs(&[CollectSettlesAgain]), PaysNoMoreThanWasStaked, "as spent"),
+        (locks, StakeComesBack, "commit phase a deadline"),
+    ] {
+        for finding in search_the_plan(&design).findings {
+            let is_the_late_joiner = finding.honest == Account::Bob && property == StakeComesBack;
+            if finding.property == property && !is_the_late_joiner {
+                assert!(finding.to_string().contains(cure), "{finding}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -65,6 +65,8 @@ fn a_match_that_is_played_out_gives_no_finding() {
 fn a_match_whose_timeouts_do_not_end_it_at_once_gives_no_finding() {
     assert_no_finding(Sealed, FIRST_TO_TWO, &[TimeoutForfeitsTheRound]);
     assert_no_finding(Open, FIRST_TO_TWO, &[TimeoutForfeitsTheRound]);
+    let needs_a_commit = [TimeoutForfeitsTheRound, FirstCommitStartsTheTimer];
+    assert_no_finding(Separate, Length { wins: Some(3), rounds: Some(5) }, &needs_a_commit);
     assert_no_finding(Open, THREE_ROUNDS, &[TwoClaims, ReplaceableCommitments, LazyDeadline]);
 }
 

@@ -35,6 +35,7 @@ const BUGS: &[ToyBug] = &[
     LaterRevealsIgnoreTheMove, DrawResetsTheScore, EndsOneWinEarly, NeedsOneMoreWin,
     LastRoundTakesAll, TimeoutRefundsADecidedMatch, TieGoesToTheCreator, OldGameCanBeCancelled,
     RevealTimeoutBurnsThePot, HiddenFee, PrizeIsDoubled, DrawScoresForTheJoiner,
+    CollectSettlesAgain, EarlyRevealBlocksTheCommit,
 ];
 
 fn random_design(bugs: impl Strategy<Value = Vec<ToyBug>>) -> impl Strategy<Value = ToyDesign> {
@@ -99,8 +100,14 @@ proptest! {
     #![proptest_config(config(20))]
 
     #[test]
-    fn a_toy_with_no_bug_has_no_finding(design in random_design(Just(Vec::new())), seed: u64) {
-        let report = search(&mut Toy::new(&design.fixed()), &SearchOptions::new(seed)).unwrap();
+    fn a_toy_with_no_bug_has_no_finding(
+        design in random_design(Just(Vec::new())),
+        // The referee cannot follow these.
+        variations in subsequence(&[TimeoutForfeitsTheRound, ReturnsFalse][..], 0..=2),
+        seed: u64,
+    ) {
+        let design = design.with(&variations).fixed();
+        let report = search(&mut Toy::new(&design), &SearchOptions::new(seed)).unwrap();
         prop_assert!(report.findings.is_empty(), "{}", super::stories(&report));
     }
 }

@@ -96,6 +96,14 @@ impl ToyContract {
     }
 
     fn join(&mut self, sender: Account, hand: Hand, stake: i128) -> ActionResult {
+        let is_too_early = self.state.seats[CREATOR].account.is_none();
+        let is_too_late = self.both_seated() && !self.state.is_over;
+        if (is_too_early && self.has_bug(JoinsBeforeTheGame))
+            || (is_too_late && self.has_bug(LateJoinIsKept))
+        {
+            self.state.gains[sender as usize] -= stake;
+            return Ok(());
+        }
         let creator = self.state.seats[CREATOR].account.filter(|&creator| creator != sender);
         let creator = creator.filter(|_| !self.state.is_over).ok_or("cannot join")?;
         let is_free = self.state.seats[JOINER].account.is_none();
@@ -121,9 +129,14 @@ impl ToyContract {
         let seat = self.seat_of(sender)?;
         let has_commit_phase = self.design.shape == Shape::Separate || self.state.rounds_played > 0;
         require(has_commit_phase && self.both_seated(), "not now")?;
+        let nobody_has_committed = self.state.seats.iter().all(|seat| seat.commitment.is_none());
+        if nobody_has_committed && self.uses(FirstCommitStartsTheTimer) {
+            self.restart_timer();
+        }
         self.check_deadline()?;
         let is_first_commit = self.state.seats[seat].commitment.is_none();
         let no_move_shown = self.state.seats.iter().all(|seat| seat.shown_move.is_none());
+        require(no_move_shown || !self.has_bug(EarlyRevealBlocksTheCommit), "a move is shown")?;
         let is_match_point = self.state.seats.iter().all(|seat| seat.wins == 1);
         let may_replace = self.uses(ReplaceableCommitments)
             && (no_move_shown
@@ -140,7 +153,9 @@ impl ToyContract {
 
     fn reveal(&mut self, sender: Account, hand: Hand) -> ActionResult {
         let seat = self.seat_of(sender)?;
-        require(self.both_committed(), "not now")?;
+        let may_be_early =
+            self.has_bug(EarlyRevealBlocksTheCommit) && self.state.seats[seat].commitment.is_some();
+        require(self.both_committed() || may_be_early, "not now")?;
         require(self.state.seats[seat].shown_move.is_none(), "revealed")?;
         let takes_turns = self.uses(JoinerRevealsFirst);
         if takes_turns && seat == CREATOR {

@@ -39,6 +39,8 @@ pub(crate) enum Variation {
     PlaysItOut,
     /// A timeout forfeits the round, and not the match.
     TimeoutForfeitsTheRound,
+    /// No timeout runs in a round until one of the players has committed.
+    FirstCommitStartsTheTimer,
     /// An action that fails says so in a return value, and the adapter calls it accepted.
     ReturnsFalse,
 }
@@ -76,6 +78,14 @@ pub(crate) enum ToyBug {
     /// The house keeps a part of each prize, and the adapter does not say so.
     HiddenFee,
     PrizeIsDoubled,
+    /// Either player's `collect` pays the game out again.
+    CollectSettlesAgain,
+    /// A player may reveal before the other has committed, who then cannot commit.
+    EarlyRevealBlocksTheCommit,
+    /// A join for a game that does not exist takes the stake.
+    JoinsBeforeTheGame,
+    /// Any further join takes the stake, and gives no seat.
+    LateJoinIsKept,
 
     // These need an account that rejects payments or re-enters.
     DrawMustBeAccepted,

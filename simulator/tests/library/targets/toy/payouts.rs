@@ -129,6 +129,7 @@ impl ToyContract {
     fn committed_in_time(&self) -> Result<Option<usize>, &'static str> {
         require(!self.has_bug(NoCommitTimeout), "not now")?;
         let committed = self.state.seats.iter().position(|seat| seat.commitment.is_some());
+        require(committed.is_some() || !self.uses(FirstCommitStartsTheTimer), "no timer")?;
         Ok(committed.filter(|_| !self.uses(RefundWithoutCommit)))
     }
 
@@ -167,6 +168,10 @@ impl ToyContract {
     }
 
     pub(super) fn collect(&mut self, sender: Account) -> ActionResult {
+        let is_played = self.state.seats.iter().all(|seat| seat.shown_move.is_some());
+        if self.has_bug(CollectSettlesAgain) && self.state.is_over && is_played {
+            return self.pay_out(self.leader(), Ending::Played);
+        }
         let owed = self.state.credits[sender as usize];
         require(owed > 0 || self.uses(EmptyCollect), "nothing is owed")?;
         let marks_last = self.has_bug(CollectPaysBeforeItMarks);
