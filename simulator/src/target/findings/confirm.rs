@@ -245,5 +245,10 @@ pub(super) fn is_final(
             return Ok(false);
         }
     }
-    Ok(true)
+    if property.is_about_the_honest_player() {
+        return Ok(true);
+    }
+    // Finishing the game and cancelling may each meet another fault, which a claim does not.
+    let reading = violation.play_again(runner)?.let_everyone_try()?;
+    Ok(runner.profile.bounds.is_beyond(property, reading))
 }

@@ -52,7 +52,7 @@ fn doubtful_moves(profile: &TargetProfile, violation: &Violation) -> Vec<usize> 
     for (index, sent) in violation.play.iter().enumerate() {
         let is_cheats = sent.step.account() != Some(history.honest);
         let is_unanswered = match sent.step.action_kind() {
-            Some(ActionKind::Claim) => profile.may_ignore(ActionKind::Commit),
+            Some(kind) if history.may_claim(kind) => profile.may_ignore(ActionKind::Commit),
             Some(kind) => profile.may_ignore(kind),
             None => false,
         };

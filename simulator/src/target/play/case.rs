@@ -125,7 +125,8 @@ impl<'a> Case<'a> {
         let sent = self.take_step(step, self.must_move_coins(step))?;
         let had_effect = sent.is_accepted() && !sent.moved_no_coin;
         // The step may have made way for an action that was refused, or have ended the round.
-        let may_be_due = honest_was_refused || kind == Some(ActionKind::Claim);
+        let may_be_due =
+            honest_was_refused || kind.is_some_and(|kind| self.history.may_claim(kind));
         if honest_was_idle
             && may_be_due
             && let Some(due) = self.history.due_action()

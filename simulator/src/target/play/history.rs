@@ -295,9 +295,17 @@ impl History {
         }
     }
 
+    /// Whether such an action claims a timeout, or may pay an account that then claims one which
+    /// is due.
+    pub(crate) fn may_claim(&self, kind: ActionKind) -> bool {
+        let claims_when_paid = |progress: &AccountProgress| progress.on_payment == OnPayment::Claim;
+        let may_call_back = kind.is_payout() && self.accounts.iter().any(claims_when_paid);
+        kind == ActionKind::Claim || (may_call_back && self.due_action_of_this_round().is_none())
+    }
+
     fn record_accepted(&mut self, sender: Account, action: Action) {
         let kind = action.kind();
-        if kind == ActionKind::Claim && self.length.has_later_rounds() {
+        if self.may_claim(kind) && self.length.has_later_rounds() {
             self.timeout_was_claimed = true;
             self.next_round_is_untried =
                 self.honest_progress().commitment.is_some() && !self.is_open_joiner(self.honest);

@@ -168,11 +168,11 @@ impl ToyContract {
     }
 
     pub(super) fn collect(&mut self, sender: Account) -> ActionResult {
+        let owed = self.state.credits[sender as usize];
         let is_played = self.state.seats.iter().all(|seat| seat.shown_move.is_some());
-        if self.has_bug(CollectSettlesAgain) && self.state.is_over && is_played {
+        if self.has_bug(CollectSettlesAgain) && self.state.is_over && is_played && owed == 0 {
             return self.pay_out(self.leader(), Ending::Played);
         }
-        let owed = self.state.credits[sender as usize];
         require(owed > 0 || self.uses(EmptyCollect), "nothing is owed")?;
         let marks_last = self.has_bug(CollectPaysBeforeItMarks);
         if !marks_last && !self.has_bug(CollectsTwice) {
