@@ -4,13 +4,13 @@
 use std::collections::BTreeMap;
 
 use super::findings::cause::Cause;
-use super::findings::diagnosis::diagnose;
+use super::findings::diagnosis::{Diagnosis, diagnose};
 use super::findings::faults::{Faults, StoryLength};
 use super::findings::violation::{Symptom, Violation};
 use super::plan::case_plan::Departure;
 use super::play::history::Phase;
 use super::play::runner::{CaseRunner, TargetProfile};
-use super::protocol::TargetError;
+use super::protocol::{Account, TargetError};
 use super::shrink::{PlayedCase, ShrunkCase};
 
 /// What can be seen of a violation without playing it again. Of those that look alike, only the
@@ -18,6 +18,7 @@ use super::shrink::{PlayedCase, ShrunkCase};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Appearance {
     symptom: Symptom,
+    honest: Account,
     cause: Cause,
     phase: Option<Phase>,
     gain: i128,
@@ -114,7 +115,7 @@ fn first_look(
     let Violation { symptom, all_fell_silent, reading, .. } = *violation;
     let outline = Violation { symptom, play, all_fell_silent, closing: Vec::new(), reading };
     let length = StoryLength::of(&outline, departures);
-    let diagnosis = diagnose(profile, &outline);
+    let Diagnosis { cause, phase, .. } = diagnose(profile, &outline);
     let gain = reading.gain_for(symptom.property);
-    (Appearance { symptom, cause: diagnosis.cause, phase: diagnosis.phase, gain }, length)
+    (Appearance { symptom, honest: violation.honest(), cause, phase, gain }, length)
 }

@@ -12,7 +12,7 @@ pub(crate) enum Cause {
     FairDraw,
     /// None: a fair match is ended or paid wrongly.
     FairMatch,
-    /// None in particular: a game that has ended pays a little less than it owes.
+    /// None in particular: a game pays a little less than it owes.
     PartIsKept,
     /// None in particular: a game pays more than was staked.
     PaysTooMuch,

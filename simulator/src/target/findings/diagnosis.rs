@@ -246,9 +246,13 @@ impl<'a> StoryReader<'a> {
             return Some(Cause::PaysTooMuch);
         }
         let has_ended = stopped_at.phase().is_none() || self.timeout_is_accepted;
+        // The deposit of a player who is beaten may be locked for want of a timeout.
+        if property == Property::NoLossBeyondTheBet && !has_ended {
+            return None;
+        }
         let bounds = &self.profile.bounds;
         let shortfall = bounds.shortfall(property, self.violation.reading);
-        (has_ended && 2 * shortfall < bounds.bet).then_some(Cause::PartIsKept)
+        (2 * shortfall < bounds.bet).then_some(Cause::PartIsKept)
     }
 
     /// The cause if play stopped before its end, and no step was answered wrongly.

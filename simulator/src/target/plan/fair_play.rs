@@ -211,7 +211,8 @@ fn play_game(
     let mut lowest_gains = [0; 3];
     let mut refused_at = None;
     for step in plan.fair_steps.iter().filter(|step| step.kind != ActionKind::Collect) {
-        let is_needed = !case.history.is_played_through();
+        let history = &case.history;
+        let is_needed = !history.is_played_through() && !history.was_decided_before_this_round();
         case.execute(step.instruction)?;
         for (lowest, gain) in iter::zip(&mut lowest_gains, case.read_balances()?.gains) {
             *lowest = gain.min(*lowest);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rps_simulator::target::Property::{self, *};
 use rps_simulator::target::Shape::{Open, Sealed, Separate};
 use rps_simulator::target::{
-    Account, Finding, Replayed, SavedCase, SearchOptions, SearchReport, replay, search,
+    Finding, Replayed, SavedCase, SearchOptions, SearchReport, replay, search,
 };
 
 use super::toy::Toy;
@@ -248,19 +248,20 @@ fn faults_that_break_one_property_are_each_told_with_all_that_they_break() {
 
 #[test]
 fn one_faults_departure_is_not_blamed_for_another_fault() {
-    let overpays = ToyDesign::new(Sealed).with(&[UnboundCommitments, KeepsHalfOfADraw]);
+    let stories_of = |design: &ToyDesign, property| -> Vec<String> {
+        let mut findings = search_the_plan(design).findings;
+        findings.retain(|finding| finding.property == property);
+        findings.iter().map(Finding::to_string).collect()
+    };
+    let copies = ToyDesign::new(Sealed).with(&[UnboundCommitments, KeepsHalfOfADraw]);
+    let stories = stories_of(&copies.with_bugs(&[CollectSettlesAgain]), PaysNoMoreThanWasStaked);
+    assert!(matches!(&stories[..], [story] if story.contains("as spent")), "{stories:?}");
+
+    // A third player's join costs only the one who is left without a seat.
     let locks = ToyDesign::new(Separate).with_bugs(&[NoCommitTimeout, LateJoinIsKept]);
-    for (design, property, cure) in [
-        (overpays.with_bugs(&[CollectSettlesAgain]), PaysNoMoreThanWasStaked, "as spent"),
-        (locks, StakeComesBack, "commit phase a deadline"),
-    ] {
-        for finding in search_the_plan(&design).findings {
-            let is_the_late_joiner = finding.honest == Account::Bob && property == StakeComesBack;
-            if finding.property == property && !is_the_late_joiner {
-                assert!(finding.to_string().contains(cure), "{finding}");
-            }
-        }
-    }
+    let [late_join, no_timeout] = &stories_of(&locks, StakeComesBack)[..] else { panic!() };
+    assert!(late_join.contains("bob plays fair") && late_join.contains("second seat is taken"));
+    assert!(no_timeout.contains("commit phase a deadline") && !no_timeout.contains("carol joins"));
 }
 
 #[test]
