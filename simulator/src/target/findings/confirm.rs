@@ -234,7 +234,7 @@ pub(super) fn is_final(
     if property == Property::PaysNoMoreThanWasStaked {
         return Ok(true);
     }
-    for order in RecoveryOrder::BOTH {
+    for order in RecoveryOrder::ALL {
         let mut case = violation.play_again(runner)?;
         let reading = if property.is_about_the_honest_player() {
             case.recover_honest_coins(order)?
@@ -245,10 +245,5 @@ pub(super) fn is_final(
             return Ok(false);
         }
     }
-    if property.is_about_the_honest_player() {
-        return Ok(true);
-    }
-    // Finishing the game and cancelling may each meet another fault, which a claim does not.
-    let reading = violation.play_again(runner)?.let_everyone_try()?;
-    Ok(runner.profile.bounds.is_beyond(property, reading))
+    Ok(true)
 }

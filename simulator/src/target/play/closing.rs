@@ -12,7 +12,7 @@ use crate::target::protocol::{Account, ActionKind, Hello, OnPayment, TargetError
 const EXTRA_WAITS: usize = 2;
 
 /// The order in which players try to get their coins. One way out may close another, so a loss is
-/// final only if neither order undoes it.
+/// final only if no order undoes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RecoveryOrder {
     /// They wait and claim. They cancel last, since that may take a refund in place of a win.
@@ -20,15 +20,18 @@ pub(crate) enum RecoveryOrder {
     /// They try everything at once, and after each wait they cancel before they claim. Players who
     /// fell silent do not play on, since that may lead to a phase with no way out.
     CancelFirst,
+    /// They wait and claim, and neither play on nor cancel, since each may meet another fault.
+    ClaimOnly,
 }
 
 impl RecoveryOrder {
-    pub(crate) const BOTH: [Self; 2] = [Self::ClaimFirst, Self::CancelFirst];
+    pub(crate) const ALL: [Self; 3] = [Self::ClaimFirst, Self::CancelFirst, Self::ClaimOnly];
 
-    fn payouts(self) -> [ActionKind; 3] {
+    fn payouts(self) -> &'static [ActionKind] {
         match self {
-            Self::ClaimFirst => ActionKind::PAYOUTS,
-            Self::CancelFirst => [ActionKind::Cancel, ActionKind::Claim, ActionKind::Collect],
+            Self::ClaimFirst => &ActionKind::PAYOUTS,
+            Self::CancelFirst => &[ActionKind::Cancel, ActionKind::Claim, ActionKind::Collect],
+            Self::ClaimOnly => &[ActionKind::Claim, ActionKind::Collect],
         }
     }
 }
@@ -63,9 +66,12 @@ fn recovery_attempts(
     let waits_ms = hello.expiry_waits_ms().into_iter().chain([longest_ms; EXTRA_WAITS]);
     let mut attempts = Vec::new();
     match order {
-        RecoveryOrder::ClaimFirst => {
+        RecoveryOrder::ClaimOnly => {
             attempts.extend(is_played_through.then_some(RecoveryAttempt::COLLECT_ONLY));
             attempts.extend(waits_ms.map(|ms| RecoveryAttempt::after(ms, Claim)));
+        }
+        RecoveryOrder::ClaimFirst => {
+            attempts = recovery_attempts(hello, RecoveryOrder::ClaimOnly, is_played_through);
             attempts.push(RecoveryAttempt::at_once(Cancel));
             attempts.push(RecoveryAttempt::after(longest_ms, Cancel));
             attempts.push(RecoveryAttempt::after(longest_ms, Claim));
@@ -160,7 +166,7 @@ impl Case<'_> {
         let waits_ms = hello.expiry_waits_ms().into_iter().chain(further_waits_ms);
 
         let mut reading = match order {
-            RecoveryOrder::ClaimFirst => self.read_balances()?,
+            RecoveryOrder::ClaimFirst | RecoveryOrder::ClaimOnly => self.read_balances()?,
             RecoveryOrder::CancelFirst => self.send_all_payouts(order)?,
         };
         for ms in waits_ms {
@@ -189,7 +195,7 @@ impl Case<'_> {
     }
 
     fn send_all_payouts(&mut self, order: RecoveryOrder) -> Result<Reading, TargetError> {
-        for kind in order.payouts() {
+        for &kind in order.payouts() {
             for sender in Account::ALL {
                 self.send_up_to_twice(sender, kind)?;
             }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 use rps_simulator::target::Shape::{Open, Sealed, Separate};
-use rps_simulator::target::{Finding, SearchOptions, TargetError, search};
+use rps_simulator::target::{Finding, Property, SearchOptions, TargetError, search};
 
 use super::referee::Referee;
 use super::toy::Toy;
@@ -62,8 +62,18 @@ fn assert_true_as_told(design: &ToyDesign, finding: &Finding) {
     assert_eq!(story.matches(": refused").count(), referee.refusals, "{story}");
 }
 
+#[test]
+fn coins_that_claims_can_free_are_not_left_behind_though_a_cancel_would_burn_them() {
+    let design =
+        ToyDesign::new(Sealed).lasting(THREE_ROUNDS).with(&[TwoClaims, PrizeMustBeAccepted]);
+    let bugs = [CancelKeepsTheStake, CancelAfterJoin, JoinTakesTheSeat, CancelBetweenRounds];
+    let design = design.with_bugs(&bugs);
+    let findings = super::default_search(&design).findings;
+    assert!(findings.iter().any(|finding| finding.property == Property::NothingIsLeftBehind));
+    findings.iter().for_each(|finding| assert_true_as_told(&design, finding));
+}
+
 fn config(cases: u32) -> Config {
-    let cases = std::env::var("N").map_or(cases, |n| n.parse().unwrap());
     Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
