@@ -1,16 +1,17 @@
 //! From a case that breaks a property to what the user is told.
 //!
 //! `violation` closes and judges a case. `confirm` cuts a violation to the steps that matter, with
-//! `ignored_moves` and `minimize`, and plays exactly those again. `diagnosis` and `experiments`
-//! find their `cause`, `cure` says how that is usually mended, and `story` puts it all into words.
-//! `faults` keeps the best story for each fault and property, and `finding` and `saved_case` are
-//! what the user gets.
+//! `ignored_moves`, `minimize` and `failed_attempt`, and plays exactly those again. `diagnosis` and
+//! `experiments` find their `cause`, `cure` says how that is usually mended, and `story` puts it all
+//! into words. `faults` keeps the best story for each fault and property, and `finding` and
+//! `saved_case` are what the user gets.
 
 pub(crate) mod cause;
 pub(crate) mod confirm;
 mod cure;
 pub(crate) mod diagnosis;
 mod experiments;
+mod failed_attempt;
 pub(crate) mod faults;
 pub(crate) mod finding;
 mod ignored_moves;

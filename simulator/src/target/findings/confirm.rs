@@ -1,5 +1,6 @@
 //! Cutting a violation down to the steps that matter, and playing exactly those on a fresh contract.
 
+use super::failed_attempt::with_failed_attempt;
 use super::ignored_moves::without_ignored_moves;
 use super::minimize::minimize;
 use super::violation::Violation;
@@ -7,9 +8,8 @@ use crate::target::play::closing::RecoveryOrder;
 use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::{Property, Reading};
 use crate::target::play::runner::{CaseRunner, TargetProfile};
-use crate::target::play::score::MatchResult;
 use crate::target::play::script::CaseSetup;
-use crate::target::protocol::{Account, Action, ActionKind, OnPayment, TargetError, TargetStep};
+use crate::target::protocol::{ActionKind, TargetError};
 
 /// What came of playing a violation again.
 pub(crate) enum Confirmation {
@@ -130,64 +130,6 @@ fn is_part_of_the_game(history: &History, sent: &SentStep) -> bool {
         return sent.is_accepted() || !history.is_offer_to_play_on(sent.step);
     }
     sent.is_accepted() && sent.step.hand().is_some()
-}
-
-/// If coins are stuck and no step shows it, adds the attempt that should have freed them.
-fn with_failed_attempt(profile: &TargetProfile, violation: &Violation) -> Violation {
-    let mut history = History::new(&profile.hello, violation.honest());
-    violation.play.iter().chain(&violation.closing).for_each(|sent| history.record(sent));
-    let mut added = Vec::new();
-    if violation.property() == Property::NothingIsLeftBehind {
-        for account in Account::ALL {
-            if history.progress(account).on_payment != OnPayment::Accept {
-                added.push(TargetStep::OnPayment { account, then: OnPayment::Accept });
-            }
-        }
-    }
-
-    let coins_are_stuck =
-        profile.bounds.is_beyond(Property::NothingIsLeftBehind, violation.reading);
-    let has_tried = |account| {
-        let mut attempts = violation.closing.iter().filter(|sent| sent.step.action().is_some());
-        added.is_empty() && attempts.any(|sent| sent.step.account() == Some(account))
-    };
-    if let Some(sender) = player_who_is_owed(&history, violation)
-        && coins_are_stuck
-        && !has_tried(sender)
-    {
-        let action = if history.players().count() < 2 {
-            Action::Cancel
-        } else if history.is_played_through() {
-            Action::Collect
-        } else {
-            Action::Claim
-        };
-        if violation.closing.is_empty() {
-            added.push(TargetStep::Wait { ms: profile.hello.longest_wait_ms() });
-        }
-        added.push(TargetStep::Act { sender, action });
-    }
-
-    let mut extended = violation.clone();
-    extended.closing.extend(added.into_iter().map(SentStep::accepted));
-    extended
-}
-
-/// The player with the lowest gain who has not been beaten, and of two the honest one.
-fn player_who_is_owed(history: &History, violation: &Violation) -> Option<Account> {
-    let honest = violation.honest();
-    let result = violation.reading.score.result();
-    let may_be_owed = |account: Account| {
-        if violation.property().is_about_the_honest_player() {
-            return account == honest;
-        }
-        let beaten_at = if account == honest { MatchResult::Beaten } else { MatchResult::Won };
-        result != beaten_at
-    };
-    let accounts = [honest].into_iter().chain(Account::ALL);
-    let players = accounts.filter(|&account| history.progress(account).is_seated);
-    let owed = players.filter(|&account| may_be_owed(account));
-    owed.min_by_key(|&account| violation.reading.gain(account))
 }
 
 /// Plays the violation's steps, and returns that run, with which of its payouts moved coins.
