@@ -184,8 +184,15 @@ fn re_entry_is_found_through_the_pipe_and_its_saved_case_needs_that_support() {
 fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
     let home = Home::empty();
     let shown = home.ok(&format!("fuzz --cases 3000 -- {} --wins 2", match_game()));
-    for phrase in ["cut short", "a first to 2", "no stake", "re-enters", "cannot see", "undecided"]
-    {
+    for phrase in [
+        "only a part of the plan",
+        "cut short",
+        "a first to 2",
+        "no stake",
+        "re-enters",
+        "cannot see",
+        "undecided",
+    ] {
         assert!(shown.contains(phrase), "{shown}");
     }
     assert!(!shown.contains("Not tried"), "{shown}");

@@ -49,7 +49,7 @@ pub(crate) enum Cause {
     RefusalHasEffect,
     /// One player does not commit or reveal, and the timeout gives the other nothing.
     TimeoutLosesTheStake,
-    /// A cheat claims a timeout that the honest player would have been paid by.
+    /// A cheat's claim takes coins that the honest player's own claim would have got.
     TimeoutFavoursTheClaimant,
     /// One player does not play a decided match out, and the timeout undoes the result.
     TimeoutUndoesTheResult,
@@ -85,7 +85,7 @@ impl Cause {
             Self::TimeoutUndoesTheResult => {
                 vec![Self::TimeoutLosesTheStake, Self::TimeoutFavoursTheClaimant, Self::FairMatch]
             }
-            // A collect that pays again may do so at each player's first.
+            // If collects can be repeated, one from each player may already pay too much.
             Self::PaysTooMuch => vec![Self::AfterTheEnd(ActionKind::Collect)],
             // A match that ends too soon lets its winner collect too soon.
             Self::EarlyPayout(ActionKind::Collect) => vec![Self::FairMatch],

@@ -35,7 +35,7 @@ pub(crate) fn confirm(
     if !is_final(runner, &violation)? {
         return Ok(Confirmation::Refuted);
     }
-    drop_needless_cheats(runner, &mut violation)?;
+    drop_needless_unfair_moves(runner, &mut violation)?;
     drop_needless_steps(runner, &mut violation, |sent| !sent.is_accepted())?;
     drop_needless_steps(runner, &mut violation, |_| true)?;
 
@@ -49,8 +49,8 @@ pub(crate) fn confirm(
     Ok(Confirmation::NotRepeatable)
 }
 
-/// Drops each unfair move without which as much is lost, so that it is not taken for the fault.
-fn drop_needless_cheats(
+/// Drops each unfair move that the loss does not need, so that it is not taken for the fault.
+fn drop_needless_unfair_moves(
     runner: &mut CaseRunner<'_>,
     violation: &mut Violation,
 ) -> Result<(), TargetError> {

@@ -30,7 +30,7 @@ pub(super) fn tested_cause(
     })
 }
 
-/// That a match has been paid too soon may show only once the cheats collect.
+/// Whether a match has ended too soon. That may show only once the cheats collect.
 fn match_ends_too_soon(
     runner: &mut CaseRunner<'_>,
     violation: &Violation,

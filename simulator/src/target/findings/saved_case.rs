@@ -8,7 +8,8 @@ use crate::target::play::runner::TargetProfile;
 use crate::target::play::score::MatchLength;
 use crate::target::protocol::{Account, ActionKind, Shape, TargetStep};
 
-/// Version 2 adds `shape`, `length`, `honest_was_refused`, `on_payment` steps, and joins with a `stake`.
+/// Version 2 adds `shape`, `length`, `honest_was_refused`, `on_payment` steps, and joins with a
+/// `stake`.
 const VERSION: u32 = 2;
 
 /// The steps that led to a finding. What the players then do to get their coins is not kept, since
@@ -25,7 +26,8 @@ pub struct SavedCase {
     pub(crate) steps: Vec<TargetStep>,
     /// Whether the honest player also fell silent after these steps.
     pub(crate) all_fall_silent: bool,
-    /// Whether the contract refused one of the honest player's steps.
+    /// Whether the contract refused one of the honest player's steps. If not, a replay in which it
+    /// does cannot reach the fault.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) honest_was_refused: bool,
 }

@@ -18,10 +18,10 @@ use crate::target::protocol::{Account, ActionKind, Hello, Support, TargetError};
 /// How one game went, in which both players kept to one move. Alice is the honest one.
 struct PlayedGame {
     moves: RoundMoves,
-    /// The steps up to and including the first that was refused before the match was decided.
-    refused_at: Option<Vec<SentStep>>,
     /// The steps until each player has tried to collect.
     steps: Vec<SentStep>,
+    /// The index of the first that was refused before the match was decided.
+    refused_at: Option<usize>,
     /// The balances when both had tried to get their coins.
     reading: Reading,
     anyone_was_paid: bool,
@@ -85,8 +85,9 @@ impl FairPlayCheck {
         Ok(Self { order, games })
     }
 
+    /// The steps of each game that was refused, up to and including the refusal.
     fn refused_games(&self) -> impl Iterator<Item = &[SentStep]> {
-        self.games.iter().filter_map(|game| game.refused_at.as_deref())
+        self.games.iter().filter_map(|game| Some(&game.steps[..=game.refused_at?]))
     }
 
     fn games_played_through(&self) -> impl Iterator<Item = &PlayedGame> {
@@ -218,7 +219,7 @@ fn play_game(
             *lowest = gain.min(*lowest);
         }
         if let Some(refused) = case.steps.iter().position(|sent| !sent.is_accepted()) {
-            refused_at = is_needed.then(|| case.steps[..=refused].to_vec());
+            refused_at = is_needed.then_some(refused);
             break;
         }
     }
@@ -236,7 +237,7 @@ fn play_game(
     }
     let has_gained = iter::zip(reading.gains, lowest_gains).any(|(gain, lowest)| gain > lowest);
     let anyone_was_paid = played_a_round && has_gained;
-    Ok(PlayedGame { moves, refused_at, steps, reading, anyone_was_paid })
+    Ok(PlayedGame { moves, steps, refused_at, reading, anyone_was_paid })
 }
 
 fn describe_payment(moves: RoundMoves, paid: MatchResult) -> String {

@@ -182,7 +182,8 @@ impl<'a> Case<'a> {
         Ok(sent)
     }
 
-    /// In a changed story, the step that a cheat copies may have been refused.
+    /// Whether the step copies a hand that is not public. That can happen in a shortened story, if
+    /// the honest player's step is now refused.
     fn copies_a_secret(&self, step: TargetStep) -> bool {
         let shows_as_much = |kind: ActionKind| match step.action_kind() {
             Some(ActionKind::Reveal) => kind == ActionKind::Reveal,

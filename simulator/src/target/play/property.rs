@@ -137,7 +137,7 @@ impl Bounds {
         self.min_gain(property, reading).is_some_and(|min_gain| gain < min_gain)
     }
 
-    /// How much is missing from the gain that `property` bounds, by any bound on that gain.
+    /// How far the gain that `property` bounds is below the highest of all bounds on that gain.
     pub(crate) fn shortfall(&self, property: Property, reading: Reading) -> i128 {
         let on_the_same_gain = Property::ALL.iter().filter(|other| {
             other.is_about_the_honest_player() == property.is_about_the_honest_player()
