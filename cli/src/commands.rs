@@ -197,7 +197,7 @@ pub(crate) enum Command {
     Simulate(simulate::SimulateArgs),
     /// Try to break this contract, or one of your own
     #[command(
-        after_help = "Examples:\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --out findings -- python3 adapter.py\n  rps fuzz --replay findings -- python3 adapter.py\n  rps fuzz --cases 100 --traces traces --move-game"
+        after_help = "Examples:\n  rps fuzz Game.sol --out findings\n  rps fuzz Game.sol --replay findings\n  rps fuzz -- python3 adapter.py\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --cases 100 --traces traces --move-game"
     )]
     Fuzz(fuzz::FuzzArgs),
     /// Search every state of a bounded game

@@ -10,6 +10,7 @@
 //! | `session` | The ledger in use, and who acts on it |
 //! | `home` | Keys, evidence and the other stored files |
 //! | `bots` | Starting someone's bot, and talking to it |
+//! | `solidity` | Compiling someone's contract, as its project does |
 //! | `terminal` | Output and prompts |
 //! | `system` | Signals, child processes, and the files that users name |
 //! | `args` | The arguments and value parsers that commands share |
@@ -20,6 +21,7 @@ mod commands;
 mod home;
 mod render;
 mod session;
+mod solidity;
 mod system;
 mod terminal;
 mod transact;

@@ -1,5 +1,6 @@
 //! Byte strings with a meaning. All are written as hex, and only an address has the `0x` prefix.
 
+#[cfg(feature = "openapi")]
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;

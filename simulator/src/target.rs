@@ -39,8 +39,8 @@ pub use findings::finding::Finding;
 pub use findings::saved_case::SavedCase;
 pub use play::property::Property;
 pub use protocol::{
-    Account, Action, Hand, Hello, OnPayment, Shape, Support, Target, TargetError, TargetStep,
+    Account, Action, Call, Hand, Hello, OnPayment, Shape, Support, Target, TargetError, TargetStep,
     Verdict,
 };
 pub use replay::{Replayed, replay};
-pub use search::{SearchOptions, SearchReport, search};
+pub use search::{SearchOptions, SearchReport, check_fair_play, search};

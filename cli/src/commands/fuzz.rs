@@ -1,15 +1,20 @@
 //! `fuzz`: searching our own contract, or anyone's, for faults.
 //!
-//! This file has the options, and fuzzes the contract of rps. For someone else's contract,
-//! `process_target` talks to its adapter, `search` looks for findings, `replay` runs saved ones
-//! again, and `findings` has what those two share: the files, and the final error.
+//! This file has the options, and fuzzes the contract of rps. Someone else's contract is given a
+//! `job`, whose outcome `search` or `replay` reports, and `findings` has the files. A program is
+//! reached through `process_target`. For Solidity, `adapter_file` finds or drafts the adapter, and
+//! `solidity_contract` runs the job on it.
 
+mod adapter_file;
 mod findings;
+mod job;
 mod process_target;
 mod replay;
 mod search;
+mod solidity_contract;
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::Duration;
 
 use clap::Args;
@@ -25,6 +30,7 @@ use crate::system::random::random_bytes;
 use crate::system::{files, signals};
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
+use job::Job;
 use process_target::ProcessTarget;
 
 const DEFAULT_CASES: u32 = 500;
@@ -33,13 +39,16 @@ const MAX_TRACES: u32 = 10_000;
 
 #[derive(Args)]
 pub(crate) struct FuzzArgs {
-    /// How many cases [default: 500; with a PROGRAM, its plan and then 500]
+    /// A contract of your own, or its adapter: FILE.sol, FILE.sol:NAME, or a build's .json
+    #[arg(value_name = "CONTRACT", conflicts_with_all = ["program", "traces", "move_game"], value_parser = crate::args::path())]
+    contract: Option<PathBuf>,
+    /// How many cases [default: 500; for your own contract, its plan and then 500]
     #[arg(long, value_name = "N", value_parser = case_count)]
     cases: Option<u32>,
     /// Repeat an earlier run [default: a new one]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     seed: Option<u64>,
-    /// Write a failure's scenario to this file; with a PROGRAM, each finding into this folder
+    /// Write a failure's scenario to this file; for your own contract, each finding into this folder
     #[arg(long, value_name = "PATH", value_parser = crate::args::path())]
     out: Option<PathBuf>,
     /// Write each case into this folder, as NAME.rps and NAME.json, to test a port of the rules
@@ -48,13 +57,13 @@ pub(crate) struct FuzzArgs {
     /// Keep to what the Aptos Move game has: six actions, one round, no rooms or bonds
     #[arg(long, conflicts_with = "program")]
     move_game: bool,
-    /// Do not search: run these saved findings, or folders of them, against PROGRAM again
-    #[arg(long, value_name = "PATH", num_args = 1.., requires = "program", conflicts_with_all = ["cases", "seed", "out"], value_parser = crate::args::path())]
+    /// Do not search: run these saved findings, or folders of them, against your contract again
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["cases", "seed", "out", "traces", "move_game"], value_parser = crate::args::path())]
     replay: Vec<PathBuf>,
     /// How long PROGRAM may take over one reply
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = values::duration_ms, requires = "program")]
     reply_timeout: u64,
-    /// An adapter for a contract of your own; without it, the contract of rps is fuzzed
+    /// An adapter for a contract in any other language. With neither, the contract of rps is fuzzed
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }
@@ -68,27 +77,40 @@ fn case_count(text: &str) -> std::result::Result<u32, Box<dyn std::error::Error 
 }
 
 impl FuzzArgs {
-    pub(super) fn run(self, session: &Session) -> Result {
+    pub(super) fn run(mut self, session: &Session) -> Result {
         // 32 bits, so that JSON readers keep it exact.
         let random_seed = u32::from_le_bytes(random_bytes()?);
         let seed = self.seed.unwrap_or(random_seed.into());
-        match self.program.split_first() {
-            Some((program, arguments)) => self.fuzz_other_contract(program, arguments, seed),
-            None => self.fuzz_own_contract(session, seed),
+        // `--replay` takes every path after it, so the last of them may be the contract.
+        if self.contract.is_none() && self.program.is_empty() && !self.replay.is_empty() {
+            self.contract = Some(self.take_contract_from_replay()?);
+        }
+        let job = || Job::new(seed, self.cases, self.out.clone(), &self.replay);
+        match (&self.contract, self.program.split_first()) {
+            (Some(contract), _) => solidity_contract::run(contract, &job()?),
+            (None, Some((program, arguments))) => self.fuzz_program(program, arguments, &job()?),
+            (None, None) => self.fuzz_own_contract(session, seed),
         }
     }
 
-    fn fuzz_other_contract(&self, program: &str, arguments: &[String], seed: u64) -> Result {
-        let saved_paths = findings::list_files(&self.replay)?;
-        let saved_cases = findings::read_cases(&saved_paths)?;
+    fn take_contract_from_replay(&mut self) -> Result<PathBuf> {
+        let has_other_paths = self.replay.len() > 1;
+        let is_contract = |path: &mut PathBuf| {
+            has_other_paths
+                && !path.is_dir()
+                && findings::read_cases(slice::from_ref(path)).is_err()
+        };
+        self.replay.pop_if(is_contract).ok_or_else(|| {
+            let message = "--replay needs a contract to play on: `rps fuzz Game.sol --replay DIR`, or `rps fuzz --replay DIR -- PROGRAM`";
+            Error::new(Code::BadUsage, message)
+        })
+    }
+
+    fn fuzz_program(&self, program: &str, arguments: &[String], job: &Job) -> Result {
         signals::stop_gracefully()?;
         let reply_timeout = Duration::from_millis(self.reply_timeout);
         let target = ProcessTarget::start(program, arguments, reply_timeout)?;
-        if saved_cases.is_empty() {
-            search::run(target, seed, self.cases, self.out.as_deref())
-        } else {
-            replay::run(target, &saved_paths, &saved_cases)
-        }
+        Ok(job.report(&target.run(|target| job.play(target))?))
     }
 
     fn fuzz_own_contract(&self, session: &Session, seed: u64) -> Result {

@@ -53,6 +53,12 @@ impl Report {
         self
     }
 
+    /// Puts lines before those that it has.
+    pub(crate) fn after_lines(mut self, lines: Vec<String>) -> Self {
+        self.lines.splice(0..0, lines);
+        self
+    }
+
     /// Adds a hint, which goes to standard error after all the lines.
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
         self.hints([hint.into()])

@@ -22,6 +22,8 @@ pub struct Coverage {
     /// Whether the target refuses a commit and a reveal that cannot count. If not, the search tries
     /// less, and can miss a fault.
     pub reports_refusals: bool,
+    /// Whether the target shows its calls, without which `a_move_stays_hidden` cannot be judged.
+    pub shows_calls: bool,
 }
 
 impl Coverage {
@@ -37,16 +39,33 @@ impl Coverage {
             rounds: hello.rounds,
             most_rounds_played: 0,
             reports_refusals: !moves.into_iter().any(|kind| profile.may_ignore(kind)),
+            shows_calls: profile.shows_calls,
         }
     }
 
-    /// Adds a case whose script has been run.
-    pub(super) fn record(&mut self, case: &Case<'_>) {
-        for support in case.steps.iter().filter_map(|sent| sent.step.needs()) {
+    /// Adds a case that has been played.
+    pub(super) fn add(&mut self, case: &CaseCoverage) {
+        for &support in &case.tried {
             if let Err(index) = self.tried.binary_search(&support) {
                 self.tried.insert(index, support);
             }
         }
-        self.most_rounds_played = self.most_rounds_played.max(case.history.rounds_shown);
+        self.most_rounds_played = self.most_rounds_played.max(case.rounds_played);
+    }
+}
+
+/// What one case tried.
+pub(super) struct CaseCoverage {
+    tried: Vec<Support>,
+    rounds_played: u32,
+}
+
+impl CaseCoverage {
+    /// The case's script must have been run.
+    pub(super) fn of(case: &Case<'_>) -> Self {
+        Self {
+            tried: case.steps.iter().filter_map(|sent| sent.step.needs()).collect(),
+            rounds_played: case.history.rounds_shown,
+        }
     }
 }

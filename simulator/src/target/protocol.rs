@@ -47,6 +47,26 @@ pub trait Target {
     fn on_payment(&mut self, account: Account, then: OnPayment) -> Result<(), TargetError> {
         Err(TargetError::BadHello("`supports` lists `OnPayment`: implement `on_payment`".into()))
     }
+
+    /// The calls that the contract was sent for the latest action, if the target can see its calls.
+    /// Stories then show them, and `a_move_stays_hidden` is judged.
+    fn latest_calls(&self) -> Option<Vec<Call>> {
+        None
+    }
+
+    /// An independent copy that answers as this target does. With one, a search uses every core.
+    fn fork(&self) -> Option<Box<dyn Target + Send>> {
+        None
+    }
+}
+
+/// One call that an action made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// The call as the contract's own language writes it, on one line.
+    pub text: String,
+    /// What everyone can read of it. This is empty if it changed nothing, and so need not be sent.
+    pub public_bytes: Vec<u8>,
 }
 
 /// Why a target cannot be searched. A fault in its contract is a finding, not an error.

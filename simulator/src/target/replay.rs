@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use super::findings::cause::Cause;
+use super::findings::exposed_move::ExposedMove;
 use super::findings::faults::{Faults, unrepeatable_error};
 use super::findings::finding::Finding;
 use super::findings::saved_case::SavedCase;
 use super::findings::violation::close_and_judge;
+use super::plan::case_plan::TurnOrder;
 use super::plan::fair_play::FairPlayCheck;
 use super::play::case::Case;
 use super::play::history::SentStep;
+use super::play::property::Property;
 use super::play::runner::{CaseRunner, TargetProfile};
 use super::play::script::{CaseSetup, Cheat, HandChoice, Instruction, RoundMoves, ShortStake};
 use super::protocol::{Account, Hand, Target, TargetError, TargetStep};
@@ -40,7 +43,12 @@ pub fn replay(target: &mut dyn Target, cases: &[SavedCase]) -> Result<Vec<Replay
     let mut numbered_causes = Vec::new();
     let mut results = Vec::new();
     for saved in cases {
-        let result = replay_case(&mut runner, saved, &mut numbered_causes).and_then(|result| {
+        let result = if saved.property() == Property::AMoveStaysHidden {
+            judge_commitments(&mut runner, fair_play.order, &mut numbered_causes)
+        } else {
+            replay_case(&mut runner, saved, &mut numbered_causes)
+        };
+        let result = result.and_then(|result| {
             if result == Replayed::Passed {
                 fair_play.require_no_refusal(&runner.profile.hello)?;
             }
@@ -56,6 +64,20 @@ pub fn replay(target: &mut dyn Target, cases: &[SavedCase]) -> Result<Vec<Replay
         }
     }
     Ok(results)
+}
+
+/// Such a case has no cheat, so every commitment of a fair game is judged again.
+fn judge_commitments(
+    runner: &mut CaseRunner<'_>,
+    order: TurnOrder,
+    numbered_causes: &mut Vec<Cause>,
+) -> Result<Replayed, TargetError> {
+    if !runner.profile.shows_calls {
+        return Ok(Replayed::NotPlayed("it needs a target that shows its calls".into()));
+    }
+    let Some(exposed) = ExposedMove::find(runner, order)? else { return Ok(Replayed::Passed) };
+    let fault = Cause::ExposedMove.number(numbered_causes);
+    Ok(Replayed::Failed(vec![exposed.finding(fault, &runner.profile)]))
 }
 
 fn replay_case(

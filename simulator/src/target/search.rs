@@ -4,6 +4,8 @@ use serde::{Serialize, Serializer};
 
 use super::coverage::Coverage;
 use super::explore::{Explorer, SearchStop};
+use super::findings::cause::Cause;
+use super::findings::exposed_move::ExposedMove;
 use super::findings::faults::unrepeatable_error;
 use super::findings::finding::Finding;
 use super::plan::fair_play::FairPlayCheck;
@@ -80,6 +82,8 @@ pub fn search(
     let fair_play = FairPlayCheck::run(&mut runner)?;
     let games = fair_games(runner.profile.hello.shape, runner.profile.length, fair_play.order);
 
+    let exposed_move = ExposedMove::find(&mut runner, fair_play.order)?;
+
     let max_planned = options.max_cases.unwrap_or(DEFAULT_MAX_PLANNED_CASES);
     let mut explorer = Explorer::new(&mut runner, &games, max_planned, &options.on_progress);
     let mut outcome = explorer.play_planned_cases();
@@ -95,7 +99,10 @@ pub fn search(
     };
 
     let Explorer { triage, coverage, cases_played: cases, .. } = explorer;
-    let findings = triage.faults.findings(&runner.profile, &mut Vec::new());
+    let mut numbered_causes = Vec::new();
+    let mut findings = triage.faults.findings(&runner.profile, &mut numbered_causes);
+    let next_fault = Cause::ExposedMove.number(&mut numbered_causes);
+    findings.extend(exposed_move.map(|exposed| exposed.finding(next_fault, &runner.profile)));
     if findings.is_empty() {
         if let Some(error) = stopped {
             return Err(error);
@@ -114,4 +121,19 @@ pub fn search(
         findings,
         stopped,
     })
+}
+
+/// Plays only the games in which nobody cheats, and returns what is wrong with how they are paid.
+/// A new adapter should pass this before its other findings are believed.
+pub fn check_fair_play(target: &mut dyn Target) -> Result<Vec<Finding>, TargetError> {
+    let mut runner = CaseRunner::new(target)?;
+    let fair_play = FairPlayCheck::run(&mut runner)?;
+    fair_play.require_no_refusal(&runner.profile.hello)?;
+    let games = fair_games(runner.profile.hello.shape, runner.profile.length, fair_play.order);
+    let mut explorer = Explorer::new(&mut runner, &games, u32::MAX, &|_, _| ());
+    if let Err(SearchStop::Failed(error)) = explorer.play_fair_games() {
+        return Err(error);
+    }
+    let faults = explorer.triage.faults;
+    Ok(faults.findings(&runner.profile, &mut Vec::new()))
 }

@@ -8,22 +8,22 @@ use super::play::script::{HandChoice, Instruction};
 use super::protocol::{ActionKind, Hand, TargetError};
 
 /// A case as it was played.
-pub(super) struct PlayedCase<'a> {
+pub(super) struct PlayedCase {
     /// The index of the fair game from which it departs.
     pub(super) game: usize,
-    pub(super) plan: &'a CasePlan,
+    pub(super) plan: CasePlan,
     /// The further additions that it tried and that had no effect, and then any that had.
-    pub(super) refused: &'a [Departure],
+    pub(super) refused: Vec<Departure>,
     pub(super) accepted: Option<Departure>,
 }
 
-impl PlayedCase<'_> {
+impl PlayedCase {
     pub(super) fn effective_departures(&self) -> Vec<Departure> {
         self.plan.departures.iter().copied().chain(self.accepted).collect()
     }
 
     fn all_departures(&self) -> Vec<Departure> {
-        [&self.plan.departures, self.refused, self.accepted.as_slice()].concat()
+        [&self.plan.departures, &self.refused, self.accepted.as_slice()].concat()
     }
 
     pub(super) fn includes(&self, departure: &Departure) -> bool {
@@ -43,7 +43,7 @@ impl ShrunkCase {
     /// `None` if the case does not have the symptom when it is played again.
     pub(super) fn of(
         runner: &mut CaseRunner<'_>,
-        case: &PlayedCase<'_>,
+        case: &PlayedCase,
         symptom: Symptom,
     ) -> Result<Option<Self>, TargetError> {
         // An addition that seemed to have no effect may still be needed, if a refusal has one.

@@ -37,7 +37,7 @@ impl Triage {
     pub(super) fn is_of_interest(
         &self,
         profile: &TargetProfile,
-        case: &PlayedCase<'_>,
+        case: &PlayedCase,
         violation: &Violation,
     ) -> bool {
         let departures = case.effective_departures().len();
@@ -45,7 +45,7 @@ impl Triage {
     }
 
     /// Whether only some of the case's departures are known to bring the violation about.
-    fn is_explained(&self, case: &PlayedCase<'_>, violation: &Violation) -> bool {
+    fn is_explained(&self, case: &PlayedCase, violation: &Violation) -> bool {
         let known = self.known_departures.get(&(case.game, violation.symptom));
         let mut sets = known.into_iter().flatten();
         sets.any(|departures| departures.iter().all(|departure| case.includes(departure)))
@@ -65,7 +65,7 @@ impl Triage {
     pub(super) fn examine(
         &mut self,
         runner: &mut CaseRunner<'_>,
-        case: &PlayedCase<'_>,
+        case: &PlayedCase,
         violation: &Violation,
     ) -> Result<(), TargetError> {
         if self.is_explained(case, violation) {

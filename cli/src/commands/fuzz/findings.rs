@@ -14,15 +14,24 @@ use crate::system::files;
 
 const MAX_FILE_BYTES: usize = 1_024 * 1_024;
 
-/// Saves a finding as `PROPERTY.json`, and returns the path. An earlier finding may be someone's
-/// regression test, so it is never replaced: a different one gets a number in its name.
+/// Saves a finding as `PROPERTY.json`, and returns the path.
 pub(super) fn save(folder: &Path, finding: &Finding) -> Result<PathBuf> {
-    let text = format!("{:#}\n", json!(finding.case()));
-    let mut path = folder.join(format!("{}.json", finding.property));
+    save_numbered(folder, finding.property, "json", &format!("{:#}\n", json!(finding.case())))
+}
+
+/// Saves the text as `PROPERTY.EXTENSION`. An earlier file may be someone's regression test, so it
+/// is never replaced: a different one gets a number in its name.
+pub(super) fn save_numbered(
+    folder: &Path,
+    property: Property,
+    extension: &str,
+    text: &str,
+) -> Result<PathBuf> {
+    let mut path = folder.join(format!("{property}.{extension}"));
     let mut number = 1;
-    while !files::write_if_absent(&path, &text)? {
+    while !files::write_if_absent(&path, text)? {
         number += 1;
-        path.set_file_name(format!("{}-{number}.json", finding.property));
+        path.set_file_name(format!("{property}-{number}.{extension}"));
     }
     Ok(path)
 }

@@ -1,27 +1,23 @@
-//! Running saved findings against someone's contract again.
+//! Reporting saved findings that were played again.
 
 use std::path::PathBuf;
 
 use rps_client::{Code, Error};
-use rps_simulator::target::{self, Finding, Replayed, SavedCase};
+use rps_simulator::target::{Finding, Replayed, SavedCase};
 use serde_json::json;
 
 use super::findings;
-use super::process_target::ProcessTarget;
-use crate::Result;
 use crate::render::counts;
 use crate::terminal::report::Report;
 
-/// Plays each case, and reports it under the path at the same index.
-pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase]) -> Result {
-    let results = target.run(|target| target::replay(target, cases))?;
-
+/// Reports what became of each case, under the path at the same index.
+pub(super) fn report(paths: &[PathBuf], cases: &[SavedCase], results: &[Replayed]) -> Report {
     let mut lines = Vec::new();
     let mut entries = Vec::new();
     let mut all_findings = Vec::new();
     let mut failed = 0;
     let mut not_played = 0;
-    for ((path, case), result) in paths.iter().zip(cases).zip(&results) {
+    for ((path, case), result) in paths.iter().zip(cases).zip(results) {
         let file = path.display().to_string();
         let mut entry = json!({ "file": file, "passed": *result == Replayed::Passed });
         match result {
@@ -48,7 +44,7 @@ pub(super) fn run(target: ProcessTarget, paths: &[PathBuf], cases: &[SavedCase])
 
     let json = json!({ "cases": cases.len(), "findings": all_findings, "replayed": entries });
     let failure = findings::broken_properties_error(all_findings).or(not_played_error(not_played));
-    Ok(Report::new(json).lines(lines).with_failure(failure))
+    Report::new(json).lines(lines).with_failure(failure)
 }
 
 fn not_played_error(count: u64) -> Option<Error> {

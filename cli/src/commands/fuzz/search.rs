@@ -1,23 +1,20 @@
-//! Searching someone else's contract for faults, and reporting what was found.
+//! Reporting a search of someone else's contract.
 
 use std::path::Path;
 
-use rps_simulator::target::{
-    self, Coverage, Finding, Property, SearchOptions, SearchReport, Support,
-};
+use rps_simulator::target::{Coverage, Finding, Property, SearchOptions, SearchReport, Support};
 use serde_json::json;
 
 use super::findings;
-use super::process_target::ProcessTarget;
-use crate::Result;
 use crate::render::counts;
-use crate::system::files;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 
-const LIMITATIONS: &str = "The search cannot see front-running, gas, a weak salt, a commitment that gives its \
-                           move away, an administrator's powers, other games in the contract, or a function \
-                           that the adapter never calls.";
+const LIMITATIONS: &str = "The search cannot see front-running, gas, a weak salt, an administrator's powers, other \
+                           games in the contract, or a function that the adapter never calls.";
+
+const NO_CALLS: &str =
+    "The target does not show its calls, so a commitment that gives its move away goes unseen.";
 
 const NO_REFUSALS: &str = "The target accepts a commit or a reveal even with no game, so those were tried only one \
                            at a time. If the contract returns false, have the adapter refuse.";
@@ -25,43 +22,31 @@ const NO_REFUSALS: &str = "The target accepts a commit or a reveal even with no 
 const UNDECIDED_MATCH: &str = "A lead in an undecided match is owed only its stake, so it is no finding if the \
                                player behind can leave with a refund.";
 
-/// Searches the target, and saves each finding in the folder `out`, if there is one.
-pub(super) fn run(
-    target: ProcessTarget,
-    seed: u64,
-    cases: Option<u32>,
-    out: Option<&Path>,
-) -> Result {
-    if let Some(folder) = out {
-        files::make_folder(folder)?;
-    }
-    let options = options_with_progress(seed, cases);
-    // The options are moved, so that their progress bar is cleared as soon as the search ends.
-    let search = target.run(move |target| target::search(target, &options))?;
+/// Reports a search, and saves each finding in the folder `out`, if there is one.
+pub(super) fn report(search: &SearchReport, out: Option<&Path>) -> Report {
     if search.findings.is_empty() {
-        return Ok(passing_report(&search));
+        return passing_report(search);
     }
 
-    let report = failing_report(&search);
+    let report = failing_report(search);
     let Some(folder) = out else {
-        return Ok(
-            report.hints(["To keep each finding as a regression test, add --out DIR".into()])
-        );
+        return report.hint("To keep each finding as a regression test, add --out DIR");
     };
     let mut saved = Vec::new();
     for finding in &search.findings {
         match findings::save(folder, finding) {
             Ok(path) => saved.push(path.display().to_string()),
             // The stories are still worth printing.
-            Err(error) => return Ok(report.with_failure(Some(error))),
+            Err(error) => return report.with_failure(Some(error)),
         }
     }
     let hint =
         format!("Saved {}. To run them again, add --replay {}", saved.join(", "), folder.display());
-    Ok(report.with_fields(json!({ "files": saved })).hints([hint]))
+    report.with_fields(json!({ "files": saved })).hint(hint)
 }
 
-fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
+/// The progress bar is cleared when the options are dropped.
+pub(super) fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
     let progress = progress_bar("fuzzing", cases.map(u64::from));
     let mut options = SearchOptions::new(seed);
     if let Some(cases) = cases {
@@ -76,10 +61,13 @@ fn options_with_progress(seed: u64, cases: Option<u32>) -> SearchOptions {
 }
 
 fn passing_report(search: &SearchReport) -> Report {
+    let is_judged = |property: &&Property| {
+        search.coverage.shows_calls || **property != Property::AMoveStaysHidden
+    };
     Report::new(search)
         .line(describe_cases(search))
         .line("No fault was found. These held in every case:")
-        .lines(Property::ALL.iter().map(|property| format!("  {property}")))
+        .lines(Property::ALL.iter().filter(is_judged).map(|property| format!("  {property}")))
         .lines(describe_coverage(&search.coverage, search.plan_complete))
         .line(LIMITATIONS)
 }
@@ -114,6 +102,9 @@ fn describe_coverage(coverage: &Coverage, plan_complete: bool) -> Vec<String> {
     }
     for &support in &coverage.unsupported {
         lines.push(format!("  {support}: {}", describe_cheat(support)));
+    }
+    if !coverage.shows_calls {
+        lines.push(NO_CALLS.into());
     }
     if !coverage.reports_refusals {
         lines.push(NO_REFUSALS.into());

@@ -59,9 +59,19 @@ pub(crate) enum Cause {
     BothStop(Phase),
     /// Time passes, in a game that is played through.
     Delay,
+    /// None: a commitment's calls give its move away.
+    ExposedMove,
 }
 
 impl Cause {
+    /// Its fault's number, from 1. `numbered` holds the causes that have one already, in order.
+    pub(crate) fn number(self, numbered: &mut Vec<Self>) -> u32 {
+        if !numbered.contains(&self) {
+            numbered.push(self);
+        }
+        numbered.iter().take_while(|&&other| other != self).count() as u32 + 1
+    }
+
     /// Whether this is how it looks when a payment fails, or something happens inside one.
     pub(super) fn can_follow_from_a_payment(self) -> bool {
         matches!(self, Self::MoveRefused | Self::TimeCutShort | Self::FairMatch)

@@ -132,12 +132,14 @@ fn is_part_of_the_game(history: &History, sent: &SentStep) -> bool {
     sent.is_accepted() && sent.step.hand().is_some()
 }
 
-/// Plays the violation's steps, and returns that run, with which of its payouts moved coins.
+/// Plays the violation's steps, and returns that run, with its calls and which of its payouts moved
+/// coins.
 fn play_measured(
     runner: &mut CaseRunner<'_>,
     violation: &Violation,
 ) -> Result<Violation, TargetError> {
     let mut case = runner.start_case(&CaseSetup::without_moves(violation.honest()))?;
+    case.keeps_calls = true;
     for sent in violation.play.iter().chain(&violation.closing) {
         if sent.step.action_kind().is_some_and(ActionKind::is_payout) {
             case.take_step(sent.step, true)?;

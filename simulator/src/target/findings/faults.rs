@@ -110,17 +110,8 @@ impl Faults {
     ) -> Vec<Finding> {
         let mut findings = Vec::new();
         for story in self.distinct().into_iter().flatten() {
-            let cause = story.diagnosis.cause;
-            if !numbered.contains(&cause) {
-                numbered.push(cause);
-            }
-            let earlier = numbered.iter().take_while(|&&other| other != cause).count();
-            findings.push(Finding::new(
-                earlier as u32 + 1,
-                profile,
-                &story.violation,
-                story.diagnosis,
-            ));
+            let fault = story.diagnosis.cause.number(numbered);
+            findings.push(Finding::new(fault, profile, &story.violation, story.diagnosis));
         }
         findings
     }

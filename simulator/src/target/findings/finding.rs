@@ -8,6 +8,7 @@ use super::diagnosis::Diagnosis;
 use super::saved_case::SavedCase;
 use super::story::write_story;
 use super::violation::Violation;
+use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::Property;
 use crate::target::play::runner::TargetProfile;
 use crate::target::protocol::{Account, TargetStep};
@@ -23,6 +24,16 @@ pub struct Finding {
     pub honest: Account,
     /// What was sent after a reset. The balances after the last step break the property.
     pub steps: Vec<TargetStep>,
+    /// For each step, the calls that it made. It is empty if the target does not show them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Vec<String>>,
+    /// How many steps are fair play, before the first departure or wait.
+    #[serde(skip)]
+    pub fair_step_count: usize,
+    /// The least gain that the property allows, if it sets one: the honest player's, or for
+    /// [`Property::NothingIsLeftBehind`] that of all accounts.
+    #[serde(skip)]
+    pub min_gain: Option<i128>,
     story: String,
     #[serde(skip)]
     case: SavedCase,
@@ -35,20 +46,76 @@ impl Finding {
         violation: &Violation,
         diagnosis: Diagnosis,
     ) -> Self {
+        let steps = [&violation.play[..], &violation.closing].concat();
+        let property = violation.property();
+        let honest = violation.honest();
         Self {
             fault,
-            property: violation.property(),
-            honest: violation.honest(),
-            steps: violation.play.iter().chain(&violation.closing).map(|sent| sent.step).collect(),
+            property,
+            honest,
+            steps: steps.iter().map(|sent| sent.step).collect(),
+            calls: calls_of(profile, &steps),
+            fair_step_count: fair_step_count(profile, honest, &steps),
+            min_gain: profile.bounds.min_gain(property, violation.reading),
             story: write_story(profile, violation, diagnosis),
-            case: SavedCase::new(profile, violation),
+            case: SavedCase::new(
+                profile,
+                property,
+                honest,
+                &violation.play,
+                violation.all_fell_silent,
+            ),
         }
+    }
+
+    /// The finding that a fair game breaks [`Property::AMoveStaysHidden`].
+    pub(super) fn of_fair_game(
+        fault: u32,
+        profile: &TargetProfile,
+        honest: Account,
+        steps: &[SentStep],
+        story: String,
+    ) -> Self {
+        let property = Property::AMoveStaysHidden;
+        Self {
+            fault,
+            property,
+            honest,
+            steps: steps.iter().map(|sent| sent.step).collect(),
+            calls: calls_of(profile, steps),
+            fair_step_count: steps.len(),
+            min_gain: None,
+            story,
+            case: SavedCase::new(profile, property, honest, steps, false),
+        }
+    }
+
+    /// The steps of the game itself, without the attempts to get coins out afterwards.
+    pub fn game_steps(&self) -> &[TargetStep] {
+        &self.case.steps
     }
 
     /// The case, to be kept as a regression test and given to [`replay`](crate::target::replay).
     pub fn case(&self) -> &SavedCase {
         &self.case
     }
+}
+
+fn calls_of(profile: &TargetProfile, steps: &[SentStep]) -> Vec<Vec<String>> {
+    if !profile.shows_calls {
+        return Vec::new();
+    }
+    steps.iter().map(|sent| sent.calls.iter().map(|call| call.text.clone()).collect()).collect()
+}
+
+fn fair_step_count(profile: &TargetProfile, honest: Account, steps: &[SentStep]) -> usize {
+    let mut history = History::new(&profile.hello, honest);
+    let fair_steps = steps.iter().take_while(|sent| {
+        let is_fair = history.is_fair_move(sent.step);
+        history.record(sent);
+        is_fair
+    });
+    fair_steps.count()
 }
 
 impl fmt::Display for Finding {

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::violation::Violation;
+use crate::target::play::history::SentStep;
 use crate::target::play::property::Property;
 use crate::target::play::runner::TargetProfile;
 use crate::target::play::score::MatchLength;
 use crate::target::protocol::{Account, ActionKind, Shape, TargetStep};
 
-/// Version 2 adds `shape`, `length`, `honest_was_refused`, `on_payment` steps, and joins with a
-/// `stake`.
+/// Version 2 adds `shape`, `length`, `honest_was_refused`, `on_payment` steps, joins with a
+/// `stake`, and the property `a_move_stays_hidden`.
 const VERSION: u32 = 2;
 
 /// The steps that led to a finding. What the players then do to get their coins is not kept, since
@@ -38,23 +38,28 @@ fn one_round() -> MatchLength {
 }
 
 impl SavedCase {
-    pub(super) fn new(profile: &TargetProfile, violation: &Violation) -> Self {
-        let honest = match violation.honest() {
-            Account::Alice => HonestAccount::Alice,
-            _ => HonestAccount::Bob,
-        };
+    pub(super) fn new(
+        profile: &TargetProfile,
+        property: Property,
+        honest: Account,
+        play: &[SentStep],
+        all_fall_silent: bool,
+    ) -> Self {
+        let is_honest_and_refused =
+            |sent: &SentStep| sent.step.account() == Some(honest) && !sent.is_accepted();
         Self {
             version: SavedCaseVersion(VERSION),
-            property: violation.property(),
-            honest,
+            property,
+            honest: if honest == Account::Alice {
+                HonestAccount::Alice
+            } else {
+                HonestAccount::Bob
+            },
             shape: Some(profile.hello.shape),
             length: profile.length,
-            steps: violation.play.iter().map(|sent| sent.step).collect(),
-            all_fall_silent: violation.all_fell_silent,
-            honest_was_refused: violation
-                .play
-                .iter()
-                .any(|sent| sent.step.account() == Some(violation.honest()) && !sent.is_accepted()),
+            steps: play.iter().map(|sent| sent.step).collect(),
+            all_fall_silent,
+            honest_was_refused: play.iter().any(is_honest_and_refused),
         }
     }
 

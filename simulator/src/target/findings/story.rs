@@ -40,7 +40,7 @@ pub(super) fn write_story(
     lines.join("\n")
 }
 
-fn headline(property: Property, honest: Account) -> String {
+pub(super) fn headline(property: Property, honest: Account) -> String {
     match property {
         Property::NoLossBeyondTheBet => format!("{honest} plays fair, and loses more than the bet"),
         Property::StakeComesBack => {
@@ -50,6 +50,7 @@ fn headline(property: Property, honest: Account) -> String {
         Property::ACopyNeverPays => format!("a copy of {honest}'s commitment takes the win away"),
         Property::PaysNoMoreThanWasStaked => "the contract pays out more than went in".into(),
         Property::NothingIsLeftBehind => "coins stay in the contract for good".into(),
+        Property::AMoveStaysHidden => format!("anyone can read {honest}'s move before it is shown"),
     }
 }
 

@@ -97,12 +97,14 @@ impl FairPlayCheck {
     /// Fails unless every pair of moves could be played through.
     pub(crate) fn require_no_refusal(&self, hello: &Hello) -> Result<(), TargetError> {
         let Some(steps @ [.., refused]) = self.refused_games().next() else { return Ok(()) };
-        let request = refused.step.to_json();
-        let game = Timeline::new(hello, Account::Alice).lines(steps).join("\n");
+        let mut game = Timeline::new(hello, Account::Alice).lines(steps).join("\n");
+        if steps.iter().all(|sent| sent.calls.is_empty()) {
+            game += &format!("\nThe last request was {}", refused.step.to_json());
+        }
         Err(TargetError::Unplayable(format!(
-            "two honest players cannot play a game through:\n{game}\nThe last request was \
-             {request}\nCheck the call that the adapter makes for it, with its stake, commitment \
-             and numbering of moves, and the `shape`, `wins` and `rounds` in `hello`."
+            "two honest players cannot play a game through:\n{game}\nCheck the call that the \
+             adapter makes for it, with its stake, commitment and numbering of moves, and the \
+             adapter's `shape`, `wins` and `rounds`."
         )))
     }
 
@@ -208,6 +210,7 @@ fn play_game(
 ) -> Result<PlayedGame, TargetError> {
     let plan = plan_with_one_pair(&runner.profile, order, moves);
     let mut case = runner.start_case(&plan.setup)?;
+    case.keeps_calls = true;
     // An account has been paid if it ends above its lowest balance.
     let mut lowest_gains = [0; 3];
     let mut refused_at = None;

@@ -19,6 +19,8 @@ pub(crate) struct Case<'a> {
     pub(crate) history: History,
     /// Whether [`Instruction::Silence`] has been run.
     pub(crate) all_fell_silent: bool,
+    /// Whether to keep each action's calls. That takes time, so it is off unless they are needed.
+    pub(crate) keeps_calls: bool,
 }
 
 impl<'a> Case<'a> {
@@ -39,6 +41,7 @@ impl<'a> Case<'a> {
             steps,
             history,
             all_fell_silent: false,
+            keeps_calls: false,
         })
     }
 
@@ -164,11 +167,16 @@ impl<'a> Case<'a> {
         is_measured: bool,
     ) -> Result<SentStep, TargetError> {
         let balances_before = is_measured.then(|| signed_balances(self.target)).transpose()?;
-        let mut verdict = if self.copies_a_secret(step) {
-            Verdict::refused("there is nothing to copy")
-        } else {
+        let is_sent = !self.copies_a_secret(step);
+        let mut verdict = if is_sent {
             send_step(self.target, step)?
+        } else {
+            Verdict::refused("there is nothing to copy")
         };
+        let mut calls = Vec::new();
+        if self.keeps_calls && is_sent && step.action().is_some() {
+            calls = self.target.latest_calls().unwrap_or_default();
+        }
         let moved_no_coin = match balances_before {
             Some(before) => signed_balances(self.target)? == before,
             None => false,
@@ -176,7 +184,7 @@ impl<'a> Case<'a> {
         if moved_no_coin && verdict.accepted && step.action_kind() == Some(ActionKind::Join) {
             verdict = Verdict::refused("no stake was taken");
         }
-        let sent = SentStep { step, verdict, moved_no_coin };
+        let sent = SentStep { step, verdict, moved_no_coin, calls };
         self.history.record(&sent);
         self.steps.push(sent.clone());
         Ok(sent)

@@ -4,7 +4,7 @@
 use super::score::{HandRank, MatchLength, MatchResult, Score};
 use super::script::ShortStake;
 use crate::target::protocol::{
-    Account, Action, ActionKind, Hand, Hello, OnPayment, Shape, TargetStep, Verdict,
+    Account, Action, ActionKind, Call, Hand, Hello, OnPayment, Shape, TargetStep, Verdict,
 };
 
 /// A step that was taken, and the contract's answer.
@@ -14,11 +14,13 @@ pub(crate) struct SentStep {
     pub(crate) verdict: Verdict,
     /// Whether the balances were read around it, and had not changed.
     pub(crate) moved_no_coin: bool,
+    /// Its calls, if the case keeps them and the target shows them.
+    pub(crate) calls: Vec<Call>,
 }
 
 impl SentStep {
     pub(crate) fn accepted(step: TargetStep) -> Self {
-        Self { step, verdict: Verdict::ACCEPTED, moved_no_coin: false }
+        Self { step, verdict: Verdict::ACCEPTED, moved_no_coin: false, calls: Vec::new() }
     }
 
     pub(crate) fn is_accepted(&self) -> bool {

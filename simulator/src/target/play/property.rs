@@ -1,5 +1,5 @@
-//! The properties that a contract must keep. Each is a bound on coins, whatever the contract's
-//! rules.
+//! The properties that a contract must keep. All but one are bounds on coins, whatever the
+//! contract's rules.
 
 use std::collections::BTreeMap;
 
@@ -28,6 +28,9 @@ pub enum Property {
     PaysNoMoreThanWasStaked,
     /// The three lose at most the fee, if all fall silent and much later all try everything.
     NothingIsLeftBehind,
+    /// What a player sends to commit does not give the move away. It is judged only for a target
+    /// that shows its calls.
+    AMoveStaysHidden,
 }
 
 impl Property {
@@ -39,11 +42,12 @@ impl Property {
         Self::ACopyNeverPays,
         Self::PaysNoMoreThanWasStaked,
         Self::NothingIsLeftBehind,
+        Self::AMoveStaysHidden,
     ];
 
     /// Whether it bounds the honest player's gain, and not that of all accounts together.
-    pub(crate) fn is_about_the_honest_player(self) -> bool {
-        !matches!(self, Self::PaysNoMoreThanWasStaked | Self::NothingIsLeftBehind)
+    pub fn is_about_the_honest_player(self) -> bool {
+        self <= Self::ACopyNeverPays
     }
 }
 
@@ -122,7 +126,7 @@ impl Bounds {
             }
             Property::AWinIsPaid => (has_won && !reading.score.faced_a_copy).then_some(prize),
             Property::ACopyNeverPays => (has_won && reading.score.faced_a_copy).then_some(prize),
-            Property::PaysNoMoreThanWasStaked => None,
+            Property::PaysNoMoreThanWasStaked | Property::AMoveStaysHidden => None,
             Property::NothingIsLeftBehind => Some(-self.fee),
         }
     }

@@ -7,6 +7,7 @@ use super::script::CaseSetup;
 use crate::target::protocol::{Account, ActionKind, Hello, Target, TargetError};
 
 /// What is known about a target.
+#[derive(Clone)]
 pub(crate) struct TargetProfile {
     pub(crate) hello: Hello,
     pub(crate) length: MatchLength,
@@ -15,6 +16,8 @@ pub(crate) struct TargetProfile {
     /// That it accepts one of these says nothing, so a payout or a join among them has an effect
     /// only if coins move.
     pub(crate) accepted_without_game: Vec<ActionKind>,
+    /// Whether [`Target::latest_calls`] answers.
+    pub(crate) shows_calls: bool,
 }
 
 impl TargetProfile {
@@ -39,6 +42,7 @@ impl<'a> CaseRunner<'a> {
             length: MatchLength::of(&hello),
             bounds: Bounds::new(&hello),
             accepted_without_game: Vec::new(),
+            shows_calls: target.latest_calls().is_some(),
             hello,
         };
         let mut case = Case::start(target, &profile, CaseSetup::without_moves(Account::Alice))?;
@@ -52,6 +56,15 @@ impl<'a> CaseRunner<'a> {
         }
         profile.accepted_without_game = accepted;
         Ok(Self { target, profile })
+    }
+
+    /// A runner for a fork of a target that is known already.
+    pub(crate) fn with_profile(target: &'a mut dyn Target, profile: TargetProfile) -> Self {
+        Self { target, profile }
+    }
+
+    pub(crate) fn fork(&self) -> Option<Box<dyn Target + Send>> {
+        self.target.fork()
     }
 
     /// Resets the target, and starts a case on it.

@@ -27,7 +27,7 @@ impl<'a> Timeline<'a> {
         Self { hello, history: History::new(hello, honest), now_ms: 0, told_round: 0 }
     }
 
-    /// A line for each of the next steps, with its time, and one for each new round.
+    /// A line for each of the next steps, with its time, and one for each call and each new round.
     pub(crate) fn lines(&mut self, steps: &[SentStep]) -> Vec<String> {
         let mut lines = Vec::new();
         for sent in steps {
@@ -43,6 +43,7 @@ impl<'a> Timeline<'a> {
                 let time = humantime::format_duration(Duration::from_millis(self.now_ms));
                 let refusal = refusal_suffix(&sent.verdict);
                 lines.push(format!("  {:>10}  {description}{refusal}", time.to_string()));
+                lines.extend(sent.calls.iter().map(|call| format!("{:16}{}", "", call.text)));
             }
             self.history.record(sent);
         }

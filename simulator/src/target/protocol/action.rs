@@ -39,7 +39,7 @@ impl Account {
 }
 
 /// A move and its salt. The target builds the commitment to them as their owner would.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Hand {
     /// Whose it is. A hand that another account sends is a copy.
     pub owner: Account,
@@ -70,7 +70,7 @@ pub(crate) fn decode_move(gesture: u8) -> Option<Move> {
 }
 
 /// What an account can send.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Action {
@@ -115,7 +115,8 @@ impl Action {
         }
     }
 
-    pub(crate) fn hand(self) -> Option<Hand> {
+    /// The hand that it carries, if any.
+    pub fn hand(self) -> Option<Hand> {
         match self {
             Self::Create { hand }
             | Self::Join { hand }

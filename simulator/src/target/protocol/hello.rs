@@ -118,7 +118,7 @@ impl Hello {
     }
 
     /// A wait past each period, the shortest first.
-    pub(crate) fn expiry_waits_ms(&self) -> Vec<u64> {
+    pub fn expiry_waits_ms(&self) -> Vec<u64> {
         self.periods_ms().into_iter().map(|ms| ms + PAST_DEADLINE_MS).collect()
     }
 

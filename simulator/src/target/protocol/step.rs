@@ -6,7 +6,8 @@ use super::action::{Account, Action, ActionKind, Hand};
 use super::hello::Support;
 
 /// What an account does when the contract pays it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnPayment {
     /// It takes the payment, as every account does after a reset.
@@ -38,7 +39,7 @@ impl OnPayment {
 }
 
 /// One step of a story. Its JSON is the request that a target's program is sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "StepJson", into = "StepJson")]
 #[non_exhaustive]
 pub enum TargetStep {
@@ -80,7 +81,7 @@ impl TargetStep {
     }
 
     /// The account whose step it is, unless it is a wait.
-    pub(crate) fn account(self) -> Option<Account> {
+    pub fn account(self) -> Option<Account> {
         match self {
             Self::Wait { .. } => None,
             Self::Act { sender, .. } | Self::JoinWithStake { sender, .. } => Some(sender),
@@ -89,7 +90,7 @@ impl TargetStep {
     }
 
     /// What the contract is sent, if anything.
-    pub(crate) fn action(self) -> Option<Action> {
+    pub fn action(self) -> Option<Action> {
         match self {
             Self::Act { action, .. } => Some(action),
             Self::JoinWithStake { hand, .. } => Some(Action::Join { hand }),
@@ -106,7 +107,7 @@ impl TargetStep {
     }
 
     /// Whether it sends another account's hand.
-    pub(crate) fn is_copy(self) -> bool {
+    pub fn is_copy(self) -> bool {
         self.hand().is_some_and(|hand| Some(hand.owner) != self.account())
     }
 

@@ -1,0 +1,299 @@
+//! The parts of a draft. `table` plays them, and `source` writes them as Solidity.
+
+use std::cmp::Reverse;
+
+use alloy_json_abi::Function;
+use revm::primitives::{Address, U256};
+use rps_simulator::target::Shape;
+
+use super::commitment::Recipe;
+use super::moves::MoveCodes;
+
+pub(super) const ONE_ETHER: U256 = U256::from_limbs([10_u64.pow(18), 0, 0, 0]);
+
+/// What a draft passes for one parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Argument {
+    Id,
+    Move,
+    Salt,
+    /// One string, such as `2-secret`.
+    MoveAndSalt,
+    Commitment,
+    /// A stake, or a part of one.
+    Amount(U256),
+    /// So many seconds.
+    Period(u64),
+    /// The time so many seconds from now.
+    Deadline(u64),
+    Number(U256),
+    Flag(bool),
+    /// Any name or label.
+    Text,
+    Sender,
+    Opponent,
+    Creator,
+    Account(Address),
+    Token,
+    /// What one of the game's getters returns.
+    Read(Box<Call>),
+}
+
+/// A call to one of the game's functions, or to its constructor, which has no name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Call {
+    pub(super) function: Function,
+    pub(super) arguments: Vec<Argument>,
+    pub(super) value: U256,
+}
+
+impl Call {
+    pub(super) fn is_constructor(&self) -> bool {
+        self.function.name.is_empty()
+    }
+
+    pub(super) fn takes(&self, argument: &Argument) -> bool {
+        self.arguments.iter().any(|own| match own {
+            Argument::Read(getter) => getter.takes(argument),
+            own => own == argument,
+        })
+    }
+
+    /// Whether it fixes its sender's move, hidden or not.
+    pub(super) fn carries_a_hand(&self) -> bool {
+        self.takes(&Argument::Commitment) || self.takes(&Argument::Move)
+    }
+
+    /// The ether that it sends, and the amounts that it names.
+    pub(super) fn amounts(&self) -> impl Iterator<Item = U256> {
+        let named = self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Amount(amount) => Some(*amount),
+            _ => None,
+        });
+        [self.value].into_iter().chain(named).filter(|amount| !amount.is_zero())
+    }
+}
+
+/// How the contract names a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct GameId {
+    pub(super) kind: IdKind,
+    pub(super) source: IdSource,
+    /// Its value until the game is created.
+    pub(super) initial: U256,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum IdKind {
+    Number,
+    Hash,
+    Address,
+}
+
+impl IdKind {
+    pub(super) fn of(abi_type: &str) -> Option<Self> {
+        match abi_type {
+            "bytes32" => Some(Self::Hash),
+            "address" => Some(Self::Address),
+            _ if abi_type.starts_with("uint") && !abi_type.ends_with(']') => Some(Self::Number),
+            _ => None,
+        }
+    }
+
+    pub(super) fn type_name(self) -> &'static str {
+        match self {
+            Self::Number => "uint256",
+            Self::Hash => "bytes32",
+            Self::Address => "address",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum IdSource {
+    /// It keeps its initial value.
+    Constant,
+    /// A call in `create` returns it.
+    Returned,
+    /// It is known before `create` makes its calls.
+    Before(Argument),
+    /// It can be read once it has made them.
+    After(Argument),
+}
+
+/// The calls of one action, for the creator and for the joiner.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct BySeat {
+    pub(super) creator: Vec<Call>,
+    pub(super) joiner: Vec<Call>,
+}
+
+/// What play has measured.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terms {
+    pub(super) bet: U256,
+    pub(super) fee: U256,
+    pub(super) wins: Option<u32>,
+    pub(super) rounds: Option<u32>,
+    /// In seconds. There is none if no phase has a deadline.
+    pub(super) time_to_act: Option<u64>,
+    pub(super) timeouts: Vec<u64>,
+}
+
+impl Terms {
+    pub(super) fn is_match(&self) -> bool {
+        self.wins.is_some() || self.rounds.is_some()
+    }
+}
+
+/// How far play has confirmed a draft.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    #[default]
+    Nothing,
+    Deployed,
+    Created,
+    Joined,
+    Committed,
+    Revealed,
+    /// A win is paid.
+    Paid,
+}
+
+/// Something that a draft which plays may still have wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Gap {
+    /// Fair play goes wrong in this way.
+    FairPlay(String),
+    /// Fair play loses so much, which is more than a likely fee.
+    LargeFee(U256),
+    /// A period was passed to the contract, and no deadline came of it.
+    NoDeadline,
+    /// This function may be a way to get coins out, and its arguments are not known.
+    UnplacedFunction(Function),
+    /// Play did not get beyond the draft's stage.
+    Unplayed,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Draft {
+    pub(super) stage: Stage,
+    pub(super) gaps: Vec<Gap>,
+    pub(super) shape: Shape,
+    /// The constructor and any initializer, unless `create` deploys the game.
+    pub(super) set_up: Vec<Call>,
+    pub(super) is_behind_a_proxy: bool,
+    /// Whether the owner creates a game first, so that an overpayment has coins to take.
+    pub(super) opens_another_game: bool,
+    pub(super) id: Option<GameId>,
+    pub(super) moves: MoveCodes,
+    pub(super) recipe: Option<Recipe>,
+    pub(super) create: Vec<Call>,
+    pub(super) join: Vec<Call>,
+    pub(super) commit: BySeat,
+    pub(super) reveal: BySeat,
+    /// What ends a round of a match. It is tried after each reveal.
+    pub(super) after_reveal: Option<Call>,
+    /// Each call of these three is tried, whatever became of the others.
+    pub(super) claim: Vec<Call>,
+    pub(super) cancel: Vec<Call>,
+    pub(super) collect: Vec<Call>,
+    /// Functions by which a player gives up, which an honest player never calls.
+    pub(super) resignations: Vec<Function>,
+    pub(super) terms: Terms,
+}
+
+impl Default for Draft {
+    fn default() -> Self {
+        Self {
+            stage: Stage::Nothing,
+            gaps: vec![Gap::Unplayed],
+            shape: Shape::Sealed,
+            set_up: Vec::new(),
+            is_behind_a_proxy: false,
+            opens_another_game: false,
+            id: None,
+            moves: MoveCodes::default(),
+            recipe: None,
+            create: Vec::new(),
+            join: Vec::new(),
+            commit: BySeat::default(),
+            reveal: BySeat::default(),
+            after_reveal: None,
+            claim: Vec::new(),
+            cancel: Vec::new(),
+            collect: Vec::new(),
+            resignations: Vec::new(),
+            terms: Terms::default(),
+        }
+    }
+}
+
+impl Draft {
+    /// Of two drafts, the one with the greater merit leaves less to finish.
+    pub(super) fn merit(&self) -> (Stage, Reverse<usize>) {
+        (self.stage, Reverse(self.gaps.len()))
+    }
+
+    /// The bet as measured, or until then the first amount that a player pays in.
+    pub(super) fn bet(&self) -> U256 {
+        let entry_calls = self.create.iter().chain(&self.commit.creator);
+        let mut amounts = [self.terms.bet]
+            .into_iter()
+            .chain(entry_calls.chain(&self.set_up).flat_map(Call::amounts));
+        amounts.find(|amount| !amount.is_zero()).unwrap_or(ONE_ETHER)
+    }
+
+    /// The calls up to and including the reveals.
+    pub(super) fn game_calls(&self) -> impl Iterator<Item = &Call> {
+        let moves = [&self.commit, &self.reveal].map(|action| [&action.creator, &action.joiner]);
+        [&self.set_up, &self.create, &self.join]
+            .into_iter()
+            .chain(moves.into_iter().flatten())
+            .flatten()
+    }
+
+    pub(super) fn all_calls(&self) -> impl Iterator<Item = &Call> {
+        let exits = [&self.claim, &self.cancel, &self.collect];
+        self.game_calls().chain(&self.after_reveal).chain(exits.into_iter().flatten())
+    }
+
+    pub(super) fn uses(&self, argument: &Argument) -> bool {
+        let is_in_id = match self.id.as_ref().map(|id| &id.source) {
+            Some(
+                IdSource::Before(Argument::Read(getter)) | IdSource::After(Argument::Read(getter)),
+            ) => getter.takes(argument),
+            _ => false,
+        };
+        is_in_id || self.all_calls().any(|call| call.takes(argument))
+    }
+
+    /// Whether the game's id is a number that its creator chooses.
+    pub(super) fn create_chooses_the_id(&self) -> bool {
+        let is_constant = self.id.as_ref().is_some_and(|id| id.source == IdSource::Constant);
+        is_constant && self.create.first().is_some_and(|call| call.takes(&Argument::Id))
+    }
+
+    /// Whether the adapter must remember who created the game.
+    pub(super) fn tracks_the_creator(&self) -> bool {
+        let depends_on_the_seat =
+            [&self.commit, &self.reveal].iter().any(|action| action.creator != action.joiner);
+        depends_on_the_seat
+            || self.join_could_create()
+            || self.uses(&Argument::Opponent)
+            || self.uses(&Argument::Creator)
+    }
+
+    /// Whether this call of `create` gives the game its id.
+    pub(super) fn returns_the_id(&self, call: &Call) -> bool {
+        let Some(GameId { kind, source: IdSource::Returned, .. }) = self.id else { return false };
+        matches!(&call.function.outputs[..], [output] if IdKind::of(&output.ty) == Some(kind))
+    }
+
+    /// Whether `join` calls a function that would start a game if there were none.
+    pub(super) fn join_could_create(&self) -> bool {
+        let functions =
+            |calls: &[Call]| calls.iter().map(|call| call.function.clone()).collect::<Vec<_>>();
+        functions(&self.create) == functions(&self.join)
+    }
+}

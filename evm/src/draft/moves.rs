@@ -1,0 +1,91 @@
+//! How a contract numbers or spells its moves.
+
+use std::collections::BTreeMap;
+
+use alloy_json_abi::Param;
+
+use crate::describe::enum_name;
+
+const SPELLINGS: [[&str; 3]; 10] = [
+    ["rock", "paper", "scissors"],
+    ["Rock", "Paper", "Scissors"],
+    ["ROCK", "PAPER", "SCISSORS"],
+    ["1", "2", "3"],
+    ["0", "1", "2"],
+    ["R", "P", "S"],
+    ["r", "p", "s"],
+    ["rock", "paper", "scissor"],
+    ["Rock", "Paper", "Scissor"],
+    ["ROCK", "PAPER", "SCISSOR"],
+];
+const NUMBERINGS: [[u8; 3]; 4] = [[1, 2, 3], [0, 1, 2], [1, 3, 2], [0, 2, 1]];
+
+/// What the contract is sent for rock, paper, scissors, and a move out of range.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum MoveCodes {
+    Numbers([u8; 4]),
+    Words([&'static str; 4]),
+}
+
+impl Default for MoveCodes {
+    fn default() -> Self {
+        Self::numbers(NUMBERINGS[0])
+    }
+}
+
+impl MoveCodes {
+    fn numbers([rock, paper, scissors]: [u8; 3]) -> Self {
+        let out_of_range = rock.max(paper).max(scissors).saturating_add(1);
+        Self::Numbers([rock, paper, scissors, out_of_range])
+    }
+
+    /// The codes that a parameter may take, the likeliest first. An enum's own names are believed.
+    pub(super) fn candidates(
+        parameter: &Param,
+        enums: &BTreeMap<String, Vec<String>>,
+    ) -> Vec<Self> {
+        if parameter.ty == "string" {
+            let words = |[rock, paper, scissors]: [&'static str; 3]| {
+                Self::Words([rock, paper, scissors, "9"])
+            };
+            return SPELLINGS.map(words).into();
+        }
+        let own_enum = enum_name(parameter).and_then(|name| enums.get(&name));
+        if let Some(numbering) = own_enum.and_then(|members| numbering_of(members)) {
+            return vec![Self::numbers(numbering)];
+        }
+        let mut numberings: Vec<[u8; 3]> =
+            enums.values().filter_map(|members| numbering_of(members)).collect();
+        for numbering in NUMBERINGS {
+            if !numberings.contains(&numbering) {
+                numberings.push(numbering);
+            }
+        }
+        numberings.into_iter().map(Self::numbers).collect()
+    }
+
+    /// The same, with 0 as the move out of range, if it is one. It often means "none yet".
+    pub(super) fn with_zero_out_of_range(&self) -> Option<Self> {
+        match *self {
+            Self::Numbers([rock, paper, scissors, _]) if rock.min(paper).min(scissors) > 0 => {
+                Some(Self::Numbers([rock, paper, scissors, 0]))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn is_move_enum(parameter: &Param, enums: &BTreeMap<String, Vec<String>>) -> bool {
+    enum_name(parameter).and_then(|name| numbering_of(enums.get(&name)?)).is_some()
+}
+
+fn numbering_of(members: &[String]) -> Option<[u8; 3]> {
+    let number_of = |names: &[&str]| {
+        let is_named =
+            |member: &String| names.iter().any(|name| member.to_lowercase().contains(name));
+        u8::try_from(members.iter().position(is_named)?).ok()
+    };
+    let numbering = [number_of(&["rock", "stone"])?, number_of(&["paper"])?, number_of(&["sci"])?];
+    let [rock, paper, scissors] = numbering;
+    (rock != paper && paper != scissors && scissors != rock).then_some(numbering)
+}

@@ -1,0 +1,349 @@
+//! Searching for the calls that deploy a game, seat two players, and take their commitments.
+//!
+//! The search is depth first, with the likeliest guess first, and ends at the first draft that has
+//! no gap. Otherwise it gives the draft that got furthest.
+
+use std::ops::ControlFlow;
+
+use revm::primitives::U256;
+use rps_simulator::target::Shape;
+
+use super::guesses::{Guesses, Purpose, Situation, is_payable};
+use super::model::{Argument, BySeat, Call, Draft, IdSource, ONE_ETHER, Stage};
+use super::moves::MoveCodes;
+use super::table::{Player, Prober, Table};
+use super::{names, reveal};
+use crate::Error;
+use crate::chain::accounts::{ALICE, BOB};
+
+/// How many calls one action may make, as in a deposit and then a join.
+const MAX_CALLS_PER_ACTION: usize = 3;
+/// How many accepted ways of calling one function are followed up.
+const ACCEPTED_VARIANTS: usize = 3;
+const MAX_SEQUENCES: usize = 24;
+const MAX_AMOUNTS: usize = 12;
+
+pub(super) fn best_draft(prober: &mut Prober, guesses: &Guesses) -> Result<Draft, Error> {
+    let mut search = OpeningSearch {
+        prober,
+        guesses,
+        best: Draft::default(),
+        calls_per_action: 1,
+        amounts: Vec::new(),
+    };
+    let deployments = search.deployments();
+    'search: for calls_per_action in 1..=MAX_CALLS_PER_ACTION {
+        search.calls_per_action = calls_per_action;
+        for deployment in &deployments {
+            if search.with_each_id(deployment).is_break() {
+                break 'search;
+            }
+        }
+    }
+    let best = search.best;
+    prober.error.take().map_or(Ok(best), Err)
+}
+
+struct OpeningSearch<'a> {
+    prober: &'a mut Prober,
+    guesses: &'a Guesses,
+    best: Draft,
+    calls_per_action: usize,
+    /// What the stake may be in the deployment that is being tried.
+    amounts: Vec<U256>,
+}
+
+/// Calls that a player has had accepted, one after another, and the table after them.
+type Sequence = (Vec<Call>, Table);
+
+impl OpeningSearch<'_> {
+    /// Keeps the draft if it is the best so far. The search ends at one with no gap.
+    fn consider(&mut self, draft: &Draft) -> ControlFlow<()> {
+        if draft.merit() > self.best.merit() {
+            self.best = draft.clone();
+        }
+        if self.best.gaps.is_empty() || self.prober.must_give_up() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The ways to deploy the game. If it takes a stake or a commitment, `create` may deploy it.
+    fn deployments(&mut self) -> Vec<Draft> {
+        let constructor = &self.guesses.constructor;
+        let amounts = [ONE_ETHER, ONE_ETHER / U256::from(100), U256::from(100)];
+        let situation = Situation { purpose: Purpose::SetUp, id_kind: None, amounts: &amounts };
+        let initializers = self.guesses.functions_for(Purpose::SetUp);
+        let mut candidates = Vec::new();
+        for deploy in self.guesses.calls(constructor, situation) {
+            let draft = |set_up, is_behind_a_proxy| Draft {
+                stage: Stage::Deployed,
+                set_up,
+                is_behind_a_proxy,
+                ..Draft::default()
+            };
+            let Some(initializer) = initializers.first() else {
+                candidates.push(draft(vec![deploy], false));
+                continue;
+            };
+            for initialize in self.guesses.calls(initializer, situation) {
+                candidates.extend(
+                    [false, true]
+                        .map(|proxy| draft(vec![deploy.clone(), initialize.clone()], proxy)),
+                );
+            }
+        }
+        let accepted = candidates.into_iter().filter(|draft| self.prober.set_up(draft).is_some());
+        let mut deployments: Vec<Draft> = accepted.take(2 * ACCEPTED_VARIANTS).collect();
+        if is_payable(constructor) || !constructor.inputs.is_empty() {
+            let position = deployments.len().min(1);
+            deployments.insert(position, Draft::default());
+        }
+        deployments
+    }
+
+    fn with_each_id(&mut self, deployment: &Draft) -> ControlFlow<()> {
+        self.consider(deployment)?;
+        let is_per_game = deployment.set_up.is_empty();
+        let ids = if is_per_game { vec![None] } else { self.guesses.game_ids() };
+        for id in ids {
+            for moves in self.spellings() {
+                let draft = Draft { id: id.clone(), moves, ..deployment.clone() };
+                if let Some(table) = self.prober.set_up(&draft) {
+                    self.amounts = self.likely_amounts(&draft, &table);
+                    self.with_each_create(&draft, &table)?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// A move that is shown at once must be valid before its numbering is known. Paper is 2 in the
+    /// usual numbering, which the others take too, but each spelling must be tried.
+    fn spellings(&self) -> Vec<MoveCodes> {
+        let entries = self.guesses.functions_for(Purpose::Join);
+        let mut inputs = entries.iter().flat_map(|function| &function.inputs);
+        match inputs.find(|input| input.ty == "string" && names::MOVE.are_in(&input.name)) {
+            Some(input) => MoveCodes::candidates(input, &self.guesses.enums),
+            None => vec![MoveCodes::default()],
+        }
+    }
+
+    /// What the game's getters call a bet, then 1 ether, then sums and other amounts that it knows.
+    fn likely_amounts(&mut self, draft: &Draft, table: &Table) -> Vec<U256> {
+        let mut bets = Vec::new();
+        let mut others = Vec::new();
+        for getter in self.guesses.getters.iter().filter(|getter| getter.inputs.is_empty()) {
+            let is_a_bet = names::AMOUNT.are_in(&getter.name);
+            let read = Argument::Read(Box::new(Call {
+                function: getter.clone(),
+                arguments: Vec::new(),
+                value: U256::ZERO,
+            }));
+            if (is_a_bet || names::FEE.are_in(&getter.name) || names::LIMIT.are_in(&getter.name))
+                && let Some(word) = self.prober.word(draft, table, Player::at(ALICE), &read)
+            {
+                let is_exact = is_a_bet && !names::LIMIT.are_in(&getter.name);
+                if is_exact { &mut bets } else { &mut others }.push(word.into());
+            }
+        }
+        let known: Vec<U256> = [&bets[..], &others].concat();
+        let pairs = known.iter().enumerate().flat_map(|(index, first)| {
+            known[index..].iter().map(|second| first.saturating_add(*second))
+        });
+        let sums: Vec<U256> = pairs.collect();
+        let round = [ONE_ETHER * U256::from(2), ONE_ETHER / U256::from(100), U256::from(100)];
+        distinct(
+            [&bets[..], &[ONE_ETHER], &others, &self.guesses.amounts_in_code, &sums, &round]
+                .concat(),
+        )
+    }
+
+    fn with_each_create(&mut self, deployment: &Draft, table: &Table) -> ControlFlow<()> {
+        let alice = Player::new(ALICE, 1, 0);
+        for (create, created) in self.sequences(deployment, table, alice, Purpose::Create) {
+            let mut draft = Draft { stage: Stage::Created, create, ..deployment.clone() };
+            if let Some(id) = draft.id.as_mut().filter(|id| id.source == IdSource::Returned) {
+                // A game's number is known beforehand, so a cheat can try to join too soon.
+                let number: U256 = created.id.into();
+                id.initial = if number.bit_len() <= 32 { number } else { U256::ZERO };
+            }
+            self.consider(&draft)?;
+            self.with_each_join(&draft, &created)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn with_each_join(&mut self, created: &Draft, table: &Table) -> ControlFlow<()> {
+        let creator_has_committed = created.create.iter().any(Call::carries_a_hand);
+        for (join, joined) in self.sequences(created, table, Player::new(BOB, 1, 0), Purpose::Join)
+        {
+            let hand = join.iter().find(|call| call.carries_a_hand());
+            let shape = match hand {
+                None if !creator_has_committed => Shape::Separate,
+                Some(call) if creator_has_committed => {
+                    let is_hidden =
+                        call.takes(&Argument::Commitment) || call.takes(&Argument::Salt);
+                    if is_hidden { Shape::Sealed } else { Shape::Open }
+                }
+                _ => continue,
+            };
+            let mut draft = Draft { stage: Stage::Joined, shape, join, ..created.clone() };
+            // Two players who each start a game of their own have not met.
+            if draft.id.is_some() && draft.join_could_create() && !draft.uses(&Argument::Id) {
+                continue;
+            }
+            if shape == Shape::Separate {
+                self.with_each_commit(&draft, &joined)?;
+            } else {
+                draft.stage = Stage::Committed;
+                self.finish(&draft)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn with_each_commit(&mut self, joined: &Draft, table: &Table) -> ControlFlow<()> {
+        self.consider(joined)?;
+        let [alice, bob] = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
+        for (creator, committed) in self.sequences(joined, table, alice, Purpose::Commit) {
+            let mut joiners_calls = vec![creator.clone()];
+            if self.prober.send_all(joined, &committed, bob, &creator).is_none() {
+                let sequences = self.sequences(joined, &committed, bob, Purpose::Commit);
+                joiners_calls = sequences.into_iter().map(|(calls, _)| calls).collect();
+            }
+            for joiner in joiners_calls {
+                let commit = BySeat { creator: creator.clone(), joiner };
+                self.finish(&Draft { stage: Stage::Committed, commit, ..joined.clone() })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn finish(&mut self, committed: &Draft) -> ControlFlow<()> {
+        // With fewer calls than the limit, it was tried in an earlier pass.
+        let actions = [
+            &committed.create,
+            &committed.join,
+            &committed.commit.creator,
+            &committed.commit.joiner,
+        ];
+        if actions.iter().all(|calls| calls.len() < self.calls_per_action) {
+            return ControlFlow::Continue(());
+        }
+        self.consider(committed)?;
+        match reveal::completed(self.prober, self.guesses, committed) {
+            Some(draft) => self.consider(&draft),
+            None => ControlFlow::Continue(()),
+        }
+    }
+
+    /// The sequences of calls that a player can have accepted for one action, the shortest first.
+    /// At most one call of each carries a hand, and for a commit one must.
+    fn sequences(
+        &mut self,
+        draft: &Draft,
+        table: &Table,
+        player: Player,
+        purpose: Purpose,
+    ) -> Vec<Sequence> {
+        let is_per_game = draft.set_up.is_empty();
+        let mut sequences = Vec::new();
+        let mut latest = vec![Vec::new()];
+        for _ in 0..self.calls_per_action {
+            let mut longer = Vec::new();
+            for calls in &latest {
+                longer.extend(self.with_one_more_call(draft, table, player, purpose, calls));
+            }
+            longer.truncate(MAX_SEQUENCES);
+            latest = longer.iter().map(|(calls, _)| calls.clone()).collect();
+            sequences.extend(longer);
+        }
+        if purpose == Purpose::Commit {
+            let is_hidden =
+                |call: &Call| call.takes(&Argument::Commitment) || call.takes(&Argument::Salt);
+            sequences.retain(|(calls, _)| calls.iter().any(is_hidden));
+        }
+        // A contract may be made for its two players, so that one of them has nothing to send.
+        if purpose == Purpose::Join && is_per_game {
+            sequences.extend(
+                self.prober.join(draft, table, player, &[]).map(|joined| (Vec::new(), joined)),
+            );
+        }
+        sequences
+    }
+
+    fn with_one_more_call(
+        &mut self,
+        draft: &Draft,
+        table: &Table,
+        player: Player,
+        purpose: Purpose,
+        calls: &[Call],
+    ) -> Vec<Sequence> {
+        let mut functions = self.guesses.functions_for(purpose);
+        if purpose == Purpose::Create && draft.set_up.is_empty() && calls.is_empty() {
+            functions = vec![&self.guesses.constructor];
+        }
+        functions.retain(|function| calls.iter().all(|call| call.function != **function));
+        // A stake is likely to be what has been staked so far.
+        let staked = calls.iter().chain(&draft.create).flat_map(Call::amounts);
+        let amounts = distinct(staked.chain(self.amounts.iter().copied()).collect());
+        let situation =
+            Situation { purpose, id_kind: draft.id.as_ref().map(|id| id.kind), amounts: &amounts };
+        let has_a_hand = calls.iter().any(Call::carries_a_hand);
+
+        let mut sequences = Vec::new();
+        for function in functions {
+            let mut variants = self.guesses.calls(function, situation);
+            variants.retain(|call| !(has_a_hand && call.carries_a_hand()));
+            variants.retain(|call| !call.takes(&Argument::Salt) || call.takes(&Argument::Move));
+            let accepted = variants.into_iter().filter_map(|call| {
+                let calls = [calls, &[call]].concat();
+                let after = self.play(draft, table, player, purpose, &calls)?;
+                Some((calls, after))
+            });
+            sequences.extend(accepted.take(ACCEPTED_VARIANTS));
+        }
+        sequences
+    }
+
+    fn play(
+        &mut self,
+        draft: &Draft,
+        table: &Table,
+        player: Player,
+        purpose: Purpose,
+        calls: &[Call],
+    ) -> Option<Table> {
+        if self.prober.must_give_up() {
+            return None;
+        }
+        match purpose {
+            Purpose::Create if calls.iter().any(|call| call.takes(&Argument::Token)) => {
+                let draft = Draft { create: calls.to_vec(), ..draft.clone() };
+                let with_token = self.prober.set_up(&draft)?;
+                self.prober.create(&draft, &with_token, player, calls)
+            }
+            Purpose::Create => self.prober.create(draft, table, player, calls),
+            Purpose::Join => self.prober.join(draft, table, player, calls),
+            _ => self.prober.send_all(draft, table, player, calls),
+        }
+    }
+}
+
+/// The first few different amounts that a player could stake.
+fn distinct(amounts: Vec<U256>) -> Vec<U256> {
+    let mut distinct = Vec::new();
+    for amount in amounts {
+        let is_affordable = amount <= ONE_ETHER * U256::from(10_000);
+        if !amount.is_zero()
+            && is_affordable
+            && !distinct.contains(&amount)
+            && distinct.len() < MAX_AMOUNTS
+        {
+            distinct.push(amount);
+        }
+    }
+    distinct
+}

@@ -1,0 +1,174 @@
+//! Finding the calls that reveal a move, and with them the commitment and the moves' numbers.
+
+use std::iter;
+
+use alloy_dyn_abi::Specifier;
+use alloy_json_abi::Param;
+use revm::primitives::U256;
+use rps_simulator::target::Shape;
+
+use super::commitment::{Opening, Probe, Recipe, recipes};
+use super::guesses::{Guesses, Purpose, Situation};
+use super::model::{Argument, BySeat, Call, Draft, IdKind, IdSource, Stage};
+use super::moves::MoveCodes;
+use super::payouts;
+use super::table::{Player, Prober, Table, Turn, turns};
+use crate::chain::accounts::{ALICE, BOB};
+
+/// How many ways of calling one function are tried as the reveal.
+const MAX_VARIANTS: usize = 12;
+
+/// The best draft that goes on from one in which both players can commit.
+pub(super) fn completed(
+    prober: &mut Prober,
+    guesses: &Guesses,
+    committed: &Draft,
+) -> Option<Draft> {
+    let alone = with_best_reveal(prober, guesses, committed)?;
+    if alone.stage < Stage::Paid {
+        return Some(alone);
+    }
+    let beside_another =
+        with_another_game(committed).and_then(|draft| with_best_reveal(prober, guesses, &draft));
+    Some(beside_another.filter(|draft| draft.merit() >= alone.merit()).unwrap_or(alone))
+}
+
+/// The same draft, with a game of the owner's opened first. That also moves the id above 0, where a
+/// commitment that holds it can be told from one that holds a zero.
+fn with_another_game(draft: &Draft) -> Option<Draft> {
+    let mut id = draft.id.clone()?;
+    let is_counted = match id.source {
+        IdSource::Constant => !draft.create_chooses_the_id(),
+        IdSource::Returned => id.kind == IdKind::Number,
+        IdSource::Before(_) | IdSource::After(_) => false,
+    };
+    if is_counted {
+        id.initial += U256::ONE;
+    }
+    Some(Draft { id: Some(id), opens_another_game: true, ..draft.clone() })
+}
+
+fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -> Option<Draft> {
+    let start = prober.set_up(committed)?;
+    let reveals = candidate_reveals(guesses, committed);
+    let mut best: Option<Draft> = None;
+    for reveal in &reveals {
+        let Some(move_parameter) = move_parameter(reveal) else { continue };
+        for moves in MoveCodes::candidates(move_parameter, &guesses.enums) {
+            let draft = Draft { moves, ..committed.clone() };
+            for recipe in candidate_recipes(prober, &draft, &start, reveal) {
+                let draft = Draft { recipe, ..draft.clone() };
+                let Some(revealed) = with_both_reveals(prober, &draft, reveal, &reveals) else {
+                    continue;
+                };
+                let draft = payouts::completed(prober, guesses, revealed);
+                if draft.gaps.is_empty() {
+                    return Some(draft);
+                }
+                if best.as_ref().is_none_or(|best| draft.merit() > best.merit()) {
+                    best = Some(draft);
+                }
+            }
+            if prober.must_give_up() {
+                return best;
+            }
+        }
+    }
+    best
+}
+
+fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
+    let situation = Situation {
+        purpose: Purpose::Reveal,
+        id_kind: draft.id.as_ref().map(|id| id.kind),
+        amounts: &[],
+    };
+    let mut reveals = Vec::new();
+    for function in guesses.functions_for(Purpose::Reveal) {
+        if draft.game_calls().all(|call| call.function != *function) {
+            let calls = guesses.calls(function, situation).into_iter();
+            reveals.extend(calls.filter(|call| move_parameter(call).is_some()).take(MAX_VARIANTS));
+        }
+    }
+    reveals
+}
+
+fn move_parameter(reveal: &Call) -> Option<&Param> {
+    parameter_for(reveal, &Argument::Move).or_else(|| parameter_for(reveal, &Argument::MoveAndSalt))
+}
+
+fn parameter_for<'a>(call: &'a Call, wanted: &Argument) -> Option<&'a Param> {
+    let mut pairs = iter::zip(&call.function.inputs, &call.arguments);
+    pairs.find(|(_, argument)| *argument == wanted).map(|(parameter, _)| parameter)
+}
+
+/// The table on which both players have committed, or the joiner has shown a move.
+fn both_committed(
+    prober: &mut Prober,
+    draft: &Draft,
+    start: &Table,
+    players: [Player; 2],
+) -> Option<Table> {
+    let mut turns = turns(draft.shape, players, 0, false);
+    turns.retain(|(_, turn)| *turn != Turn::Reveal);
+    prober.take_turns(draft, start, &turns)
+}
+
+/// What the reveal hashes. There is no recipe if the contract is sent the move, and hashes it itself.
+fn candidate_recipes(
+    prober: &mut Prober,
+    draft: &Draft,
+    start: &Table,
+    reveal: &Call,
+) -> Vec<Option<Recipe>> {
+    if !draft.uses(&Argument::Commitment) {
+        return vec![None];
+    }
+    let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
+    let Some(table) = both_committed(prober, draft, start, players) else { return Vec::new() };
+    let salt_parameter =
+        parameter_for(reveal, &Argument::Salt).or(parameter_for(reveal, &Argument::MoveAndSalt));
+    let salt_type = salt_parameter.and_then(|parameter| parameter.resolve().ok());
+    // A contract may let only the joiner reveal first.
+    for address in [ALICE, BOB] {
+        let probes = [1, 2].map(|gesture| {
+            let player = Player::new(address, gesture, gesture);
+            let opening = Opening { moves: &draft.moves, player, game: table.game, id: table.id };
+            Probe {
+                opening,
+                hashes: prober.hashes(draft, &table, player, reveal).unwrap_or_default(),
+            }
+        });
+        let recipes = recipes(&probes, salt_type.as_ref(), draft.id.is_some());
+        if !recipes.is_empty() {
+            return recipes.into_iter().map(Some).collect();
+        }
+    }
+    Vec::new()
+}
+
+/// The draft in which `first` is the creator's reveal, if both players can then reveal.
+fn with_both_reveals(
+    prober: &mut Prober,
+    draft: &Draft,
+    first: &Call,
+    others: &[Call],
+) -> Option<Draft> {
+    let start = prober.set_up(draft)?;
+    let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
+    let table = both_committed(prober, draft, &start, players)?;
+    let has_the_same_arguments = |other: &&Call| other.arguments == first.arguments;
+    for second in iter::once(first).chain(others.iter().filter(has_the_same_arguments)) {
+        let joiner = if draft.shape == Shape::Open { first } else { second };
+        let reveal = BySeat { creator: vec![first.clone()], joiner: vec![joiner.clone()] };
+        let draft = Draft { stage: Stage::Revealed, reveal, ..draft.clone() };
+        for second_goes_first in [false, true] {
+            let mut turns = turns(draft.shape, players, 0, second_goes_first);
+            turns.retain(|(_, turn)| *turn == Turn::Reveal);
+            if prober.take_turns(&draft, &table, &turns).is_some() {
+                return Some(draft);
+            }
+        }
+    }
+    None
+}
