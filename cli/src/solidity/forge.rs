@@ -64,7 +64,10 @@ pub(super) fn compile(root: &Path, main: SourceFile<'_>) -> Result<Build> {
         shown(&root.join("foundry.toml"))
     );
     let output = tool::run(&mut forge, &if_missing)?;
-    if !output.status.success() {
+    // The forge that npm installs exits with 0 whatever happens.
+    let has_an_error =
+        String::from_utf8_lossy(&output.stderr).lines().any(|line| line.starts_with("Error"));
+    if has_an_error || !output.status.success() {
         let complaint = tool::complaint(&output);
         return Err(bad_contract(format!(
             "forge cannot build {}. Mend it, so that `forge build` passes.\n{complaint}",

@@ -60,6 +60,9 @@ struct Frame {
     /// The gas beyond the limit for a call, which its caller gets back.
     withheld_gas: u64,
     journal_length: usize,
+    /// Whether it calls a function at an address with no code. On a real chain that would succeed,
+    /// and the stake would be gone.
+    has_no_contract: bool,
 }
 
 impl Tracer {
@@ -120,18 +123,12 @@ impl Tracer {
     }
 
     /// Has the player send a call that the adapter makes, or that is the transaction itself.
-    fn send_as_player(
-        &mut self,
-        context: &Context,
-        frame: &mut Frame,
-        inputs: &mut CallInputs,
-    ) -> Option<Failure> {
+    fn send_as_player(&mut self, context: &Context, frame: &mut Frame, inputs: &mut CallInputs) {
         let action = self.action();
         inputs.caller = action.sender;
         frame.withheld_gas = inputs.gas_limit.saturating_sub(action.gas_per_call);
         inputs.gas_limit -= frame.withheld_gas;
-        // On a real chain this would succeed, and the stake would be gone.
-        let has_no_contract =
+        frame.has_no_contract =
             !inputs.is_static && !inputs.input.is_empty() && inputs.known_bytecode.1.is_empty();
         let call = SentCall {
             kind: if inputs.is_static { CallKind::Read } else { CallKind::Call },
@@ -144,7 +141,6 @@ impl Tracer {
             is_inside_a_payment: self.actions.len() > 1,
         };
         self.record(context, frame, call);
-        has_no_contract.then_some(Failure::NoContract)
     }
 
     fn end_frame(
@@ -163,7 +159,7 @@ impl Tracer {
         if let Some(call) = frame.call_index.and_then(|index| self.calls.get_mut(index)) {
             let journal = &context.journaled_state.inner.journal;
             call.has_effect = journal.iter().skip(frame.journal_length).any(is_an_effect);
-            call.result = outcome;
+            call.result = if frame.has_no_contract { Err(Failure::NoContract) } else { outcome };
         }
         if frame.withheld_gas > 0 && !self.frames.is_empty() {
             return_gas(result, frame.withheld_gas);
@@ -211,7 +207,8 @@ impl Inspector<Context> for Tracer {
         let is_precompile =
             context.journaled_state.precompile_addresses().contains(&inputs.target_address);
         if (is_transaction || is_from_adapter) && !is_to_adapter && !is_precompile {
-            is_refused = self.send_as_player(context, &mut frame, inputs).is_some();
+            self.send_as_player(context, &mut frame, inputs);
+            is_refused = frame.has_no_contract;
         }
 
         if self.transaction.records_hashes && inputs.bytecode_address == SHA256_ADDRESS {
@@ -225,7 +222,11 @@ impl Inspector<Context> for Tracer {
         }
         self.frames.push(frame);
         is_refused.then(|| {
-            let result = InterpreterResult::new(REFUSED, Bytes::new(), Gas::new(inputs.gas_limit));
+            let result = InterpreterResult::new(
+                InstructionResult::Revert,
+                Bytes::new(),
+                Gas::new(inputs.gas_limit),
+            );
             CallOutcome::new(result, inputs.return_memory_offset.clone())
         })
     }
@@ -288,9 +289,6 @@ impl Inspector<Context> for Tracer {
     }
 }
 
-/// How the tracer itself refuses a call. Like a revert, it leaves the caller its gas.
-const REFUSED: InstructionResult = InstructionResult::InvalidExtDelegateCallTarget;
-
 fn selector_of(data: &[u8]) -> Option<Selector> {
     data.first_chunk().map(Selector::from)
 }
@@ -303,7 +301,6 @@ fn outcome_of(result: &InterpreterResult) -> Result<Bytes, Failure> {
         _ if result.is_ok() => Ok(output()),
         Ending::Revert => Err(Failure::Revert(output())),
         Ending::OutOfFunds => Err(Failure::OutOfFunds),
-        REFUSED => Err(Failure::NoContract),
         Ending::OutOfGas | Ending::MemoryOOG | Ending::InvalidOperandOOG => Err(Failure::OutOfGas),
         _ => Err(Failure::Halt),
     }

@@ -11,6 +11,8 @@ use crate::chain::{CHAIN_ID, HashFunction, Hashed};
 
 /// A hash of a hash of a hash is followed, and no more.
 const MAX_NESTING: usize = 2;
+/// Trying one move may also take a hash for each mapping that is read.
+const MAX_HASHES_PER_MOVE: usize = 3;
 
 /// All that a commitment may depend on.
 pub(super) struct Opening<'a> {
@@ -154,7 +156,7 @@ pub(super) fn recipes(
     parts.extend([DynSolType::String, DynSolType::Uint(8)].map(Part::Move));
 
     let mut recipes = Vec::new();
-    for (first, second) in probes[0].hashes.iter().zip(&probes[1].hashes) {
+    for (first, second) in pairs_of_hashes(probes) {
         if first != second
             && let Some(found) = split(probes, [&first.input, &second.input], &parts)
         {
@@ -169,6 +171,15 @@ pub(super) fn recipes(
     }
     recipes.retain(|recipe| recipe.has(|part| matches!(part, Part::Move(_))));
     recipes
+}
+
+/// Each hash of the first probe with the same of the second, and then with the next. A contract that
+/// is sent only the salt hashes one move after another, and the second probe has the next move.
+fn pairs_of_hashes<'a>(
+    probes: &'a [Probe<'_>; 2],
+) -> impl Iterator<Item = (&'a Hashed, &'a Hashed)> {
+    let [first, second] = [&probes[0].hashes, &probes[1].hashes];
+    (0..=MAX_HASHES_PER_MOVE).flat_map(|offset| first.iter().zip(second.iter().skip(offset)))
 }
 
 /// Splits the two inputs into the same parts. A byte that no part explains must be the same in both.

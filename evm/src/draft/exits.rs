@@ -36,7 +36,7 @@ pub(super) fn candidates(guesses: &Guesses, draft: &Draft) -> Vec<Vec<Call>> {
     functions.into_iter().map(variants).filter(|calls: &Vec<Call>| !calls.is_empty()).collect()
 }
 
-fn exit_functions<'a>(guesses: &'a Guesses, draft: &Draft) -> Vec<&'a Function> {
+pub(super) fn exit_functions<'a>(guesses: &'a Guesses, draft: &Draft) -> Vec<&'a Function> {
     let mut functions = guesses.functions_for(Purpose::Exit);
     functions.retain(|function| draft.game_calls().all(|call| call.function != **function));
     functions
@@ -71,9 +71,13 @@ pub(super) fn place(
                 if tried.len() == 1
                     || call.arguments.iter().all(|argument| *argument == Argument::Id) =>
             {
-                placed.push((role_by_name(function), behaviour, call.clone()));
+                placed.push((
+                    Role::by_name(function).unwrap_or(Role::Cancel),
+                    behaviour,
+                    call.clone(),
+                ));
             }
-            _ if is_named_as_an_exit(function) => {
+            _ if Role::by_name(function).is_some() => {
                 gaps.push(Gap::UnplacedFunction(function.clone()))
             }
             _ => {}
@@ -97,25 +101,22 @@ pub(super) fn place(
     draft.gaps.extend(gaps);
 }
 
-#[derive(Clone, Copy)]
-enum Role {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
     Claim,
     Cancel,
     Collect,
     Resignation,
 }
 
-fn is_named_as_an_exit(function: &Function) -> bool {
-    [names::CLAIM, names::CANCEL, names::COLLECT].iter().any(|words| words.are_in(&function.name))
-}
-
-fn role_by_name(function: &Function) -> Role {
-    if names::CLAIM.are_in(&function.name) {
-        Role::Claim
-    } else if names::COLLECT.are_in(&function.name) {
-        Role::Collect
-    } else {
-        Role::Cancel
+impl Role {
+    pub(super) fn by_name(function: &Function) -> Option<Self> {
+        let roles = [
+            (names::CANCEL, Self::Cancel),
+            (names::COLLECT, Self::Collect),
+            (names::CLAIM, Self::Claim),
+        ];
+        roles.into_iter().find(|(words, _)| words.are_in(&function.name)).map(|(_, role)| role)
     }
 }
 

@@ -422,6 +422,13 @@ fn may_add(call: &Call, argument: &Argument) -> bool {
             | Argument::Text
             | Argument::Account(OWNER)
     );
+    let is_in_a_hand = |argument: &Argument| matches!(argument, Argument::Move | Argument::Salt);
+    if *argument == Argument::MoveAndSalt && call.arguments.iter().any(is_in_a_hand) {
+        return false;
+    }
+    if is_in_a_hand(argument) && call.takes(&Argument::MoveAndSalt) {
+        return false;
+    }
     may_repeat || !call.arguments.contains(argument)
 }
 

@@ -200,6 +200,8 @@ pub(super) struct Draft {
     pub(super) collect: Vec<Call>,
     /// Functions by which a player gives up, which an honest player never calls.
     pub(super) resignations: Vec<Function>,
+    /// Whether a third account's join is accepted during a game.
+    pub(super) takes_a_third_join: bool,
     pub(super) terms: Terms,
 }
 
@@ -224,6 +226,7 @@ impl Default for Draft {
             cancel: Vec::new(),
             collect: Vec::new(),
             resignations: Vec::new(),
+            takes_a_third_join: true,
             terms: Terms::default(),
         }
     }

@@ -40,20 +40,27 @@ impl MoveCodes {
     }
 
     /// The codes that a parameter may take, the likeliest first. An enum's own names are believed.
+    /// If the move is no parameter, it may have any.
     pub(super) fn candidates(
-        parameter: &Param,
+        parameter: Option<&Param>,
         enums: &BTreeMap<String, Vec<String>>,
     ) -> Vec<Self> {
+        let words =
+            |[rock, paper, scissors]: [&'static str; 3]| Self::Words([rock, paper, scissors, "9"]);
+        let spellings = SPELLINGS.map(words).to_vec();
+        let Some(parameter) = parameter else {
+            return [Self::numberings(enums), spellings].concat();
+        };
         if parameter.ty == "string" {
-            let words = |[rock, paper, scissors]: [&'static str; 3]| {
-                Self::Words([rock, paper, scissors, "9"])
-            };
-            return SPELLINGS.map(words).into();
+            return spellings;
         }
-        let own_enum = enum_name(parameter).and_then(|name| enums.get(&name));
-        if let Some(numbering) = own_enum.and_then(|members| numbering_of(members)) {
-            return vec![Self::numbers(numbering)];
+        match enum_name(parameter).and_then(|name| numbering_of(enums.get(&name)?)) {
+            Some(numbering) => vec![Self::numbers(numbering)],
+            None => Self::numberings(enums),
         }
+    }
+
+    fn numberings(enums: &BTreeMap<String, Vec<String>>) -> Vec<Self> {
         let mut numberings: Vec<[u8; 3]> =
             enums.values().filter_map(|members| numbering_of(members)).collect();
         for numbering in NUMBERINGS {

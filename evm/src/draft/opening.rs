@@ -59,7 +59,10 @@ type Sequence = (Vec<Call>, Table);
 impl OpeningSearch<'_> {
     /// Keeps the draft if it is the best so far. The search ends at one with no gap.
     fn consider(&mut self, draft: &Draft) -> ControlFlow<()> {
-        if draft.merit() > self.best.merit() {
+        // A draft that makes more calls is less likely to be right, unless it gets further.
+        let is_longer = draft.game_calls().count() > self.best.game_calls().count();
+        let gets_further = draft.stage > self.best.stage || draft.gaps.is_empty();
+        if gets_further || (!is_longer && draft.merit() > self.best.merit()) {
             self.best = draft.clone();
         }
         if self.best.gaps.is_empty() || self.prober.must_give_up() {
@@ -124,7 +127,7 @@ impl OpeningSearch<'_> {
         let entries = self.guesses.functions_for(Purpose::Join);
         let mut inputs = entries.iter().flat_map(|function| &function.inputs);
         match inputs.find(|input| input.ty == "string" && names::MOVE.are_in(&input.name)) {
-            Some(input) => MoveCodes::candidates(input, &self.guesses.enums),
+            Some(input) => MoveCodes::candidates(Some(input), &self.guesses.enums),
             None => vec![MoveCodes::default()],
         }
     }

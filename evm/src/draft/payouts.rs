@@ -22,9 +22,23 @@ const DRAW: [u8; 2] = [1, 1];
 pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft) -> Draft {
     let Some(start) = prober.set_up(&revealed) else { return revealed };
     let exits = exits::candidates(guesses, &revealed);
-    let settling = exits.iter().flat_map(|variants| variants.iter().cloned()).collect();
-    let mut play = FairPlay { prober, start, settling, draft: revealed.clone() };
-    if play.find_length(guesses).is_none() {
+    let every_exit = exits.concat();
+    let mut play = FairPlay { prober, start, settling: Vec::new(), draft: revealed.clone() };
+    // What can end a game in the middle, such as giving up, would make a match seem shorter.
+    let mut only_at_the_end = every_exit.clone();
+    only_at_the_end.retain(|call| {
+        !play.is_accepted_in_play(|prober, draft, table| {
+            [ALICE, BOB]
+                .iter()
+                .any(|&player| prober.send(draft, table, Player::at(player), call).is_some())
+        })
+    });
+    let is_paid = [only_at_the_end, every_exit].into_iter().any(|settling| {
+        play.settling = settling;
+        play.draft = revealed.clone();
+        play.find_length(guesses).is_some()
+    });
+    if !is_paid {
         return revealed;
     }
     let gaps = play.measure_stakes();
@@ -32,6 +46,9 @@ pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft)
         return revealed;
     }
     play.choose_move_out_of_range();
+    play.draft.takes_a_third_join = play.is_accepted_in_play(|prober, draft, table| {
+        prober.take_turn(draft, table, Player::at(CAROL), Turn::Join).is_some()
+    });
 
     let FairPlay { start, mut draft, .. } = play;
     draft.stage = Stage::Paid;
@@ -270,6 +287,18 @@ impl FairPlay<'_> {
             }
         }
         None
+    }
+
+    /// Whether something is accepted at any point between the join and the first round's last reveal.
+    fn is_accepted_in_play(
+        &mut self,
+        is_accepted: impl Fn(&mut Prober, &Draft, &Table) -> bool,
+    ) -> bool {
+        let turns = turns(self.draft.shape, [ALICE, BOB].map(Player::at), 0, false);
+        (2..turns.len()).any(|taken| {
+            let table = self.prober.take_turns(&self.draft, &self.start, &turns[..taken]);
+            table.is_some_and(|table| is_accepted(self.prober, &self.draft, &table))
+        })
     }
 
     /// Prefers 0 as the move out of range, if the contract takes that and not the next number.

@@ -53,8 +53,7 @@ fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -
     let reveals = candidate_reveals(guesses, committed);
     let mut best: Option<Draft> = None;
     for reveal in &reveals {
-        let Some(move_parameter) = move_parameter(reveal) else { continue };
-        for moves in MoveCodes::candidates(move_parameter, &guesses.enums) {
+        for moves in MoveCodes::candidates(move_parameter(reveal), &guesses.enums) {
             let draft = Draft { moves, ..committed.clone() };
             for recipe in candidate_recipes(prober, &draft, &start, reveal) {
                 let draft = Draft { recipe, ..draft.clone() };
@@ -87,9 +86,14 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
     for function in guesses.functions_for(Purpose::Reveal) {
         if draft.game_calls().all(|call| call.function != *function) {
             let calls = guesses.calls(function, situation).into_iter();
-            reveals.extend(calls.filter(|call| move_parameter(call).is_some()).take(MAX_VARIANTS));
+            let has_a_hand =
+                |call: &Call| move_parameter(call).is_some() || call.takes(&Argument::Salt);
+            reveals.extend(calls.filter(has_a_hand).take(MAX_VARIANTS));
         }
     }
+    // Few contracts take only the salt, and try each move with it. Those would also take a string
+    // that begins with the move, so that comes last.
+    reveals.sort_by_key(|call| (!call.takes(&Argument::Move), call.takes(&Argument::MoveAndSalt)));
     reveals
 }
 

@@ -119,8 +119,8 @@ impl<'a> AdapterSource<'a> {
             Some(id) => lines.push(format!("{} id;", id.kind.type_name())),
             None => lines.extend((draft.stage < Stage::Committed).then(|| "uint256 id;".into())),
         }
-        for name in ["creator", "joiner"] {
-            lines.extend(mentions(functions, name).then(|| format!("address {name};")));
+        for (ty, name) in [("address", "creator"), ("address", "joiner"), ("bool", "isJoined")] {
+            lines.extend(mentions(functions, name).then(|| format!("{ty} {name};")));
         }
         lines
     }

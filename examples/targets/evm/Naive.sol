@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.20;
 
-/// Rock-paper-scissors for ether, with three mistakes that are often made. Do not deploy it:
-/// `rps fuzz` finds all three, and Sound.sol has the cures.
+/// Rock-paper-scissors for ether, with four mistakes that are often made. Do not deploy it:
+/// `rps fuzz` finds all four, and Sound.sol has the cures.
 contract Naive {
     struct Game {
         address[2] players;

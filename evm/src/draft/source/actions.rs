@@ -4,10 +4,10 @@ use rps_simulator::target::Shape;
 
 use super::notes::{self, todo};
 use super::{HAND, mentions, parameters};
+use crate::draft::exits::{Role, exit_functions};
 use crate::draft::expressions::Expressions;
 use crate::draft::guesses::{Guesses, Purpose};
 use crate::draft::model::{Argument, BySeat, Call, Gap, IdSource, Stage};
-use crate::draft::names::{self, Words};
 use crate::solidity::{block, comment, indented, separated, string_literal};
 
 pub(super) fn functions(expressions: Expressions<'_>, guesses: &Guesses) -> Vec<String> {
@@ -43,12 +43,16 @@ impl Actions<'_> {
         calls.iter().map(|call| format!("{};", self.expressions.call(call))).collect()
     }
 
-    /// A mark, and the likeliest calls as comments.
+    /// A mark, and the likeliest call as a comment.
     fn unfinished(&self, task: &str, purpose: Purpose) -> Vec<String> {
-        let functions = self.guesses.functions_for(purpose).into_iter().take(2);
-        let guesses = functions
-            .flat_map(|function| notes::guess(self.expressions, self.guesses, function, purpose));
-        todo(task).into_iter().chain(guesses).collect()
+        let mut lines = todo(task);
+        if let Some(function) = self.guesses.functions_for(purpose).first() {
+            let guess = notes::plain_guess(self.expressions.draft, self.guesses, function, purpose);
+            let call = guess
+                .map_or_else(|| notes::template(function, ""), |call| self.expressions.call(&call));
+            lines.extend(comment(&format!("{call};")));
+        }
+        lines
     }
 
     fn create(&self) -> Vec<String> {
@@ -98,14 +102,7 @@ impl Actions<'_> {
         }
         let mut body = Vec::new();
         if draft.join_could_create() {
-            body.extend(comment("Without a game to join, the same call would start one."));
-            let holds_a_stake = match draft.create.iter().any(|call| !call.value.is_zero()) {
-                true => " && address(game).balance > 0",
-                false => "",
-            };
-            body.push(format!(
-                r#"require(creator != address(0){holds_a_stake}, "there is no game");"#
-            ));
+            body.extend(self.guard_against_a_new_game());
         } else if draft.join.is_empty() {
             body.extend(comment("The creator has named the joiner, who has nothing to send."));
             body.push(r#"require(msg.sender == joiner, "not invited");"#.into());
@@ -114,6 +111,22 @@ impl Actions<'_> {
         body.extend(draft.uses(&Argument::Opponent).then(|| "joiner = msg.sender;".into()));
         body.extend(joining.statements(&draft.join));
         body
+    }
+
+    /// A search follows one game, so a join must not start another.
+    fn guard_against_a_new_game(&self) -> Vec<String> {
+        let draft = self.expressions.draft;
+        let mut conditions = vec!["creator != address(0)"];
+        if draft.create.iter().any(|call| !call.value.is_zero()) {
+            conditions.push("address(game).balance > 0");
+        } else if draft.uses(&Argument::Token) && draft.shape != Shape::Separate {
+            conditions.push("token.balanceOf(address(game)) > 0");
+        }
+        let mut lines = comment("With no game to join, the same call would start another.");
+        conditions.extend((!draft.takes_a_third_join).then_some("!isJoined"));
+        lines.push(format!(r#"require({}, "no game is open");"#, conditions.join(" && ")));
+        lines.extend((!draft.takes_a_third_join).then(|| "isJoined = true;".into()));
+        lines
     }
 
     fn commit(&self) -> Vec<String> {
@@ -154,13 +167,13 @@ impl Actions<'_> {
         let draft = self.expressions.draft;
         if draft.stage < Stage::Paid {
             return [
-                ("claim", self.unfinished_exit("claim any timeout", names::CLAIM)),
-                ("cancel", self.unfinished_exit("withdraw from a game", names::CANCEL)),
+                ("claim", self.unfinished_exit("claim any timeout", Role::Claim)),
+                ("cancel", self.unfinished_exit("withdraw from a game", Role::Cancel)),
                 (
                     "collect",
                     self.unfinished_exit(
-                        "settle a game, and withdraw what it has paid",
-                        names::COLLECT,
+                        "settle a game, or withdraw what it has paid",
+                        Role::Collect,
                     ),
                 ),
             ];
@@ -179,19 +192,30 @@ impl Actions<'_> {
         ]
     }
 
-    fn unfinished_exit(&self, task: &str, words: Words) -> Vec<String> {
-        let mut functions = self.guesses.functions_for(Purpose::Exit);
-        functions.retain(|function| words.are_in(&function.name));
-        if functions.is_empty() {
+    /// The calls that their names suggest, under one mark.
+    fn unfinished_exit(&self, task: &str, role: Role) -> Vec<String> {
+        let mut calls = Vec::new();
+        let mut unknown = Vec::new();
+        for function in exit_functions(self.guesses, self.expressions.draft) {
+            if Role::by_name(function) == Some(role) {
+                let guess = notes::plain_guess(
+                    self.expressions.draft,
+                    self.guesses,
+                    function,
+                    Purpose::Exit,
+                );
+                // Until the game is deployed, nothing is known of its id.
+                match guess.filter(|_| self.expressions.draft.stage > Stage::Nothing) {
+                    Some(call) => calls.push(call),
+                    None => unknown.extend(comment(&format!("{};", notes::template(function, "")))),
+                }
+            }
+        }
+        if calls.is_empty() && unknown.is_empty() {
             return Vec::new();
         }
-        let guesses = functions.into_iter().flat_map(|function| {
-            notes::guess(self.expressions, self.guesses, function, Purpose::Exit)
-        });
-        todo(&format!("{task}. Delete this function if a player cannot."))
-            .into_iter()
-            .chain(guesses)
-            .collect()
+        [todo(&format!("check that this is how to {task}.")), unknown, self.try_each(&calls)]
+            .concat()
     }
 
     /// An action is refused if none of its calls changes anything, so failures need no report.

@@ -72,7 +72,7 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
         [("claim a timeout", &draft.claim), ("cancel", &draft.cancel), ("collect", &draft.collect)]
     {
         assumptions.push(match &calls[..] {
-            [] => format!("There is no function to {task}."),
+            [] => format!("No function serves only to {task}."),
             calls => format!("To {task}, a player calls {}.", names_of(calls)),
         });
     }
@@ -124,33 +124,30 @@ fn describe_stakes(draft: &Draft) -> String {
     format!("A game is {length} for {}{coin}, with {fee}.", number_literal(terms.bet))
 }
 
-/// The likeliest way to call the function, as a comment.
-pub(super) fn guess(
-    expressions: Expressions<'_>,
+/// The likeliest way to call the function, if that needs nothing that the draft may not declare.
+pub(super) fn plain_guess(
+    draft: &Draft,
     guesses: &Guesses,
     function: &Function,
     purpose: Purpose,
-) -> Vec<String> {
-    let draft = expressions.draft;
+) -> Option<Call> {
     let id_kind = draft
         .id
         .as_ref()
         .map(|id| id.kind)
         .or((draft.stage < Stage::Committed).then_some(IdKind::Number));
     let situation = Situation { purpose, id_kind, amounts: &[draft.bet()] };
-    // These need nothing that the draft may not declare.
-    let is_plain = |argument: &Argument| {
-        !matches!(
-            argument,
-            Argument::Opponent | Argument::Creator | Argument::Token | Argument::Account(_)
-        )
+    let is_plain = |argument: &Argument| match argument {
+        Argument::Opponent | Argument::Creator | Argument::Token | Argument::Account(_) => false,
+        // Which getter gives an amount shows only in play.
+        Argument::Read(_) => false,
+        _ => true,
     };
-    let calls = guesses.calls(function, situation);
-    let call = calls.first().filter(|call| call.arguments.iter().all(is_plain));
-    comment(&format!(
-        "{};",
-        call.map_or_else(|| template(function, ""), |call| expressions.call(call))
-    ))
+    guesses
+        .calls(function, situation)
+        .into_iter()
+        .next()
+        .filter(|call| call.arguments.iter().all(is_plain))
 }
 
 /// A call with its parameters in place of arguments. `contract` is named if it is the constructor.

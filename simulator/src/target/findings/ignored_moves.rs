@@ -1,6 +1,8 @@
 //! Judging a target that accepts a commit or a reveal even with no game, as one does whose contract
 //! returns `false` in place of reverting. Only the balances show whether such a step had an effect.
 
+use std::iter;
+
 use super::minimize::minimize;
 use super::violation::Violation;
 use crate::target::play::history::History;
@@ -21,7 +23,14 @@ pub(super) fn without_ignored_moves(
     if violation.play.len() == found.play.len() {
         return Ok(Some(violation));
     }
-    violation.reading = violation.play_again(runner)?.read_balances()?;
+    // Without those moves, a later step may get another answer.
+    let mut case = violation.play_again(runner)?;
+    violation.reading = case.read_balances()?;
+    for (sent, again) in
+        iter::zip(violation.play.iter_mut().chain(&mut violation.closing), case.steps)
+    {
+        sent.verdict = again.verdict;
+    }
     let is_broken = runner.profile.bounds.is_beyond(violation.property(), violation.reading);
     Ok((is_broken && violation.honest_player_is_fair(&runner.profile)).then_some(violation))
 }

@@ -77,7 +77,6 @@ fn recovery_attempts(
             attempts.push(RecoveryAttempt::after(longest_ms, Claim));
         }
         RecoveryOrder::CancelFirst => {
-            attempts.push(RecoveryAttempt::COLLECT_ONLY);
             attempts.extend([Cancel, Claim].map(RecoveryAttempt::at_once));
             for ms in waits_ms {
                 attempts.push(RecoveryAttempt::after(ms, Cancel));
