@@ -1,4 +1,4 @@
-/// An ERC-20 token that anyone may mint.
+/// An ERC-20 token that anyone may mint and burn.
 contract TestToken {
     uint8 public decimals = 18;
     mapping(address => uint256) public balanceOf;
@@ -6,6 +6,11 @@ contract TestToken {
 
     function mint(address to, uint256 amount) public {
         balanceOf[to] += amount;
+    }
+
+    function burn(address from, uint256 amount) public {
+        require(balanceOf[from] >= amount, "too few tokens");
+        balanceOf[from] -= amount;
     }
 
     function approve(address spender, uint256 amount) public returns (bool) {

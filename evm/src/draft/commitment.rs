@@ -33,6 +33,12 @@ impl Opening<'_> {
                 Some(DynSolValue::Int(numbers[gesture].try_into().ok()?, bits))
             }
             (MoveCodes::Words(words), DynSolType::String) => Some(words[gesture].to_owned().into()),
+            (MoveCodes::Words(words), DynSolType::Bytes) => {
+                Some(words[gesture].as_bytes().to_vec().into())
+            }
+            (MoveCodes::PaddedWords(words), DynSolType::FixedBytes(32)) => Some(
+                DynSolValue::FixedBytes(B256::right_padding_from(words[gesture].as_bytes()), 32),
+            ),
             _ => None,
         }
     }
@@ -138,20 +144,21 @@ pub(super) struct Probe<'a> {
 /// A recipe for each hash that depends on the move, in the order in which they were taken.
 pub(super) fn recipes(
     probes: &[Probe<'_>; 2],
-    salt_type: Option<&DynSolType>,
+    salt_types: &[DynSolType],
     has_id: bool,
 ) -> Vec<Recipe> {
     // The longer form of each is tried first, since it ends in the shorter.
     let mut parts = Vec::new();
     parts.extend(
-        salt_type.into_iter().flat_map(|ty| [Part::Salt(ty.clone()), Part::PaddedSalt(ty.clone())]),
+        salt_types.iter().flat_map(|ty| [Part::Salt(ty.clone()), Part::PaddedSalt(ty.clone())]),
     );
     parts.extend(
         [true, false]
             .into_iter()
             .flat_map(|is_padded| [Part::Owner { is_padded }, Part::Game { is_padded }]),
     );
-    parts.extend([Part::Move(DynSolType::Uint(256)), Part::ChainId]);
+    parts.extend([DynSolType::Uint(256), DynSolType::FixedBytes(32)].map(Part::Move));
+    parts.push(Part::ChainId);
     parts.extend(has_id.then_some(Part::Id));
     parts.extend([DynSolType::String, DynSolType::Uint(8)].map(Part::Move));
 

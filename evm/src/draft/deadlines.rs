@@ -98,7 +98,7 @@ impl Clock<'_> {
 
     /// Whom the call pays, if it is accepted.
     fn answer(&mut self, table: &Table, sender: Address, call: &Call) -> Option<[bool; 2]> {
-        let after = self.prober.send(self.draft, table, Player::at(sender), call)?;
+        let after = self.prober.send(self.draft, table, table.player(sender), call)?;
         Some([ALICE, BOB].map(|player| self.prober.gain(table, &after, player) > 0))
     }
 }

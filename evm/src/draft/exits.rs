@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use alloy_json_abi::{Function, Param};
 use revm::primitives::{Address, U256};
 
-use super::guesses::{Guesses, Purpose, Situation};
+use super::guesses::{Guesses, Purpose, Situation, is_named_as_an_entry};
 use super::model::{Argument, Call, Draft, Gap};
 use super::names;
 use super::payouts::play_round;
@@ -31,8 +31,13 @@ pub(super) fn candidates(guesses: &Guesses, draft: &Draft) -> Vec<Vec<Call>> {
     functions.sort_by_key(|function| {
         (!names::COLLECT.are_in(&function.name), names::CANCEL.are_in(&function.name))
     });
-    let variants =
-        |function| guesses.calls(function, situation).into_iter().take(MAX_VARIANTS).collect();
+    let variants = |function: &Function| {
+        let mut calls = guesses.calls(function, situation);
+        // Any other function that takes a hand is a way to show a move.
+        calls.retain(|call| !call.opens_a_hand() || Role::by_name(function).is_some());
+        calls.truncate(MAX_VARIANTS);
+        calls
+    };
     functions.into_iter().map(variants).filter(|calls: &Vec<Call>| !calls.is_empty()).collect()
 }
 
@@ -61,7 +66,9 @@ pub(super) fn place(
         let best = tried.iter().min_by_key(|(behaviour, _)| {
             Reverse((behaviour.payments, behaviour.is_ever_accepted()))
         });
+        let is_an_entry = is_named_as_an_entry(function) && Role::by_name(function).is_none();
         match best {
+            _ if is_an_entry && best.is_none_or(|(behaviour, _)| behaviour.payments == 0) => {}
             Some(&(behaviour, call)) if behaviour.is_ever_accepted() => {
                 placed.push((behaviour.role(function), behaviour, call.clone()))
             }
@@ -225,14 +232,14 @@ impl<'a> Probes<'a> {
     }
 
     fn send(&mut self, table: &Table, sender: Address, call: &Call) -> Option<Table> {
-        self.prober.send(self.draft, table, Player::at(sender), call)
+        self.prober.send(self.draft, table, table.player(sender), call)
     }
 
     /// The table once `sender` has tried every exit but `except`.
     fn after_other_exits(&mut self, table: &Table, sender: Address, except: &Call) -> Table {
         let others: Vec<Call> =
             self.exits.iter().filter(|call| call.function != except.function).cloned().collect();
-        self.prober.try_each(self.draft, table, Player::at(sender), &others)
+        self.prober.try_each(self.draft, table, table.player(sender), &others)
     }
 
     fn behaviour(&mut self, call: &Call) -> Behaviour {
@@ -313,11 +320,7 @@ impl<'a> Probes<'a> {
             "bool" => Argument::Flag(false),
             _ => Argument::Number(U256::ONE << 7),
         };
-        let call = Call {
-            function: function.clone(),
-            arguments: function.inputs.iter().map(blank).collect(),
-            value: U256::ZERO,
-        };
+        let call = Call::without_value(function, function.inputs.iter().map(blank).collect());
         let Some(table) = self.points.last().map(|point| point.table.clone()) else { return false };
         let [as_owner, as_outsider] = [OWNER, CAROL].map(|sender| {
             let outcome = self.prober.outcome(self.draft, &table, Player::at(sender), &call)?;

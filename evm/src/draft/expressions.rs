@@ -64,6 +64,7 @@ impl Expressions<'_> {
                 self.draft.id.as_ref().map_or(IdKind::Number, |id| id.kind).type_name(),
             ),
             Argument::Move if ty.starts_with("int") => format!("int8({MOVE})"),
+            Argument::Move if ty == "bytes" => format!("bytes({MOVE})"),
             Argument::Move => MOVE.into(),
             Argument::Salt => salt_as(&ty.resolve().unwrap_or(DynSolType::Bytes)),
             Argument::MoveAndSalt => {
@@ -191,5 +192,9 @@ fn salt_as(ty: &DynSolType) -> String {
 }
 
 fn convert(expression: String, from: &str, to: &str) -> String {
-    if from == to { expression } else { format!("{to}({expression})") }
+    match to {
+        _ if from == to => expression,
+        "bytes" => format!("abi.encodePacked({expression})"),
+        _ => format!("{to}({expression})"),
+    }
 }

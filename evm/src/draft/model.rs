@@ -48,6 +48,15 @@ pub(super) struct Call {
 }
 
 impl Call {
+    pub(super) fn without_value(function: &Function, arguments: Vec<Argument>) -> Self {
+        Self { function: function.clone(), arguments, value: U256::ZERO }
+    }
+
+    /// Whether it needs the hand that its sender has committed to.
+    pub(super) fn opens_a_hand(&self) -> bool {
+        self.takes(&Argument::Move) || self.takes(&Argument::Salt)
+    }
+
     pub(super) fn is_constructor(&self) -> bool {
         self.function.name.is_empty()
     }
@@ -98,6 +107,12 @@ impl IdKind {
             _ if abi_type.starts_with("uint") && !abi_type.ends_with(']') => Some(Self::Number),
             _ => None,
         }
+    }
+
+    /// The kind of what the function returns, if that is one value which could name a game.
+    pub(super) fn returned_by(function: &Function) -> Option<Self> {
+        let [output] = &function.outputs[..] else { return None };
+        Self::of(&output.ty)
     }
 
     pub(super) fn type_name(self) -> &'static str {
@@ -261,6 +276,11 @@ impl Draft {
         self.game_calls().chain(&self.after_reveal).chain(exits.into_iter().flatten())
     }
 
+    /// Whether the adapter must remember each player's hand, as for a cancel that opens it.
+    pub(super) fn remembers_hands(&self) -> bool {
+        [&self.claim, &self.cancel, &self.collect].into_iter().flatten().any(Call::opens_a_hand)
+    }
+
     pub(super) fn uses(&self, argument: &Argument) -> bool {
         let is_in_id = match self.id.as_ref().map(|id| &id.source) {
             Some(
@@ -290,7 +310,7 @@ impl Draft {
     /// Whether this call of `create` gives the game its id.
     pub(super) fn returns_the_id(&self, call: &Call) -> bool {
         let Some(GameId { kind, source: IdSource::Returned, .. }) = self.id else { return false };
-        matches!(&call.function.outputs[..], [output] if IdKind::of(&output.ty) == Some(kind))
+        IdKind::returned_by(&call.function) == Some(kind)
     }
 
     /// Whether `join` calls a function that would start a game if there were none.

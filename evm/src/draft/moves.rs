@@ -25,6 +25,8 @@ const NUMBERINGS: [[u8; 3]; 4] = [[1, 2, 3], [0, 1, 2], [1, 3, 2], [0, 2, 1]];
 pub(super) enum MoveCodes {
     Numbers([u8; 4]),
     Words([&'static str; 4]),
+    /// Words in a `bytes32`.
+    PaddedWords([&'static str; 4]),
 }
 
 impl Default for MoveCodes {
@@ -45,14 +47,14 @@ impl MoveCodes {
         parameter: Option<&Param>,
         enums: &BTreeMap<String, Vec<String>>,
     ) -> Vec<Self> {
-        let words =
-            |[rock, paper, scissors]: [&'static str; 3]| Self::Words([rock, paper, scissors, "9"]);
-        let spellings = SPELLINGS.map(words).to_vec();
+        let words = SPELLINGS.map(|[rock, paper, scissors]| [rock, paper, scissors, "9"]);
         let Some(parameter) = parameter else {
-            return [Self::numberings(enums), spellings].concat();
+            return [Self::numberings(enums), words.map(Self::Words).into()].concat();
         };
-        if parameter.ty == "string" {
-            return spellings;
+        match parameter.ty.as_str() {
+            "string" | "bytes" => return words.map(Self::Words).into(),
+            "bytes32" => return words.map(Self::PaddedWords).into(),
+            _ => {}
         }
         match enum_name(parameter).and_then(|name| numbering_of(enums.get(&name)?)) {
             Some(numbering) => vec![Self::numbers(numbering)],

@@ -16,7 +16,7 @@ pub(super) const SALT: Words = Words(
 pub(super) const COMMITMENT: Words =
     Words("commit* hash* encr* masked sealed hidden secret digest blinded cipher*");
 pub(super) const AMOUNT: Words = Words(
-    "amount amt bet bets betting stake* wager* price cost value buy buyin deposit* entry entrance ante collateral bond ticket tokens",
+    "amount amt bet bets betting stake* wager* price cost value buy buyin deposit* entry entrance ante collateral bond ticket tokens fund funds",
 );
 pub(super) const LIMIT: Words = Words("min minimum minimal max maximum total");
 pub(super) const PERIOD: Words = Words(
@@ -32,8 +32,10 @@ pub(super) const OWNER: Words =
     Words("owner admin treasury fee* house beneficiary collector manager operator dev wallet");
 
 pub(super) const INITIALIZE: Words = Words("init initiali*");
-pub(super) const CREATE: Words =
-    Words("create new start open host make offer propose challenge init* begin launch invite");
+pub(super) const ADMIT: Words = Words("add set allow* whitelist* grant support* enable approve");
+pub(super) const CREATE: Words = Words(
+    "create new start open host make offer propose challenge init* begin launch invite setup",
+);
 pub(super) const JOIN: Words = Words("join accept take answer respond");
 /// Any other way into a game, or of paying for one.
 pub(super) const ENTER: Words = Words(
@@ -48,16 +50,19 @@ pub(super) const CANCEL: Words = Words(
     "cancel* revoke abort leave quit exit refund* decline reject close abandon reclaim recover* retract unregister",
 );
 pub(super) const COLLECT: Words = Words(
-    "withdraw* collect* payout pay settle* finish* finali* end resolve distribute prize reward* winning* winner outcome result* evaluate determine redeem cash* conclude complete compare decide",
+    "withdraw* collect* payout pay settle* finish* finali* end resolve distribute prize reward* winning* winner outcome result* evaluate determine redeem cash* conclude complete compare decide split",
 );
 /// What has nothing to do with ending a game, unless its name also says so.
 pub(super) const OTHER_BUSINESS: Words = Words(
-    "set add update change approve transfer safe mint burn pause unpause renounce upgrade grant permit increase decrease rematch replay donate",
+    "set add update change approve transfer safe mint burn pause unpause renounce upgrade grant role ownership permit increase decrease rematch replay donate",
 );
 
 impl Words {
     pub(super) fn are_in(self, name: &str) -> bool {
-        words_of(name).iter().any(|word| self.has(word))
+        let words = words_of(name);
+        // People also write `withDraw` and `timeOut`.
+        let mut pairs = words.windows(2).map(<[String]>::concat);
+        words.iter().any(|word| self.has(word)) || pairs.any(|pair| self.has(&pair))
     }
 
     /// Whether the name has no other word.

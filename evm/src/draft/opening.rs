@@ -5,10 +5,11 @@
 
 use std::ops::ControlFlow;
 
+use alloy_json_abi::Function;
 use revm::primitives::U256;
 use rps_simulator::target::Shape;
 
-use super::guesses::{Guesses, Purpose, Situation, is_payable};
+use super::guesses::{Guesses, Purpose, Situation, is_payable, only_creates};
 use super::model::{Argument, BySeat, Call, Draft, IdSource, ONE_ETHER, Stage};
 use super::moves::MoveCodes;
 use super::table::{Player, Prober, Table};
@@ -20,6 +21,7 @@ use crate::chain::accounts::{ALICE, BOB};
 const MAX_CALLS_PER_ACTION: usize = 3;
 /// How many accepted ways of calling one function are followed up.
 const ACCEPTED_VARIANTS: usize = 3;
+const MAX_DEPLOYMENTS: usize = 8;
 const MAX_SEQUENCES: usize = 24;
 const MAX_AMOUNTS: usize = 12;
 
@@ -97,7 +99,12 @@ impl OpeningSearch<'_> {
             }
         }
         let accepted = candidates.into_iter().filter(|draft| self.prober.set_up(draft).is_some());
-        let mut deployments: Vec<Draft> = accepted.take(2 * ACCEPTED_VARIANTS).collect();
+        let mut deployments: Vec<Draft> = accepted.take(MAX_DEPLOYMENTS).collect();
+        for admission in self.guesses.token_admissions() {
+            let Some(mut draft) = deployments.first().cloned() else { break };
+            draft.set_up.push(admission);
+            deployments.insert(1, draft);
+        }
         if is_payable(constructor) || !constructor.inputs.is_empty() {
             let position = deployments.len().min(1);
             deployments.insert(position, Draft::default());
@@ -138,11 +145,7 @@ impl OpeningSearch<'_> {
         let mut others = Vec::new();
         for getter in self.guesses.getters.iter().filter(|getter| getter.inputs.is_empty()) {
             let is_a_bet = names::AMOUNT.are_in(&getter.name);
-            let read = Argument::Read(Box::new(Call {
-                function: getter.clone(),
-                arguments: Vec::new(),
-                value: U256::ZERO,
-            }));
+            let read = Argument::Read(Box::new(Call::without_value(getter, Vec::new())));
             if (is_a_bet || names::FEE.are_in(&getter.name) || names::LIMIT.are_in(&getter.name))
                 && let Some(word) = self.prober.word(draft, table, Player::at(ALICE), &read)
             {
@@ -215,6 +218,7 @@ impl OpeningSearch<'_> {
                 let sequences = self.sequences(joined, &committed, bob, Purpose::Commit);
                 joiners_calls = sequences.into_iter().map(|(calls, _)| calls).collect();
             }
+            joiners_calls.retain(|joiner| joiner.len() == creator.len());
             for joiner in joiners_calls {
                 let commit = BySeat { creator: creator.clone(), joiner };
                 self.finish(&Draft { stage: Stage::Committed, commit, ..joined.clone() })?;
@@ -250,7 +254,6 @@ impl OpeningSearch<'_> {
         player: Player,
         purpose: Purpose,
     ) -> Vec<Sequence> {
-        let is_per_game = draft.set_up.is_empty();
         let mut sequences = Vec::new();
         let mut latest = vec![Vec::new()];
         for _ in 0..self.calls_per_action {
@@ -267,8 +270,8 @@ impl OpeningSearch<'_> {
                 |call: &Call| call.takes(&Argument::Commitment) || call.takes(&Argument::Salt);
             sequences.retain(|(calls, _)| calls.iter().any(is_hidden));
         }
-        // A contract may be made for its two players, so that one of them has nothing to send.
-        if purpose == Purpose::Join && is_per_game {
+        // If the creator names the opponent, that one may have nothing to send.
+        if purpose == Purpose::Join && draft.uses(&Argument::Opponent) {
             sequences.extend(
                 self.prober.join(draft, table, player, &[]).map(|joined| (Vec::new(), joined)),
             );
@@ -289,6 +292,17 @@ impl OpeningSearch<'_> {
             functions = vec![&self.guesses.constructor];
         }
         functions.retain(|function| calls.iter().all(|call| call.function != **function));
+        // The joiner must not be the one who starts the game, though both may call one function.
+        let is_the_creators =
+            |function: &Function| draft.create.iter().any(|call| call.function == *function);
+        if purpose == Purpose::Join
+            && !draft
+                .create
+                .iter()
+                .any(|call| call.is_constructor() || only_creates(&call.function))
+        {
+            functions.retain(|function| !only_creates(function) || is_the_creators(function));
+        }
         // A stake is likely to be what has been staked so far.
         let staked = calls.iter().chain(&draft.create).flat_map(Call::amounts);
         let amounts = distinct(staked.chain(self.amounts.iter().copied()).collect());

@@ -30,7 +30,7 @@ pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft)
         !play.is_accepted_in_play(|prober, draft, table| {
             [ALICE, BOB]
                 .iter()
-                .any(|&player| prober.send(draft, table, Player::at(player), call).is_some())
+                .any(|&player| prober.send(draft, table, table.player(player), call).is_some())
         })
     });
     let is_paid = [only_at_the_end, every_exit].into_iter().any(|settling| {
@@ -145,7 +145,7 @@ impl FairPlay<'_> {
                 if first + second < 0 {
                     table = self
                         .prober
-                        .send(&self.draft, &table, Player::at(seat), &call)
+                        .send(&self.draft, &table, table.player(seat), &call)
                         .unwrap_or(table);
                 }
             }

@@ -98,12 +98,10 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
 }
 
 fn move_parameter(reveal: &Call) -> Option<&Param> {
-    parameter_for(reveal, &Argument::Move).or_else(|| parameter_for(reveal, &Argument::MoveAndSalt))
-}
-
-fn parameter_for<'a>(call: &'a Call, wanted: &Argument) -> Option<&'a Param> {
-    let mut pairs = iter::zip(&call.function.inputs, &call.arguments);
-    pairs.find(|(_, argument)| *argument == wanted).map(|(parameter, _)| parameter)
+    let mut pairs = iter::zip(&reveal.function.inputs, &reveal.arguments);
+    pairs
+        .find(|(_, argument)| matches!(argument, Argument::Move | Argument::MoveAndSalt))
+        .map(|(parameter, _)| parameter)
 }
 
 /// The table on which both players have committed, or the joiner has shown a move.
@@ -130,9 +128,12 @@ fn candidate_recipes(
     }
     let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
     let Some(table) = both_committed(prober, draft, start, players) else { return Vec::new() };
-    let salt_parameter =
-        parameter_for(reveal, &Argument::Salt).or(parameter_for(reveal, &Argument::MoveAndSalt));
-    let salt_type = salt_parameter.and_then(|parameter| parameter.resolve().ok());
+    let mut salt_types = Vec::new();
+    for (parameter, argument) in iter::zip(&reveal.function.inputs, &reveal.arguments) {
+        if matches!(argument, Argument::Salt | Argument::MoveAndSalt) {
+            salt_types.extend(parameter.resolve());
+        }
+    }
     // A contract may let only the joiner reveal first.
     for address in [ALICE, BOB] {
         let probes = [1, 2].map(|gesture| {
@@ -143,7 +144,7 @@ fn candidate_recipes(
                 hashes: prober.hashes(draft, &table, player, reveal).unwrap_or_default(),
             }
         });
-        let recipes = recipes(&probes, salt_type.as_ref(), draft.id.is_some());
+        let recipes = recipes(&probes, &salt_types, draft.id.is_some());
         if !recipes.is_empty() {
             return recipes.into_iter().map(Some).collect();
         }

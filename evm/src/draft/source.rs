@@ -119,7 +119,14 @@ impl<'a> AdapterSource<'a> {
             Some(id) => lines.push(format!("{} id;", id.kind.type_name())),
             None => lines.extend((draft.stage < Stage::Committed).then(|| "uint256 id;".into())),
         }
-        for (ty, name) in [("address", "creator"), ("address", "joiner"), ("bool", "isJoined")] {
+        let optional = [
+            ("address", "creator"),
+            ("address", "joiner"),
+            ("bool", "isJoined"),
+            ("mapping(address => uint8)", "moves"),
+            ("mapping(address => bytes32)", "salts"),
+        ];
+        for (ty, name) in optional {
             lines.extend(mentions(functions, name).then(|| format!("{ty} {name};")));
         }
         lines
@@ -290,6 +297,9 @@ fn code_function(moves: &MoveCodes) -> Vec<String> {
     let (ty, codes) = match moves {
         MoveCodes::Numbers(numbers) => ("uint8", numbers.map(|number| number.to_string())),
         MoveCodes::Words(words) => ("string memory", words.map(string_literal)),
+        MoveCodes::PaddedWords(words) => {
+            ("bytes32", words.map(|word| format!("bytes32({})", string_literal(word))))
+        }
     };
     let header = format!("function code(uint8 move) internal pure returns ({ty})");
     let introduction =

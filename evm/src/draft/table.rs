@@ -31,11 +31,26 @@ pub(super) struct Table {
     pub(super) id: B256,
     creator: Address,
     joiner: Address,
+    /// The hand with which each player has last sat down or committed.
+    hands: Vec<Player>,
 }
 
 impl Table {
     pub(super) fn after_wait(&self, seconds: u64) -> Self {
         Self { state: self.state.after_wait(seconds), ..self.clone() }
+    }
+
+    /// An account as the sender of an exit, with the hand that it has committed to.
+    pub(super) fn player(&self, address: Address) -> Player {
+        self.hands
+            .iter()
+            .copied()
+            .rfind(|hand| hand.address == address)
+            .unwrap_or(Player::at(address))
+    }
+
+    fn with_hand(&self, player: Player) -> Self {
+        Self { hands: [&self.hands[..], &[player]].concat(), ..self.clone() }
     }
 }
 
@@ -201,6 +216,7 @@ impl Prober {
                 action.joiner.clone()
             }
         };
+        let table = &table.with_hand(player);
         match turn {
             Turn::Create => self.create(draft, table, player, &draft.create),
             Turn::Join => self.join(draft, table, player, &draft.join),
@@ -367,6 +383,9 @@ impl Prober {
             }
             (Argument::Text, _) => Some(ANY_TEXT.to_owned().into()),
             (Argument::Flag(flag), _) => Some((*flag).into()),
+            (Argument::Commitment, DynSolType::Bytes) => {
+                Some(self.word(draft, table, player, argument)?.to_vec().into())
+            }
             (_, DynSolType::Address) => {
                 Some(Address::from_word(self.word(draft, table, player, argument)?).into())
             }

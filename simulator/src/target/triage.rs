@@ -22,6 +22,8 @@ struct Appearance {
     cause: Cause,
     phase: Option<Phase>,
     gain: i128,
+    /// Set if the cause changes who wins. With one move, another fault may do the same by itself.
+    first_move: Option<u8>,
 }
 
 #[derive(Default)]
@@ -117,5 +119,8 @@ fn first_look(
     let length = StoryLength::of(&outline, departures);
     let Diagnosis { cause, phase, .. } = diagnose(profile, &outline);
     let gain = reading.gain_for(symptom.property);
-    (Appearance { symptom, honest: violation.honest(), cause, phase, gain }, length)
+    let first_hand = violation.play.iter().find_map(|sent| sent.step.hand());
+    let first_move =
+        first_hand.filter(|_| cause.only_changes_the_winner()).map(|hand| hand.gesture);
+    (Appearance { symptom, honest: violation.honest(), cause, phase, gain, first_move }, length)
 }

@@ -98,7 +98,11 @@ fn describe_coverage(coverage: &Coverage, plan_complete: bool) -> Vec<String> {
     let supported = Support::ALL.iter().filter(|support| !coverage.unsupported.contains(support));
     lines.extend(supported.map(|&support| format!("  {}", describe_cheat(support))));
     if !coverage.unsupported.is_empty() {
-        lines.push("Not tried, since the target's `supports` does not list it:".into());
+        let cause = match coverage.shows_calls {
+            true => "the adapter's `join` has no `stake`",
+            false => "the target's `supports` does not list it",
+        };
+        lines.push(format!("Not tried, since {cause}:"));
     }
     for &support in &coverage.unsupported {
         lines.push(format!("  {support}: {}", describe_cheat(support)));

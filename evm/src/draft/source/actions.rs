@@ -13,7 +13,10 @@ use crate::solidity::{block, comment, indented, separated, string_literal};
 pub(super) fn functions(expressions: Expressions<'_>, guesses: &Guesses) -> Vec<String> {
     let draft = expressions.draft;
     let actions = Actions { expressions, guesses };
-    let with_hand = |name: &str, body: Vec<String>| {
+    let with_hand = |name: &str, mut body: Vec<String>| {
+        if draft.remembers_hands() && name != "reveal" {
+            body.extend(["moves[msg.sender] = move;".into(), "salts[msg.sender] = salt;".into()]);
+        }
         let mut declared = HAND.to_vec();
         let takes_a_stake =
             name == "join" && (draft.stage < Stage::Joined || mentions(&body, "stake"));
@@ -220,10 +223,19 @@ impl Actions<'_> {
 
     /// An action is refused if none of its calls changes anything, so failures need no report.
     fn try_each(&self, calls: &[Call]) -> Vec<String> {
-        if calls.len() <= 1 {
-            return self.statements(calls);
+        let mut lines = match calls {
+            [_] => self.statements(calls),
+            _ => calls.iter().map(|call| self.attempt(call)).collect(),
+        };
+        for (name, declaration) in [
+            ("salt", "bytes32 salt = salts[msg.sender];"),
+            ("move", "uint8 move = moves[msg.sender];"),
+        ] {
+            if mentions(&lines, name) {
+                lines.insert(0, declaration.into());
+            }
         }
-        calls.iter().map(|call| self.attempt(call)).collect()
+        lines
     }
 
     /// A statement that makes the call, and goes on if it reverts.

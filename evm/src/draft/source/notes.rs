@@ -55,7 +55,9 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
     let mut assumptions = vec![describe_seating(draft), describe_stakes(draft)];
     let codes = match &draft.moves {
         MoveCodes::Numbers(numbers) => numbers.map(|number| number.to_string()),
-        MoveCodes::Words(words) => words.map(|word| format!("{word:?}")),
+        MoveCodes::Words(words) | MoveCodes::PaddedWords(words) => {
+            words.map(|word| format!("{word:?}"))
+        }
     };
     let [rock, paper, scissors, _] = codes;
     assumptions.push(format!("Rock is {rock}, paper {paper} and scissors {scissors}."));
@@ -141,6 +143,7 @@ pub(super) fn plain_guess(
         Argument::Opponent | Argument::Creator | Argument::Token | Argument::Account(_) => false,
         // Which getter gives an amount shows only in play.
         Argument::Read(_) => false,
+        Argument::Move | Argument::Salt => purpose != Purpose::Exit,
         _ => true,
     };
     guesses

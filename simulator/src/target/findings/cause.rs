@@ -78,7 +78,7 @@ impl Cause {
     }
 
     /// Whether it changes who wins a round, and cannot itself make coins.
-    pub(super) fn only_changes_the_winner(self) -> bool {
+    pub(crate) fn only_changes_the_winner(self) -> bool {
         matches!(
             self,
             Self::CommitAfterAMove | Self::ForgedReveal | Self::OutOfRangeShown | Self::CopyOpened

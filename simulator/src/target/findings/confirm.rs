@@ -32,7 +32,7 @@ pub(crate) fn confirm(
     let Some(mut violation) = without_ignored_moves(runner, found)? else {
         return Ok(Confirmation::Refuted);
     };
-    if !is_final(runner, &violation)? || has_a_better_way_out(runner, &violation)? {
+    if !is_final(runner, &violation)? {
         return Ok(Confirmation::Refuted);
     }
     drop_needless_unfair_moves(runner, &mut violation)?;
@@ -47,14 +47,6 @@ pub(crate) fn confirm(
         }
     }
     Ok(Confirmation::NotRepeatable)
-}
-
-/// Whether coins are lost only by the order in which the players tried to get them.
-fn has_a_better_way_out(
-    runner: &mut CaseRunner<'_>,
-    violation: &Violation,
-) -> Result<bool, TargetError> {
-    Ok(!is_final(runner, &Violation { closing: Vec::new(), ..violation.clone() })?)
 }
 
 /// Drops each unfair move that the loss does not need, so that it is not taken for the fault.

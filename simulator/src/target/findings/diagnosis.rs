@@ -222,8 +222,9 @@ impl<'a> StoryReader<'a> {
     fn read_closing_step(&mut self, sent: &SentStep) -> Option<Cause> {
         let kind = sent.step.action_kind().filter(|kind| kind.is_payout() && sent.is_accepted())?;
         let is_always_accepted = self.profile.accepted_without_game.contains(&kind);
-        self.timeout_is_accepted |=
-            kind != ActionKind::Collect && !(is_always_accepted && sent.moved_no_coin);
+        // One function may both settle a game and time it out.
+        let may_time_out = kind != ActionKind::Collect || self.history.phase() == Some(Phase::Join);
+        self.timeout_is_accepted |= may_time_out && !(is_always_accepted && sent.moved_no_coin);
         let is_overpayment = self.violation.property() == Property::PaysNoMoreThanWasStaked;
         let may_be_second = self.has_ended() || kind == ActionKind::Collect;
         if is_overpayment && may_be_second { self.read_payout_after_the_end(sent) } else { None }

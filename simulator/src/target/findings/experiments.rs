@@ -67,14 +67,16 @@ fn opens_without_the_copy(
     Ok(is_accepted && case.read_balances()?.gains == violation.reading.gains)
 }
 
-/// The kind of a cheat's last claim, cancel or collect, if the honest player could still have got their
+/// The kind of a cheat's last claim or cancel, if the honest player could still have got their
 /// coins just before it.
 fn needed_payout_of_a_cheat(
     runner: &mut CaseRunner<'_>,
     violation: &Violation,
 ) -> Result<Option<ActionKind>, TargetError> {
     let last_payout = violation.play.iter().rposition(|sent| {
-        sent.step.action_kind().is_some_and(ActionKind::is_payout) && sent.is_accepted()
+        let ends_a_game =
+            matches!(sent.step.action_kind(), Some(ActionKind::Claim | ActionKind::Cancel));
+        ends_a_game && sent.is_accepted()
     });
     let is_about_the_honest_player = violation.property().is_about_the_honest_player();
     let Some(index) = last_payout.filter(|_| is_about_the_honest_player) else { return Ok(None) };
