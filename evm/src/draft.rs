@@ -69,6 +69,8 @@ pub fn draft_adapter<E>(
     let guesses = Guesses::new(&prober);
     let mut draft = opening::best_draft(&mut prober, &guesses).map_err(as_error)?;
 
+    guesses.fill_in(&mut draft);
+
     match compile(&source.of(&draft, &guesses)) {
         Ok(compiled) if draft.gaps.is_empty() => {
             draft.gaps.extend(gap_in_fair_play(&compiled, &source, &draft))

@@ -8,7 +8,6 @@ use revm::primitives::{U256, hex};
 
 use super::commitment::{Part, Recipe};
 use super::model::{Argument, Call, Draft, IdKind};
-use super::table::ANY_TEXT;
 use crate::SolcVersion;
 use crate::chain::accounts::name_of;
 use crate::chain::{CHAIN_ID, HashFunction};
@@ -78,7 +77,7 @@ impl Expressions<'_> {
             }
             Argument::Number(number) => number_literal(*number),
             Argument::Flag(flag) => flag.to_string(),
-            Argument::Text => string_literal(ANY_TEXT),
+            Argument::Text => "NAME".into(),
             Argument::Sender => "msg.sender".into(),
             Argument::Opponent => "opponent()".into(),
             Argument::Creator => "creator".into(),

@@ -11,7 +11,8 @@ use alloy_json_abi::{Function, JsonAbi, Param, StateMutability};
 use revm::bytecode::opcode::{PUSH1, PUSH6, PUSH9};
 use revm::primitives::U256;
 
-use super::model::{Argument, Call, IdKind, ONE_ETHER};
+use super::model::{Argument, Call, Draft, IdKind, ONE_ETHER, Stage};
+use super::moves::MoveCodes;
 use super::names::{self, Words};
 use super::table::Prober;
 use crate::describe::only_reads;
@@ -119,6 +120,27 @@ impl Guesses {
         functions.into_iter().map(|(_, function)| function).collect()
     }
 
+    /// Gives an unfinished draft the shape and the moves that the likeliest calls suggest.
+    pub(super) fn fill_in(&self, draft: &mut Draft) {
+        let situation =
+            |purpose| Situation { purpose, id_kind: Some(IdKind::Number), amounts: &[ONE_ETHER] };
+        let likeliest = |purpose| {
+            let function = *self.functions_for(purpose).first()?;
+            self.calls(function, situation(purpose)).into_iter().next()
+        };
+        if draft.stage < Stage::Joined
+            && let Some(join) = likeliest(Purpose::Join)
+        {
+            draft.shape = join.shape_as_a_join();
+        }
+        if draft.stage < Stage::Revealed
+            && let Some(reveal) = likeliest(Purpose::Reveal)
+            && let Some(moves) = MoveCodes::candidates(reveal.move_parameter(), &self.enums).first()
+        {
+            draft.moves = moves.clone();
+        }
+    }
+
     /// The calls by which the owner may have to admit a token, if players choose theirs.
     pub(super) fn token_admissions(&self) -> Vec<Call> {
         let roles = self
@@ -222,7 +244,8 @@ fn rank(function: &Function, purpose: Purpose) -> Option<u8> {
         Purpose::Join if named(names::JOIN) => Some(0),
         Purpose::Commit if takes_a_hand && !named(names::REVEAL) => Some(0),
         Purpose::Join | Purpose::Commit if only_creates(function) => Some(3),
-        _ if named(names::REVEAL) && !is_entry => None,
+        // A joiner who shows a move at once may do so in a call of its own.
+        _ if named(names::REVEAL) && !is_entry => (purpose == Purpose::Join).then_some(3),
         _ => Some(if is_entry { 1 } else { 2 }),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use alloy_json_abi::Function;
+use alloy_json_abi::{Function, Param};
 use revm::primitives::{Address, U256};
 use rps_simulator::target::Shape;
 
@@ -71,6 +71,23 @@ impl Call {
     /// Whether it fixes its sender's move, hidden or not.
     pub(super) fn carries_a_hand(&self) -> bool {
         self.takes(&Argument::Commitment) || self.takes(&Argument::Move)
+    }
+
+    /// The shape of a game in which the joiner makes this call.
+    pub(super) fn shape_as_a_join(&self) -> Shape {
+        if self.takes(&Argument::Commitment) || self.takes(&Argument::Salt) {
+            Shape::Sealed
+        } else if self.takes(&Argument::Move) {
+            Shape::Open
+        } else {
+            Shape::Separate
+        }
+    }
+
+    pub(super) fn move_parameter(&self) -> Option<&Param> {
+        let is_the_move =
+            |argument: &Argument| matches!(argument, Argument::Move | Argument::MoveAndSalt);
+        self.function.inputs.get(self.arguments.iter().position(is_the_move)?)
     }
 
     /// The ether that it sends, and the amounts that it names.

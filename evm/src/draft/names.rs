@@ -28,6 +28,7 @@ pub(super) const TOKEN: Words = Words("token* erc* ierc* currency asset dai usd*
 pub(super) const OPPONENT: Words = Words(
     "opponent* other against challenge* enemy rival guest invite* second two 2 b bob counterparty adversary",
 );
+pub(super) const PLAYER: Words = Words("player seat");
 pub(super) const OWNER: Words =
     Words("owner admin treasury fee* house beneficiary collector manager operator dev wallet");
 

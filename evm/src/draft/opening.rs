@@ -64,13 +64,25 @@ impl OpeningSearch<'_> {
         // A draft that makes more calls is less likely to be right, unless it gets further.
         let is_longer = draft.game_calls().count() > self.best.game_calls().count();
         let gets_further = draft.stage > self.best.stage || draft.gaps.is_empty();
-        if gets_further || (!is_longer && draft.merit() > self.best.merit()) {
+        let is_better = gets_further || (!is_longer && draft.merit() > self.best.merit());
+        if is_better && (draft.stage == Stage::Paid || self.fits_the_names(draft)) {
             self.best = draft.clone();
         }
         if self.best.gaps.is_empty() || self.prober.must_give_up() {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
+    }
+
+    /// Until a game has been paid, play proves little: two players may each have started one.
+    fn fits_the_names(&self, draft: &Draft) -> bool {
+        let functions = self.guesses.functions_for(Purpose::Join);
+        let has_a_way_to_join = functions.iter().any(|function| {
+            let is_in_create = draft.create.iter().any(|call| call.function == **function);
+            !is_in_create
+                && (names::JOIN.are_in(&function.name) || names::OPPONENT.are_in(&function.name))
+        });
+        draft.stage < Stage::Joined || !draft.join_could_create() || !has_a_way_to_join
     }
 
     /// The ways to deploy the game. If it takes a stake or a commitment, `create` may deploy it.
@@ -187,11 +199,7 @@ impl OpeningSearch<'_> {
             let hand = join.iter().find(|call| call.carries_a_hand());
             let shape = match hand {
                 None if !creator_has_committed => Shape::Separate,
-                Some(call) if creator_has_committed => {
-                    let is_hidden =
-                        call.takes(&Argument::Commitment) || call.takes(&Argument::Salt);
-                    if is_hidden { Shape::Sealed } else { Shape::Open }
-                }
+                Some(call) if creator_has_committed => call.shape_as_a_join(),
                 _ => continue,
             };
             let mut draft = Draft { stage: Stage::Joined, shape, join, ..created.clone() };

@@ -3,7 +3,6 @@
 use std::iter;
 
 use alloy_dyn_abi::Specifier;
-use alloy_json_abi::Param;
 use revm::primitives::U256;
 use rps_simulator::target::Shape;
 
@@ -53,7 +52,7 @@ fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -
     let reveals = candidate_reveals(guesses, committed);
     let mut best: Option<Draft> = None;
     for reveal in &reveals {
-        for moves in MoveCodes::candidates(move_parameter(reveal), &guesses.enums) {
+        for moves in MoveCodes::candidates(reveal.move_parameter(), &guesses.enums) {
             let draft = Draft { moves, ..committed.clone() };
             for recipe in candidate_recipes(prober, &draft, &start, reveal) {
                 let draft = Draft { recipe, ..draft.clone() };
@@ -87,7 +86,7 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
         if draft.game_calls().all(|call| call.function != *function) {
             let calls = guesses.calls(function, situation).into_iter();
             let has_a_hand =
-                |call: &Call| move_parameter(call).is_some() || call.takes(&Argument::Salt);
+                |call: &Call| call.move_parameter().is_some() || call.takes(&Argument::Salt);
             reveals.extend(calls.filter(has_a_hand).take(MAX_VARIANTS));
         }
     }
@@ -95,13 +94,6 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
     // that begins with the move, so that comes last.
     reveals.sort_by_key(|call| (!call.takes(&Argument::Move), call.takes(&Argument::MoveAndSalt)));
     reveals
-}
-
-fn move_parameter(reveal: &Call) -> Option<&Param> {
-    let mut pairs = iter::zip(&reveal.function.inputs, &reveal.arguments);
-    pairs
-        .find(|(_, argument)| matches!(argument, Argument::Move | Argument::MoveAndSalt))
-        .map(|(parameter, _)| parameter)
 }
 
 /// The table on which both players have committed, or the joiner has shown a move.
@@ -124,7 +116,7 @@ fn candidate_recipes(
     reveal: &Call,
 ) -> Vec<Option<Recipe>> {
     if !draft.uses(&Argument::Commitment) {
-        return vec![None];
+        return Vec::from_iter(reveal.takes(&Argument::Salt).then_some(None));
     }
     let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
     let Some(table) = both_committed(prober, draft, start, players) else { return Vec::new() };

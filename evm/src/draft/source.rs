@@ -15,7 +15,7 @@ use super::expressions::Expressions;
 use super::guesses::Guesses;
 use super::model::{Argument, Draft, Gap, IdKind, Stage};
 use super::moves::MoveCodes;
-use super::table::STARTING_TOKENS;
+use super::table::{ANY_TEXT, STARTING_TOKENS};
 use crate::chain::accounts::{SENDERS, constant_for};
 use crate::describe::enum_name;
 use crate::solidity::{
@@ -113,6 +113,10 @@ impl<'a> AdapterSource<'a> {
                 mentions(functions, &name.to_uppercase()).then(|| constant_for(address, name)),
             );
         }
+        lines.extend(
+            mentions(functions, "NAME")
+                .then(|| format!("string constant NAME = {};", string_literal(ANY_TEXT))),
+        );
         lines.push(format!("{} game;", self.game.name));
         lines.extend(draft.uses(&Argument::Token).then(|| "TestToken token;".into()));
         match &draft.id {

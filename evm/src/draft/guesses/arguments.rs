@@ -44,6 +44,9 @@ impl Guesses {
         if let Some(members) = enum_name(parameter).and_then(|name| self.enums.get(&name)) {
             return enum_choices(parameter, members, purpose);
         }
+        if is_only_an_id(parameter) && purpose != Purpose::SetUp {
+            return id_choices(parameter, situation);
+        }
         let mut meanings = match parameter.ty.as_str() {
             "bool" => return vec![Argument::Flag(false), Argument::Flag(true)],
             "address" => address_meanings(parameter, purpose),
@@ -145,11 +148,29 @@ fn term_meanings(parameter: &Param, earlier: &[Param], amounts: &[U256]) -> Vec<
     ]
 }
 
+fn is_only_an_id(parameter: &Param) -> bool {
+    let named = |words: Words| words.are_in(&parameter.name);
+    let may_be_a_secret = named(names::SALT) && !named(names::GAME);
+    named(names::ID) && !may_be_a_secret && !named(names::MOVE) && !named(names::PLAYER)
+}
+
+fn id_choices(parameter: &Param, situation: Situation<'_>) -> Vec<Argument> {
+    if parameter.ty == "string" {
+        return vec![Argument::Text];
+    }
+    let mut choices = Vec::new();
+    if situation.id_kind.is_some() && situation.id_kind == IdKind::of(&parameter.ty) {
+        let may_be_the_commitment =
+            situation.purpose == Purpose::Create && parameter.ty == "bytes32";
+        choices.extend(may_be_the_commitment.then_some(Argument::Commitment));
+        choices.push(Argument::Id);
+    }
+    choices
+}
+
+/// Adds the game's id to what a parameter with some other name may be.
 fn add_id(meanings: &mut Vec<Meaning>, parameter: &Param, kind: IdKind, purpose: Purpose) {
     let is_named = is_named_as_id(parameter);
-    if names::ID.are_in(&parameter.name) && !names::SALT.are_in(&parameter.name) {
-        meanings.retain(|meaning| meaning.arguments == [Argument::Commitment]);
-    }
     // A game that is named by its creator or its commitment has that under any name.
     let has_any_name = kind != IdKind::Number && purpose != Purpose::Create;
     let is_likeliest =

@@ -46,14 +46,16 @@ impl Actions<'_> {
         calls.iter().map(|call| format!("{};", self.expressions.call(call))).collect()
     }
 
-    /// A mark, and the likeliest call as a comment.
+    /// A mark, and the likeliest call.
     fn unfinished(&self, task: &str, purpose: Purpose) -> Vec<String> {
         let mut lines = todo(task);
         if let Some(function) = self.guesses.functions_for(purpose).first() {
-            let guess = notes::plain_guess(self.expressions.draft, self.guesses, function, purpose);
-            let call = guess
-                .map_or_else(|| notes::template(function, ""), |call| self.expressions.call(&call));
-            lines.extend(comment(&format!("{call};")));
+            lines.extend(
+                match notes::plain_guess(self.expressions.draft, self.guesses, function, purpose) {
+                    Some(call) => self.statements(&[call]),
+                    None => comment(&format!("{};", notes::template(function, ""))),
+                },
+            );
         }
         lines
     }
@@ -201,14 +203,12 @@ impl Actions<'_> {
         let mut unknown = Vec::new();
         for function in exit_functions(self.guesses, self.expressions.draft) {
             if Role::by_name(function) == Some(role) {
-                let guess = notes::plain_guess(
+                match notes::plain_guess(
                     self.expressions.draft,
                     self.guesses,
                     function,
                     Purpose::Exit,
-                );
-                // Until the game is deployed, nothing is known of its id.
-                match guess.filter(|_| self.expressions.draft.stage > Stage::Nothing) {
+                ) {
                     Some(call) => calls.push(call),
                     None => unknown.extend(comment(&format!("{};", notes::template(function, "")))),
                 }

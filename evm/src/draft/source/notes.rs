@@ -19,8 +19,8 @@ pub(super) fn todo(task: &str) -> Vec<String> {
 pub(super) fn introduction(expressions: Expressions<'_>) -> Vec<String> {
     let draft = expressions.draft;
     let mut text = format!(
-        "Lets `rps fuzz` play {}. It was drafted by rps, which never overwrites it, so edit it\n\
-         freely. Each call in an action comes from the player, and an action that reverts is refused.",
+        "Lets `rps fuzz` play {}. This is a draft, which rps never overwrites.\n\
+         Each call in an action comes from the player, and an action that reverts is refused.",
         expressions.game_name
     );
     if draft.stage == Stage::Paid {
@@ -67,7 +67,7 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
         assumptions.push(format!("A commitment is {hash}."));
     }
     assumptions.push(match draft.terms.time_to_act {
-        Some(seconds) => format!("A player has {} to commit or reveal.", period_literal(seconds)),
+        Some(seconds) => format!("A player has {} to commit or reveal.", period_in_words(seconds)),
         None => "No commit or reveal has a deadline.".into(),
     });
     for (task, calls) in
@@ -133,6 +133,10 @@ pub(super) fn plain_guess(
     function: &Function,
     purpose: Purpose,
 ) -> Option<Call> {
+    // A draft that has deployed nothing must compile, whatever the contract's types are.
+    if draft.stage == Stage::Nothing {
+        return None;
+    }
     let id_kind = draft
         .id
         .as_ref()
@@ -163,4 +167,9 @@ pub(super) fn template(function: &Function, contract: &str) -> String {
         format!("game.{}", function.name)
     };
     format!("{callee}({})", parameters.join(", "))
+}
+
+fn period_in_words(seconds: u64) -> String {
+    let literal = period_literal(seconds);
+    if literal.starts_with("1 ") { literal.trim_end_matches('s').to_owned() } else { literal }
 }

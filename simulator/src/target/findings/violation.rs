@@ -118,5 +118,9 @@ pub(crate) fn close_and_judge(
     if case.history.cheats_play_each_other() {
         violations.retain(|violation| violation.property().is_about_the_honest_player());
     }
+    // A contract may rightly ask a creator who cancels to open the commitment.
+    if case.history.offer_cannot_be_opened() {
+        violations.retain(|violation| violation.property() != Property::NothingIsLeftBehind);
+    }
     Ok(violations)
 }

@@ -191,6 +191,13 @@ impl History {
         !self.honest_progress().is_seated && self.opponents().any(|cheat| cheat.shown.is_some())
     }
 
+    /// Whether the only player so far has committed to a move out of range.
+    pub(crate) fn offer_cannot_be_opened(&self) -> bool {
+        let is_out_of_range = |hand: Hand| hand.gesture == Hand::OUT_OF_RANGE;
+        self.players().count() == 1
+            && self.players().any(|player| player.commitment.is_some_and(is_out_of_range))
+    }
+
     /// Whether an earlier round has decided the match.
     pub(crate) fn was_decided_before_this_round(&self) -> bool {
         self.score.is_decided() && self.round >= self.score.played as usize
