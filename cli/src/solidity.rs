@@ -43,7 +43,7 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// The path of one of the build's files.
     pub(crate) fn path_of(&self, file: &str) -> PathBuf {
-        self.root.join(file)
+        self.root.join(sources::path_of(file))
     }
 
     pub(crate) fn contracts_in(&self, path: &Path) -> impl Iterator<Item = &Contract> {

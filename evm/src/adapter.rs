@@ -13,7 +13,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rps_simulator::target::{Account, Hello};
+use rps_simulator::contract::Hash;
+use rps_simulator::target::{Account, Action, Hand, Hello, TargetStep};
 
 use crate::chain::accounts::{ADAPTER, OWNER, address_of};
 use crate::chain::{Chain, Outcome, Selector, SentCall, State, Transaction};
@@ -97,6 +98,18 @@ impl Adapter {
     /// A target to search or to replay on.
     pub fn target(&self) -> AdapterTarget {
         AdapterTarget::new(self.clone())
+    }
+
+    /// Whether it deploys this contract, in `setUp` or for a game. If no game can be created, that
+    /// cannot be told, and this is true.
+    pub fn plays(&self, contract: &Contract) -> bool {
+        let hand = Hand { owner: Account::Alice, gesture: 0, salt: Hash([1; 32]) };
+        let create = TargetStep::Act { sender: Account::Alice, action: Action::Create { hand } };
+        let Ok((_, Some(state))) = self.clone().run_step(&self.start, create) else { return true };
+        self.chain
+            .build
+            .index_of(contract)
+            .is_ok_and(|game| state.deployed_programs().any(|index| index == game))
     }
 
     /// The functions that could change a deployed contract, and that no target has called so far,

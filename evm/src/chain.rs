@@ -29,7 +29,7 @@ pub(crate) const CHAIN_ID: u64 = 31_337;
 const GAS_PER_CALL: u64 = eip7825::TX_GAS_LIMIT_CAP;
 /// What a call gets in a function that has run out of gas before. A search sends an action tens of
 /// thousands of times, so an endless loop must end soon.
-const GAS_PER_CALL_AFTER_A_LOOP: u64 = 500_000;
+const GAS_PER_CALL_AFTER_A_LOOP: u64 = 2_000_000;
 /// How many calls' gas an action has, and how many `setUp` has.
 const CALLS_PER_ACTION: u64 = 4;
 const CALLS_PER_DEPLOYMENT: u64 = 32;
@@ -257,7 +257,7 @@ impl Chain {
                 let name = program.map_or("a contract", |index| &self.build.programs[index].name);
                 return Err(Error(format!(
                     "{name} is too large to deploy: it has {size} bytes of code, and Ethereum takes \
-                     at most {}. Turn the optimizer on, or move code into a library",
+                     at most {}. Optimize it for size, or move code into a library",
                     eip170::MAX_CODE_SIZE
                 )));
             }

@@ -31,7 +31,9 @@ impl<'a> Describer<'a> {
         let selector = call.data.first_chunk::<4>()?;
         let mut deployed: Vec<usize> = self.state.deployed_programs().collect();
         deployed.sort_unstable();
-        self.state.program_at(call.to).into_iter().chain(deployed).find_map(|index| {
+        // A contract is gone again if the transaction that made it has reverted.
+        let any = 0..self.build.programs.len();
+        self.state.program_at(call.to).into_iter().chain(deployed).chain(any).find_map(|index| {
             let program = &self.build.programs[index];
             Some((program, program.abi.function_by_selector(selector.into())?))
         })

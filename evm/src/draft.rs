@@ -6,8 +6,8 @@
 //! `model` has a draft's parts, and `table` plays with one. `names` and `guesses` suggest calls,
 //! and `moves` how moves are numbered. `opening` searches for the calls that seat both players, and
 //! `reveal` for those that show a move, with the `commitment` that it sees the contract hash.
-//! `payouts` finds how a fair game is paid, `exits` places the other ways to get coins out, and
-//! `deadlines` measures the periods. `source` writes the result, with its `expressions`.
+//! `payouts` finds how a fair game is paid, `exits` places the calls that `ways_out` shows to be
+//! needed, and `deadlines` measures the periods. `source` writes the result, with its `expressions`.
 
 mod commitment;
 mod deadlines;
@@ -22,6 +22,7 @@ mod payouts;
 mod reveal;
 mod source;
 mod table;
+mod ways_out;
 
 use rps_simulator::target::{Property, check_fair_play};
 

@@ -1,20 +1,19 @@
 //! Writing a finding as a Foundry test.
 //!
-//! The test makes the story's own calls, and needs neither the adapter nor forge-std. `calls` writes
-//! one call, `balance` the way to read a player's coins, and `support` the fixed parts.
+//! The test makes the story's own calls, and needs neither the adapter nor forge-std. `story` writes
+//! those, `calls` each of them, `balance` the way to read a player's coins, and `support` the fixed parts.
 
 mod balance;
 mod calls;
+mod story;
 mod support;
 
-use std::collections::BTreeSet;
-
 use revm::primitives::U256;
-use rps_simulator::target::{Account, Action, Finding, OnPayment, Property, TargetStep};
+use rps_simulator::target::{Account, Action, Finding, Property, TargetStep};
 
 use crate::adapter::TakenStep;
-use crate::chain::accounts::{SENDERS, STARTING_ETHER, constant_for};
-use crate::chain::{CHAIN_ID, CallKind, START_BLOCK, START_TIME, SentCall, State};
+use crate::chain::accounts::{SENDERS, STARTING_ETHER, address_of, constant_for};
+use crate::chain::{CHAIN_ID, CallKind, START_BLOCK, START_TIME, State};
 use crate::describe::Describer;
 use crate::solidity::{block, comment, lines_of, number_literal, period_literal, separated};
 use crate::{Adapter, Error};
@@ -42,6 +41,7 @@ pub fn foundry_test(
     let functions = separated([
         test.set_up(),
         test.test_function(),
+        test.story_function(),
         test.recovery()?,
         test.balance_function()?,
     ]);
@@ -55,6 +55,8 @@ pub fn foundry_test(
     ];
     variables.extend(SENDERS.map(|(address, name)| constant_for(address, name)));
     variables.extend(test.calls.variables());
+    variables.push("bool isOutdated;".into());
+    variables.insert(0, "enum Ending { Played, CheatIsRefused, FairStepIsRefused }".into());
     let contract = block(
         &format!("contract {:?}Test", finding.property),
         separated([variables, functions, support]),
@@ -84,17 +86,6 @@ struct TestWriter<'a> {
     calls: CallWriter<'a>,
 }
 
-/// What it means if a call that the story's contract accepted is now refused.
-#[derive(Clone, Copy)]
-enum IfRefused {
-    /// The balances will tell.
-    GoOn,
-    /// The fault is cured.
-    Pass,
-    /// The test no longer fits the contract.
-    Skip,
-}
-
 fn constant_name(account: Account) -> String {
     account.to_string().to_uppercase()
 }
@@ -112,16 +103,18 @@ impl TestWriter<'_> {
             }),
         );
         for call in self.adapter.set_up_calls.clone().iter().filter(|call| call.has_effect) {
+            let must_succeed = call.kind == CallKind::Creation;
             body.extend(self.calls.statement(
                 call,
                 None,
-                Some(r#"revert("the set-up is refused");"#),
+                must_succeed.then_some(r#"revert("it cannot be deployed");"#),
             ));
         }
+        body.extend(lines_of(support::TRY_STORY));
         block("function setUp() public", body)
     }
 
-    fn test_function(&mut self) -> Vec<String> {
+    fn test_function(&self) -> Vec<String> {
         let property = self.finding.property;
         let accounts = self.accounts_of_the_property();
         let balances: Vec<String> = accounts
@@ -129,40 +122,45 @@ impl TestWriter<'_> {
             .map(|&account| format!("balanceOf({})", constant_name(account)))
             .collect();
         let balance = balances.join(" + ");
+        let at_first = format!("uint256 atFirst = {balance};");
+        let play = "if (playStory() == Ending.CheatIsRefused) return;".to_owned();
+        let require = |bound: &str, failure: &str| {
+            format!(r#"require({balance} {bound}, "{property}: {failure}");"#)
+        };
 
-        let mut body = Vec::new();
-        if property != Property::AMoveStaysHidden {
-            body.push(format!("uint256 atFirst = {balance};"));
-        }
-        body.extend(self.story());
-        let (comparison, failure) = match (property, self.finding.min_gain) {
+        let mut body = lines_of(support::SKIP_IF_OUTDATED);
+        match (property, self.finding.min_gain) {
             (Property::AMoveStaysHidden, _) => {
-                body.push(
-                    r#"revert("a game can be played with calls that give a move away");"#.into(),
-                );
-                return block(&format!("function test_{property}() public"), body);
+                body.extend([
+                    play,
+                    format!(r#"revert("{property}: a game can be played with these calls");"#),
+                ]);
             }
-            (_, None) => ("<= atFirst".to_owned(), "the contract has paid out more than went in"),
+            (_, None) => body.extend([
+                at_first,
+                play,
+                require("<= atFirst", "the contract has paid out more than went in"),
+            ]),
             (_, Some(gain)) => {
-                body.push("recover();".into());
                 let amount = number_literal(U256::from(gain.unsigned_abs()));
                 let bound = match gain {
                     ..0 => format!(">= atFirst - {amount}"),
                     0 => ">= atFirst".into(),
                     1.. => format!(">= atFirst + {amount}"),
                 };
-                (
-                    bound,
-                    if accounts.len() == 1 {
-                        "the honest player has less than is owed"
-                    } else {
-                        "coins are left in the contract"
-                    },
-                )
+                let failure = match accounts[..] {
+                    [_] => "the honest player has less than is owed",
+                    _ => "coins are left in the contract",
+                };
+                body.extend([at_first, play, "recover();".into(), require(&bound, failure)]);
             }
-        };
-        body.push(format!(r#"require({balance} {comparison}, "{property}: {failure}");"#));
+        }
         block(&format!("function test_{property}() public"), body)
+    }
+
+    fn story_function(&mut self) -> Vec<String> {
+        let body = [self.story(), vec!["return Ending.Played;".into()]].concat();
+        block("function playStory() internal returns (Ending)", body)
     }
 
     fn accounts_of_the_property(&self) -> Vec<Account> {
@@ -173,109 +171,6 @@ impl TestWriter<'_> {
         }
     }
 
-    /// The steps of the game. What follows them is left to `recover`, unless it is what overpays.
-    fn story(&mut self) -> Vec<String> {
-        let actions_in =
-            |steps: &[TargetStep]| steps.iter().filter(|step| step.action().is_some()).count();
-        let fair_actions = self.finding.fair_step_count;
-        let game_actions = actions_in(self.finding.game_steps());
-        let shows_closing = self.finding.min_gain.is_none();
-
-        let mut lines = Vec::new();
-        let mut accounts_with_code = BTreeSet::new();
-        let mut action_count = 0;
-        for (index, taken) in self.taken.iter().enumerate() {
-            match taken.step {
-                TargetStep::Wait { ms } if shows_closing || self.is_in_game(index) => {
-                    lines.push(format!("wait({});", period_literal(ms.div_ceil(1_000))));
-                }
-                TargetStep::OnPayment { account, .. } if accounts_with_code.insert(account) => {
-                    lines.push(format!("giveCode({});", constant_name(account)));
-                }
-                TargetStep::OnPayment { account, then }
-                    if shows_closing || self.is_in_game(index) =>
-                {
-                    lines.extend(self.on_payment(account, then, index));
-                }
-                step if step.action().is_some()
-                    && (shows_closing || action_count < game_actions) =>
-                {
-                    let if_refused = self.if_refused(
-                        step,
-                        action_count < fair_actions,
-                        action_count < game_actions,
-                    );
-                    lines.extend(self.action(taken, if_refused));
-                    action_count += 1;
-                }
-                _ => {}
-            }
-        }
-        lines
-    }
-
-    /// Whether the taken step with this index is one of the game's own.
-    fn is_in_game(&self, index: usize) -> bool {
-        let closing_length = self.finding.steps.len() - self.finding.game_steps().len();
-        index + closing_length < self.taken.len()
-    }
-
-    fn if_refused(&self, step: TargetStep, is_fair_so_far: bool, is_in_game: bool) -> IfRefused {
-        // These two faults are cured by changing the commitment.
-        let is_about_the_commitment = self.finding.property == Property::AMoveStaysHidden
-            || self.finding.steps.iter().any(|step| step.is_copy());
-        let is_honest = step.account() == Some(self.finding.honest);
-        let has_a_hand = step.action().and_then(Action::hand).is_some();
-        if !is_in_game || (is_honest && !has_a_hand) {
-            IfRefused::GoOn
-        } else if is_about_the_commitment || !(is_honest || is_fair_so_far) {
-            IfRefused::Pass
-        } else {
-            IfRefused::Skip
-        }
-    }
-
-    fn action(&mut self, taken: &TakenStep, if_refused: IfRefused) -> Vec<String> {
-        let calls = &taken.result.calls;
-        let is_accepted = taken.result.verdict.accepted;
-        let otherwise = match if_refused {
-            IfRefused::Pass if is_accepted => Some("return;"),
-            IfRefused::Skip if is_accepted => Some("return skipOutdatedTest();"),
-            _ => None,
-        };
-        let is_partly_done =
-            !is_accepted && calls.iter().any(|call| call.has_effect && !call.is_inside_a_payment);
-        if is_partly_done {
-            return self.calls.all_or_nothing(calls);
-        }
-        self.calls.statements(calls, otherwise)
-    }
-
-    fn on_payment(&mut self, account: Account, then: OnPayment, index: usize) -> Vec<String> {
-        let receiver = format!("cheat({})", constant_name(account));
-        let mut lines =
-            vec![format!("{receiver}.setRejectsPayments({});", then == OnPayment::Refuse)];
-        let is_its_next_change = |taken: &&TakenStep| matches!(taken.step, TargetStep::OnPayment { account: other, .. } if other == account);
-        let later_steps =
-            self.taken[index + 1..].iter().take_while(|taken| !is_its_next_change(taken));
-        let mut calls_back: Vec<&SentCall> = Vec::new();
-        for call in later_steps.flat_map(|taken| &taken.result.calls) {
-            let is_its_own = call.is_inside_a_payment
-                && call.kind == CallKind::Call
-                && call.sender == SENDERS[account as usize].0;
-            if is_its_own && calls_back.iter().all(|known| known.data != call.data) {
-                calls_back.push(call);
-            }
-        }
-        for call in calls_back {
-            lines.push(format!(
-                "{receiver}.callWhenPaid({});",
-                self.calls.target_and_data(call, None)
-            ));
-        }
-        lines
-    }
-
     /// The functions by which those who are owed coins try to get them.
     fn recovery(&mut self) -> Result<Vec<String>, Error> {
         if self.finding.min_gain.is_none() {
@@ -284,7 +179,7 @@ impl TestWriter<'_> {
         let accounts = self.accounts_of_the_property();
         let mut body = Vec::new();
         for account in Account::ALL.into_iter().filter(|_| accounts.len() > 1) {
-            if self.end.code_size(SENDERS[account as usize].0) > 0 {
+            if self.end.code_size(address_of(account)) > 0 {
                 body.push(format!("cheat({}).setRejectsPayments(false);", constant_name(account)));
             }
         }

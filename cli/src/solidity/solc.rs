@@ -10,7 +10,7 @@ use rps_node::fs::IfExists;
 use serde_json::{Value, json};
 
 use super::build_json::read_json;
-use super::sources::{Sources, shown};
+use super::sources::{Sources, name_of, shown};
 use super::versions::{OLDEST, Release};
 use super::{SourceFile, bad_contract, cache, tool};
 use crate::Result;
@@ -97,7 +97,7 @@ fn compile_with_any(main: &Path, sources: &Sources) -> Result<(SolcVersion, Valu
     }
 
     let Some((version, errors)) = first_errors else { return Err(no_compiler(sources)) };
-    let current_folder = format!("{}/", env::current_dir().unwrap_or_default().display());
+    let current_folder = name_of(&env::current_dir().unwrap_or_default()) + "/";
     let errors = if current_folder == "//" { errors } else { errors.replace(&current_folder, "") };
     Err(bad_contract(format!(
         "{} does not compile with solc {version}. Mend it, or give the JSON of your own build.\n{}",

@@ -133,7 +133,16 @@ pub(super) fn read_text(path: &Path, max_mebibytes: usize) -> Result<String> {
     Ok(text.into_owned())
 }
 
-fn name_of(path: &Path) -> String {
+/// A file's name in a build. A remapping cannot hold a `:` or an `=`, so those are escaped.
+pub(super) fn name_of(path: &Path) -> String {
+    with_slashes(path).replace(':', "%3A").replace('=', "%3D")
+}
+
+pub(super) fn path_of(name: &str) -> PathBuf {
+    name.replace("%3A", ":").replace("%3D", "=").into()
+}
+
+fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")
 }
 
@@ -157,7 +166,7 @@ fn normalized(path: &Path) -> PathBuf {
 pub(crate) fn relative_path(folder: &Path, file: &Path) -> String {
     let shared = iter::zip(folder, file).take_while(|(a, b)| a == b).count();
     let upwards = "../".repeat(folder.iter().count() - shared);
-    let downwards = name_of(&file.iter().skip(shared).collect::<PathBuf>());
+    let downwards = with_slashes(&file.iter().skip(shared).collect::<PathBuf>());
     if upwards.is_empty() { format!("./{downwards}") } else { upwards + &downwards }
 }
 

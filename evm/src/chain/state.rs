@@ -156,6 +156,7 @@ impl Database for State {
     }
 
     fn block_hash(&mut self, number: u64) -> Result<B256, Infallible> {
-        Ok(keccak256(number.to_be_bytes()))
+        // Foundry's, so that an exported test has the same.
+        Ok(keccak256(number.to_string()))
     }
 }

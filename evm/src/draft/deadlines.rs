@@ -55,12 +55,8 @@ impl Clock<'_> {
             let players = [ALICE, BOB].map(|address| Player::new(address, 1, round));
             for (player, turn) in turns(draft.shape, players, round, second_goes_first) {
                 if turn != Turn::Create {
-                    let mut changes = self.changes_of_exits(&table);
-                    changes.extend(changes_of(|seconds| {
-                        self.prober
-                            .take_turn(draft, &table.after_wait(seconds), player, turn)
-                            .is_some()
-                    }));
+                    let mut changes = self.changes(&table, player, turn);
+                    changes.extend(self.changes_after_a_claim(&table, player, turn, &changes));
                     changes
                         .retain(|&seconds| seconds >= if is_slow { MIN_SECONDS_LEFT } else { 1 });
                     let time_left = changes.first().copied();
@@ -81,6 +77,40 @@ impl Clock<'_> {
             let changes = self.changes_of_exits(&table);
             self.timeouts.extend(changes.into_iter().filter(|&seconds| seconds > 0));
         }
+    }
+
+    /// The waits that change the answer to an exit, or to the turn that is due.
+    fn changes(&mut self, table: &Table, player: Player, turn: Turn) -> BTreeSet<u64> {
+        let mut changes = self.changes_of_exits(table);
+        changes.extend(changes_of(|seconds| {
+            self.prober.take_turn(self.draft, &table.after_wait(seconds), player, turn).is_some()
+        }));
+        changes
+    }
+
+    /// A claim may only start a timer, at once or after one of the `earlier` periods.
+    fn changes_after_a_claim(
+        &mut self,
+        table: &Table,
+        player: Player,
+        turn: Turn,
+        earlier: &BTreeSet<u64>,
+    ) -> BTreeSet<u64> {
+        let waiting = if player.address == ALICE { BOB } else { ALICE };
+        let mut changes = BTreeSet::new();
+        for seconds in [0].into_iter().chain(earlier.iter().map(|last| last + 1)) {
+            for call in &self.draft.claim {
+                if let Some(claimed) = self.prober.send(
+                    self.draft,
+                    &table.after_wait(seconds),
+                    table.player(waiting),
+                    call,
+                ) {
+                    changes.extend(self.changes(&claimed, player, turn));
+                }
+            }
+        }
+        changes
     }
 
     fn changes_of_exits(&mut self, table: &Table) -> BTreeSet<u64> {

@@ -1,119 +1,30 @@
 //! Placing each function that may end a game or pay out: in `claim`, `cancel` or `collect`.
 //!
-//! One that is left out could make the contract seem to lack a way out. So each is placed, or is
-//! shown to be the owner's or a resignation, or is a gap.
+//! One that is left out could make a contract seem to lack a way out, and one that only costs its
+//! caller coins could make an honest player lose. So names decide nothing here. A call is placed if
+//! some player needs it, or a cheat could use it.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use alloy_json_abi::{Function, Param};
-use revm::primitives::{Address, U256};
+use revm::primitives::U256;
 
 use super::guesses::{Guesses, Purpose, Situation, is_named_as_an_entry};
 use super::model::{Argument, Call, Draft, Gap};
 use super::names;
-use super::payouts::play_round;
-use super::table::{Player, Prober, Table, turns};
-use crate::chain::accounts::{ALICE, BOB, CAROL, OWNER};
+use super::table::{Player, Prober, Table};
+use super::ways_out::{PLAYERS, Point, Progress, WayOut, WaysOut, points};
+use crate::chain::accounts::{CAROL, OWNER};
 
-const PLAYERS: [Address; 2] = [ALICE, BOB];
-const MAX_VARIANTS: usize = 8;
-/// The waits after which an exit is tried: a way out may open, and later close.
-const WAITS: [u64; 6] = [90, 1_200, 5 * 3_600, 3 * 86_400, 40 * 86_400, 800 * 86_400];
+const MAX_VARIANTS: usize = 12;
 
-/// For each function that may be an exit, the ways to call it. Those that pay come first.
-pub(super) fn candidates(guesses: &Guesses, draft: &Draft) -> Vec<Vec<Call>> {
-    let situation = Situation {
-        purpose: Purpose::Exit,
-        id_kind: draft.id.as_ref().map(|id| id.kind),
-        amounts: &[],
-    };
-    let mut functions = exit_functions(guesses, draft);
-    functions.sort_by_key(|function| {
-        (!names::COLLECT.are_in(&function.name), names::CANCEL.are_in(&function.name))
-    });
-    let variants = |function: &Function| {
-        let mut calls = guesses.calls(function, situation);
-        // Any other function that takes a hand is a way to show a move.
-        calls.retain(|call| !call.opens_a_hand() || Role::by_name(function).is_some());
-        calls.truncate(MAX_VARIANTS);
-        calls
-    };
-    functions.into_iter().map(variants).filter(|calls: &Vec<Call>| !calls.is_empty()).collect()
-}
-
-pub(super) fn exit_functions<'a>(guesses: &'a Guesses, draft: &Draft) -> Vec<&'a Function> {
-    let mut functions = guesses.functions_for(Purpose::Exit);
-    functions.retain(|function| draft.game_calls().all(|call| call.function != **function));
-    functions
-}
-
-/// Fills in the draft's three exits from the `candidates`.
-pub(super) fn place(
-    prober: &mut Prober,
-    guesses: &Guesses,
-    draft: &mut Draft,
-    start: &Table,
-    candidates: &[Vec<Call>],
-) {
-    let all_calls: Vec<Call> = candidates.concat();
-    let mut probes = Probes::new(prober, draft, start, &all_calls);
-    let mut placed: Vec<(Role, Behaviour, Call)> = Vec::new();
-    let mut gaps = Vec::new();
-    for function in exit_functions(guesses, draft) {
-        let variants = all_calls.iter().filter(|call| call.function == *function);
-        let tried: Vec<(Behaviour, &Call)> =
-            variants.map(|call| (probes.behaviour(call), call)).collect();
-        let best = tried.iter().min_by_key(|(behaviour, _)| {
-            Reverse((behaviour.payments, behaviour.is_ever_accepted()))
-        });
-        let is_an_entry = is_named_as_an_entry(function) && Role::by_name(function).is_none();
-        match best {
-            _ if is_an_entry && best.is_none_or(|(behaviour, _)| behaviour.payments == 0) => {}
-            Some(&(behaviour, call)) if behaviour.is_ever_accepted() => {
-                placed.push((behaviour.role(function), behaviour, call.clone()))
-            }
-            _ if probes.is_the_owners(function) => {}
-            // It may be meant for a state that fair play never reaches, or be broken.
-            Some(&(behaviour, call))
-                if tried.len() == 1
-                    || call.arguments.iter().all(|argument| *argument == Argument::Id) =>
-            {
-                placed.push((
-                    Role::by_name(function).unwrap_or(Role::Cancel),
-                    behaviour,
-                    call.clone(),
-                ));
-            }
-            _ if Role::by_name(function).is_some() => {
-                gaps.push(Gap::UnplacedFunction(function.clone()))
-            }
-            _ => {}
-        }
-    }
-
-    // A refund must not be claimed where a win can be.
-    let can_claim_a_win =
-        placed.iter().any(|(_, behaviour, _)| behaviour.gain_on_timeout > Some(0));
-    placed.sort_by_key(|(_, behaviour, _)| behaviour.needs_another_exit());
-    for (role, behaviour, call) in placed {
-        let takes_less_than_a_win =
-            can_claim_a_win && behaviour.gain_on_timeout.is_some_and(|gain| gain <= 0);
-        match role {
-            Role::Resignation => draft.resignations.push(call.function),
-            Role::Claim if !takes_less_than_a_win => draft.claim.push(call),
-            Role::Claim | Role::Cancel => draft.cancel.push(call),
-            Role::Collect => draft.collect.push(call),
-        }
-    }
-    draft.gaps.extend(gaps);
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// If a call has several uses, the first of these decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
-    Claim,
-    Cancel,
     Collect,
-    Resignation,
+    Claim,
+    /// An honest player tries this last, so it also takes what they should seldom send.
+    Cancel,
 }
 
 impl Role {
@@ -127,189 +38,234 @@ impl Role {
     }
 }
 
-/// When a call is accepted from a player, and what it does.
-#[derive(Clone, Copy, Default)]
-struct Behaviour {
-    /// In a game that is not over, at once.
-    acts_at_once: bool,
-    /// Once both have a seat, only after a wait.
-    acts_after_a_wait: bool,
-    /// Before that, only after a wait.
-    acts_on_an_old_offer: bool,
-    /// In a game that is played through and not yet paid.
-    settles: bool,
-    /// Only after another exit.
-    acts_after_an_exit: bool,
-    /// How often it paid its sender.
-    payments: u32,
-    /// Whether it gave the game to the opponent each time that it was accepted in play.
-    gives_up: bool,
-    /// What a player who has shown a winning move ends with, if it is accepted after a timeout.
-    gain_on_timeout: Option<i128>,
+/// Every call that may be an exit. Those whose names say that they pay come first.
+pub(super) fn candidates(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
+    let situation = Situation {
+        purpose: Purpose::Exit,
+        id_kind: draft.id.as_ref().map(|id| id.kind),
+        amounts: &[],
+    };
+    let mut functions = exit_functions(guesses, draft);
+    functions.sort_by_key(|function| {
+        Role::by_name(function).map_or((true, None), |role| (false, Some(role)))
+    });
+    let mut calls = Vec::new();
+    for function in functions {
+        // Any other function that takes a hand is a way to show a move.
+        let may_be_an_exit =
+            |call: &Call| !call.opens_a_hand() || Role::by_name(function).is_some();
+        calls.extend(
+            guesses
+                .calls(function, situation)
+                .into_iter()
+                .filter(may_be_an_exit)
+                .take(MAX_VARIANTS),
+        );
+    }
+    calls
 }
 
-impl Behaviour {
-    fn is_ever_accepted(self) -> bool {
-        self.acts_after_an_exit || !self.needs_another_exit()
-    }
+pub(super) fn exit_functions<'a>(guesses: &'a Guesses, draft: &Draft) -> Vec<&'a Function> {
+    let mut functions = guesses.functions_for(Purpose::Exit);
+    functions.retain(|function| draft.game_calls().all(|call| call.function != **function));
+    functions
+}
 
-    fn needs_another_exit(self) -> bool {
-        !(self.acts_at_once || self.acts_after_a_wait || self.acts_on_an_old_offer || self.settles)
-    }
+pub(super) fn is_other_business(function: &Function) -> bool {
+    names::OTHER_BUSINESS.are_in(&function.name)
+        || (is_named_as_an_entry(function) && Role::by_name(function).is_none())
+}
 
-    fn role(self, function: &Function) -> Role {
-        let is_named_cancel = names::CANCEL.are_in(&function.name);
-        if self.gives_up {
-            Role::Resignation
-        } else if (self.settles && !is_named_cancel) || self.needs_another_exit() {
-            Role::Collect
-        } else if self.acts_after_a_wait
-            || (self.acts_at_once && !is_named_cancel && names::CLAIM.are_in(&function.name))
-        {
-            Role::Claim
-        } else if self.acts_at_once || self.acts_on_an_old_offer {
-            Role::Cancel
-        } else {
-            Role::Collect
+/// Fills in the draft's three exits from the `candidates`, and raises its fee to what they keep.
+pub(super) fn place(
+    prober: &mut Prober,
+    guesses: &Guesses,
+    draft: &mut Draft,
+    start: &Table,
+    candidates: &[Call],
+) {
+    let points = points(prober, draft, start);
+    let ways = WaysOut { prober, draft, start, calls: candidates };
+    let mut survey = Survey {
+        ways,
+        points: &points,
+        best_gains: Vec::new(),
+        roles: BTreeMap::new(),
+        fee: 0,
+        is_anyone_unpaid: false,
+    };
+    survey.place_needed_calls();
+
+    let mut self_harming = Vec::new();
+    let mut unknown = Vec::new();
+    for function in exit_functions(guesses, draft) {
+        match survey.place_function(function) {
+            Placement::Done => {}
+            Placement::OnlyHarmsItsCaller => self_harming.push(function.clone()),
+            Placement::Unknown => unknown.push(function.clone()),
         }
+    }
+    unknown.extend(survey.reveal_that_claims());
+
+    let Survey { roles, fee, is_anyone_unpaid, .. } = survey;
+    let mut placed: Vec<(usize, Role)> = roles.into_iter().collect();
+    // A game is settled before it is withdrawn from.
+    placed.sort_by_key(|&(index, _)| !candidates[index].takes(&Argument::Id));
+    for (index, role) in placed {
+        let calls = match role {
+            Role::Claim => &mut draft.claim,
+            Role::Cancel => &mut draft.cancel,
+            Role::Collect => &mut draft.collect,
+        };
+        calls.push(candidates[index].clone());
+    }
+    draft.self_harming = self_harming;
+    draft.terms.fee = draft.terms.fee.max(U256::from(fee.unsigned_abs()));
+    if is_anyone_unpaid {
+        draft.gaps.extend(unknown.into_iter().map(Gap::UnplacedFunction));
     }
 }
 
-/// A point of a fair game.
-struct Point {
-    table: Table,
-    both_are_seated: bool,
-    is_played_through: bool,
-    /// The one player who has shown a move, which would win.
-    has_shown: Option<Address>,
+enum Placement {
+    /// It is placed, or no player has a use for it.
+    Done,
+    OnlyHarmsItsCaller,
+    /// It was never accepted, perhaps for want of the right arguments.
+    Unknown,
 }
 
-struct Probes<'a> {
-    prober: &'a mut Prober,
-    draft: &'a Draft,
-    start: &'a Table,
-    exits: &'a [Call],
-    points: Vec<Point>,
+/// What a call does to the best that each player can get.
+#[derive(Default)]
+struct Effects {
+    is_accepted: bool,
+    harms_its_caller: bool,
+    harms_another: bool,
+    /// Whether it leaves less to a caller who could have had the whole pot.
+    forgoes_a_win: bool,
 }
 
-impl<'a> Probes<'a> {
-    fn new(prober: &'a mut Prober, draft: &'a Draft, start: &'a Table, exits: &'a [Call]) -> Self {
-        let mut points = Vec::new();
-        for (moves, second_goes_first) in [([1, 0], false), ([0, 1], true)] {
-            let players = [0, 1].map(|seat| Player::new(PLAYERS[seat], moves[seat], 0));
-            let turns = turns(draft.shape, players, 0, second_goes_first);
-            for taken in 1..turns.len() {
-                let Some(table) = prober.take_turns(draft, start, &turns[..taken]) else { break };
-                let is_last = taken + 1 == turns.len();
-                let waiting = if turns[taken].0.address == ALICE { BOB } else { ALICE };
-                points.push(Point {
-                    table,
-                    both_are_seated: taken > 1,
-                    is_played_through: false,
-                    has_shown: is_last.then_some(waiting),
-                });
-            }
+struct Survey<'a> {
+    ways: WaysOut<'a>,
+    points: &'a [Point],
+    /// For each point, the best that each player can get alone.
+    best_gains: Vec<[i128; 2]>,
+    /// By the call's index.
+    roles: BTreeMap<usize, Role>,
+    fee: i128,
+    /// Whether some player has no way to get what they are owed.
+    is_anyone_unpaid: bool,
+}
+
+impl Survey<'_> {
+    /// The best way out for the player in this seat. What that falls short by is a fee if it is
+    /// small.
+    fn best(&mut self, point: &Point, table: &Table, seat: usize) -> WayOut {
+        let way = self.ways.best(table, PLAYERS[seat], point.owed[seat]);
+        // A refund may be charged to both.
+        let kept = (point.owed[seat] - way.gain) * if point.owed[seat] == 0 { 2 } else { 1 };
+        if self.ways.draft.terms.is_a_likely_fee(kept) && point.owed[seat] >= 0 {
+            self.fee = self.fee.max(kept);
         }
-        for moves in [[1, 0], [0, 1], [1, 1]] {
-            let mut table = start.clone();
-            let rounds = if moves[0] == moves[1] {
-                draft.terms.rounds
-            } else {
-                draft.terms.wins.or(draft.terms.rounds)
-            };
-            let rounds = rounds.unwrap_or(u32::from(!draft.terms.is_match()));
-            for round in 0..rounds as u8 {
-                table = play_round(prober, draft, &table, PLAYERS, moves, round).unwrap_or(table);
-            }
-            points.extend((rounds > 0).then_some(Point {
-                table,
-                both_are_seated: true,
-                is_played_through: true,
-                has_shown: None,
-            }));
-        }
-        Self { prober, draft, start, exits, points }
+        way
     }
 
-    fn send(&mut self, table: &Table, sender: Address, call: &Call) -> Option<Table> {
-        self.prober.send(self.draft, table, table.player(sender), call)
+    fn falls_short(&self, gain: i128, expected: i128) -> bool {
+        gain < expected && !self.ways.draft.terms.is_a_likely_fee(expected - gain)
     }
 
-    /// The table once `sender` has tried every exit but `except`.
-    fn after_other_exits(&mut self, table: &Table, sender: Address, except: &Call) -> Table {
-        let others: Vec<Call> =
-            self.exits.iter().filter(|call| call.function != except.function).cloned().collect();
-        self.prober.try_each(self.draft, table, table.player(sender), &others)
-    }
-
-    fn behaviour(&mut self, call: &Call) -> Behaviour {
-        let mut behaviour = Behaviour::default();
-        let mut results_in_play = Vec::new();
-        for index in 0..self.points.len() {
-            for sender in PLAYERS {
-                results_in_play.extend(self.probe(index, sender, call, &mut behaviour));
-            }
-        }
-        behaviour.gives_up =
-            !results_in_play.is_empty() && results_in_play.iter().all(|&has_given_up| has_given_up);
-        behaviour
-    }
-
-    /// Tries the call at one point. If it is accepted at once in play, returns whether its sender
-    /// has thereby lost.
-    fn probe(
-        &mut self,
-        index: usize,
-        sender: Address,
-        call: &Call,
-        behaviour: &mut Behaviour,
-    ) -> Option<bool> {
-        let Point { both_are_seated, is_played_through, has_shown, .. } = self.points[index];
-        let table = self.points[index].table.clone();
-        let at_once = self.send(&table, sender, call);
-        let after_a_wait =
-            WAITS.iter().find_map(|&seconds| self.send(&table.after_wait(seconds), sender, call));
-        let mut before = table.clone();
-        let mut accepted = at_once.clone().or(after_a_wait.clone());
-
-        if accepted.is_none() {
-            for seconds in [0, WAITS[4]] {
-                before = self.after_other_exits(&table.after_wait(seconds), sender, call);
-                accepted = self.send(&before, sender, call);
-                behaviour.acts_after_an_exit |= accepted.is_some();
-                if accepted.is_some() {
-                    break;
+    fn place_needed_calls(&mut self) {
+        for point in self.points {
+            let ways = [0, 1].map(|seat| self.best(point, &point.table, seat));
+            for (way, owed) in ways.iter().zip(point.owed) {
+                self.is_anyone_unpaid |= self.falls_short(way.gain, owed);
+                for (position, step) in way.steps.iter().enumerate() {
+                    let role = role_in(point.progress, way, position);
+                    self.roles
+                        .entry(step.call)
+                        .and_modify(|known| *known = role.min(*known))
+                        .or_insert(role);
                 }
             }
-        } else if is_played_through {
-            let unpaid: i128 =
-                PLAYERS.iter().map(|&player| self.prober.gain(self.start, &table, player)).sum();
-            behaviour.settles |= unpaid < -self.draft.terms.fee.saturating_to::<i128>();
-            behaviour.acts_after_an_exit = true;
-        } else if at_once.is_some() {
-            behaviour.acts_at_once = true;
-        } else if both_are_seated {
-            behaviour.acts_after_a_wait = true;
-        } else {
-            behaviour.acts_on_an_old_offer = true;
+            self.best_gains.push([0, 1].map(|seat| ways[seat].gain.min(point.owed[seat])));
         }
-        let accepted = accepted?;
-        behaviour.payments += u32::from(self.prober.gain(&before, &accepted, sender) > 0);
-        if has_shown == Some(sender)
-            && let Some(claimed) = after_a_wait
-        {
-            let gain = self.final_gain(&claimed, sender, call);
-            behaviour.gain_on_timeout = behaviour.gain_on_timeout.max(Some(gain));
-        }
-
-        let resigned = at_once.filter(|_| both_are_seated && !is_played_through)?;
-        let opponent = if sender == ALICE { BOB } else { ALICE };
-        Some(self.final_gain(&resigned, opponent, call) > 0)
     }
 
-    fn final_gain(&mut self, table: &Table, player: Address, after: &Call) -> i128 {
-        let collected = self.after_other_exits(table, player, after);
-        self.prober.gain(self.start, &collected, player)
+    fn place_function(&mut self, function: &Function) -> Placement {
+        let calls = self.ways.calls;
+        let variants: Vec<usize> =
+            (0..calls.len()).filter(|&index| calls[index].function == *function).collect();
+        let needed: Vec<usize> =
+            variants.iter().copied().filter(|index| self.roles.contains_key(index)).collect();
+        for &index in &needed {
+            if self.effects(&calls[index]).forgoes_a_win && self.roles[&index] == Role::Claim {
+                self.roles.insert(index, Role::Cancel);
+            }
+        }
+        if !needed.is_empty() {
+            return Placement::Done;
+        }
+
+        let effects: Vec<(usize, Effects)> =
+            variants.iter().map(|&index| (index, self.effects(&calls[index]))).collect();
+        let harmful = effects.iter().find(|(_, effects)| effects.harms_another);
+        let role = match harmful.or(effects.iter().find(|(_, effects)| effects.is_accepted)) {
+            Some((index, effects)) if effects.harms_another => {
+                Some((*index, effects.harms_its_caller))
+            }
+            Some((_, effects)) if effects.harms_its_caller => return Placement::OnlyHarmsItsCaller,
+            _ if is_other_business(function) => None,
+            Some((index, _)) => Some((*index, false)),
+            None if self.is_the_owners(function) => None,
+            // It may be meant for a state that fair play never reaches, or be broken.
+            None => match variants.iter().find(|&&index| {
+                calls[index].arguments.iter().all(|argument| *argument == Argument::Id)
+            }) {
+                Some(&index) => Some((index, false)),
+                None => return Placement::Unknown,
+            },
+        };
+        if let Some((index, harms_its_caller)) = role {
+            self.roles.insert(
+                index,
+                Role::by_name(function).filter(|_| !harms_its_caller).unwrap_or(Role::Cancel),
+            );
+        }
+        Placement::Done
+    }
+
+    fn effects(&mut self, call: &Call) -> Effects {
+        let mut effects = Effects::default();
+        for (point, before) in self.points.iter().zip(self.best_gains.clone()) {
+            for sender in [PLAYERS[0], PLAYERS[1], CAROL] {
+                let Some((after, _)) = self.ways.send_soonest(&point.table, sender, call) else {
+                    continue;
+                };
+                effects.is_accepted = true;
+                for seat in 0..2 {
+                    let gain = self.best(point, &after, seat).gain;
+                    let is_worse = self.falls_short(gain, before[seat]);
+                    effects.harms_its_caller |= is_worse && PLAYERS[seat] == sender;
+                    effects.forgoes_a_win |=
+                        is_worse && PLAYERS[seat] == sender && before[seat] > 0;
+                    effects.harms_another |= is_worse && PLAYERS[seat] != sender;
+                }
+            }
+        }
+        effects
+    }
+
+    /// The reveal, if it is accepted again after a wait. Some contracts settle a timeout in it.
+    fn reveal_that_claims(&mut self) -> Option<Function> {
+        let reveal = self.ways.draft.reveal.creator.first()?;
+        let is_taken_late = |point: &Point| {
+            let has_shown = point.progress == Progress::InPlay && point.owed[0] > 0;
+            has_shown
+                && self
+                    .ways
+                    .send_soonest(&point.table, PLAYERS[0], reveal)
+                    .is_some_and(|(_, is_late)| is_late)
+        };
+        self.points.iter().any(is_taken_late).then(|| reveal.function.clone())
     }
 
     /// Whether the owner gets another answer than an outsider, with any arguments.
@@ -323,10 +279,24 @@ impl<'a> Probes<'a> {
         let call = Call::without_value(function, function.inputs.iter().map(blank).collect());
         let Some(table) = self.points.last().map(|point| point.table.clone()) else { return false };
         let [as_owner, as_outsider] = [OWNER, CAROL].map(|sender| {
-            let outcome = self.prober.outcome(self.draft, &table, Player::at(sender), &call)?;
+            let outcome =
+                self.ways.prober.outcome(self.ways.draft, &table, Player::at(sender), &call)?;
             // A custom error may name the sender.
             Some(outcome.result.map_err(|failure| failure.without(sender)))
         });
         as_owner != as_outsider
+    }
+}
+
+/// The role of one step of a way out.
+fn role_in(progress: Progress, way: &WayOut, position: usize) -> Role {
+    let is_a_withdrawal =
+        way.steps[position].pays && position > 0 && !way.steps[position].needs_a_wait;
+    let takes_time = way.steps[position..].iter().any(|step| step.needs_a_wait);
+    match progress {
+        Progress::PlayedThrough => Role::Collect,
+        _ if is_a_withdrawal => Role::Collect,
+        Progress::InPlay if takes_time || way.gain > 0 => Role::Claim,
+        Progress::InPlay | Progress::Offered => Role::Cancel,
     }
 }

@@ -232,8 +232,7 @@ fn rank(function: &Function, purpose: Purpose) -> Option<u8> {
             let signs = [named(names::REVEAL), takes(names::MOVE), takes(names::SALT), !is_entry];
             Some(signs.into_iter().map(|is_there| u8::from(!is_there)).sum())
         }
-        Purpose::Exit if is_an_exit => (!named(names::OTHER_BUSINESS)).then_some(0),
-        Purpose::Exit => (!named(names::OTHER_BUSINESS) && !is_payable(function)).then_some(1),
+        Purpose::Exit => (is_an_exit || !is_payable(function) || !is_entry).then_some(0),
         Purpose::Create if named(names::CREATE) && !is_an_exit => Some(0),
         _ if (is_an_exit || named(names::OTHER_BUSINESS))
             && !takes_a_hand

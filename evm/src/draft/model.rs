@@ -173,6 +173,11 @@ pub(super) struct Terms {
 }
 
 impl Terms {
+    /// A loss of up to a fifth of the pot is taken for a fee. A larger one may as well be a fault.
+    pub(super) fn is_a_likely_fee(&self, loss: i128) -> bool {
+        loss <= 2 * self.bet.saturating_to::<i128>() / 5
+    }
+
     pub(super) fn is_match(&self) -> bool {
         self.wins.is_some() || self.rounds.is_some()
     }
@@ -215,8 +220,8 @@ pub(super) struct Draft {
     /// The constructor and any initializer, unless `create` deploys the game.
     pub(super) set_up: Vec<Call>,
     pub(super) is_behind_a_proxy: bool,
-    /// Whether the owner creates a game first, so that an overpayment has coins to take.
-    pub(super) opens_another_game: bool,
+    /// How many games the owner creates first, so that an overpayment has coins to take.
+    pub(super) owners_games: u8,
     pub(super) id: Option<GameId>,
     pub(super) moves: MoveCodes,
     pub(super) recipe: Option<Recipe>,
@@ -230,8 +235,8 @@ pub(super) struct Draft {
     pub(super) claim: Vec<Call>,
     pub(super) cancel: Vec<Call>,
     pub(super) collect: Vec<Call>,
-    /// Functions by which a player gives up, which an honest player never calls.
-    pub(super) resignations: Vec<Function>,
+    /// Functions that can only cost their caller coins, such as giving up. They are never called.
+    pub(super) self_harming: Vec<Function>,
     /// Whether a third account's join is accepted during a game.
     pub(super) takes_a_third_join: bool,
     pub(super) terms: Terms,
@@ -245,7 +250,7 @@ impl Default for Draft {
             shape: Shape::Sealed,
             set_up: Vec::new(),
             is_behind_a_proxy: false,
-            opens_another_game: false,
+            owners_games: 0,
             id: None,
             moves: MoveCodes::default(),
             recipe: None,
@@ -257,7 +262,7 @@ impl Default for Draft {
             claim: Vec::new(),
             cancel: Vec::new(),
             collect: Vec::new(),
-            resignations: Vec::new(),
+            self_harming: Vec::new(),
             takes_a_third_join: true,
             terms: Terms::default(),
         }

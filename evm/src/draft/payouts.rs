@@ -3,6 +3,7 @@
 use revm::primitives::{Address, U256};
 use rps_simulator::target::Shape;
 
+use super::exits::Role;
 use super::guesses::{Guesses, Purpose, Situation};
 use super::model::{Argument, BySeat, Call, Draft, Gap, Stage};
 use super::table::{Player, Prober, Table, Turn, turns};
@@ -12,8 +13,6 @@ use crate::chain::accounts::{ALICE, BOB, CAROL};
 const MAX_ROUNDS: u8 = 12;
 /// A contract may pay only once a deadline has passed.
 const LONG_WAIT_SECONDS: u64 = 40 * 86_400;
-/// A loss of up to a fifth of the pot is taken for a fee. A larger one may as well be a fault.
-const POT_PER_LIKELY_FEE: i128 = 5;
 const MOVE_NAMES: [&str; 3] = ["rock", "paper", "scissors"];
 const WIN: [u8; 2] = [1, 0];
 const DRAW: [u8; 2] = [1, 1];
@@ -22,10 +21,9 @@ const DRAW: [u8; 2] = [1, 1];
 pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft) -> Draft {
     let Some(start) = prober.set_up(&revealed) else { return revealed };
     let exits = exits::candidates(guesses, &revealed);
-    let every_exit = exits.concat();
     let mut play = FairPlay { prober, start, settling: Vec::new(), draft: revealed.clone() };
     // What can end a game in the middle, such as giving up, would make a match seem shorter.
-    let mut only_at_the_end = every_exit.clone();
+    let mut only_at_the_end = exits.clone();
     only_at_the_end.retain(|call| {
         !play.is_accepted_in_play(|prober, draft, table| {
             [ALICE, BOB]
@@ -33,18 +31,28 @@ pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft)
                 .any(|&player| prober.send(draft, table, table.player(player), call).is_some())
         })
     });
-    let is_paid = [only_at_the_end, every_exit].into_iter().any(|settling| {
+    let named_as_exits = only_at_the_end
+        .iter()
+        .filter(|call| Role::by_name(&call.function).is_some())
+        .cloned()
+        .collect();
+
+    let mut attempts = Vec::new();
+    for settling in [named_as_exits, only_at_the_end, exits.clone()] {
         play.settling = settling;
         play.draft = revealed.clone();
-        play.find_length(guesses).is_some()
-    });
-    if !is_paid {
-        return revealed;
+        if play.find_length(guesses).is_some() {
+            play.draft.gaps = play.measure_stakes();
+            attempts.extend((!play.draft.terms.bet.is_zero()).then(|| play.draft.clone()));
+        }
+        if play.draft.gaps.is_empty() {
+            break;
+        }
     }
-    let gaps = play.measure_stakes();
-    if play.draft.terms.bet.is_zero() {
+    let Some(paid) = attempts.into_iter().min_by_key(|draft| draft.gaps.len()) else {
         return revealed;
-    }
+    };
+    play.draft = paid;
     play.choose_move_out_of_range();
     play.draft.takes_a_third_join = play.is_accepted_in_play(|prober, draft, table| {
         prober.take_turn(draft, table, Player::at(CAROL), Turn::Join).is_some()
@@ -52,25 +60,9 @@ pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft)
 
     let FairPlay { start, mut draft, .. } = play;
     draft.stage = Stage::Paid;
-    draft.gaps = gaps;
     exits::place(prober, guesses, &mut draft, &start, &exits);
     deadlines::measure(prober, &mut draft, &start);
     draft
-}
-
-/// Plays one round in whichever order the contract takes, with these moves of creator and joiner.
-pub(super) fn play_round(
-    prober: &mut Prober,
-    draft: &Draft,
-    table: &Table,
-    seats: [Address; 2],
-    moves: [u8; 2],
-    round: u8,
-) -> Option<Table> {
-    let players = [0, 1].map(|seat| Player::new(seats[seat], moves[seat], round));
-    [false, true].into_iter().find_map(|second_goes_first| {
-        prober.take_turns(draft, table, &turns(draft.shape, players, round, second_goes_first))
-    })
 }
 
 struct FairPlay<'a> {
@@ -96,7 +88,7 @@ impl FairPlay<'_> {
     ) -> Option<([i128; 2], u8)> {
         let mut table = self.start.after_wait(wait);
         for round in 0..MAX_ROUNDS {
-            let Some(played) = play_round(self.prober, &self.draft, &table, seats, moves, round)
+            let Some(played) = self.prober.play_round(&self.draft, &table, seats, moves, round)
             else {
                 let later = table.after_wait(LONG_WAIT_SECONDS);
                 return (round > 0).then(|| (self.settled_gains(&later, seats, moves), round));
@@ -179,7 +171,7 @@ impl FairPlay<'_> {
     /// contract of one round may play that again.
     fn find_later_rounds(&mut self, guesses: &Guesses) {
         let seats = [ALICE, BOB];
-        let Some(drawn) = play_round(self.prober, &self.draft, &self.start, seats, DRAW, 0) else {
+        let Some(drawn) = self.prober.play_round(&self.draft, &self.start, seats, DRAW, 0) else {
             return;
         };
         let stakes = self.stakes(seats);
@@ -191,8 +183,10 @@ impl FairPlay<'_> {
             for commit in self.later_commits(guesses) {
                 let draft =
                     Draft { commit, after_reveal: after_reveal.clone(), ..self.draft.clone() };
-                let second = play_round(self.prober, &draft, &self.start, seats, DRAW, 0)
-                    .and_then(|drawn| play_round(self.prober, &draft, &drawn, seats, DRAW, 1));
+                let second = self
+                    .prober
+                    .play_round(&draft, &self.start, seats, DRAW, 0)
+                    .and_then(|drawn| self.prober.play_round(&draft, &drawn, seats, DRAW, 1));
                 // If it takes new stakes, it is a new game.
                 if second.is_some_and(|second| self.gains(&second, seats) == stakes) {
                     self.settling.retain(|call| Some(call) != after_reveal.as_ref());
@@ -262,7 +256,7 @@ impl FairPlay<'_> {
         let mut gaps: Vec<Gap> = problems.into_iter().map(Gap::FairPlay).collect();
         let terms = &mut self.draft.terms;
         terms.bet = U256::from(bet.unsigned_abs());
-        if fee > 2 * bet / POT_PER_LIKELY_FEE {
+        if !terms.is_a_likely_fee(fee) {
             gaps.push(Gap::LargeFee(U256::from(fee.unsigned_abs())));
         } else {
             terms.fee = U256::from(fee.unsigned_abs());
@@ -307,7 +301,7 @@ impl FairPlay<'_> {
         let with_zero = Draft { moves, ..self.draft.clone() };
         let mut takes = |draft: &Draft| {
             [[3, 0], [0, 3]].into_iter().any(|moves| {
-                play_round(self.prober, draft, &self.start, [ALICE, BOB], moves, 0).is_some()
+                self.prober.play_round(draft, &self.start, [ALICE, BOB], moves, 0).is_some()
             })
         };
         if !takes(&self.draft) && takes(&with_zero) {

@@ -27,14 +27,16 @@ pub(super) fn completed(
     if alone.stage < Stage::Paid {
         return Some(alone);
     }
-    let beside_another =
-        with_another_game(committed).and_then(|draft| with_best_reveal(prober, guesses, &draft));
-    Some(beside_another.filter(|draft| draft.merit() >= alone.merit()).unwrap_or(alone))
+    // With three more stakes in the contract, a whole pot can be paid twice.
+    let mut beside_others = [3, 1].into_iter().filter_map(|count| {
+        with_best_reveal(prober, guesses, &with_owners_games(committed, count)?)
+    });
+    Some(beside_others.find(|draft| draft.merit() >= alone.merit()).unwrap_or(alone))
 }
 
-/// The same draft, with a game of the owner's opened first. That also moves the id above 0, where a
+/// The same draft, with games of the owner's opened first. That also moves the id above 0, where a
 /// commitment that holds it can be told from one that holds a zero.
-fn with_another_game(draft: &Draft) -> Option<Draft> {
+fn with_owners_games(draft: &Draft, count: u8) -> Option<Draft> {
     let mut id = draft.id.clone()?;
     let is_counted = match id.source {
         IdSource::Constant => !draft.create_chooses_the_id(),
@@ -42,9 +44,9 @@ fn with_another_game(draft: &Draft) -> Option<Draft> {
         IdSource::Before(_) | IdSource::After(_) => false,
     };
     if is_counted {
-        id.initial += U256::ONE;
+        id.initial += U256::from(count);
     }
-    Some(Draft { id: Some(id), opens_another_game: true, ..draft.clone() })
+    Some(Draft { id: Some(id), owners_games: count, ..draft.clone() })
 }
 
 fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -> Option<Draft> {

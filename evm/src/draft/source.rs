@@ -163,20 +163,29 @@ impl<'a> AdapterSource<'a> {
         let Some(id) = &draft.id else {
             return function_unless_empty("function setUp() public", body);
         };
-        let set_id = |number: U256| match id.kind {
+        let set_id = |number: String| match id.kind {
             IdKind::Number => format!("id = {number};"),
             IdKind::Hash => format!("id = bytes32(uint256({number}));"),
             IdKind::Address => "id = address(0);".into(),
         };
-        if draft.opens_another_game {
-            body.extend(comment("The owner's own game, so that an overpayment has coins to take."));
+        if draft.owners_games > 0 {
+            body.extend(comment(
+                "The owner's own stakes, so that an overpayment has coins to take.",
+            ));
             body.extend(draft.uses(&Argument::Token).then(|| "prepare();".into()));
-            body.extend(draft.create_chooses_the_id().then(|| set_id(id.initial + U256::ONE)));
-            body.push(r#"create(msg.sender, 0, keccak256("salt"));"#.into());
+            let mut each = Vec::from_iter(
+                draft.create_chooses_the_id().then(|| set_id(format!("{} + i", id.initial))),
+            );
+            each.push("create(msg.sender, 0, bytes32(i));".into());
+            body.extend(block(
+                &format!("for (uint256 i = 1; i <= {}; i++)", draft.owners_games),
+                each,
+            ));
             body.extend(draft.tracks_the_creator().then(|| "delete creator;".into()));
         }
         body.extend(
-            (draft.opens_another_game || !id.initial.is_zero()).then(|| set_id(id.initial)),
+            (draft.owners_games > 0 || !id.initial.is_zero())
+                .then(|| set_id(id.initial.to_string())),
         );
         function_unless_empty("function setUp() public", body)
     }

@@ -169,8 +169,9 @@ impl Prober {
             }
         }
         let initial_id = draft.id.as_ref().map_or(U256::ZERO, |id| id.initial);
-        if draft.opens_another_game {
-            table.id = (initial_id + U256::ONE).into();
+        for number in 1..=draft.owners_games {
+            table.id = (initial_id + U256::from(number)).into();
+            let owner = Player { salt: U256::from(number).into(), ..owner };
             table = self.take_turn(draft, &table, owner, Turn::Create)?;
         }
         Some(Table { state: table.state.frozen(), id: initial_id.into(), ..table })
@@ -188,6 +189,21 @@ impl Prober {
             self.run(&table.state, &Transaction { sender: OWNER, data, ..Transaction::default() })?;
         table.state = outcome.state;
         Some(outcome.calls.first()?.to)
+    }
+
+    /// Plays one round in whichever order the contract takes, with these moves of creator and joiner.
+    pub(super) fn play_round(
+        &mut self,
+        draft: &Draft,
+        table: &Table,
+        seats: [Address; 2],
+        moves: [u8; 2],
+        round: u8,
+    ) -> Option<Table> {
+        let players = [0, 1].map(|seat| Player::new(seats[seat], moves[seat], round));
+        [false, true].into_iter().find_map(|second_goes_first| {
+            self.take_turns(draft, table, &turns(draft.shape, players, round, second_goes_first))
+        })
     }
 
     /// Takes the turns, unless one of them is refused.

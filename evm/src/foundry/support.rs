@@ -32,9 +32,15 @@ function wait(uint256 period) internal {
     vm.roll(vm.getBlockNumber() + period);
 }";
 
-const SKIP: &str = r#"function skipOutdatedTest() internal {
-    vm.skip(true, "a fair step is refused, so these calls no longer fit the contract: use `rps fuzz --replay`");
-}"#;
+pub(super) const TRY_STORY: &str = "
+// Forge cannot skip a test once a call in it has reverted, so the story is first tried here.
+uint256 snapshot = vm.snapshotState();
+Ending ending = playStory();
+vm.revertToState(snapshot);
+isOutdated = ending == Ending.FairStepIsRefused;";
+
+pub(super) const SKIP_IF_OUTDATED: &str =
+    r#"vm.skip(isOutdated, "these calls no longer fit the contract: use `rps fuzz --replay`");"#;
 
 const GIVE_CODE: &str = "\
 function giveCode(address account) internal {
@@ -115,7 +121,6 @@ pub(super) fn functions(compiler: SolcVersion, callers: &[String]) -> Vec<String
         ("deploy(", DEPLOY),
         ("read(", READ),
         ("wait(", WAIT),
-        ("skipOutdatedTest(", SKIP),
         ("giveCode(", GIVE_CODE),
         ("cheat(", CHEAT),
     ];

@@ -51,14 +51,29 @@ impl ContractArgument {
         let compiled = toolchain.compile(SourceFile { path: &self.path, unsaved_text: None })?;
         let contract = self.choose_contract(&compiled)?.clone();
         if contract.is_adapter() {
+            require_finished(&self.path)?;
             return deploy(compiled, &contract, &self.path);
         }
 
         let places = self.places_for_the_adapter(&toolchain)?;
-        if let Some(existing) = places.iter().find(|place| place.exists()) {
-            return self.load_adapter(existing);
+        let (taken, vacant): (Vec<&PathBuf>, Vec<&PathBuf>) =
+            places.iter().partition(|place| place.exists());
+        for path in &taken {
+            let loaded = load_adapter(path)?;
+            let in_its_build =
+                loaded.compiled.contracts_in(&self.path).find(|other| other.name == contract.name);
+            if in_its_build.is_some_and(|game| loaded.adapter.plays(game)) {
+                return Ok(loaded);
+            }
         }
-        let path = &places[0];
+        let Some(&path) = vacant.first() else {
+            return Err(bad_contract(format!(
+                "{} is not an adapter for {} of {}: move it away, to have one drafted",
+                shown(taken[0]),
+                contract.name,
+                shown(&self.path)
+            )));
+        };
         let import_path = solidity::relative_path(path.parent().unwrap_or(path), &self.path);
         let compile = |text: &str| {
             toolchain
@@ -73,7 +88,7 @@ impl ContractArgument {
             bad_contract,
         )?;
         files::write_if_absent(Path::new(&shown(path)), &drafted.source)?;
-        Ok(LoadedAdapter { assumptions: Some(drafted.assumptions), ..self.load_adapter(path)? })
+        Ok(LoadedAdapter { assumptions: Some(drafted.assumptions), ..load_adapter(path)? })
     }
 
     /// The contract that is named; or else the file's only adapter, or its only game.
@@ -131,28 +146,23 @@ impl ContractArgument {
             _ => {}
         }
         places.push(self.path.with_file_name(file_name));
+        places.dedup();
         Ok(places)
     }
+}
 
-    /// Loads the adapter of this game.
-    fn load_adapter(&self, path: &Path) -> Result<LoadedAdapter> {
-        require_finished(path)?;
-        let compiled = Toolchain::of(path)?.compile(SourceFile { path, unsaved_text: None })?;
-        let file = shown(path);
-        let game = shown(&self.path);
-        let adapter = compiled.contracts_in(path).find(|contract| contract.is_adapter()).cloned();
-        let Some(adapter) = adapter else {
-            return Err(bad_contract(format!(
-                "{file} has no contract with a `shape`: add one, or move the file away to have an adapter drafted"
-            )));
-        };
-        if compiled.contracts_in(&self.path).next().is_none() {
-            return Err(bad_contract(format!(
-                "{file} does not import {game}: import it there, or move the file away to have an adapter drafted"
-            )));
-        }
-        deploy(compiled, &adapter, path)
-    }
+fn load_adapter(path: &Path) -> Result<LoadedAdapter> {
+    require_finished(path)?;
+    let compiled = Toolchain::of(path)?.compile(SourceFile { path, unsaved_text: None })?;
+    let adapter = compiled.contracts_in(path).find(|contract| contract.is_adapter()).cloned();
+    let Some(adapter) = adapter else {
+        let message = format!(
+            "{} has no contract with a `shape`: add one, or move the file away, to have an adapter drafted",
+            shown(path)
+        );
+        return Err(bad_contract(message));
+    };
+    deploy(compiled, &adapter, path)
 }
 
 fn is_contract_file(path: &Path) -> bool {
@@ -161,7 +171,6 @@ fn is_contract_file(path: &Path) -> bool {
 }
 
 fn deploy(compiled: Compiled, contract: &Contract, path: &Path) -> Result<LoadedAdapter> {
-    require_finished(path)?;
     let adapter = Adapter::deploy(&compiled.build, contract)
         .map_err(|error| bad_contract(format!("{}: {error}", shown(path))))?;
     Ok(LoadedAdapter { adapter, compiled, path: path.to_owned(), assumptions: None })

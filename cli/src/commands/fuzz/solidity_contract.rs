@@ -91,11 +91,19 @@ fn with_foundry_tests(
             return report.hint(format!("Not every Foundry test could be written: {error}"));
         }
     };
-    let hint = format!(
-        "Saved the Foundry tests {}. To run them: FOUNDRY_TEST={} forge test",
-        paths.join(", "),
-        shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default()
-    );
+    let folder = folder.to_string_lossy();
+    let mut settings = format!("FOUNDRY_TEST={}", shlex::try_quote(&folder).unwrap_or_default());
+    if loaded
+        .compiled
+        .build
+        .contracts()
+        .iter()
+        .any(|contract| solidity::is_build_json(Path::new(&contract.file)))
+    {
+        settings += r#" FOUNDRY_FS_PERMISSIONS='[{access="read",path="."}]'"#;
+    }
+    let hint =
+        format!("Saved the Foundry tests {}. To run them: {settings} forge test", paths.join(", "));
     report.with_fields(json!({ "tests": paths })).hint(hint)
 }
 

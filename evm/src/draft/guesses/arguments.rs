@@ -83,8 +83,12 @@ impl Guesses {
         let mut meanings = Vec::new();
         match situation.purpose {
             Purpose::Exit => {
-                meanings
-                    .push(meaning(named(names::AMOUNT), self.credit_getters(situation.id_kind)));
+                let may_be_an_amount =
+                    !matches!(parameter.ty.as_str(), "uint8" | "uint16" | "uint32");
+                let credits =
+                    self.credit_getters(situation.id_kind).into_iter().filter(|_| may_be_an_amount);
+                meanings.push(meaning(named(names::AMOUNT), credits));
+                meanings.push(meaning(named(names::PLAYER), [0, 1, 2].map(number)));
                 meanings.extend(hand.into_iter().filter(|meaning| meaning.is_suggested));
             }
             Purpose::Reveal => {

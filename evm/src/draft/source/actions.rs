@@ -4,7 +4,7 @@ use rps_simulator::target::Shape;
 
 use super::notes::{self, todo};
 use super::{HAND, mentions, parameters};
-use crate::draft::exits::{Role, exit_functions};
+use crate::draft::exits::{Role, exit_functions, is_other_business};
 use crate::draft::expressions::Expressions;
 use crate::draft::guesses::{Guesses, Purpose};
 use crate::draft::model::{Argument, BySeat, Call, Gap, IdSource, Stage};
@@ -146,7 +146,7 @@ impl Actions<'_> {
         let draft = self.expressions.draft;
         if draft.stage < Stage::Revealed {
             return self
-                .unfinished("open the commitment, with `code(move)` and `salt`.", Purpose::Reveal);
+                .unfinished("open the commitment, with `code(move)` and `salt`. A contract that takes a\nreveal only after a wait cannot be searched.", Purpose::Reveal);
         }
         let mut body = self.by_seat(&draft.reveal);
         if let Some(call) = &draft.after_reveal {
@@ -202,7 +202,7 @@ impl Actions<'_> {
         let mut calls = Vec::new();
         let mut unknown = Vec::new();
         for function in exit_functions(self.guesses, self.expressions.draft) {
-            if Role::by_name(function) == Some(role) {
+            if Role::by_name(function) == Some(role) && !is_other_business(function) {
                 match notes::plain_guess(
                     self.expressions.draft,
                     self.guesses,

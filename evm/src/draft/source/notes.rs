@@ -78,8 +78,11 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
             calls => format!("To {task}, a player calls {}.", names_of(calls)),
         });
     }
-    for function in &draft.resignations {
-        assumptions.push(format!("{} gives the game up, so it is never called.", function.name));
+    for function in &draft.self_harming {
+        assumptions.push(format!(
+            "{} can only cost its caller coins, so it is never called.",
+            function.name
+        ));
     }
     assumptions
 }

@@ -120,8 +120,8 @@ impl Faults {
 /// The error for a target on which nothing was found, but only because a loss did not recur.
 pub(crate) fn unrepeatable_error() -> TargetError {
     TargetError::Unplayable(
-        "a case broke a property, and the same steps then ended otherwise: check that `reset` gives \
-         a fresh contract and resets the adapter, and that nothing depends on chance or the real time"
+        "a case broke a property, and the same steps then ended otherwise: check that nothing depends \
+         on chance or the real time, and that a program's `reset` gives a fresh contract and adapter"
             .into(),
     )
 }

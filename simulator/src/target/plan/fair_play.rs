@@ -120,7 +120,7 @@ impl FairPlayCheck {
         Err(TargetError::Unplayable(format!(
             "two honest players played a game through, and no coin was ever paid to either:\n\
              {game}\nCheck that `create` and `join` send the stake, that the commitment is hashed \
-             as the contract does it, that `collect` withdraws, and what `balances` reads. If all \
+             as the contract does it, that `collect` withdraws, and how balances are read. If all \
              that is right, the contract cannot pay."
         )))
     }
