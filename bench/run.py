@@ -26,6 +26,7 @@ from harness import (
 from hosting import crowds, idle, partition
 from league import league
 from soak import soak_devnet, soak_node
+from solidity import solidity
 
 TARGETS = RELEASE.parent.parent / "examples" / "targets"
 GAMES = 30_000
@@ -105,8 +106,6 @@ def proofs(rounds: int, _: Path) -> None:
                 "plain Python, faulty": ("move_game.py", [], 1),
                 "every cheat, one round": ("match_game.py", [], 0),
                 "every cheat, first to 2": ("match_game.py", ["--wins", "2"], 0),
-                "EVM, sound": ("evm/sound.py", [], 0),
-                "EVM, faulty": ("evm/naive.py", [], 1),
             }.items()
         }
 

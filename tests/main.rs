@@ -31,6 +31,7 @@ mod runbook;
 mod scenarios;
 mod several_nodes;
 mod snapshots;
+mod solidity;
 mod support;
 mod tables;
 mod targets;

@@ -63,9 +63,9 @@ fn the_manuals_transcripts_run_as_shown() {
 }
 
 #[test]
-#[ignore = "needs Python and Node.js, with the packages of examples/targets/evm"]
+#[ignore = "needs Node.js"]
 fn the_solidity_walkthrough_runs_as_shown() {
-    assert_eq!(check(&repository(YOUR_CONTRACT)), 3);
+    assert_eq!(check(&repository(YOUR_CONTRACT)), 4);
 }
 
 #[test]

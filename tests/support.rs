@@ -129,6 +129,8 @@ impl Home {
         command.env("RPS_PASSPHRASE_FILE", passphrase.unwrap_or_default());
         command.env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
         command.env_remove("CURL_CA_BUNDLE");
+        // The tests share one cache of compilers, which is not the user's.
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command
     }
 

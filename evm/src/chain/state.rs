@@ -67,7 +67,7 @@ impl State {
         START_TIME.saturating_add(self.elapsed_seconds)
     }
 
-    pub(super) fn block_number(&self) -> u64 {
+    pub(crate) fn block_number(&self) -> u64 {
         START_BLOCK.saturating_add(self.elapsed_seconds)
     }
 

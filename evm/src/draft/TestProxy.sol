@@ -1,6 +1,6 @@
 /// Runs another contract's code on its own storage.
 contract TestProxy {
-    address immutable IMPLEMENTATION;
+    address private immutable IMPLEMENTATION;
 
     constructor(address implementation) {
         IMPLEMENTATION = implementation;

@@ -20,6 +20,17 @@ pub(super) struct Opening<'a> {
     pub(super) player: Player,
     pub(super) game: Address,
     pub(super) id: B256,
+    /// These are known only to a hash that names a game.
+    pub(super) creation: Option<Creation>,
+}
+
+/// The moment at which a game is created, and what it is created with.
+#[derive(Clone, Copy)]
+pub(super) struct Creation {
+    pub(super) timestamp: u64,
+    pub(super) block_number: u64,
+    pub(super) opponent: Address,
+    pub(super) commitment: B256,
 }
 
 impl Opening<'_> {
@@ -87,6 +98,12 @@ pub(super) enum Part {
     },
     Id,
     ChainId,
+    Timestamp,
+    BlockNumber,
+    Opponent {
+        is_padded: bool,
+    },
+    Commitment,
     Hash(Recipe),
     Constant(Vec<u8>),
 }
@@ -104,6 +121,10 @@ impl Part {
             Self::Game { is_padded } => address(opening.game, *is_padded),
             Self::Id => opening.id.to_vec(),
             Self::ChainId => U256::from(CHAIN_ID).to_be_bytes_vec(),
+            Self::Timestamp => U256::from(opening.creation?.timestamp).to_be_bytes_vec(),
+            Self::BlockNumber => U256::from(opening.creation?.block_number).to_be_bytes_vec(),
+            Self::Opponent { is_padded } => address(opening.creation?.opponent, *is_padded),
+            Self::Commitment => opening.creation?.commitment.to_vec(),
             Self::Hash(recipe) => recipe.digest(opening)?.to_vec(),
             Self::Constant(bytes) => bytes.clone(),
         })
@@ -178,6 +199,27 @@ pub(super) fn recipes(
     }
     recipes.retain(|recipe| recipe.has(|part| matches!(part, Part::Move(_))));
     recipes
+}
+
+/// A recipe for each hash that a `create` takes of who sends it, when, and with what.
+pub(super) fn id_recipes(probes: &[Probe<'_>; 2]) -> Vec<Recipe> {
+    let mut parts = vec![Part::Commitment, Part::Timestamp, Part::BlockNumber, Part::ChainId];
+    for is_padded in [true, false] {
+        parts.extend([
+            Part::Owner { is_padded },
+            Part::Opponent { is_padded },
+            Part::Game { is_padded },
+        ]);
+    }
+    let pairs =
+        probes[0].hashes.iter().zip(&probes[1].hashes).filter(|(first, second)| first != second);
+    let recipe = |(first, second): (&Hashed, &Hashed)| {
+        Some(Recipe {
+            function: first.function,
+            parts: split(probes, [&first.input, &second.input], &parts)?,
+        })
+    };
+    pairs.filter_map(recipe).collect()
 }
 
 /// Each hash of the first probe with the same of the second, and then with the next. A contract that

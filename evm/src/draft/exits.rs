@@ -7,13 +7,14 @@
 use std::collections::BTreeMap;
 
 use alloy_json_abi::{Function, Param};
-use revm::primitives::U256;
+use revm::primitives::{Address, Bytes, U256};
 
 use super::guesses::{Guesses, Purpose, Situation, is_named_as_an_entry};
 use super::model::{Argument, Call, Draft, Gap};
 use super::names;
 use super::table::{Player, Prober, Table};
 use super::ways_out::{PLAYERS, Point, Progress, WayOut, WaysOut, points};
+use crate::chain::Failure;
 use crate::chain::accounts::{CAROL, OWNER};
 
 const MAX_VARIANTS: usize = 12;
@@ -215,7 +216,7 @@ impl Survey<'_> {
             Some((_, effects)) if effects.harms_its_caller => return Placement::OnlyHarmsItsCaller,
             _ if is_other_business(function) => None,
             Some((index, _)) => Some((*index, false)),
-            None if self.is_the_owners(function) => None,
+            None if self.is_the_owners(function) || self.is_a_getter(function) => None,
             // It may be meant for a state that fair play never reaches, or be broken.
             None => match variants.iter().find(|&&index| {
                 calls[index].arguments.iter().all(|argument| *argument == Argument::Id)
@@ -268,23 +269,39 @@ impl Survey<'_> {
         self.points.iter().any(is_taken_late).then(|| reveal.function.clone())
     }
 
-    /// Whether the owner gets another answer than an outsider, with any arguments.
+    /// Whether the owner gets another answer than an outsider.
     fn is_the_owners(&mut self, function: &Function) -> bool {
-        let blank = |input: &Param| match input.ty.as_str() {
+        self.answer_to_any_arguments(function, OWNER)
+            != self.answer_to_any_arguments(function, CAROL)
+    }
+
+    /// Whether it only returns something, although it is not declared as a `view`.
+    fn is_a_getter(&mut self, function: &Function) -> bool {
+        let may_be_one = !function.outputs.is_empty() && Role::by_name(function).is_none();
+        may_be_one
+            && self.answer_to_any_arguments(function, CAROL).is_some_and(|answer| answer.is_ok())
+    }
+
+    fn answer_to_any_arguments(
+        &mut self,
+        function: &Function,
+        sender: Address,
+    ) -> Option<Result<Bytes, Failure>> {
+        let any = |input: &Param| match input.ty.as_str() {
             "address" => Argument::Account(CAROL),
             "string" => Argument::Text,
             "bool" => Argument::Flag(false),
-            _ => Argument::Number(U256::ONE << 7),
+            _ => Argument::Number(U256::ONE),
         };
-        let call = Call::without_value(function, function.inputs.iter().map(blank).collect());
-        let Some(table) = self.points.last().map(|point| point.table.clone()) else { return false };
-        let [as_owner, as_outsider] = [OWNER, CAROL].map(|sender| {
-            let outcome =
-                self.ways.prober.outcome(self.ways.draft, &table, Player::at(sender), &call)?;
-            // A custom error may name the sender.
-            Some(outcome.result.map_err(|failure| failure.without(sender)))
-        });
-        as_owner != as_outsider
+        let call = Call::without_value(function, function.inputs.iter().map(any).collect());
+        let outcome = self.ways.prober.outcome(
+            self.ways.draft,
+            &self.points.last()?.table,
+            Player::at(sender),
+            &call,
+        )?;
+        // A custom error may name the sender.
+        Some(outcome.result.map_err(|failure| failure.without(sender)))
     }
 }
 

@@ -23,6 +23,8 @@ pub(super) struct Expressions<'a> {
     pub(super) has_source_types: bool,
     /// The variable that holds the stake: `bet`, or in `join` its parameter.
     pub(super) stake: &'static str,
+    /// The account that a hash names.
+    pub(super) account: &'static str,
 }
 
 impl Expressions<'_> {
@@ -34,7 +36,9 @@ impl Expressions<'_> {
             false => format!("game.{}", call.function.name),
         };
         let value = self.amount(call.value);
-        if call.value.is_zero() {
+        if call.is_a_transfer() {
+            format!("pay({value})")
+        } else if call.value.is_zero() {
             format!("{callee}({arguments})")
         } else if self.compiler.is_at_least(6, 2) {
             format!("{callee}{{value: {value}}}({arguments})")
@@ -75,9 +79,18 @@ impl Expressions<'_> {
             Argument::Deadline(seconds) => {
                 converted(format!("block.timestamp + {}", period_literal(*seconds)), "uint256")
             }
+            Argument::Number(number) if ty == "bytes32" => format!("bytes32(uint256({number}))"),
             Argument::Number(number) => number_literal(*number),
             Argument::Flag(flag) => flag.to_string(),
             Argument::Text => "NAME".into(),
+            Argument::Seat(first) if ty.starts_with("int") => {
+                format!("msg.sender == creator ? int8({first}) : int8({})", first + 1)
+            }
+            Argument::Seat(first) => format!("msg.sender == creator ? {first} : {}", first + 1),
+            // In a commitment the account is the hand's owner, and here it is the sender.
+            Argument::Hash(recipe) => {
+                converted(Self { account: "msg.sender", ..self }.hash(recipe), "bytes32")
+            }
             Argument::Sender => "msg.sender".into(),
             Argument::Opponent => "opponent()".into(),
             Argument::Creator => "creator".into(),
@@ -143,8 +156,8 @@ impl Expressions<'_> {
             Part::Move(_) => MOVE.into(),
             Part::Salt(ty) => salt_as(ty),
             Part::PaddedSalt(ty) => as_word(&salt_as(ty)),
-            Part::Owner { is_padded: true } => as_word("owner"),
-            Part::Owner { is_padded: false } => "owner".into(),
+            Part::Owner { is_padded: true } => as_word(self.account),
+            Part::Owner { is_padded: false } => self.account.into(),
             Part::Game { is_padded: true } => as_word("address(game)"),
             Part::Game { is_padded: false } => "address(game)".into(),
             Part::Id if self.draft.id.as_ref().is_some_and(|id| id.kind == IdKind::Address) => {
@@ -153,6 +166,11 @@ impl Expressions<'_> {
             Part::Id => "id".into(),
             Part::ChainId if self.compiler.is_at_least(8, 0) => "block.chainid".into(),
             Part::ChainId => format!("uint256({CHAIN_ID})"),
+            Part::Timestamp => "block.timestamp".into(),
+            Part::BlockNumber => "block.number".into(),
+            Part::Opponent { is_padded: true } => as_word("opponent()"),
+            Part::Opponent { is_padded: false } => "opponent()".into(),
+            Part::Commitment => "seal(owner, move, salt)".into(),
             Part::Hash(recipe) => self.hash(recipe),
             Part::Constant(bytes) if bytes.len() == 32 => {
                 format!("uint256({})", number_literal(U256::from_be_slice(bytes)))
@@ -173,9 +191,11 @@ fn fills_words(part: &Part) -> bool {
         Part::Move(ty) | Part::Salt(ty) => {
             matches!(ty, DynSolType::Uint(256) | DynSolType::FixedBytes(32))
         }
-        Part::Owner { is_padded } | Part::Game { is_padded } => *is_padded,
+        Part::Owner { is_padded } | Part::Opponent { is_padded } | Part::Game { is_padded } => {
+            *is_padded
+        }
         Part::Constant(bytes) => bytes.len() == 32,
-        Part::PaddedSalt(_) | Part::Id | Part::ChainId | Part::Hash(_) => true,
+        _ => true,
     }
 }
 

@@ -11,7 +11,7 @@ use alloy_json_abi::{Function, JsonAbi, Param, StateMutability};
 use revm::bytecode::opcode::{PUSH1, PUSH6, PUSH9};
 use revm::primitives::U256;
 
-use super::model::{Argument, Call, Draft, IdKind, ONE_ETHER, Stage};
+use super::model::{Argument, Call, Draft, IdKind, ONE_ETHER, RECEIVE, Stage};
 use super::moves::MoveCodes;
 use super::names::{self, Words};
 use super::table::Prober;
@@ -99,6 +99,18 @@ impl Guesses {
         getters.retain(|getter| IdKind::returned_by(getter).is_some());
         getters.truncate(MAX_FUNCTIONS);
         functions.truncate(MAX_FUNCTIONS);
+        let fallback_is_payable = abi
+            .fallback
+            .is_some_and(|fallback| fallback.state_mutability == StateMutability::Payable);
+        if abi.receive.is_some() || fallback_is_payable {
+            let state_mutability = StateMutability::Payable;
+            functions.push(Function {
+                name: RECEIVE.into(),
+                inputs: Vec::new(),
+                outputs: Vec::new(),
+                state_mutability,
+            });
+        }
         let amounts_in_code = round_amounts(&prober.game().creation_code);
         Self {
             constructor,

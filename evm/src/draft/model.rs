@@ -11,8 +11,11 @@ use super::moves::MoveCodes;
 
 pub(super) const ONE_ETHER: U256 = U256::from_limbs([10_u64.pow(18), 0, 0, 0]);
 
+/// The name under which a plain transfer stands among a contract's functions.
+pub(super) const RECEIVE: &str = "receive";
+
 /// What a draft passes for one parameter.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Argument {
     Id,
     Move,
@@ -31,16 +34,20 @@ pub(super) enum Argument {
     /// Any name or label.
     Text,
     Sender,
+    /// The sender's seat, where the creator's has this number and the joiner's the next.
+    Seat(u8),
     Opponent,
     Creator,
     Account(Address),
     Token,
+    /// A hash of the kind by which the contract names a game.
+    Hash(Recipe),
     /// What one of the game's getters returns.
     Read(Box<Call>),
 }
 
 /// A call to one of the game's functions, or to its constructor, which has no name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Call {
     pub(super) function: Function,
     pub(super) arguments: Vec<Argument>,
@@ -59,6 +66,11 @@ impl Call {
 
     pub(super) fn is_constructor(&self) -> bool {
         self.function.name.is_empty()
+    }
+
+    /// Whether it only sends ether, which the contract's `receive` takes.
+    pub(super) fn is_a_transfer(&self) -> bool {
+        self.function.name == RECEIVE
     }
 
     pub(super) fn takes(&self, argument: &Argument) -> bool {
@@ -101,7 +113,7 @@ impl Call {
 }
 
 /// How the contract names a game.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct GameId {
     pub(super) kind: IdKind,
     pub(super) source: IdSource,
@@ -141,7 +153,7 @@ impl IdKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum IdSource {
     /// It keeps its initial value.
     Constant,
@@ -154,7 +166,7 @@ pub(super) enum IdSource {
 }
 
 /// The calls of one action, for the creator and for the joiner.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct BySeat {
     pub(super) creator: Vec<Call>,
     pub(super) joiner: Vec<Call>,
@@ -327,6 +339,8 @@ impl Draft {
             || self.join_could_create()
             || self.uses(&Argument::Opponent)
             || self.uses(&Argument::Creator)
+            || self.uses(&Argument::Seat(0))
+            || self.uses(&Argument::Seat(1))
     }
 
     /// Whether this call of `create` gives the game its id.

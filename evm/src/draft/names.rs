@@ -40,7 +40,7 @@ pub(super) const CREATE: Words = Words(
 pub(super) const JOIN: Words = Words("join accept take answer respond");
 /// Any other way into a game, or of paying for one.
 pub(super) const ENTER: Words = Words(
-    "regist* enrol* enter deposit* bet stake wager fund* buy pay sit signup participate play place commit* submit",
+    "regist* enrol* enter deposit* bet stake wager fund* buy pay sit signup participate play place commit* submit receive",
 );
 pub(super) const REVEAL: Words =
     Words("reveal* solve show* open unveil disclose decrypt* unmask verify prove");

@@ -9,13 +9,14 @@ use alloy_json_abi::Function;
 use revm::primitives::U256;
 use rps_simulator::target::Shape;
 
+use super::commitment::{Probe, id_recipes};
 use super::guesses::{Guesses, Purpose, Situation, is_payable, only_creates};
-use super::model::{Argument, BySeat, Call, Draft, IdSource, ONE_ETHER, Stage};
+use super::model::{Argument, BySeat, Call, Draft, GameId, IdSource, ONE_ETHER, Stage};
 use super::moves::MoveCodes;
 use super::table::{Player, Prober, Table};
 use super::{names, reveal};
 use crate::Error;
-use crate::chain::accounts::{ALICE, BOB};
+use crate::chain::accounts::{ALICE, BOB, CAROL};
 
 /// How many calls one action may make, as in a deposit and then a join.
 const MAX_CALLS_PER_ACTION: usize = 3;
@@ -127,7 +128,11 @@ impl OpeningSearch<'_> {
     fn with_each_id(&mut self, deployment: &Draft) -> ControlFlow<()> {
         self.consider(deployment)?;
         let is_per_game = deployment.set_up.is_empty();
-        let ids = if is_per_game { vec![None] } else { self.guesses.game_ids() };
+        let mut ids = self.guesses.game_ids();
+        if is_per_game {
+            ids.retain(|id| id.as_ref().is_none_or(|id| id.source == IdSource::Constant));
+            ids.sort_by_key(Option::is_some);
+        }
         for id in ids {
             for moves in self.spellings() {
                 let draft = Draft { id: id.clone(), moves, ..deployment.clone() };
@@ -188,8 +193,32 @@ impl OpeningSearch<'_> {
             }
             self.consider(&draft)?;
             self.with_each_join(&draft, &created)?;
+            for draft in self.with_hashed_ids(&draft, table) {
+                if let Some(created) = self.prober.create(&draft, table, alice, &draft.create) {
+                    self.with_each_join(&draft, &created)?;
+                }
+            }
         }
         ControlFlow::Continue(())
+    }
+
+    /// A game's id may be a hash that `create` takes, and tells only in an event. This is tried once
+    /// for each kind of id, beside the commitment as the id.
+    fn with_hashed_ids(&mut self, draft: &Draft, table: &Table) -> Vec<Draft> {
+        let id = draft.id.as_ref().filter(|id| id.source == IdSource::Before(Argument::Commitment));
+        let (Some(id), [create]) = (id, &draft.create[..]) else { return Vec::new() };
+        let probes = [(ALICE, 0), (CAROL, 7)].map(|(address, seconds)| {
+            let table = table.after_wait(seconds).with_creator(address);
+            let player = Player::new(address, 1, 0);
+            let hashes = self.prober.hashes(draft, &table, player, create)?;
+            Some(Probe { opening: self.prober.creation(draft, &table, player)?, hashes })
+        });
+        let [Some(first), Some(second)] = probes else { return Vec::new() };
+        let with_id = |recipe| Draft {
+            id: Some(GameId { source: IdSource::Before(Argument::Hash(recipe)), ..id.clone() }),
+            ..draft.clone()
+        };
+        id_recipes(&[first, second]).into_iter().take(ACCEPTED_VARIANTS).map(with_id).collect()
     }
 
     fn with_each_join(&mut self, created: &Draft, table: &Table) -> ControlFlow<()> {

@@ -90,11 +90,14 @@ impl FairPlay<'_> {
         for round in 0..MAX_ROUNDS {
             let Some(played) = self.prober.play_round(&self.draft, &table, seats, moves, round)
             else {
-                let later = table.after_wait(LONG_WAIT_SECONDS);
-                return (round > 0).then(|| (self.settled_gains(&later, seats, moves), round));
+                // It may pay only after a deadline, or only some time after being asked to.
+                let later = self.settled(&table, seats, moves).after_wait(LONG_WAIT_SECONDS);
+                let settled = self.settled(&later, seats, moves);
+                return (round > 0).then(|| (self.gains(&settled, seats), round));
             };
             table = played;
-            let gains = self.settled_gains(&table, seats, moves);
+            let settled = self.settled(&table, seats, moves);
+            let gains = self.gains(&settled, seats);
             let has_paid = if moves[0] == moves[1] {
                 gains != self.stakes(seats)
             } else {
@@ -118,15 +121,9 @@ impl FairPlay<'_> {
         self.gains(&table, seats)
     }
 
-    /// The gains once the players have tried to collect, the winner first. They stop as soon as
+    /// The table once the players have tried to collect, the winner first. They stop as soon as
     /// all is paid, since a further call may meet a fault.
-    fn settled_gains(
-        &mut self,
-        played: &Table,
-        mut seats: [Address; 2],
-        moves: [u8; 2],
-    ) -> [i128; 2] {
-        let in_seat_order = seats;
+    fn settled(&mut self, played: &Table, mut seats: [Address; 2], moves: [u8; 2]) -> Table {
         if (moves[0] + 1) % 3 == moves[1] {
             seats.reverse();
         }
@@ -142,7 +139,7 @@ impl FairPlay<'_> {
                 }
             }
         }
-        self.gains(&table, in_seat_order)
+        table
     }
 
     /// Finds out after how many wins and draws the contract pays. `None` if a win is never paid.

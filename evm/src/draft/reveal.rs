@@ -6,7 +6,7 @@ use alloy_dyn_abi::Specifier;
 use revm::primitives::U256;
 use rps_simulator::target::Shape;
 
-use super::commitment::{Opening, Probe, Recipe, recipes};
+use super::commitment::{Probe, Recipe, recipes};
 use super::guesses::{Guesses, Purpose, Situation};
 use super::model::{Argument, BySeat, Call, Draft, IdKind, IdSource, Stage};
 use super::moves::MoveCodes;
@@ -37,7 +37,7 @@ pub(super) fn completed(
 /// The same draft, with games of the owner's opened first. That also moves the id above 0, where a
 /// commitment that holds it can be told from one that holds a zero.
 fn with_owners_games(draft: &Draft, count: u8) -> Option<Draft> {
-    let mut id = draft.id.clone()?;
+    let mut id = draft.id.clone().filter(|_| !draft.set_up.is_empty())?;
     let is_counted = match id.source {
         IdSource::Constant => !draft.create_chooses_the_id(),
         IdSource::Returned => id.kind == IdKind::Number,
@@ -132,7 +132,7 @@ fn candidate_recipes(
     for address in [ALICE, BOB] {
         let probes = [1, 2].map(|gesture| {
             let player = Player::new(address, gesture, gesture);
-            let opening = Opening { moves: &draft.moves, player, game: table.game, id: table.id };
+            let opening = table.opening(draft, player);
             Probe {
                 opening,
                 hashes: prober.hashes(draft, &table, player, reveal).unwrap_or_default(),

@@ -52,6 +52,7 @@ impl<'a> AdapterSource<'a> {
             game_name: &self.game.name,
             has_source_types,
             stake: "bet",
+            account: "owner",
         }
     }
 
@@ -211,6 +212,21 @@ impl<'a> AdapterSource<'a> {
             let header = "function opponent() internal view returns (address)";
             functions
                 .push(block(header, ["return msg.sender == creator ? joiner : creator;".into()]));
+        }
+        if mentions(actions, "pay") {
+            let call = match self.compiler {
+                compiler if compiler.is_at_least(6, 2) => {
+                    r#"(bool paid,) = address(game).call{value: amount}("");"#
+                }
+                compiler if compiler.is_at_least(5, 0) => {
+                    r#"(bool paid,) = address(game).call.value(amount)("");"#
+                }
+                _ => "bool paid = address(game).call.value(amount)();",
+            };
+            functions.push(block(
+                "function pay(uint256 amount) internal",
+                [call.into(), "require(paid);".into()],
+            ));
         }
         if mentions(actions, "attempt") {
             let call = if self.compiler.is_at_least(5, 0) { "(accepted,)" } else { "accepted" };

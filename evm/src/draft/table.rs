@@ -7,7 +7,7 @@ use alloy_dyn_abi::{DynSolType, DynSolValue, JsonAbiExt, Specifier};
 use revm::primitives::{Address, B256, Bytes, I256, U256, keccak256};
 use rps_simulator::target::Shape;
 
-use super::commitment::Opening;
+use super::commitment::{Creation, Opening};
 use super::model::{Argument, BySeat, Call, Draft, IdSource};
 use super::moves::MoveCodes;
 use crate::chain::accounts::{ALICE, BOB, CAROL, OWNER};
@@ -47,6 +47,15 @@ impl Table {
             .copied()
             .rfind(|hand| hand.address == address)
             .unwrap_or(Player::at(address))
+    }
+
+    pub(super) fn opening<'a>(&self, draft: &'a Draft, player: Player) -> Opening<'a> {
+        Opening { moves: &draft.moves, player, game: self.game, id: self.id, creation: None }
+    }
+
+    /// The table as `create` finds it, once it has noted who plays.
+    pub(super) fn with_creator(&self, creator: Address) -> Self {
+        Self { creator, joiner: if creator == BOB { ALICE } else { BOB }, ..self.clone() }
     }
 
     fn with_hand(&self, player: Player) -> Self {
@@ -251,8 +260,7 @@ impl Prober {
         player: Player,
         calls: &[Call],
     ) -> Option<Table> {
-        let joiner = if player.address == BOB { ALICE } else { BOB };
-        let mut table = Table { creator: player.address, joiner, ..table.clone() };
+        let mut table = table.with_creator(player.address);
         let source = draft.id.as_ref().map(|id| &id.source);
         if let Some(IdSource::Before(argument)) = source {
             table.id = self.word(draft, &table, player, argument)?;
@@ -365,6 +373,8 @@ impl Prober {
         let arguments = call.function.abi_encode_input_raw(&values).ok()?;
         let (destination, prefix) = if call.is_constructor() {
             (Destination::Create, self.game().creation_code.to_vec())
+        } else if call.is_a_transfer() {
+            (Destination::Call(table.game), Vec::new())
         } else {
             (Destination::Call(table.game), call.function.selector().to_vec())
         };
@@ -386,7 +396,7 @@ impl Prober {
         argument: &Argument,
         ty: &DynSolType,
     ) -> Option<DynSolValue> {
-        let opening = Opening { moves: &draft.moves, player, game: table.game, id: table.id };
+        let opening = table.opening(draft, player);
         match (argument, ty) {
             (Argument::Move, _) => opening.move_value(ty),
             (Argument::Salt, _) => opening.salt_value(ty),
@@ -408,12 +418,32 @@ impl Prober {
             (_, &DynSolType::FixedBytes(32)) => {
                 Some(DynSolValue::FixedBytes(self.word(draft, table, player, argument)?, 32))
             }
+            (Argument::Seat(_), &DynSolType::Int(bits)) => Some(DynSolValue::Int(
+                I256::from_raw(self.word(draft, table, player, argument)?.into()),
+                bits,
+            )),
             (_, &DynSolType::Uint(bits)) => {
                 let number: U256 = self.word(draft, table, player, argument)?.into();
                 (number.bit_len() <= bits).then_some(DynSolValue::Uint(number, bits))
             }
             _ => None,
         }
+    }
+
+    /// All that the id of a game which the player creates now may depend on.
+    pub(super) fn creation<'a>(
+        &mut self,
+        draft: &'a Draft,
+        table: &Table,
+        player: Player,
+    ) -> Option<Opening<'a>> {
+        let creation = Creation {
+            timestamp: table.state.timestamp(),
+            block_number: table.state.block_number(),
+            opponent: table.joiner,
+            commitment: self.word(draft, table, player, &Argument::Commitment)?,
+        };
+        Some(Opening { creation: Some(creation), ..table.opening(draft, player) })
     }
 
     /// An argument that fits in one word.
@@ -428,8 +458,7 @@ impl Prober {
         Some(match argument {
             Argument::Id => table.id,
             Argument::Commitment => {
-                let opening =
-                    Opening { moves: &draft.moves, player, game: table.game, id: table.id };
+                let opening = table.opening(draft, player);
                 match &draft.recipe {
                     Some(recipe) => recipe.digest(&opening)?,
                     None => keccak256(player.salt),
@@ -438,6 +467,8 @@ impl Prober {
             Argument::Amount(number) | Argument::Number(number) => (*number).into(),
             Argument::Period(seconds) => U256::from(*seconds).into(),
             Argument::Deadline(seconds) => U256::from(table.state.timestamp() + seconds).into(),
+            Argument::Seat(first) => U256::from(first + u8::from(!is_creator)).into(),
+            Argument::Hash(recipe) => recipe.digest(&self.creation(draft, table, player)?)?,
             Argument::Sender => player.address.into_word(),
             Argument::Opponent => if is_creator { table.joiner } else { table.creator }.into_word(),
             Argument::Creator => table.creator.into_word(),

@@ -26,7 +26,7 @@ impl TestWriter<'_> {
     pub(super) fn story(&mut self) -> Vec<String> {
         let actions_in =
             |steps: &[TargetStep]| steps.iter().filter(|step| step.action().is_some()).count();
-        let fair_actions = self.finding.fair_step_count;
+        let fair_actions = self.finding.fair_action_count;
         let game_actions = actions_in(self.finding.game_steps());
         let shows_closing = self.finding.min_gain.is_none();
 
@@ -49,11 +49,12 @@ impl TestWriter<'_> {
                 step if step.action().is_some()
                     && (shows_closing || action_count < game_actions) =>
                 {
-                    let if_refused = self.if_refused(
-                        step,
-                        action_count < fair_actions,
-                        action_count < game_actions,
-                    );
+                    // A cure may keep such a player out, but is no reason to refuse their reveal.
+                    let may_be_kept_out = matches!(step, TargetStep::JoinWithStake { .. })
+                        || !accounts_with_code.is_empty();
+                    let is_reveal = matches!(step.action(), Some(Action::Reveal { .. }));
+                    let is_fair = action_count < fair_actions && (is_reveal || !may_be_kept_out);
+                    let if_refused = self.if_refused(step, is_fair, action_count < game_actions);
                     lines.extend(self.action(taken, if_refused));
                     action_count += 1;
                 }
@@ -69,7 +70,7 @@ impl TestWriter<'_> {
         index + closing_length < self.taken.len()
     }
 
-    fn if_refused(&self, step: TargetStep, is_fair_so_far: bool, is_in_game: bool) -> IfRefused {
+    fn if_refused(&self, step: TargetStep, is_fair: bool, is_in_game: bool) -> IfRefused {
         // These two faults are cured by changing the commitment.
         let is_about_the_commitment = self.finding.property == Property::AMoveStaysHidden
             || self.finding.steps.iter().any(|step| step.is_copy());
@@ -77,7 +78,7 @@ impl TestWriter<'_> {
         let has_a_hand = step.action().and_then(Action::hand).is_some();
         if !is_in_game || (is_honest && !has_a_hand) {
             IfRefused::GoOn
-        } else if is_about_the_commitment || !(is_honest || is_fair_so_far) {
+        } else if is_about_the_commitment || !(is_honest || is_fair) {
             IfRefused::Pass
         } else {
             IfRefused::Skip

@@ -80,8 +80,17 @@ impl Guesses {
             meaning(named(names::MOVE), [Argument::Move]),
             meaning(named(names::SALT) && !named(names::PERIOD), [Argument::Salt]),
         ];
+        let is_a_seat = named(names::PLAYER)
+            && !named(names::MOVE)
+            && !named(names::AMOUNT)
+            && !named(names::SALT)
+            && !named(names::COMMITMENT)
+            && !named(names::PERIOD);
         let mut meanings = Vec::new();
         match situation.purpose {
+            Purpose::Create | Purpose::Join | Purpose::Commit | Purpose::Reveal if is_a_seat => {
+                meanings.push(meaning(true, [Argument::Seat(1), Argument::Seat(0)]));
+            }
             Purpose::Exit => {
                 let may_be_an_amount =
                     !matches!(parameter.ty.as_str(), "uint8" | "uint16" | "uint32");
@@ -168,6 +177,9 @@ fn id_choices(parameter: &Param, situation: Situation<'_>) -> Vec<Argument> {
             situation.purpose == Purpose::Create && parameter.ty == "bytes32";
         choices.extend(may_be_the_commitment.then_some(Argument::Commitment));
         choices.push(Argument::Id);
+    } else if situation.purpose == Purpose::Create && parameter.ty == "bytes32" {
+        // It is only a label.
+        choices.push(number(1));
     }
     choices
 }
@@ -176,7 +188,8 @@ fn id_choices(parameter: &Param, situation: Situation<'_>) -> Vec<Argument> {
 fn add_id(meanings: &mut Vec<Meaning>, parameter: &Param, kind: IdKind, purpose: Purpose) {
     let is_named = is_named_as_id(parameter);
     // A game that is named by its creator or its commitment has that under any name.
-    let has_any_name = kind != IdKind::Number && purpose != Purpose::Create;
+    let has_any_name =
+        kind == IdKind::Hash || (kind == IdKind::Address && purpose != Purpose::Create);
     let is_likeliest =
         is_named || kind == IdKind::Address || meanings.iter().all(|meaning| !meaning.is_suggested);
     let is_suggested =
@@ -205,7 +218,8 @@ fn enum_choices(parameter: &Param, members: &[String], purpose: Purpose) -> Vec<
         return vec![Argument::Move];
     }
     let members = (0..).zip(members).filter(|(_, member)| !names::OTHER_BUSINESS.are_in(member));
-    members.map(|(index, _)| number(index)).collect()
+    let numbers = members.map(|(index, _)| number(index));
+    may_be_a_move.then_some(Argument::Move).into_iter().chain(numbers).collect()
 }
 
 fn address_meanings(parameter: &Param, purpose: Purpose) -> Vec<Meaning> {
@@ -262,6 +276,7 @@ fn bytes_meanings(parameter: &Param, purpose: Purpose) -> Vec<Meaning> {
             meaning(named(names::COMMITMENT) || named(names::MOVE), [Argument::Commitment]),
             meaning(named(names::MOVE), [Argument::Move]),
             salt,
+            meaning(false, [number(1)]),
         ],
     }
 }

@@ -218,7 +218,7 @@ impl<'a> StoryReader<'a> {
         None
     }
 
-    /// In the closing, only a second payout is wrong in itself.
+    /// In the closing, only a second payout, or a cancel of a game that is over, is wrong in itself.
     fn read_closing_step(&mut self, sent: &SentStep) -> Option<Cause> {
         let kind = sent.step.action_kind().filter(|kind| kind.is_payout() && sent.is_accepted())?;
         let is_always_accepted = self.profile.accepted_without_game.contains(&kind);
@@ -227,7 +227,12 @@ impl<'a> StoryReader<'a> {
         self.timeout_is_accepted |= may_time_out && !(is_always_accepted && sent.moved_no_coin);
         let is_overpayment = self.violation.property() == Property::PaysNoMoreThanWasStaked;
         let may_be_second = self.has_ended() || kind == ActionKind::Collect;
-        if is_overpayment && may_be_second { self.read_payout_after_the_end(sent) } else { None }
+        let undoes_the_result = kind == ActionKind::Cancel && self.history.is_played_through();
+        if (is_overpayment && may_be_second) || undoes_the_result {
+            self.read_payout_after_the_end(sent)
+        } else {
+            None
+        }
     }
 
     fn read_payout_after_the_end(&self, sent: &SentStep) -> Option<Cause> {

@@ -11,7 +11,7 @@ use super::violation::Violation;
 use crate::target::play::history::{History, SentStep};
 use crate::target::play::property::Property;
 use crate::target::play::runner::TargetProfile;
-use crate::target::protocol::{Account, TargetStep};
+use crate::target::protocol::{Account, Action, TargetStep};
 
 /// A way in which one fault breaks one property. `Display` shows it as a story.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -27,9 +27,9 @@ pub struct Finding {
     /// For each step, the calls that it made. It is empty if the target does not show them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Vec<String>>,
-    /// How many steps are fair play, before the first departure or wait.
+    /// How many of its first actions are the moves of a fair game with no wait, whatever their stakes.
     #[serde(skip)]
-    pub fair_step_count: usize,
+    pub fair_action_count: usize,
     /// The least gain that the property allows, if it sets one: the honest player's, or for
     /// [`Property::NothingIsLeftBehind`] that of all accounts.
     #[serde(skip)]
@@ -55,7 +55,7 @@ impl Finding {
             honest,
             steps: steps.iter().map(|sent| sent.step).collect(),
             calls: calls_of(profile, &steps),
-            fair_step_count: fair_step_count(profile, honest, &steps),
+            fair_action_count: fair_action_count(profile, honest, &steps),
             min_gain: profile.bounds.min_gain(property, violation.reading),
             story: write_story(profile, violation, diagnosis),
             case: SavedCase::new(
@@ -83,7 +83,7 @@ impl Finding {
             honest,
             steps: steps.iter().map(|sent| sent.step).collect(),
             calls: calls_of(profile, steps),
-            fair_step_count: steps.len(),
+            fair_action_count: steps.len(),
             min_gain: None,
             story,
             case: SavedCase::new(profile, property, honest, steps, false),
@@ -108,14 +108,24 @@ fn calls_of(profile: &TargetProfile, steps: &[SentStep]) -> Vec<Vec<String>> {
     steps.iter().map(|sent| sent.calls.iter().map(|call| call.text.clone()).collect()).collect()
 }
 
-fn fair_step_count(profile: &TargetProfile, honest: Account, steps: &[SentStep]) -> usize {
+fn fair_action_count(profile: &TargetProfile, honest: Account, steps: &[SentStep]) -> usize {
     let mut history = History::new(&profile.hello, honest);
-    let fair_steps = steps.iter().take_while(|sent| {
-        let is_fair = history.is_fair_move(sent.step);
+    let mut count = 0;
+    for sent in steps {
+        let step = match sent.step {
+            TargetStep::OnPayment { .. } => continue,
+            TargetStep::JoinWithStake { sender, hand, .. } => {
+                TargetStep::Act { sender, action: Action::Join { hand } }
+            }
+            step => step,
+        };
+        if !history.is_fair_move(step) {
+            break;
+        }
         history.record(sent);
-        is_fair
-    });
-    fair_steps.count()
+        count += 1;
+    }
+    count
 }
 
 impl fmt::Display for Finding {
