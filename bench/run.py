@@ -209,7 +209,7 @@ def bots(rounds: int, _: Path) -> None:
 
 Section = Callable[[int, Path], None]
 USUAL: list[Section] = [replay, questions, scale, proofs, commands, node, validators, bots]
-USUAL += [league, crowds, idle, partition]
+USUAL += [solidity, league, crowds, idle, partition]
 SECTIONS = {section.__name__: section for section in [*USUAL, soak_node, soak_devnet]}
 
 

@@ -20,6 +20,7 @@ pub(super) struct Opening<'a> {
     pub(super) player: Player,
     pub(super) game: Address,
     pub(super) id: B256,
+    pub(super) is_the_creators: bool,
     /// These are known only to a hash that names a game.
     pub(super) creation: Option<Creation>,
 }
@@ -47,8 +48,8 @@ impl Opening<'_> {
             (MoveCodes::Words(words), DynSolType::Bytes) => {
                 Some(words[gesture].as_bytes().to_vec().into())
             }
-            (MoveCodes::PaddedWords(words), DynSolType::FixedBytes(32)) => Some(
-                DynSolValue::FixedBytes(B256::right_padding_from(words[gesture].as_bytes()), 32),
+            (MoveCodes::PaddedWords(words, _), &DynSolType::FixedBytes(size)) => Some(
+                DynSolValue::FixedBytes(B256::right_padding_from(words[gesture].as_bytes()), size),
             ),
             _ => None,
         }
@@ -97,6 +98,10 @@ pub(super) enum Part {
         is_padded: bool,
     },
     Id,
+    /// One byte, which is `first` for the creator and one more for the joiner.
+    Seat {
+        first: u8,
+    },
     ChainId,
     Timestamp,
     BlockNumber,
@@ -121,6 +126,7 @@ impl Part {
             Self::Game { is_padded } => address(opening.game, *is_padded),
             Self::Id => opening.id.to_vec(),
             Self::ChainId => U256::from(CHAIN_ID).to_be_bytes_vec(),
+            Self::Seat { first } => vec![first + u8::from(!opening.is_the_creators)],
             Self::Timestamp => U256::from(opening.creation?.timestamp).to_be_bytes_vec(),
             Self::BlockNumber => U256::from(opening.creation?.block_number).to_be_bytes_vec(),
             Self::Opponent { is_padded } => address(opening.creation?.opponent, *is_padded),
@@ -182,6 +188,12 @@ pub(super) fn recipes(
     parts.push(Part::ChainId);
     parts.extend(has_id.then_some(Part::Id));
     parts.extend([DynSolType::String, DynSolType::Uint(8)].map(Part::Move));
+    if let MoveCodes::PaddedWords(_, size) = probes[0].opening.moves {
+        parts.push(Part::Move(DynSolType::FixedBytes(*size)));
+    }
+    if probes[0].opening.is_the_creators != probes[1].opening.is_the_creators {
+        parts.extend([0, 1].map(|first| Part::Seat { first }));
+    }
 
     let mut recipes = Vec::new();
     for (first, second) in pairs_of_hashes(probes) {

@@ -166,6 +166,7 @@ impl Expressions<'_> {
             Part::Id => "id".into(),
             Part::ChainId if self.compiler.is_at_least(8, 0) => "block.chainid".into(),
             Part::ChainId => format!("uint256({CHAIN_ID})"),
+            Part::Seat { first } => format!("uint8(owner == creator ? {first} : {})", first + 1),
             Part::Timestamp => "block.timestamp".into(),
             Part::BlockNumber => "block.number".into(),
             Part::Opponent { is_padded: true } => as_word("opponent()"),
@@ -195,6 +196,7 @@ fn fills_words(part: &Part) -> bool {
             *is_padded
         }
         Part::Constant(bytes) => bytes.len() == 32,
+        Part::Seat { .. } => false,
         _ => true,
     }
 }

@@ -6,7 +6,7 @@ use alloy_json_abi::{Function, Param};
 use revm::primitives::{Address, U256};
 use rps_simulator::target::Shape;
 
-use super::commitment::Recipe;
+use super::commitment::{Part, Recipe};
 use super::moves::MoveCodes;
 
 pub(super) const ONE_ETHER: U256 = U256::from_limbs([10_u64.pow(18), 0, 0, 0]);
@@ -335,7 +335,12 @@ impl Draft {
     pub(super) fn tracks_the_creator(&self) -> bool {
         let depends_on_the_seat =
             [&self.commit, &self.reveal].iter().any(|action| action.creator != action.joiner);
+        let hashes_the_seat = self
+            .recipe
+            .as_ref()
+            .is_some_and(|recipe| recipe.has(|part| matches!(part, Part::Seat { .. })));
         depends_on_the_seat
+            || hashes_the_seat
             || self.join_could_create()
             || self.uses(&Argument::Opponent)
             || self.uses(&Argument::Creator)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::Param;
 
 use crate::describe::enum_name;
@@ -25,8 +26,8 @@ const NUMBERINGS: [[u8; 3]; 4] = [[1, 2, 3], [0, 1, 2], [1, 3, 2], [0, 2, 1]];
 pub(super) enum MoveCodes {
     Numbers([u8; 4]),
     Words([&'static str; 4]),
-    /// Words in a `bytes32`.
-    PaddedWords([&'static str; 4]),
+    /// Words in a `bytes32`, or in a shorter type with so many bytes.
+    PaddedWords([&'static str; 4], usize),
 }
 
 impl Default for MoveCodes {
@@ -51,9 +52,13 @@ impl MoveCodes {
         let Some(parameter) = parameter else {
             return [Self::numberings(enums), words.map(Self::Words).into()].concat();
         };
-        match parameter.ty.as_str() {
-            "string" | "bytes" => return words.map(Self::Words).into(),
-            "bytes32" => return words.map(Self::PaddedWords).into(),
+        match parameter.resolve() {
+            Ok(DynSolType::String | DynSolType::Bytes) => return words.map(Self::Words).into(),
+            Ok(DynSolType::FixedBytes(size)) => {
+                let fitting =
+                    words.into_iter().filter(|words| words.iter().all(|word| word.len() <= size));
+                return fitting.map(|words| Self::PaddedWords(words, size)).collect();
+            }
             _ => {}
         }
         match enum_name(parameter).and_then(|name| numbering_of(enums.get(&name)?)) {

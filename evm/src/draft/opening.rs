@@ -24,7 +24,7 @@ const MAX_CALLS_PER_ACTION: usize = 3;
 const ACCEPTED_VARIANTS: usize = 3;
 const MAX_DEPLOYMENTS: usize = 8;
 const MAX_SEQUENCES: usize = 24;
-const MAX_AMOUNTS: usize = 12;
+const MAX_AMOUNTS: usize = 16;
 
 pub(super) fn best_draft(prober: &mut Prober, guesses: &Guesses) -> Result<Draft, Error> {
     let mut search = OpeningSearch {
@@ -175,7 +175,7 @@ impl OpeningSearch<'_> {
             known[index..].iter().map(|second| first.saturating_add(*second))
         });
         let sums: Vec<U256> = pairs.collect();
-        let round = [ONE_ETHER * U256::from(2), ONE_ETHER / U256::from(100), U256::from(100)];
+        let round = [2 * 10_u64.pow(18), 10_u64.pow(16), 10, 100, 1_000].map(U256::from);
         distinct(
             [&bets[..], &[ONE_ETHER], &others, &self.guesses.amounts_in_code, &sums, &round]
                 .concat(),
@@ -233,7 +233,8 @@ impl OpeningSearch<'_> {
             };
             let mut draft = Draft { stage: Stage::Joined, shape, join, ..created.clone() };
             // Two players who each start a game of their own have not met.
-            if draft.id.is_some() && draft.join_could_create() && !draft.uses(&Argument::Id) {
+            let names_no_game = draft.id.is_some() && !draft.uses(&Argument::Id);
+            if names_no_game && draft.join_could_create() && shape != Shape::Separate {
                 continue;
             }
             if shape == Shape::Separate {

@@ -128,9 +128,11 @@ fn candidate_recipes(
             salt_types.extend(parameter.resolve());
         }
     }
-    // A contract may let only the joiner reveal first.
-    for address in [ALICE, BOB] {
-        let probes = [1, 2].map(|gesture| {
+    let mut found = Vec::new();
+    // Only both seats together show what depends on the seat. But a contract may let only one of them
+    // reveal first, or have a function for each.
+    for hands in [[(ALICE, 2), (BOB, 1)], [(ALICE, 1), (ALICE, 2)], [(BOB, 1), (BOB, 2)]] {
+        let probes = hands.map(|(address, gesture)| {
             let player = Player::new(address, gesture, gesture);
             let opening = table.opening(draft, player);
             Probe {
@@ -138,12 +140,13 @@ fn candidate_recipes(
                 hashes: prober.hashes(draft, &table, player, reveal).unwrap_or_default(),
             }
         });
-        let recipes = recipes(&probes, &salt_types, draft.id.is_some());
-        if !recipes.is_empty() {
-            return recipes.into_iter().map(Some).collect();
+        for recipe in recipes(&probes, &salt_types, draft.id.is_some()).into_iter().map(Some) {
+            if !found.contains(&recipe) {
+                found.push(recipe);
+            }
         }
     }
-    Vec::new()
+    found
 }
 
 /// The draft in which `first` is the creator's reveal, if both players can then reveal.

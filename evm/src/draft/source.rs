@@ -250,7 +250,8 @@ impl<'a> AdapterSource<'a> {
                 .concat()
             }
         };
-        let reads_state = ["game", "id", "block"].iter().any(|name| mentions(&body, name));
+        let reads_state =
+            ["game", "id", "block", "creator"].iter().any(|name| mentions(&body, name));
         let mutability = if reads_state || draft.recipe.is_none() { "view" } else { "pure" };
         let parameters = parameters(&HAND, &body, draft);
         let header = format!("function seal({parameters}) internal {mutability} returns (bytes32)");
@@ -324,11 +325,12 @@ fn terms(draft: &Draft) -> Vec<String> {
 
 fn code_function(moves: &MoveCodes) -> Vec<String> {
     let (ty, codes) = match moves {
-        MoveCodes::Numbers(numbers) => ("uint8", numbers.map(|number| number.to_string())),
-        MoveCodes::Words(words) => ("string memory", words.map(string_literal)),
-        MoveCodes::PaddedWords(words) => {
-            ("bytes32", words.map(|word| format!("bytes32({})", string_literal(word))))
-        }
+        MoveCodes::Numbers(numbers) => ("uint8".into(), numbers.map(|number| number.to_string())),
+        MoveCodes::Words(words) => ("string memory".into(), words.map(string_literal)),
+        MoveCodes::PaddedWords(words, size) => (
+            format!("bytes{size}"),
+            words.map(|word| format!("bytes{size}({})", string_literal(word))),
+        ),
     };
     let header = format!("function code(uint8 move) internal pure returns ({ty})");
     let introduction =

@@ -50,7 +50,14 @@ impl Table {
     }
 
     pub(super) fn opening<'a>(&self, draft: &'a Draft, player: Player) -> Opening<'a> {
-        Opening { moves: &draft.moves, player, game: self.game, id: self.id, creation: None }
+        Opening {
+            moves: &draft.moves,
+            player,
+            game: self.game,
+            id: self.id,
+            is_the_creators: player.address == self.creator,
+            creation: None,
+        }
     }
 
     /// The table as `create` finds it, once it has noted who plays.

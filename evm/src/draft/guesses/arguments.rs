@@ -270,8 +270,8 @@ fn bytes_meanings(parameter: &Param, purpose: Purpose) -> Vec<Meaning> {
     match purpose {
         Purpose::SetUp => Vec::new(),
         Purpose::Exit => Vec::from_iter(salt.is_suggested.then_some(salt)),
-        _ if !holds_32_bytes => vec![salt],
         Purpose::Reveal => vec![salt, meaning(named(names::MOVE), [Argument::Move])],
+        _ if !holds_32_bytes => vec![salt, meaning(named(names::MOVE), [Argument::Move])],
         Purpose::Create | Purpose::Join | Purpose::Commit => vec![
             meaning(named(names::COMMITMENT) || named(names::MOVE), [Argument::Commitment]),
             meaning(named(names::MOVE), [Argument::Move]),

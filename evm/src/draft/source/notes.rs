@@ -55,7 +55,7 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
     let mut assumptions = vec![describe_seating(draft), describe_stakes(draft)];
     let codes = match &draft.moves {
         MoveCodes::Numbers(numbers) => numbers.map(|number| number.to_string()),
-        MoveCodes::Words(words) | MoveCodes::PaddedWords(words) => {
+        MoveCodes::Words(words) | MoveCodes::PaddedWords(words, _) => {
             words.map(|word| format!("{word:?}"))
         }
     };
