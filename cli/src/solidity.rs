@@ -3,12 +3,14 @@
 //! In a Foundry project that is done by `forge`. Otherwise `sources` collects the files, by the
 //! imports and pragmas that `directives` reads, and `solc` runs a compiler that fits the `versions`
 //! that they allow. `build_json` reads a build that is imported in place of source, `cache` names
-//! the folders that are kept between runs, and `tool` runs another program.
+//! the folders that are kept between runs, `paths` reads and names files, and `tool`
+//! runs another program.
 
 mod build_json;
 mod cache;
 mod directives;
 mod forge;
+mod paths;
 mod solc;
 mod sources;
 mod tool;
@@ -22,7 +24,7 @@ use rps_evm::{Build, Contract};
 
 use crate::Result;
 pub(crate) use build_json::is_build_json;
-pub(crate) use sources::{absolute, read_source, relative_path, shown};
+pub(crate) use paths::{absolute, read_source, relative_path, shown};
 
 /// A file to compile.
 #[derive(Clone, Copy)]
@@ -43,7 +45,7 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// The path of one of the build's files.
     pub(crate) fn path_of(&self, file: &str) -> PathBuf {
-        self.root.join(sources::path_of(file))
+        self.root.join(paths::path_of(file))
     }
 
     pub(crate) fn contracts_in(&self, path: &Path) -> impl Iterator<Item = &Contract> {

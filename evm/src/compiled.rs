@@ -9,6 +9,7 @@ mod syntax;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::slice;
 
 use alloy_json_abi::JsonAbi;
 use serde::Deserialize;
@@ -119,8 +120,9 @@ impl Contract {
                 contracts.push(contract);
             } else if keys.len() < MAX_CONTRACT_DEPTH {
                 let fields = json.as_object().into_iter().flatten().rev();
-                unread
-                    .extend(fields.map(|(key, json)| ([&keys[..], &[key.clone()]].concat(), json)));
+                unread.extend(
+                    fields.map(|(key, json)| ([&keys[..], slice::from_ref(key)].concat(), json)),
+                );
             }
         }
         Ok(contracts)

@@ -3,11 +3,12 @@
 //! Names and types suggest what each function is for, and only playing decides. A guess that play
 //! has not confirmed is marked in the draft, and a draft with a mark is never searched.
 //!
-//! `model` has a draft's parts, and `table` plays with one. `names` and `guesses` suggest calls,
-//! and `moves` how moves are numbered. `opening` searches for the calls that seat both players, and
-//! `reveal` for those that show a move, with the `commitment` that it sees the contract hash.
-//! `payouts` finds how a fair game is paid, `exits` places the calls that `ways_out` shows to be
-//! needed, and `deadlines` measures the periods. `source` writes the result, with its `expressions`.
+//! `model` has a draft's parts, and `prober` has each `player` use one at a `table`. `names` and
+//! `guesses` suggest calls, and `moves` how moves are numbered. `opening` searches for the calls that
+//! seat both players, and `reveal` for those that show a move, with the `commitment` that it sees the
+//! contract hash. `payouts` finds how a fair game is paid, `exits` places the calls that `ways_out`
+//! shows to be needed, and `deadlines` measures the periods. `source` writes the result, with its
+//! `expressions`.
 
 mod commitment;
 mod deadlines;
@@ -19,6 +20,8 @@ mod moves;
 mod names;
 mod opening;
 mod payouts;
+mod player;
+mod prober;
 mod reveal;
 mod source;
 mod table;
@@ -29,8 +32,8 @@ use rps_simulator::target::{Property, check_fair_play};
 use crate::{Adapter, Build, Contract, Error};
 use guesses::Guesses;
 use model::{Draft, Gap};
+use prober::Prober;
 use source::AdapterSource;
-use table::Prober;
 
 /// A draft has this in a comment above each line that is left to finish.
 pub const UNFINISHED_MARK: &str = "TODO(rps)";

@@ -129,6 +129,16 @@ fn no_design_of_a_way_out_becomes_a_finding() {
 
 #[test]
 #[ignore = "needs Node.js"]
+fn a_creator_who_cannot_open_their_own_offer_is_no_finding() {
+    let opens = "function cancel(uint256 id, uint8 move, bytes32 salt) external {
+        require(move >= 1 && move <= 3 && keccak256(abi.encode(move, salt)) == games[id].commitments[0]);";
+    let fuzzed = fuzz_cured(&[("function cancel(uint256 id) external {", opens)]);
+    fuzzed.assert_sound();
+    assert_has(&assumptions(&fuzzed), &["To cancel, a player calls cancel."]);
+}
+
+#[test]
+#[ignore = "needs Node.js"]
 fn an_id_that_only_an_event_tells_is_worked_out() {
     let hashed_id =
         "bytes32 key = keccak256(abi.encodePacked(block.timestamp, msg.sender, commitment));

@@ -6,7 +6,7 @@ use rps_evm::Contract;
 use serde_json::Value;
 
 use super::bad_contract;
-use super::sources::{read_text, shown};
+use super::paths::{read_text, shown};
 use crate::Result;
 
 const MAX_JSON_MEBIBYTES: usize = 256;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::build_json::read_json;
-use super::sources::shown;
+use super::paths::shown;
 use super::{SourceFile, bad_contract, cache, tool};
 use crate::Result;
 use crate::system::files;

@@ -10,7 +10,8 @@ use rps_node::fs::IfExists;
 use serde_json::{Value, json};
 
 use super::build_json::read_json;
-use super::sources::{Sources, name_of, shown};
+use super::paths::{name_of, shown};
+use super::sources::Sources;
 use super::versions::{OLDEST, Release};
 use super::{SourceFile, bad_contract, cache, tool};
 use crate::Result;

@@ -6,7 +6,7 @@ use revm::precompile::crypto;
 use revm::primitives::{Address, B256, U256, keccak256};
 
 use super::moves::MoveCodes;
-use super::table::Player;
+use super::player::Player;
 use crate::chain::{CHAIN_ID, HashFunction, Hashed};
 
 /// A hash of a hash of a hash is followed, and no more.

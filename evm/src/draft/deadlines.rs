@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use revm::primitives::Address;
 
 use super::model::{Argument, Call, Draft, Gap};
-use super::table::{Player, Prober, Table, Turn, turns};
+use super::player::Player;
+use super::prober::Prober;
+use super::table::{Table, Turn, turns};
 use crate::chain::accounts::{ALICE, BOB};
 
 /// Waits are tried up to 2 to this power in seconds, which is over eight years.

@@ -14,7 +14,7 @@ use revm::primitives::U256;
 use super::model::{Argument, Call, Draft, IdKind, ONE_ETHER, RECEIVE, Stage};
 use super::moves::MoveCodes;
 use super::names::{self, Words};
-use super::table::Prober;
+use super::prober::Prober;
 use crate::describe::only_reads;
 use arguments::{is_token, may_add};
 

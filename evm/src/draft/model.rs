@@ -1,4 +1,4 @@
-//! The parts of a draft. `table` plays them, and `source` writes them as Solidity.
+//! The parts of a draft. `prober` plays them, and `source` writes them as Solidity.
 
 use std::cmp::Reverse;
 

@@ -13,7 +13,9 @@ use super::commitment::{Probe, id_recipes};
 use super::guesses::{Guesses, Purpose, Situation, is_payable, only_creates};
 use super::model::{Argument, BySeat, Call, Draft, GameId, IdSource, ONE_ETHER, Stage};
 use super::moves::MoveCodes;
-use super::table::{Player, Prober, Table};
+use super::player::Player;
+use super::prober::Prober;
+use super::table::Table;
 use super::{names, reveal};
 use crate::Error;
 use crate::chain::accounts::{ALICE, BOB, CAROL};
@@ -136,6 +138,7 @@ impl OpeningSearch<'_> {
         for id in ids {
             for moves in self.spellings() {
                 let draft = Draft { id: id.clone(), moves, ..deployment.clone() };
+                self.prober.start_attempt();
                 if let Some(table) = self.prober.set_up(&draft) {
                     self.amounts = self.likely_amounts(&draft, &table);
                     self.with_each_create(&draft, &table)?;
@@ -277,6 +280,9 @@ impl OpeningSearch<'_> {
             return ControlFlow::Continue(());
         }
         self.consider(committed)?;
+        if self.prober.must_end_attempt() {
+            return ControlFlow::Continue(());
+        }
         match reveal::completed(self.prober, self.guesses, committed) {
             Some(draft) => self.consider(&draft),
             None => ControlFlow::Continue(()),
@@ -371,7 +377,7 @@ impl OpeningSearch<'_> {
         purpose: Purpose,
         calls: &[Call],
     ) -> Option<Table> {
-        if self.prober.must_give_up() {
+        if self.prober.must_end_attempt() {
             return None;
         }
         match purpose {

@@ -6,7 +6,9 @@ use rps_simulator::target::Shape;
 use super::exits::Role;
 use super::guesses::{Guesses, Purpose, Situation};
 use super::model::{Argument, BySeat, Call, Draft, Gap, Stage};
-use super::table::{Player, Prober, Table, Turn, turns};
+use super::player::Player;
+use super::prober::Prober;
+use super::table::{Table, Turn, turns};
 use super::{deadlines, exits};
 use crate::chain::accounts::{ALICE, BOB, CAROL};
 
@@ -54,9 +56,13 @@ pub(super) fn completed(prober: &mut Prober, guesses: &Guesses, revealed: Draft)
     };
     play.draft = paid;
     play.choose_move_out_of_range();
-    play.draft.takes_a_third_join = play.is_accepted_in_play(|prober, draft, table| {
-        prober.take_turn(draft, table, Player::at(CAROL), Turn::Join).is_some()
-    });
+    // Among many games, a join that names none starts another.
+    let joins_this_game =
+        play.draft.id.is_none() || play.draft.join.iter().any(|call| call.takes(&Argument::Id));
+    play.draft.takes_a_third_join = joins_this_game
+        && play.is_accepted_in_play(|prober, draft, table| {
+            prober.take_turn(draft, table, Player::at(CAROL), Turn::Join).is_some()
+        });
 
     let FairPlay { start, mut draft, .. } = play;
     draft.stage = Stage::Paid;

@@ -11,7 +11,9 @@ use super::guesses::{Guesses, Purpose, Situation};
 use super::model::{Argument, BySeat, Call, Draft, IdKind, IdSource, Stage};
 use super::moves::MoveCodes;
 use super::payouts;
-use super::table::{Player, Prober, Table, Turn, turns};
+use super::player::Player;
+use super::prober::Prober;
+use super::table::{Table, Turn, turns};
 use crate::chain::accounts::{ALICE, BOB};
 
 /// How many ways of calling one function are tried as the reveal.
@@ -29,6 +31,7 @@ pub(super) fn completed(
     }
     // With three more stakes in the contract, a whole pot can be paid twice.
     let mut beside_others = [3, 1].into_iter().filter_map(|count| {
+        prober.start_attempt();
         with_best_reveal(prober, guesses, &with_owners_games(committed, count)?)
     });
     Some(beside_others.find(|draft| draft.merit() >= alone.merit()).unwrap_or(alone))
@@ -69,7 +72,7 @@ fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -
                     best = Some(draft);
                 }
             }
-            if prober.must_give_up() {
+            if prober.must_end_attempt() {
                 return best;
             }
         }

@@ -15,7 +15,7 @@ use super::expressions::Expressions;
 use super::guesses::Guesses;
 use super::model::{Argument, Draft, Gap, IdKind, Stage};
 use super::moves::MoveCodes;
-use super::table::{ANY_TEXT, STARTING_TOKENS};
+use super::prober::{ANY_TEXT, STARTING_TOKENS};
 use crate::chain::accounts::{SENDERS, constant_for};
 use crate::describe::enum_name;
 use crate::solidity::{

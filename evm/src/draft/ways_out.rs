@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use revm::primitives::Address;
 
 use super::model::{Call, Draft};
-use super::table::{Player, Prober, Table, turns};
+use super::player::Player;
+use super::prober::Prober;
+use super::table::{Table, turns};
 use crate::chain::accounts::{ALICE, BOB};
 
 pub(super) const PLAYERS: [Address; 2] = [ALICE, BOB];

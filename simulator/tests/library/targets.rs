@@ -2,8 +2,10 @@
 //!
 //! `toy` is a contract into which bugs can be planted. `planted` searches it with bugs, and `sound`
 //! without. `truth` checks the findings for random toys against `referee`. `replays` and `reports`
-//! test what else a user is told, and `ours` searches the contract of rps.
+//! test what else a user is told, `forks` the search on several cores, and `ours`
+//! searches the contract of rps.
 
+mod forks;
 mod ours;
 mod planted;
 mod referee;
