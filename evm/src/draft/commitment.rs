@@ -44,6 +44,9 @@ impl Opening<'_> {
             (MoveCodes::Numbers(numbers), &DynSolType::Int(bits)) => {
                 Some(DynSolValue::Int(numbers[gesture].try_into().ok()?, bits))
             }
+            (MoveCodes::Numbers(numbers), DynSolType::String) => {
+                Some(numbers[gesture].to_string().into())
+            }
             (MoveCodes::Words(words), DynSolType::String) => Some(words[gesture].to_owned().into()),
             (MoveCodes::Words(words), DynSolType::Bytes) => {
                 Some(words[gesture].as_bytes().to_vec().into())

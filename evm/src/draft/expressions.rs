@@ -8,6 +8,7 @@ use revm::primitives::{U256, hex};
 
 use super::commitment::{Part, Recipe};
 use super::model::{Argument, Call, Draft, IdKind};
+use super::moves::MoveCodes;
 use crate::SolcVersion;
 use crate::chain::accounts::name_of;
 use crate::chain::{CHAIN_ID, HashFunction};
@@ -68,10 +69,13 @@ impl Expressions<'_> {
             ),
             Argument::Move if ty.starts_with("int") => format!("int8({MOVE})"),
             Argument::Move if ty == "bytes" => format!("bytes({MOVE})"),
+            Argument::Move if ty == "string" && self.move_as_text() != MOVE => {
+                format!("string(abi.encodePacked({}))", self.move_as_text())
+            }
             Argument::Move => MOVE.into(),
             Argument::Salt => salt_as(&ty.resolve().unwrap_or(DynSolType::Bytes)),
             Argument::MoveAndSalt => {
-                format!(r#"string(abi.encodePacked({MOVE}, "-", text(salt)))"#)
+                format!(r#"string(abi.encodePacked({}, "-", text(salt)))"#, self.move_as_text())
             }
             Argument::Commitment => converted("seal(owner, move, salt)".into(), "bytes32"),
             Argument::Amount(amount) => converted(self.amount(*amount), "uint256"),
@@ -99,6 +103,15 @@ impl Expressions<'_> {
             }
             Argument::Token => "address(token)".into(),
             Argument::Read(getter) => converted(self.call(getter), &getter.function.outputs[0].ty),
+        }
+    }
+
+    /// What `abi.encodePacked` turns into the move's word or digit.
+    fn move_as_text(self) -> &'static str {
+        if matches!(self.draft.moves, MoveCodes::Numbers(_)) {
+            "bytes1(48 + code(move))"
+        } else {
+            MOVE
         }
     }
 
@@ -153,6 +166,7 @@ impl Expressions<'_> {
         };
         match part {
             Part::Move(DynSolType::Uint(256)) if !is_padded => format!("uint256({MOVE})"),
+            Part::Move(DynSolType::String) => self.move_as_text().into(),
             Part::Move(_) => MOVE.into(),
             Part::Salt(ty) => salt_as(ty),
             Part::PaddedSalt(ty) => as_word(&salt_as(ty)),

@@ -7,12 +7,10 @@ use alloy_json_abi::Param;
 
 use crate::describe::enum_name;
 
-const SPELLINGS: [[&str; 3]; 10] = [
+const SPELLINGS: [[&str; 3]; 8] = [
     ["rock", "paper", "scissors"],
     ["Rock", "Paper", "Scissors"],
     ["ROCK", "PAPER", "SCISSORS"],
-    ["1", "2", "3"],
-    ["0", "1", "2"],
     ["R", "P", "S"],
     ["r", "p", "s"],
     ["rock", "paper", "scissor"],
@@ -53,7 +51,11 @@ impl MoveCodes {
             return [Self::numberings(enums), words.map(Self::Words).into()].concat();
         };
         match parameter.resolve() {
-            Ok(DynSolType::String | DynSolType::Bytes) => return words.map(Self::Words).into(),
+            // In a string, a number is one digit.
+            Ok(DynSolType::String) => {
+                return [words.map(Self::Words).into(), Self::numberings(enums)].concat();
+            }
+            Ok(DynSolType::Bytes) => return words.map(Self::Words).into(),
             Ok(DynSolType::FixedBytes(size)) => {
                 let fitting =
                     words.into_iter().filter(|words| words.iter().all(|word| word.len() <= size));

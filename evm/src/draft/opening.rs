@@ -153,10 +153,12 @@ impl OpeningSearch<'_> {
     fn spellings(&self) -> Vec<MoveCodes> {
         let entries = self.guesses.functions_for(Purpose::Join);
         let mut inputs = entries.iter().flat_map(|function| &function.inputs);
-        match inputs.find(|input| input.ty == "string" && names::MOVE.are_in(&input.name)) {
-            Some(input) => MoveCodes::candidates(Some(input), &self.guesses.enums),
-            None => vec![MoveCodes::default()],
-        }
+        let spelled = inputs.find(|input| input.ty == "string" && names::MOVE.are_in(&input.name));
+        let mut spellings = spelled
+            .map_or_else(Vec::new, |input| MoveCodes::candidates(Some(input), &self.guesses.enums));
+        spellings.retain(|moves| !matches!(moves, MoveCodes::Numbers(_)));
+        spellings.insert(0, MoveCodes::default());
+        spellings
     }
 
     /// What the game's getters call a bet, then 1 ether, then sums and other amounts that it knows.

@@ -92,18 +92,16 @@ fn with_foundry_tests(
         }
     };
     let folder = folder.to_string_lossy();
-    let mut settings = format!("FOUNDRY_TEST={}", shlex::try_quote(&folder).unwrap_or_default());
-    if loaded
-        .compiled
-        .build
-        .contracts()
-        .iter()
-        .any(|contract| solidity::is_build_json(Path::new(&contract.file)))
-    {
-        settings += r#" FOUNDRY_FS_PERMISSIONS='[{access="read",path="."}]'"#;
+    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    let mut hint = format!(
+        "Saved the Foundry tests {}. To run them: FOUNDRY_TEST={folder} forge test",
+        paths.join(", ")
+    );
+    let contracts = loaded.compiled.build.contracts();
+    if contracts.iter().any(|contract| solidity::is_build_json(Path::new(&contract.file))) {
+        hint += "\nThey read the build's JSON. Unless that is in out/, foundry.toml needs: \
+                 fs_permissions = [{ access = \"read\", path = \".\" }]";
     }
-    let hint =
-        format!("Saved the Foundry tests {}. To run them: {settings} forge test", paths.join(", "));
     report.with_fields(json!({ "tests": paths })).hint(hint)
 }
 

@@ -9,7 +9,6 @@ use super::{ANY_TEXT, Prober};
 use crate::chain::{Destination, Transaction};
 use crate::draft::commitment::{Creation, Opening};
 use crate::draft::model::{Argument, Call, Draft};
-use crate::draft::moves::MoveCodes;
 use crate::draft::player::Player;
 use crate::draft::table::Table;
 
@@ -56,11 +55,8 @@ impl Prober {
             (Argument::Move, _) => opening.move_value(ty),
             (Argument::Salt, _) => opening.salt_value(ty),
             (Argument::MoveAndSalt, _) => {
-                let MoveCodes::Words(words) = draft.moves else { return None };
-                Some(
-                    format!("{}-{}", words[usize::from(player.gesture)], opening.salt_text())
-                        .into(),
-                )
+                let gesture = opening.move_value(&DynSolType::String)?;
+                Some(format!("{}-{}", gesture.as_str()?, opening.salt_text()).into())
             }
             (Argument::Text, _) => Some(ANY_TEXT.to_owned().into()),
             (Argument::Flag(flag), _) => Some((*flag).into()),

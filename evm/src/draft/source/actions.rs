@@ -111,6 +111,7 @@ impl Actions<'_> {
         } else if draft.join.is_empty() {
             body.extend(comment("The creator has named the joiner, who has nothing to send."));
             body.push(r#"require(msg.sender == joiner, "not invited");"#.into());
+            body.push("isJoined = true;".into());
             return body;
         }
         body.extend(draft.uses(&Argument::Opponent).then(|| "joiner = msg.sender;".into()));
@@ -139,7 +140,10 @@ impl Actions<'_> {
             return self
                 .unfinished("send the commitment `seal(owner, move, salt)`.", Purpose::Commit);
         }
-        self.by_seat(&self.expressions.draft.commit)
+        let draft = self.expressions.draft;
+        let guard =
+            draft.join.is_empty().then(|| r#"require(isJoined, "nobody has joined");"#.to_owned());
+        guard.into_iter().chain(self.by_seat(&draft.commit)).collect()
     }
 
     fn reveal(&self) -> Vec<String> {
