@@ -43,5 +43,7 @@ def solidity(rounds: int, _: Path) -> None:
 
     # This drafts and compiles, so that no timed run does.
     seconds()
-    report("Searching Sound.sol, cases a second", [rates() for _ in range(rounds)], "Python adapter")
+    report(
+        "Searching Sound.sol, cases a second", [rates() for _ in range(rounds)], "Python adapter"
+    )
     report("Searching a Solidity contract, seconds", [seconds() for _ in range(rounds)])

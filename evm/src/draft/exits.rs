@@ -220,11 +220,13 @@ impl Survey<'_> {
             Some((index, _)) => Some((*index, false)),
             None if self.is_the_owners(function) || self.is_a_getter(function) => None,
             // It may be meant for a state that fair play never reaches, or be broken.
-            None => match variants.iter().find(|&&index| {
-                calls[index].arguments.iter().all(|argument| *argument == Argument::Id)
-            }) {
-                Some(&index) => Some((index, false)),
-                None => return Placement::Unknown,
+            None => match variants[..] {
+                [index]
+                    if calls[index].arguments.iter().all(|argument| *argument == Argument::Id) =>
+                {
+                    Some((index, false))
+                }
+                _ => return Placement::Unknown,
             },
         };
         if let Some((index, harms_its_caller)) = role {
@@ -257,18 +259,19 @@ impl Survey<'_> {
         effects
     }
 
-    /// The reveal, if it is accepted again after a wait. Some contracts settle a timeout in it.
+    /// The reveal, if it gets a win paid when it is sent again. Some contracts settle a timeout in it.
     fn reveal_that_claims(&mut self) -> Option<Function> {
         let reveal = self.ways.draft.reveal.creator.first()?;
-        let is_taken_late = |point: &Point| {
-            let has_shown = point.progress == Progress::InPlay && point.owed[0] > 0;
-            has_shown
-                && self
-                    .ways
-                    .send_soonest(&point.table, PLAYERS[0], reveal)
-                    .is_some_and(|(_, is_late)| is_late)
-        };
-        self.points.iter().any(is_taken_late).then(|| reveal.function.clone())
+        for (point, [best_gain, _]) in self.points.iter().zip(self.best_gains.clone()) {
+            if point.owed[0] > 0
+                && let Some((after, _)) = self.ways.send_soonest(&point.table, PLAYERS[0], reveal)
+                && self.ways.best(&after, PLAYERS[0], point.owed[0]).gain.min(point.owed[0])
+                    > best_gain
+            {
+                return Some(reveal.function.clone());
+            }
+        }
+        None
     }
 
     /// Whether the owner gets another answer than an outsider.

@@ -105,7 +105,9 @@ impl TestWriter<'_> {
         let receiver = format!("cheat({})", constant_name(account));
         let mut lines =
             vec![format!("{receiver}.setRejectsPayments({});", then == OnPayment::Refuse)];
-        let is_its_next_change = |taken: &&TakenStep| matches!(taken.step, TargetStep::OnPayment { account: other, .. } if other == account);
+        let is_its_next_change = |taken: &&TakenStep| {
+            taken.step.account() == Some(account) && taken.step.action().is_none()
+        };
         let later_steps =
             self.taken[index + 1..].iter().take_while(|taken| !is_its_next_change(taken));
         let mut calls_back: Vec<&SentCall> = Vec::new();
