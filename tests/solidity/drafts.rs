@@ -139,6 +139,22 @@ fn a_creator_who_cannot_open_their_own_offer_is_no_finding() {
 
 #[test]
 #[ignore = "needs Node.js"]
+fn a_salt_that_shares_the_moves_argument_is_not_reported_as_missing() {
+    let with_one_argument = |parameter: &str, gesture: &str| {
+        let reveal = format!("{parameter} moveAndSalt) external {{ uint8 move = {gesture};");
+        fuzz_cured(&[
+            ("uint8 move, bytes32 salt) external {", &reveal),
+            ("abi.encode(move, salt)", "abi.encodePacked(moveAndSalt)"),
+            ("commitment != game.commitments[0]", "true"),
+        ])
+    };
+    let in_a_string = with_one_argument("string calldata", "uint8(bytes(moveAndSalt)[0]) - 48");
+    assert_eq!(in_a_string.faults(), ["a_copy_never_pays"]);
+    with_one_argument("uint256", "uint8(moveAndSalt)").assert_refused(&["no salt was found"]);
+}
+
+#[test]
+#[ignore = "needs Node.js"]
 fn an_id_that_only_an_event_tells_is_worked_out() {
     let hashed_id =
         "bytes32 key = keccak256(abi.encodePacked(block.timestamp, msg.sender, commitment));

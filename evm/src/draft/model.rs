@@ -218,6 +218,8 @@ pub(super) enum Gap {
     LargeFee(U256),
     /// A period was passed to the contract, and no deadline came of it.
     NoDeadline,
+    /// The move is revealed with no salt, in an argument that could also hold one.
+    NoSalt,
     /// This function may be a way to get coins out, and its arguments are not known.
     UnplacedFunction(Function),
     /// Play did not get beyond the draft's stage.

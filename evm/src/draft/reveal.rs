@@ -8,7 +8,7 @@ use rps_simulator::target::Shape;
 
 use super::commitment::{Probe, Recipe, recipes};
 use super::guesses::{Guesses, Purpose, Situation};
-use super::model::{Argument, BySeat, Call, Draft, IdKind, IdSource, Stage};
+use super::model::{Argument, BySeat, Call, Draft, Gap, IdKind, IdSource, Stage};
 use super::moves::MoveCodes;
 use super::payouts;
 use super::player::Player;
@@ -64,7 +64,8 @@ fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -
                 let Some(revealed) = with_both_reveals(prober, &draft, reveal, &reveals) else {
                     continue;
                 };
-                let draft = payouts::completed(prober, guesses, revealed);
+                let mut draft = payouts::completed(prober, guesses, revealed);
+                draft.gaps.extend(may_hide_a_salt(reveal).then_some(Gap::NoSalt));
                 if draft.gaps.is_empty() {
                     return Some(draft);
                 }
@@ -78,6 +79,12 @@ fn with_best_reveal(prober: &mut Prober, guesses: &Guesses, committed: &Draft) -
         }
     }
     best
+}
+
+/// Whether the reveal is sent no salt, but has room for one beside the move.
+fn may_hide_a_salt(reveal: &Call) -> bool {
+    let has_a_salt = reveal.takes(&Argument::Salt) || reveal.takes(&Argument::MoveAndSalt);
+    !has_a_salt && reveal.move_parameter().is_some_and(|parameter| parameter.ty != "uint8")
 }
 
 fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
@@ -95,9 +102,16 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
             reveals.extend(calls.filter(has_a_hand).take(MAX_VARIANTS));
         }
     }
-    // Few contracts take only the salt, and try each move with it. Those would also take a string
-    // that begins with the move, so that comes last.
-    reveals.sort_by_key(|call| (!call.takes(&Argument::Move), call.takes(&Argument::MoveAndSalt)));
+    // A contract that takes only the salt would also take a string that begins with the move, and
+    // one that takes such a string may take the move alone. So each comes before the other.
+    reveals.sort_by_key(|call| {
+        match [Argument::Move, Argument::Salt].map(|part| call.takes(&part)) {
+            [true, true] => 0,
+            [false, true] => 1,
+            [false, false] => 2,
+            [true, false] => 3,
+        }
+    });
     reveals
 }
 

@@ -126,6 +126,10 @@ impl Guesses {
         let mut getters: Vec<&Function> =
             self.getters.iter().filter(|getter| getter.outputs[0].ty == "uint256").collect();
         getters.retain(|getter| getter.inputs.len() <= 2 && getter.inputs.iter().all(is_known));
+        let is_a_setting = |getter: &Function| {
+            [names::LIMIT, names::PERIOD].iter().any(|words| words.are_in(&getter.name))
+        };
+        getters.retain(|getter| !getter.inputs.is_empty() || !is_a_setting(getter));
         getters.sort_by_key(|getter| !getter.inputs.iter().any(|input| input.ty == "address"));
         let read = |getter: &Function| {
             let argument =

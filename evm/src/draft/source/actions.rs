@@ -152,7 +152,13 @@ impl Actions<'_> {
             return self
                 .unfinished("open the commitment, with `code(move)` and `salt`. A contract that takes a\nreveal only after a wait cannot be searched.", Purpose::Reveal);
         }
-        let mut body = self.by_seat(&draft.reveal);
+        let mut body = Vec::new();
+        if draft.gaps.contains(&Gap::NoSalt) {
+            body = todo(
+                "no salt was found. If the move's argument is meant to hold one, add it here\nand in `seal`.",
+            );
+        }
+        body.extend(self.by_seat(&draft.reveal));
         if let Some(call) = &draft.after_reveal {
             body.extend(comment("This ends the round, once both have shown their moves."));
             body.push(self.attempt(call));
