@@ -4,10 +4,10 @@ use rps_simulator::target::{
     Account, Action, Hello, SearchOptions, Shape, Target, TargetError, Verdict, search,
 };
 
-use super::default_search;
 use super::toy::Toy;
-use super::toy::options::ToyBug::{CancelAfterJoin, SilentPairIsLocked};
+use super::toy::options::ToyBug::{CancelAfterJoin, ClaimsAfterTheEnd};
 use super::toy::options::ToyDesign;
+use super::{default_search, stories};
 
 struct Forkable(Toy);
 
@@ -40,7 +40,7 @@ impl Target for Forkable {
 #[test]
 fn any_number_of_threads_plays_the_cases_of_one_and_finds_the_same() {
     let mut design =
-        ToyDesign::new(Shape::Sealed).with_bugs(&[CancelAfterJoin, SilentPairIsLocked]);
+        ToyDesign::new(Shape::Separate).with_bugs(&[CancelAfterJoin, ClaimsAfterTheEnd]);
     design.supports.clear();
     let search_on = |threads, options: SearchOptions| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -48,7 +48,7 @@ fn any_number_of_threads_plays_the_cases_of_one_and_finds_the_same() {
     };
 
     let unforked = default_search(&design);
-    assert_eq!(unforked.findings.last().unwrap().fault, 2);
+    assert_eq!(unforked.findings.last().unwrap().fault, 2, "{}", stories(&unforked));
     for threads in [1, 2, 7] {
         assert_eq!(search_on(threads, SearchOptions::new(1)), unforked);
         assert_eq!(search_on(threads, SearchOptions::new(1).with_cases(333)).cases, 333);
