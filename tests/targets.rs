@@ -201,7 +201,7 @@ fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
     let report = home.json(&format!("fuzz --cases 40 -- python3 {} --bound", older.display()));
     let expected = json!({
         "tried": [], "unsupported": ["stake", "on_payment"], "wins": null, "rounds": null,
-        "most_rounds_played": 1, "reports_refusals": true,
+        "most_rounds_played": 1, "reports_refusals": true, "shows_calls": false,
     });
     assert_eq!(report["coverage"], expected);
 }
