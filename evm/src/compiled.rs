@@ -53,6 +53,8 @@ pub struct Contract {
     original: Option<Box<Contract>>,
     /// Where it is in its file, if that is a build's JSON: the keys that lead to its code.
     code_keys: Vec<String>,
+    /// The names that its file declares, private ones too. A build's JSON gives none.
+    pub(crate) names_in_file: Vec<String>,
 }
 
 /// A place in a contract's code that takes a library's address.
@@ -78,7 +80,10 @@ impl Build {
                 build.contracts.extend(Contract::from_json(file, name, json)?);
             }
         }
-        for source in output["sources"].as_object().into_iter().flat_map(|files| files.values()) {
+        for (file, source) in output["sources"].as_object().into_iter().flatten() {
+            for contract in build.contracts.iter_mut().filter(|contract| contract.file == *file) {
+                contract.names_in_file = syntax::declared_names(&source["ast"]);
+            }
             syntax::read_enums(&source["ast"], &mut build.enums);
             syntax::name_parameter_types(&source["ast"], &mut build.contracts);
         }
@@ -161,6 +166,7 @@ impl Contract {
             links,
             original: None,
             code_keys: pointer.split('/').skip(1).map(str::to_owned).collect(),
+            names_in_file: Vec::new(),
         }))
     }
 

@@ -74,6 +74,9 @@ pub fn draft_adapter<E>(
     let mut draft = opening::best_draft(&mut prober, &guesses).map_err(as_error)?;
 
     guesses.fill_in(&mut draft);
+    if !guesses::names_a_fee(game) {
+        draft.mark_fee_as_a_loss();
+    }
 
     match compile(&source.of(&draft, &guesses)) {
         Ok(compiled) if draft.gaps.is_empty() => {

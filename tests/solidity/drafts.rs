@@ -113,10 +113,13 @@ fn no_design_of_a_way_out_becomes_a_finding() {
             (DEADLINE, "game.deadline = type(uint256).max;"),
             (CLAIM, &format!("{starts_a_timer} {CLAIM}")),
         ],
-        &[(
-            "pay(game.players[0], game.bet);",
-            "pay(game.players[0], game.players[1] == address(0) ? game.bet * 99 / 100 : game.bet);",
-        )],
+        &[
+            (CLAIM, &format!("uint256 constant CANCEL_FEE = 0.01 ether; {CLAIM}")),
+            (
+                "pay(game.players[0], game.bet);",
+                "pay(game.players[0], game.bet - (game.players[1] == address(0) ? CANCEL_FEE : 0));",
+            ),
+        ],
         &[(
             "uint256 public constant TIMEOUT = 5 minutes;",
             "uint256 TIMEOUT; constructor(uint256 t) { TIMEOUT = t; }",
@@ -194,6 +197,9 @@ fn fair_play_that_goes_wrong_is_marked_and_not_reported() {
         .assert_refused(&["rock against rock is not paid as a draw"]);
     fuzz_cured(&[("2 * game.bet", "3 * game.bet / 2")])
         .assert_refused(&["leaves 0.5 ether unpaid", "set `fee`"]);
+    // The contract names no fee, so even a small loss is not taken for one.
+    fuzz_cured(&[("2 * game.bet", "199 * game.bet / 100")])
+        .assert_refused(&["leaves 0.01 ether unpaid", "set `fee`"]);
 
     // A draft of something that is no game still compiles.
     let project = Project::with(&[(

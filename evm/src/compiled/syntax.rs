@@ -17,6 +17,10 @@ fn list(json: &Value) -> impl Iterator<Item = &Value> {
     json.as_array().into_iter().flatten()
 }
 
+pub(super) fn declared_names(file: &Value) -> Vec<String> {
+    declarations(file).filter_map(|node| node["name"].as_str()).map(str::to_owned).collect()
+}
+
 pub(super) fn read_enums(file: &Value, enums: &mut BTreeMap<String, Vec<String>>) {
     for node in declarations(file).filter(|node| node["nodeType"] == "EnumDefinition") {
         let members = list(&node["members"]).filter_map(|member| member["name"].as_str());

@@ -15,6 +15,7 @@ use super::model::{Argument, Call, Draft, IdKind, ONE_ETHER, RECEIVE, Stage};
 use super::moves::MoveCodes;
 use super::names::{self, Words};
 use super::prober::Prober;
+use crate::Contract;
 use crate::describe::only_reads;
 use arguments::{is_token, may_add};
 
@@ -73,6 +74,13 @@ pub(super) fn may_need_helpers(abi: &JsonAbi) -> bool {
     constructor_inputs.clone().any(is_address)
         || abi.functions().any(|function| names::INITIALIZE.are_all_of(&function.name))
         || abi.functions().flat_map(|function| &function.inputs).any(is_token)
+}
+
+/// Whether any of the contract's names says that the house keeps a fee.
+pub(super) fn names_a_fee(game: &Contract) -> bool {
+    let functions = game.real_abi().functions().map(|function| &function.name);
+    let mut all_names = functions.chain(&game.names_in_file);
+    all_names.any(|name| names::FEE.are_in(name) && !names::ENTRY.are_in(name))
 }
 
 pub(super) fn is_payable(function: &Function) -> bool {

@@ -185,7 +185,7 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    /// A loss of up to a fifth of the pot is taken for a fee. A larger one may as well be a fault.
+    /// A loss of up to a fifth of the pot may be a fee. A larger one may as well be a fault.
     pub(super) fn is_a_likely_fee(&self, loss: i128) -> bool {
         loss <= 2 * self.bet.saturating_to::<i128>() / 5
     }
@@ -214,8 +214,8 @@ pub(super) enum Stage {
 pub(super) enum Gap {
     /// Fair play goes wrong in this way.
     FairPlay(String),
-    /// Fair play loses so much, which is more than a likely fee.
-    LargeFee(U256),
+    /// A game loses so much, which is too much for a fee, or the contract names none.
+    Loss(U256),
     /// A period was passed to the contract, and no deadline came of it.
     NoDeadline,
     /// The move is revealed with no salt, in an argument that could also hold one.
@@ -284,6 +284,15 @@ impl Default for Draft {
 }
 
 impl Draft {
+    /// Leaves it to the user to say whether what was measured as a fee is one.
+    pub(super) fn mark_fee_as_a_loss(&mut self) {
+        let fee = std::mem::take(&mut self.terms.fee);
+        let is_marked = self.gaps.iter().any(|gap| matches!(gap, Gap::Loss(_)));
+        if !fee.is_zero() && !is_marked {
+            self.gaps.push(Gap::Loss(fee));
+        }
+    }
+
     /// Of two drafts, the one with the greater merit leaves less to finish.
     pub(super) fn merit(&self) -> (Stage, Reverse<usize>) {
         (self.stage, Reverse(self.gaps.len()))

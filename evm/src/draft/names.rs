@@ -23,6 +23,9 @@ pub(super) const PERIOD: Words = Words(
     "time* duration deadline* period* span lifetime delay window expir* blocks seconds minutes hours days interval limit cutoff length",
 );
 pub(super) const FEE: Words = Words("fee* commission rake tax percent* bps cut");
+/// With one of these words, a fee is what a player pays to play: the bet.
+pub(super) const ENTRY: Words =
+    Words("entry entrance enrol* regist* participation ticket play join");
 pub(super) const ROUNDS: Words = Words("rounds turns wins best");
 pub(super) const TOKEN: Words = Words("token* erc* ierc* currency asset dai usd* weth coin");
 pub(super) const OPPONENT: Words = Words(

@@ -260,7 +260,7 @@ impl FairPlay<'_> {
         let terms = &mut self.draft.terms;
         terms.bet = U256::from(bet.unsigned_abs());
         if !terms.is_a_likely_fee(fee) {
-            gaps.push(Gap::LargeFee(U256::from(fee.unsigned_abs())));
+            gaps.push(Gap::Loss(U256::from(fee.unsigned_abs())));
         } else {
             terms.fee = U256::from(fee.unsigned_abs());
         }

@@ -296,10 +296,10 @@ fn terms(draft: &Draft) -> Vec<String> {
         number("bet", number_literal(draft.bet())),
     ];
     for gap in &draft.gaps {
-        if let Gap::LargeFee(loss) = gap {
+        if let Gap::Loss(loss) = gap {
             let loss = number_literal(*loss);
             lines.extend(todo(&format!(
-                "some fair game leaves {loss} unpaid. If the house is meant to keep that,\nset `fee` to it. If not, leave it at 0, and the search shows the fault."
+                "some game leaves {loss} unpaid. If the house is meant to keep that,\nset `fee` to it. If not, leave it at 0, and the search shows the fault."
             )));
             lines.push(number("fee", "0".into()));
         }
