@@ -1,13 +1,19 @@
 //! Blocks that are planned without signatures, so that many can be signed and checked at once.
 
+mod bulk_signer;
+
 use rayon::prelude::*;
 use rps_contract::{Action, Context, SignedTransaction};
 
 use crate::verify::BATCH_SIZE;
 use crate::{Block, Genesis, Head, Key, PendingBlock, SimulatorError, State, Verified};
+use bulk_signer::BulkSigner;
 
 /// How many transactions to plan before signing them: enough to give two threads full batches.
 pub(crate) const TRANSACTIONS_TO_PLAN: usize = 2 * BATCH_SIZE;
+
+/// Enough to share the cost of an inversion, and few enough to stay in the cache.
+const SIGNING_BATCH_SIZE: usize = 256;
 
 pub(crate) struct PlannedBlock {
     pub(crate) time_ms: u64,
@@ -33,7 +39,8 @@ impl BlockProducer {
         Self { head: genesis.head(), state: State::new(genesis) }
     }
 
-    /// Signs every transaction, checks every signature, and runs the blocks.
+    /// Signs every transaction, checks every signature, and runs the blocks. The keys must be ones
+    /// that anyone can derive, since the signing takes no care to hide them.
     pub(crate) fn produce(
         &mut self,
         keys: &[Key],
@@ -56,14 +63,15 @@ impl BlockProducer {
 
     /// Signs in parallel, and keeps the order of the transactions.
     fn sign(&self, keys: &[Key], planned_blocks: &[PlannedBlock]) -> Vec<SignedTransaction> {
-        planned_blocks
-            .par_iter()
-            .flat_map(|block| {
-                let context = Context { chain_id: self.head.chain_id, now_ms: block.time_ms };
-                block.transactions.par_iter().map(move |planned| {
-                    keys[planned.player].authorize(&context, planned.nonce, planned.action.clone())
-                })
-            })
-            .collect()
+        let mut drafts = Vec::new();
+        for block in planned_blocks {
+            let context = Context { chain_id: self.head.chain_id, now_ms: block.time_ms };
+            for PlannedTransaction { player, nonce, action } in &block.transactions {
+                drafts.push((*player, keys[*player].draft(&context, *nonce, action.clone())));
+            }
+        }
+        let signer = BulkSigner::new(keys);
+        let batches = drafts.into_par_iter().chunks(SIGNING_BATCH_SIZE);
+        batches.flat_map_iter(|batch| signer.sign(batch)).collect()
     }
 }
