@@ -1,13 +1,14 @@
-"""The same Python agents in a league and in Kaggle's environment, and a league's memory."""
+"""The same Python agents in a league, in the release and in Kaggle, and a league's memory."""
 
 import itertools
 import os
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from harness import Round, one_core, report, rps, rps_with_memory
+from harness import RPS, Round, one_core, report, rps_with_memory, run
 
 AGENTS = {
     "dice": "random.randrange(configuration.signs)",
@@ -36,19 +37,33 @@ def kaggle_rate() -> float:
     return rounds / (time.perf_counter() - start)
 
 
-def rates() -> Round:
-    ours = rps("league", *FILES, "--out", "league.log", "--yes")
-    assert not ours.json["forfeits"]
-    return {"Kaggle": kaggle_rate(), "league": ours.json["rounds_played"] / ours.seconds}
+def league_rate(program: str) -> float:
+    """Six matches for each pair is the default for six players. The release has no sandbox."""
+    options = ["--repeat", "6", "--seed", "0", "--out", "league.log", "--yes"]
+    played = run(program, "--json", "league", *FILES, *options)
+    assert not played.json["forfeits"]
+    return float(played.json["rounds_played"] / played.seconds)
 
 
-def league(rounds: int, _: Path) -> None:
+def compare(title: str, rounds: int, release: str) -> None:
+    rates: list[Round] = [
+        {"Kaggle": kaggle_rate(), "0.1.0": league_rate(release), "league": league_rate(RPS)}
+        for _ in range(rounds)
+    ]
+    report(title, rates, "Kaggle")
+    report(title, rates, "0.1.0")
+
+
+def league(rounds: int, peers: Path) -> None:
     for name, move in AGENTS.items():
         agent = f"import random\ndef agent(observation, configuration):\n    return {move}\n"
         Path(f"{name}.py").write_text(agent)
-    report("Rounds a second", [rates() for _ in range(rounds)], "Kaggle")
+    # So that the agents run under the same Python as in Kaggle.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    release = str(peers / "release" / "bin" / "rps")
+    compare("Rounds a second", rounds, release)
     with one_core():
-        report("The same on one core", [rates() for _ in range(rounds)], "Kaggle")
+        compare("The same on one core", rounds, release)
 
     bots = [f"bot{number}=random" for number in range(30)]
     whole = rps_with_memory("league", *bots, "--out", "class.log", "--yes")

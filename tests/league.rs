@@ -1,4 +1,12 @@
 //! `league`, with built-in strategies and shell scripts.
+//!
+//! A bot that must leave a trace in the test's folder runs with `--no-sandbox`.
+
+mod agents;
+mod classes;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod standings;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -8,7 +16,16 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-pub(crate) fn standing<'a>(league: &'a Value, name: &str) -> &'a Value {
+/// The default, where the system has a sandbox.
+const CONFINED: &str = if cfg!(target_os = "linux") { "" } else { "--no-sandbox" };
+
+/// The JSON of a league in which each pair meets once.
+#[track_caller]
+fn play_once(home: &Home, arguments: &str) -> Value {
+    home.json(&format!("league {arguments} --repeat 1 --yes {CONFINED}"))
+}
+
+fn standing<'a>(league: &'a Value, name: &str) -> &'a Value {
     league["standings"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
 }
 
@@ -29,7 +46,7 @@ fn always(home: &Home, gesture: &str) {
 fn every_pair_plays_until_its_match_is_decided_and_the_log_replays_to_the_head() {
     let home = Home::empty();
     always(&home, "paper");
-    let league = home.json("league paper.sh constant twin=constant --rounds 10 --out league.log");
+    let league = play_once(&home, "paper.sh constant twin=constant --rounds 10 --out league.log");
     // Paper leads by 6 with 4 rounds left, twice, and the two rocks draw all 10.
     assert_eq!((&league["matches"], &league["rounds_played"]), (&json!(3), &json!(22)));
     assert_eq!(league["transactions"], 3 + 3 * 2 + 22 * 4);
@@ -38,7 +55,6 @@ fn every_pair_plays_until_its_match_is_decided_and_the_log_replays_to_the_head()
     let ratings = [0, 1, 2].map(|place| league["standings"][place]["rating"].clone());
     assert_eq!(ratings, [0.666667, -0.333333, -0.333333]);
     assert_eq!(standing(&league, "twin")["against"]["paper"]["margin"], -1.0);
-    assert_eq!(standing(&league, "twin")["cannot_be_told_from"], json!(["constant"]));
 
     assert_eq!(home.json("replay league.log")["head"], league["head"]);
     let best = &home.json("leaderboard --log league.log")["leaderboard"][0];
@@ -55,11 +71,13 @@ fn a_seed_gives_the_same_bytes_on_any_threads_and_in_any_order_of_players() {
         "n=$RPS_SEED; while read -r _; do n=$((n * 75 % 65537)); echo $((n % 3)); done",
     );
     let log = |options: &str| {
-        home.ok(&format!("league {options} --rounds 30 --repeat 2 --out league.log --yes"));
+        home.ok(&format!(
+            "league {options} --rounds 30 --repeat 2 --out league.log --yes {CONFINED}"
+        ));
         fs::read(home.path("league.log")).unwrap()
     };
-    let first = log("random iocaine dice.sh markov --threads 1");
-    assert!(first == log("markov dice.sh iocaine random --threads 7"));
+    let first = log("random iocaine dice.sh markov --threads 1 --seed 0");
+    assert!(first == log("markov dice.sh iocaine random --threads 7 --seed 0"));
     assert!(first != log("random iocaine dice.sh markov --seed 1"));
 }
 
@@ -69,7 +87,9 @@ fn a_program_starts_afresh_hears_the_last_move_and_is_told_the_terms() {
     always(&home, "lizard");
     let diary = "echo start $RPS_ROUNDS $RPS_GESTURES >>diary; while read -r last; do echo $last >>diary; echo lizard; done";
     script(&home, "my bot.sh", diary);
-    home.ok("league lizard.sh 'my bot.sh' --rounds 3 --gestures 5 --repeat 2 --threads 1");
+    home.ok(
+        "league lizard.sh 'my bot.sh' --rounds 3 --gestures 5 --repeat 2 --threads 1 --no-sandbox",
+    );
     assert_eq!(home.read("diary"), "start 3 5\nnone\nlizard\nlizard\n".repeat(2));
 }
 
@@ -87,7 +107,7 @@ fn a_broken_bot_forfeits_on_the_ledger_and_the_report_says_when_and_why() {
     ];
     for (fault, reason, message, stderr) in cases {
         script(&home, "broken.sh", &format!("{two_rounds}; {fault}"));
-        let league = home.json("league broken.sh constant --move-timeout 3s --out league.log");
+        let league = play_once(&home, "broken.sh constant --move-timeout 3s --out league.log");
         let forfeit = &league["forfeits"][0];
         let told = ["name", "opponent", "round", "reason"].map(|name| forfeit[name].clone());
         assert_eq!(
@@ -109,14 +129,16 @@ fn bots_that_cannot_start_or_cheat_hurt_only_themselves() {
     always(&home, "paper");
     home.write("no-run-bit.sh", "#!/bin/sh\n");
     let players = "ghost=./missing no-run-bit.sh never-commits copies withholds paper.sh constant";
-    let league = home.json(&format!("league {players} --rounds 100 --out league.log"));
+    let league = play_once(&home, &format!("{players} --rounds 100 --out league.log"));
     assert_eq!([record(&league, "paper"), record(&league, "constant")], [[6, 0, 0], [5, 1, 0]]);
     // Two who both fail abandon their game, which is a draw.
     assert_eq!(record(&league, "ghost"), [0, 3, 3]);
     assert_eq!(home.json("replay league.log")["head"], league["head"]);
-    let report = home.ok(&format!("league {players} --rounds 1"));
+    let report = home.ok(&format!("league {players} --rounds 1 {CONFINED}"));
     assert!(
-        report.contains("ghost could not start ./missing") && report.contains("run bit"),
+        report.contains("ghost could not start")
+            && report.contains("missing: No such file")
+            && report.contains("run bit"),
         "{report}"
     );
 }
@@ -125,13 +147,25 @@ fn bots_that_cannot_start_or_cheat_hurt_only_themselves() {
 fn a_slow_bot_is_held_to_its_time_for_the_whole_match() {
     let home = Home::empty();
     script(&home, "slow.sh", "while read -r _; do sleep 0.1; echo rock; done");
-    let league = home.json("league slow.sh constant --move-timeout 1m --match-timeout 1s");
+    let league = play_once(&home, "slow.sh constant --move-timeout 1m --match-timeout 1s");
     assert_eq!(league["forfeits"][0]["message"], "used up its 1s for the match");
-    assert_eq!(
-        league["standings"][0]["cannot_be_told_from"],
-        json!(["slow"]),
-        "one forfeit may be luck"
-    );
+}
+
+#[test]
+fn a_bot_that_keeps_hanging_is_not_started_again() {
+    let home = Home::empty();
+    let options = "--repeat 10 --threads 1 --start-timeout 2s --move-timeout 50ms --no-sandbox";
+    for (body, starts, last_message) in [
+        ("exec sleep 100", 3, "after 3 failed starts"),
+        ("read -r _; echo rock; exec sleep 100", 3, "in 3 matches in a row"),
+        ("exit 1", 10, "exit status: 1"),
+    ] {
+        home.write("starts", "");
+        script(&home, "hangs.sh", &format!("echo >>starts; {body}"));
+        let league = home.json(&format!("league hangs.sh constant {options}"));
+        assert_eq!((home.read("starts").len(), record(&league, "hangs")), (starts, [0, 10, 0]));
+        assert!(string(&league["forfeits"][9]["message"]).contains(last_message), "{league}");
+    }
 }
 
 #[test]
@@ -139,7 +173,8 @@ fn time_that_the_league_is_suspended_counts_against_no_bot() {
     let home = Home::empty();
     let pause = "kill -STOP $PPID; sleep 3; kill -CONT $PPID; sleep 0.1";
     script(&home, "pauser.sh", &format!("read -r _; {pause}; echo paper"));
-    let league = home.json("league pauser.sh constant --rounds 1 --match-timeout 2s");
+    let league = home
+        .json("league pauser.sh constant --rounds 1 --repeat 1 --match-timeout 2s --no-sandbox");
     assert_eq!(record(&league, "pauser"), [1, 0, 0]);
 }
 
@@ -158,7 +193,7 @@ fn no_descendant_outlives_the_command_however_it_ends() {
         assert!(home.shell("rm -f pids born league.log").status.success());
         script(&home, "parent.sh", &format!("{brood}; {born}; {then}"));
         let mut command =
-            home.command("league parent.sh constant --rounds 1 --move-timeout 1h --out league.log");
+            home.command("league parent.sh constant --rounds 1 --repeat 1 --move-timeout 1h --out league.log --no-sandbox");
         let mut league = Server::quiet(command.stdout(Stdio::null()));
         eventually("the bot has children", || home.path("born").exists());
         stop.into_iter().for_each(|name| assert!(signal(name, league.child.id().into())));
@@ -174,12 +209,21 @@ fn a_mistake_in_the_arguments_is_refused_before_any_play() {
     let home = Home::empty();
     script(&home, "markov.sh", "touch played");
     home.write("mine.py", "");
+    always(&home, "paper");
+    fs::rename(home.path("paper.sh"), home.path("frequency")).unwrap();
+    fs::create_dir(home.path("empty")).unwrap();
     for (arguments, code, told) in [
         ("", "bad_usage", "at least two"),
         ("markov", "duplicate_name", "markov2="),
         ("absent.py", "no_such_player", "iocaine"),
         ("x=absent.py", "no_such_player", "absent.py"),
-        (".", "no_such_player", "folder"),
+        ("x=empty", "no_such_player", "no program"),
+        ("frequency", "bad_usage", "builtin:frequency or ./frequency"),
+        ("x=frequency", "bad_usage", "ambiguous"),
+        ("random --memory 512", "bad_usage", "512MB"),
+        ("random --csv", "bad_usage", "--csv"),
+        ("--log mine.py", "bad_usage", "--out"),
+        ("random --reports mine.py", "bad_path", "folder"),
         ("=random", "bad_name", "64 bytes"),
         ("x=", "bad_usage", "not a command"),
         ("random --rounds 1001", "bad_usage", "--repeat"),
@@ -188,10 +232,13 @@ fn a_mistake_in_the_arguments_is_refused_before_any_play() {
         ("random --plot nowhere/plot.svg", "bad_path", "folder"),
         ("random --out mine.py", "bad_path", "a program"),
     ] {
-        let message = home.fails(&format!("league markov.sh {arguments}"), 2, code);
+        let no_sandbox = if arguments.contains("--memory") { "" } else { "--no-sandbox" };
+        let message = home.fails(&format!("league markov.sh {arguments} {no_sandbox}"), 2, code);
         assert!(message.contains(told), "{message}");
     }
     assert!(!home.path("played").exists());
+    let league = play_once(&home, "file=./frequency builtin:frequency --rounds 9");
+    assert_eq!(record(&league, "frequency"), [1, 0, 0]);
 }
 
 #[test]

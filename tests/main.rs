@@ -2,7 +2,6 @@
 #![cfg(test)]
 #![cfg(unix)]
 
-mod agents;
 mod auditing;
 mod bad_nodes;
 mod bots;

@@ -71,7 +71,7 @@ fn the_solidity_walkthrough_runs_as_shown() {
 #[test]
 #[ignore = "needs Python"]
 fn the_bots_of_the_manual_play_as_shown() {
-    assert_eq!(check(&repository(BOTS)), 4);
+    assert_eq!(check(&repository(BOTS)), 5);
 }
 
 #[test]

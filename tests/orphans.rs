@@ -14,7 +14,7 @@ echo $$ $first $second > pids.new; mv pids.new pids; exec sleep 600";
 #[test]
 fn what_a_league_a_bot_or_a_search_has_started_ends_when_it_is_killed() {
     for line in [
-        "league 'slow=sh stubborn.sh' constant --start-timeout 10m --match-timeout 10m",
+        "league 'slow=sh stubborn.sh' constant --start-timeout 10m --repeat 1 --no-sandbox",
         "bot --max-stake 1 --as bob -- sh stubborn.sh",
         "fuzz --reply-timeout 10m -- sh stubborn.sh",
     ] {

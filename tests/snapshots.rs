@@ -53,7 +53,7 @@ const COMMANDS: &[&str] = &[
     "demo",
     "run one.rps",
     "simulate --games 2 --strategies constant",
-    "league constant never-commits --rounds 1",
+    "league constant never-commits --rounds 1 --repeat 1 --seed 0",
     "fuzz --cases 1 --seed 1",
     "check --rounds 1",
     "transfer bob 1 --as alice --unsigned",

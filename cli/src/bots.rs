@@ -1,23 +1,15 @@
 //! Starting someone's bot and talking to it, for `rps bot` and `rps league` alike.
 //!
-//! `launcher` works out the command that runs a bot, and `protocol` says what the bot is sent
-//! before each move. `process` is a running bot. `chooser` gives a player the moves of such a bot
-//! in games for a stake. `forfeit` records why a bot lost a league match without playing it out.
+//! `launcher` works out the command that runs a bot, from the `interpreters` on this machine and
+//! what `python` finds in a file. `portable` makes that command work in a sandbox. `process` is a
+//! running bot, and `protocol` says what it is sent before each move. `chooser` gives a player the
+//! moves of such a bot in games for a stake. `record` keeps what a bot did in a league.
 
 pub(crate) mod chooser;
-pub(crate) mod forfeit;
+pub(crate) mod interpreters;
 pub(crate) mod launcher;
+pub(crate) mod portable;
 pub(crate) mod process;
 pub(crate) mod protocol;
-
-use rps_simulator::Strategy;
-
-use launcher::Launcher;
-
-/// What makes a bot's moves.
-pub(crate) enum BotKind {
-    /// A strategy that runs in this process.
-    BuiltIn(Strategy),
-    /// Someone's program.
-    Program(Launcher),
-}
+pub(crate) mod python;
+pub(crate) mod record;

@@ -189,7 +189,7 @@ pub(crate) enum Command {
     Run(scenarios::RunArgs),
     /// Rank bots by playing every pair, with a log that anyone can verify
     #[command(
-        after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league bots/*.py iocaine --repeat 3 --out league.log --plot league.svg\n  rps league old=\"node v1.js\" new=\"node v2.js\""
+        after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league class/ iocaine --out class.log --reports feedback\n  rps league --log class.log --csv\n  rps league old=\"node v1.js\" new=\"node v2.js\""
     )]
     League(league::LeagueArgs),
     /// Set strategies and cheats against each other

@@ -12,7 +12,7 @@
 //! | `bots` | Starting someone's bot, and talking to it |
 //! | `solidity` | Compiling someone's contract, as its project does |
 //! | `terminal` | Output and prompts |
-//! | `system` | Signals, child processes, and the files that users name |
+//! | `system` | Signals, child processes, their sandbox, and the files that users name |
 //! | `args` | The arguments and value parsers that commands share |
 
 mod args;
@@ -35,6 +35,7 @@ use rps_client::Error;
 use commands::Cli;
 use session::Session;
 use system::process::watchdog;
+use system::sandbox;
 use terminal::output::Output;
 
 /// By default, the result of a command.
@@ -44,6 +45,10 @@ fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().collect();
     if watchdog::run_if_asked(&arguments) {
         return ExitCode::SUCCESS;
+    }
+    if sandbox::run_if_asked(&arguments) {
+        // It returns only if the program could not be started.
+        return ExitCode::FAILURE;
     }
     let (cli, access) = match Cli::parse_with_access(&arguments) {
         Ok(parsed) => parsed,

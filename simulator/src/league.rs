@@ -4,13 +4,15 @@
 //! the log does not depend on which one ends first.
 //!
 //! `schedule` lists the matches, and `parallel` runs them on threads. `transcript` plays one match
-//! as a list of moves, which `match_writer` turns into transactions. `ratings` rates the players by
-//! the finished games.
+//! as a list of moves, which `match_writer` turns into transactions. `standings` reads the finished
+//! ledger: `result` scores each match, and `ratings` rates the players.
 
 mod match_writer;
 mod parallel;
 mod ratings;
+mod result;
 mod schedule;
+mod standings;
 mod transcript;
 
 use std::io;
@@ -23,8 +25,12 @@ use crate::planned::{BlockProducer, PlannedBlock, TRANSACTIONS_TO_PLAN};
 use crate::{Block, Genesis, GenesisError, Head, Key, SimulatorError};
 use match_writer::MatchWriter;
 pub use ratings::{HeadToHead, PlayerRating};
-pub use schedule::ScheduledMatch;
+pub use schedule::{ScheduledMatch, default_matches_per_pair, pair_count};
+pub use standings::{Forfeit, Standings, StandingsError};
 pub use transcript::{BuiltInPlayer, MatchTranscript, RoundAction, record_match};
+
+/// The most players in a league, whose table grows with their square.
+pub const MAX_PLAYERS: usize = 500;
 
 /// The key of the player called `name`. Anyone can derive it, so it identifies the name, and proves
 /// nothing about who signed.
@@ -72,10 +78,9 @@ impl League {
         self.producer.head
     }
 
-    /// The players, the best first, rated by their matches on the ledger.
-    pub fn standings(&self) -> Vec<PlayerRating> {
-        let games = self.producer.state.games().map(|(_, game)| game);
-        ratings::rate_players(&self.keys, games)
+    /// The standings, once every match has been played.
+    pub fn standings(&self) -> Result<Standings, StandingsError> {
+        Standings::of(&self.genesis, &self.producer.state)
     }
 
     /// Calls `play_match` for every match, `threads` at a time, and `on_block` with each block.

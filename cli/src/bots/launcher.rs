@@ -1,44 +1,49 @@
 //! Working out the command that runs someone's bot.
-//!
-//! Three Python programs in `launcher/` are compiled in. `classify.py` says whether a file is a
-//! Kaggle agent or a line program. `agent.py` runs the former, and `script.py` the latter.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 
+use super::interpreters::Interpreters;
 use super::protocol::BotProtocol;
+use super::python::{
+    DEFAULT_PYTHON, ImportOrder, is_python_file, is_python_interpreter, runner_arguments,
+};
 use crate::Result;
 use crate::system::files;
-use crate::system::process::LineProcess;
 
-const DEFAULT_PYTHON: &str = "python3";
-const CLASSIFY_SOURCE: &str = include_str!("launcher/classify.py");
-const AGENT_RUNNER_SOURCE: &str = include_str!("launcher/agent.py");
-const SCRIPT_RUNNER_SOURCE: &str = include_str!("launcher/script.py");
-const CLASSIFY_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_CLASSIFICATION_BYTES: usize = 8_192;
+/// How much of a file is read to find its `#!` line.
+const MAX_SHEBANG_BYTES: usize = 256;
 
 /// How to start a bot's program, and which protocol it speaks.
 pub(crate) struct Launcher {
-    program: OsString,
-    arguments: Vec<OsString>,
+    /// The program, and then its arguments. It is never empty.
+    words: Vec<OsString>,
     protocol: BotProtocol,
+    /// Which of the words are the Python runner's, and not the user's.
+    runner_words: Range<usize>,
+    warning: Option<String>,
 }
 
 impl Launcher {
-    /// Runs a `.py` file under `python3`, and any other file directly.
-    pub(crate) fn for_file(file: &Path) -> Result<Self> {
+    /// Runs a file under the interpreter that its name calls for, or else directly.
+    pub(crate) fn for_file(
+        file: &Path,
+        order: ImportOrder,
+        interpreters: &mut Interpreters,
+    ) -> Result<Self> {
         // With a folder in front, it is taken neither for an option nor for a program on the PATH.
         let file = Path::new(".").join(file.strip_prefix(".").unwrap_or(file));
+        let interpreter = interpreter_for(&file);
+        let mut words: Vec<OsString> = interpreter.iter().map(OsString::from).collect();
+        words.push(file.clone().into());
         if !is_python_file(&file) {
-            let program = file.into();
-            return Ok(Self { program, arguments: Vec::new(), protocol: BotProtocol::Lines });
+            return Ok(Self::as_given(words));
         }
-        Self::with_python(DEFAULT_PYTHON, &file).ok_or_else(|| {
+        let call = PythonCall { interpreter: 0, file: 1 };
+        Self::with_runner(&words, call, |_| order, interpreters).ok_or_else(|| {
             let file = file.display();
             let message = format!(
                 "{file} needs {DEFAULT_PYTHON}, which does not run here: install Python, or name it as in `python {file}`"
@@ -47,47 +52,72 @@ impl Launcher {
         })
     }
 
-    /// Runs a command as it is given, with two exceptions: a Python file that cannot be executed
-    /// directly, and a Kaggle agent, which would not play if it were only run.
-    pub(crate) fn for_command(program: &str, arguments: &[String]) -> Result<Self> {
-        let as_given = Self {
-            program: program.into(),
-            arguments: arguments.iter().map(OsString::from).collect(),
-            protocol: BotProtocol::Lines,
-        };
-        let file = Path::new(as_given.last_word());
-        if !is_python_file(file) || !file.is_file() {
-            return Ok(as_given);
+    /// Runs a command as it is given, except that a Python file goes through the runner. A Kaggle
+    /// agent would not play if it were only run.
+    pub(crate) fn for_command(
+        program: &str,
+        arguments: &[String],
+        interpreters: &mut Interpreters,
+    ) -> Result<Self> {
+        if arguments.is_empty() && needs_interpreter(Path::new(program), interpreters) {
+            return Self::for_file(Path::new(program), ImportOrder::FolderLast, interpreters);
         }
-        let python = match arguments {
-            [] if is_executable_script(file) => DEFAULT_PYTHON,
-            [] => return Self::for_file(file),
-            [flags @ .., _file] if is_plain_python_call(program, flags) => program,
-            _ => return Ok(as_given),
+        let mut words = vec![OsString::from(program)];
+        words.extend(arguments.iter().map(OsString::from));
+        let Some(call) = PythonCall::find(&words) else { return Ok(Self::as_given(words)) };
+        let order = |protocol| match protocol {
+            BotProtocol::Agent => ImportOrder::FolderLast,
+            BotProtocol::Lines => ImportOrder::FolderFirst,
         };
-        match Self::with_python(python, file) {
-            Some(launcher) if launcher.protocol == BotProtocol::Agent => Ok(launcher),
-            _ => Ok(as_given),
-        }
+        Ok(Self::with_runner(&words, call, order, interpreters)
+            .unwrap_or_else(|| Self::as_given(words)))
     }
 
-    /// Runs `file` inside the runner for its kind. This is `None` if `python` does not work.
-    fn with_python(python: &str, file: &Path) -> Option<Self> {
-        let classification = classify(python, file)?;
-        // The interpreter's own path is used, since a version manager's stub would add its start-up
-        // time to every match.
-        let (kind, interpreter) = classification.split_once(' ')?;
-        let (protocol, runner) = match kind {
-            "agent" => (BotProtocol::Agent, AGENT_RUNNER_SOURCE),
-            _ => (BotProtocol::Lines, SCRIPT_RUNNER_SOURCE),
-        };
-        let arguments = vec!["-c".into(), runner.into(), file.into()];
-        Some(Self { program: interpreter.into(), arguments, protocol })
+    fn as_given(words: Vec<OsString>) -> Self {
+        Self { words, protocol: BotProtocol::Lines, runner_words: 0..0, warning: None }
+    }
+
+    /// Puts the runner before the file. This is `None` if the interpreter does not work.
+    fn with_runner(
+        words: &[OsString],
+        call: PythonCall,
+        order: impl Fn(BotProtocol) -> ImportOrder,
+        interpreters: &mut Interpreters,
+    ) -> Option<Self> {
+        let python = interpreters.python(&words[call.interpreter])?;
+        let path = Path::new(&words[call.file]);
+        let file = python.classify(path);
+        let is_neighbour =
+            |module: &String| path.with_file_name(module).with_extension("py").exists();
+        let needs_runner =
+            file.protocol == BotProtocol::Agent || file.imports.iter().any(is_neighbour);
+
+        let mut words = words.to_vec();
+        if call.interpreter == 0 {
+            words[0] = python.layout.executable.clone().into();
+        } else if !needs_runner {
+            // The program in front may be `ssh`, which would not pass the runner's source on whole.
+            return Some(Self::as_given(words));
+        }
+        let runner = runner_arguments(file.protocol, order(file.protocol));
+        let runner_words = call.file..call.file + runner.len();
+        words.splice(call.file..call.file, runner);
+        Some(Self { words, protocol: file.protocol, runner_words, warning: file.warning(path) })
     }
 
     /// The executable that is run.
     pub(crate) fn program(&self) -> &OsStr {
-        &self.program
+        &self.words[0]
+    }
+
+    /// The program and its arguments.
+    pub(crate) fn words(&self) -> &[OsString] {
+        &self.words
+    }
+
+    /// Whether the word at `index` was put there to run a Python file.
+    pub(super) fn is_runner_word(&self, index: usize) -> bool {
+        self.runner_words.contains(&index)
     }
 
     /// Which questions the program expects.
@@ -95,51 +125,86 @@ impl Launcher {
         self.protocol
     }
 
+    /// What its author should be told before it plays.
+    pub(crate) fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
     /// Whether this runs a Python file as a line program, and not as an agent.
     pub(crate) fn is_python_line_program(&self) -> bool {
-        self.protocol == BotProtocol::Lines && is_python_file(Path::new(self.last_word()))
-    }
-
-    pub(super) fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
-        // So that a `print` needs no flush.
-        command.env("PYTHONUNBUFFERED", "1");
-        command
-    }
-
-    fn last_word(&self) -> &OsStr {
-        self.arguments.last().unwrap_or(&self.program)
+        let has_python_file = self.words.iter().any(|word| is_python_file(Path::new(word)));
+        self.protocol == BotProtocol::Lines && has_python_file
     }
 }
 
-/// Whether the name ends in `.py`, in either case.
-pub(crate) fn is_python_file(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+/// Where a command has a Python interpreter, and the file that this is to run.
+#[derive(Clone, Copy)]
+struct PythonCall {
+    interpreter: usize,
+    file: usize,
 }
 
-/// The line that `classify.py` prints: `agent` or `lines`, a space, and the interpreter's path.
-fn classify(python: &str, file: &Path) -> Option<String> {
-    let mut command = Command::new(python);
-    command.args(["-I", "-c", CLASSIFY_SOURCE]).arg(file).stderr(Stdio::null());
-    let mut process = LineProcess::spawn(&mut command, MAX_CLASSIFICATION_BYTES).ok()?;
-    process.read_line(CLASSIFY_TIMEOUT).ok()
+impl PythonCall {
+    /// Finds `python`, its options and a `.py` file, wherever they stand in a command.
+    fn find(words: &[OsString]) -> Option<Self> {
+        let interpreter = words.iter().position(|word| is_python_interpreter(word))?;
+        let mut file = interpreter + 1;
+        loop {
+            match words.get(file)?.as_encoded_bytes() {
+                b"-W" | b"-X" => file += 2,
+                [b'-', b'W' | b'X', ..] => file += 1,
+                // These run a module, or code, and any file is only their argument.
+                [b'-', letters @ ..] if letters.contains(&b'm') || letters.contains(&b'c') => {
+                    return None;
+                }
+                [b'-', ..] => file += 1,
+                _ => break,
+            }
+        }
+        let path = Path::new(&words[file]);
+        (is_python_file(path) && path.is_file()).then_some(Self { interpreter, file })
+    }
 }
 
-/// Whether `program` is named like a Python interpreter, and is given no flag other than `-u`.
-fn is_plain_python_call(program: &str, flags: &[String]) -> bool {
-    let Some(name) = Path::new(program).file_name() else { return false };
-    name.as_encoded_bytes().starts_with(b"py") && flags.iter().all(|flag| flag == "-u")
+/// The words that go before a file of this name. There are none for a file that is run directly.
+pub(crate) fn interpreter_for(file: &Path) -> &'static [&'static str] {
+    match files::extension(file).as_str() {
+        "py" => &[DEFAULT_PYTHON],
+        // One with a `#!` line and the run bit chooses its own.
+        _ if is_executable_script(file) => &[],
+        "js" | "mjs" | "cjs" => &["node"],
+        "java" => &["java"],
+        "jar" => &["java", "-jar"],
+        _ => &[],
+    }
 }
 
-/// Whether the system can run `file` as it is named. That takes the run bit, a folder in the name,
-/// so that the PATH is not searched, and a `#!` line.
+/// Whether a file that is a whole command is better run as [`Launcher::for_file`] would.
+fn needs_interpreter(file: &Path, interpreters: &mut Interpreters) -> bool {
+    if !file.is_file() || interpreter_for(file).is_empty() {
+        return false;
+    }
+    // Without a folder in its name, the system would look for it on the PATH.
+    let runs_by_itself = is_executable_script(file) && file.components().count() > 1;
+    if !runs_by_itself || shebang_interpreter(file) == Some(DEFAULT_PYTHON.into()) {
+        return true;
+    }
+    let python = interpreters.python(DEFAULT_PYTHON.as_ref());
+    python.is_some_and(|python| python.classify(file).protocol == BotProtocol::Agent)
+}
+
 fn is_executable_script(file: &Path) -> bool {
-    #[cfg(unix)]
-    let has_run_bit = rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok();
-    #[cfg(not(unix))]
-    let has_run_bit = false;
-    let has_folder = file.components().count() > 1;
-    // `files::read` returns one byte more than its limit.
-    has_run_bit && has_folder && files::read(file, 1).is_ok_and(|start| start == b"#!")
+    files::has_run_bit(file) && shebang_interpreter(file).is_some()
+}
+
+/// The interpreter in a file's `#!` line: a path, or after `env` a name.
+pub(crate) fn shebang_interpreter(file: &Path) -> Option<PathBuf> {
+    let start = files::read(file, MAX_SHEBANG_BYTES).ok()?;
+    let start = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
+    let mut words = start.lines().next()?.split_whitespace();
+    let program = Path::new(words.next()?);
+    if !program.ends_with("env") {
+        return Some(program.into());
+    }
+    words.find(|word| !word.starts_with('-') && !word.contains('=')).map(PathBuf::from)
 }

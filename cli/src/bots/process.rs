@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 use rps_contract::{Hash, Move, Terms};
 
 use super::launcher::Launcher;
+use super::portable::PortableCommand;
 use super::protocol::BotProtocol;
 use crate::args::parse_playable_move;
-use crate::system::process::{self, LineProcess, ReadLineError, StderrTail};
+use crate::system::process::{self, CapturedStderr, LineProcess, ReadLineError, StderrCapture};
+use crate::system::sandbox::{Permissions, Sandbox, SandboxFailure};
 
 /// The longest line that a bot may answer with.
 pub(crate) const MAX_ANSWER_BYTES: usize = 256;
@@ -39,6 +41,8 @@ pub(crate) enum NoAnswer {
 /// A bot's running program. Dropping this kills it.
 pub(crate) struct BotProcess {
     process: LineProcess,
+    /// After the process, so that its folder is removed only once nothing can write there.
+    sandbox: Option<Sandbox>,
     questions_asked: usize,
     unanswered_since: Option<Instant>,
 }
@@ -46,7 +50,7 @@ pub(crate) struct BotProcess {
 impl BotProcess {
     /// Starts a bot that plays for a stake. It shares this process's standard error.
     pub(super) fn start_for_stake(launcher: &Launcher) -> io::Result<Self> {
-        let mut command = launcher.command();
+        let mut command = unconfined_command(launcher);
         if launcher.protocol() == BotProtocol::Agent {
             // With a stake on it, nobody must be able to foresee a move.
             command.env_remove(SEED_VARIABLE);
@@ -55,29 +59,51 @@ impl BotProcess {
         Self::start(&mut command)
     }
 
-    /// Starts a bot for one league match, with the terms and a seed in its environment. The end of
-    /// its standard error is kept.
-    pub(crate) fn start_for_league(
+    /// Starts a bot for one league match, with no sandbox.
+    pub(crate) fn start_unconfined(
         launcher: &Launcher,
         terms: &Terms,
         seed: Hash,
     ) -> io::Result<Self> {
+        let mut command = unconfined_command(launcher);
+        process::use_own_group(&mut command);
+        Self::start_for_league(&mut command, terms, seed)
+    }
+
+    /// Starts a bot for one league match, in a new sandbox. If the program itself cannot be run,
+    /// the process ends, and [`Self::sandbox_failure`] says why.
+    pub(crate) fn start_confined(
+        command: &PortableCommand,
+        permissions: &Permissions,
+        terms: &Terms,
+        seed: Hash,
+    ) -> io::Result<Self> {
+        let sandbox = Sandbox::new()?;
+        let mut command = command.command_in(&sandbox, permissions);
+        let mut bot = Self::start_for_league(&mut command, terms, seed)?;
+        let id = bot.process.id();
+        bot.sandbox.insert(sandbox).watch(id, permissions)?;
+        Ok(bot)
+    }
+
+    /// The terms and a seed go in its environment, and its standard error is kept.
+    fn start_for_league(command: &mut Command, terms: &Terms, seed: Hash) -> io::Result<Self> {
         let Hash([a, b, c, d, ..]) = seed;
         let short_seed = u32::from_le_bytes([a, b, c, d]);
-        let mut command = launcher.command();
         command.env("RPS_ROUNDS", terms.rounds.to_string());
         command.env("RPS_GESTURES", terms.gestures.to_string());
         command.env(SEED_VARIABLE, short_seed.to_string());
         // So that a Python set has the same order in each run.
         command.env("PYTHONHASHSEED", "0");
         command.stderr(Stdio::piped());
-        process::use_own_group(&mut command);
-        Self::start(&mut command)
+        Self::start(command)
     }
 
     fn start(command: &mut Command) -> io::Result<Self> {
+        // So that a `print` needs no flush.
+        command.env("PYTHONUNBUFFERED", "1");
         let process = LineProcess::spawn(command, MAX_ANSWER_BYTES)?;
-        Ok(Self { process, questions_asked: 0, unanswered_since: None })
+        Ok(Self { process, sandbox: None, questions_asked: 0, unanswered_since: None })
     }
 
     /// Sends a question, and returns the time at which it was sent.
@@ -133,8 +159,29 @@ impl BotProcess {
         self.process.wait_for_exit(timeout)
     }
 
-    /// The end of its standard error, if it was started for a league.
-    pub(crate) fn take_stderr_tail(&mut self) -> Option<StderrTail> {
-        self.process.take_stderr_tail()
+    /// Why it has ended, if its sandbox knows.
+    pub(crate) fn sandbox_failure(&self) -> Option<SandboxFailure> {
+        self.sandbox.as_ref()?.failure()
     }
+
+    /// Kills it, and returns its standard error if it was started for a league.
+    pub(crate) fn finish(mut self) -> CapturedStderr {
+        let stderr = self.process.take_stderr();
+        drop(self);
+        stderr.map(StderrCapture::finish).unwrap_or_default()
+    }
+}
+
+impl Drop for BotProcess {
+    fn drop(&mut self) {
+        if let Some(sandbox) = &mut self.sandbox {
+            sandbox.stop_watching();
+        }
+    }
+}
+
+fn unconfined_command(launcher: &Launcher) -> Command {
+    let mut command = Command::new(launcher.program());
+    command.args(&launcher.words()[1..]);
+    command
 }

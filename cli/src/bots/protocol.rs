@@ -1,13 +1,16 @@
 //! The line that a bot's process is sent before each move. This is called a question.
 
 use rps_contract::{Move, Terms};
+use serde::Deserialize;
 
 /// Which questions a process expects. With either, it answers each with a move on one line.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum BotProtocol {
     /// A line program reads the opponent's last move by name, or `none`.
+    #[default]
     Lines,
-    /// A Kaggle agent runs inside `launcher/agent.py`, which needs a process for each match. It
+    /// A Kaggle agent runs inside `python/runner.py`, which needs a process for each match. It
     /// first reads the numbers of rounds and gestures, and later both moves of the last round as
     /// numbers.
     Agent,

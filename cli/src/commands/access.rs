@@ -23,6 +23,8 @@ pub(crate) enum Access {
     Standalone,
     /// The same, but may write a file that the user names.
     WritesOutput,
+    /// The same again, but may read a whole log instead of playing.
+    RanksLeague,
     /// Uses the home, and no node or log.
     HomeOnly,
     /// Makes the home's ledger from a log.
@@ -45,7 +47,8 @@ impl Access {
         use CommandName::*;
         match command {
             Demo | Hash | Diff | Devnet | Completions => Self::Standalone,
-            Run | League | Simulate | Fuzz | Check => Self::WritesOutput,
+            Run | Simulate | Fuzz | Check => Self::WritesOutput,
+            League => Self::RanksLeague,
             Init | Node | Backup => Self::HomeOnly,
             Import => Self::Imports,
             Ui | Balance | Show | View | Status | Block | Games | History | Leaderboard | Watch
@@ -99,11 +102,11 @@ impl Access {
         let can_read_log = matches!(self, Self::Reads | Self::Replays | Self::SendsOne);
         match option {
             Json => true,
-            Home => !matches!(self, Self::Standalone | Self::WritesOutput),
+            Home => !matches!(self, Self::Standalone | Self::WritesOutput | Self::RanksLeague),
             Yes => self != Self::Standalone,
             Signer => matches!(self, Self::Reads | Self::SendsOne | Self::Writes),
             Node => can_read_log || matches!(self, Self::QueriesNode | Self::Writes),
-            Log => can_read_log,
+            Log => can_read_log || self == Self::RanksLeague,
             ToHeight => can_read_log || self == Self::Imports,
             DryRun | SignOnly | Unsigned | Nonce | Expires => self == Self::SendsOne,
         }
@@ -120,6 +123,9 @@ impl Access {
                 "--log is for commands that only read, and for --dry-run: `rps import` restores a \
                  log as a ledger",
             );
+        }
+        if options.to_height.is_some() && self == Self::RanksLeague {
+            return refuse("a league is ranked by its whole log: leave out --to-height");
         }
         let reads_log = options.log.is_some() || matches!(self, Self::Replays | Self::Imports);
         if options.to_height.is_some() && !reads_log {

@@ -15,6 +15,7 @@ use crate::Result;
 use crate::args::fair_strategy;
 use crate::args::room_id;
 use crate::bots::chooser::ProgramChooser;
+use crate::bots::interpreters::Interpreters;
 use crate::bots::launcher::Launcher;
 use crate::render::{counts, games, notices};
 use crate::session::Session;
@@ -63,7 +64,11 @@ impl BotArgs {
         let player = match self.program.split_first() {
             None => Player::new(sender, key, Strategist::new(self.strategy)),
             Some((program, arguments)) => {
-                let launcher = Launcher::for_command(program, arguments)?;
+                let launcher =
+                    Launcher::for_command(program, arguments, &mut Interpreters::default())?;
+                if let Some(warning) = launcher.warning() {
+                    output::warn(warning);
+                }
                 let move_timeout = Duration::from_millis(self.move_timeout);
                 let chooser = ProgramChooser::start(launcher, move_timeout, &program_failure)?;
                 Player::new(sender, key, chooser)

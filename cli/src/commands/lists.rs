@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::Result;
 use crate::args::room_id;
+use crate::render::bot_names::{BotNames, Named};
 use crate::render::games::event_paragraph;
 use crate::render::listing::{CsvColumns, ListArgs, Listing};
 use crate::session::Session;
@@ -67,16 +68,18 @@ impl GamesArgs {
         };
         let ledger = session.ledger()?;
         let names = session.names();
+        let bots = BotNames::of(session);
         let listing = Listing {
             other_fields: json!({}),
             rows_field: "games",
-            columns: CsvColumns::of(GAME_COLUMNS),
+            columns: bots.columns(GAME_COLUMNS, "player1_name player2_name winner_name"),
             header: &["Game", "Phase", "Player 1", "Player 2", "Bet", "Score", "Standing"],
-            table_row: &|game| game_row(names, game),
+            table_row: &|game: &Named<GameSummary>| game_row(names, &game.row),
             if_empty: "No game matches.",
         };
         listing.print(session.output, self.list, |paging| {
-            ledger.games(&filter, paging).map(|page| (page.games, page.next))
+            let page = ledger.games(&filter, paging)?;
+            Ok((page.games.into_iter().map(|game| bots.name_game(game)).collect(), page.next))
         })
     }
 }
@@ -147,16 +150,21 @@ impl LeaderboardArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.limit_index(IndexScope { leaderboard: true, ..IndexScope::default() });
         let ledger = session.ledger()?;
+        let bots = BotNames::of(session);
         let listing = Listing {
             other_fields: json!({}),
             rows_field: "leaderboard",
-            columns: CsvColumns::of("rank address wins losses draws net"),
+            columns: bots.columns("rank address wins losses draws net", "name"),
             header: &["Rank", "Player", "Won", "Lost", "Drawn", "Net"],
-            table_row: &|standing| leaderboard_row(session.names(), standing),
+            table_row: &|standing: &Named<Standing>| {
+                leaderboard_row(session.names(), &standing.row)
+            },
             if_empty: "No game has finished yet.",
         };
         listing.print(session.output, self.list, |paging| {
-            ledger.leaderboard(paging).map(|page| (page.leaderboard, page.next))
+            let page = ledger.leaderboard(paging)?;
+            let rows = page.leaderboard.into_iter().map(|standing| bots.name_standing(standing));
+            Ok((rows.collect(), page.next))
         })
     }
 }

@@ -37,7 +37,7 @@ impl Session {
     /// A bot declares its name with a room, which counts only if its owner is the key derived from
     /// that name. Anyone can derive such a key, so on a live ledger this would let a stranger pass
     /// for a friend. It therefore applies only to a log.
-    fn league_bots(&self) -> Vec<(Address, String)> {
+    pub(crate) fn league_bots(&self) -> Vec<(Address, String)> {
         if self.options.log.is_none() {
             return Vec::new();
         }

@@ -191,3 +191,16 @@ pub(crate) fn make_folder(path: &Path) -> Result<()> {
         Error::new(Code::BadPath, message)
     })
 }
+
+/// What follows the last dot of a file's name, in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether this user may run the file. Only Unix has such a permission.
+pub(crate) fn has_run_bit(path: &Path) -> bool {
+    #[cfg(unix)]
+    return rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
+    #[cfg(not(unix))]
+    return false;
+}

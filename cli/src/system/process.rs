@@ -1,15 +1,15 @@
 //! Child processes: the one place that starts them, talks to them and ends them.
 //!
 //! This file has [`ChildProcess`], which is killed with its process group when it is dropped or a
-//! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr_tail`
-//! keeps the end of a child's standard error. `orphans` ends the processes that a child leaves
+//! signal ends this process. `lines` adds an exchange of lines with timeouts, and `stderr`
+//! keeps the start and the end of a child's standard error. `orphans` ends the processes that a child leaves
 //! behind, and `watchdog` ends them all if this process is killed. Those two find processes in the
 //! `table`, and `kill` sends the signals.
 
 mod kill;
 mod lines;
 mod orphans;
-mod stderr_tail;
+mod stderr;
 mod table;
 pub(crate) mod watchdog;
 
@@ -22,11 +22,14 @@ use parking_lot::Mutex;
 use rustix::io::Errno;
 
 use crate::system::signals;
-use kill::{kill, kill_group};
+use kill::kill;
+pub(super) use kill::kill_group;
 pub(crate) use lines::{LineProcess, ReadLineError};
 pub(crate) use orphans::kill_orphans;
-pub(crate) use stderr_tail::StderrTail;
+pub(crate) use stderr::{CapturedStderr, StderrCapture};
 
+/// On Linux, this path works even if the program has been replaced since it was started.
+pub(super) const THIS_PROGRAM: &str = "/proc/self/exe";
 const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// The id of every [`ChildProcess`] that has not been dropped.

@@ -183,6 +183,10 @@ pub enum Code {
     BadProgram,
     /// Python is needed, and is not installed.
     NoPython,
+    /// This system cannot confine a league's bots.
+    NoSandbox,
+    /// A league's log is wanted, and this is another ledger's, or is cut short.
+    NotALeague,
     /// A league's player is neither a strategy nor a file.
     NoSuchPlayer,
     /// Two of a league's players have one name.
@@ -314,6 +318,8 @@ impl Code {
             | Self::BadFinding
             | Self::BadProgram
             | Self::NoPython
+            | Self::NoSandbox
+            | Self::NotALeague
             | Self::NoSuchPlayer
             | Self::DuplicateName
             | Self::BadNickname

@@ -83,8 +83,7 @@ impl<'a> MatchWriter<'a> {
 
         if transcript.timed_out_round.is_some() {
             self.now_ms += terms.commit_timeout_ms.max(terms.reveal_timeout_ms);
-            let creator_is_late = transcript.missed_round(Seat::One).is_some();
-            let player = if creator_is_late { joiner } else { creator };
+            let player = if transcript.is_late(Seat::One) { joiner } else { creator };
             self.write_block([PlayerAction { player, action: Action::ClaimTimeout { game } }]);
         }
     }

@@ -2,6 +2,9 @@
 
 use rps_contract::{GameId, Hash};
 
+/// With fewer, the intervals too often miss the rating of a bot that is rarely upset.
+const DEFAULT_MATCHES_PER_PLAYER: usize = 30;
+
 /// One match of the schedule.
 #[derive(Clone, Copy, Debug)]
 pub struct ScheduledMatch {
@@ -30,8 +33,21 @@ pub(super) fn round_robin(
     })
 }
 
+/// How often each pair meets unless the user says: at least twice, so that chance can be measured,
+/// and often enough in a small field to give each player [`DEFAULT_MATCHES_PER_PLAYER`].
+pub fn default_matches_per_pair(player_count: usize) -> u32 {
+    let opponents = player_count.saturating_sub(1).max(1);
+    DEFAULT_MATCHES_PER_PLAYER.div_ceil(opponents).max(2) as u32
+}
+
+/// How many pairs there are among so many players.
+pub fn pair_count(player_count: usize) -> u64 {
+    let players = player_count as u64;
+    players * players.saturating_sub(1) / 2
+}
+
 /// Every pair of indexes below `count`, the lower first.
-fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+pub(super) fn pairs(count: usize) -> impl Iterator<Item = [usize; 2]> + Clone {
     (0..count).flat_map(move |one| (one + 1..count).map(move |two| [one, two]))
 }
 

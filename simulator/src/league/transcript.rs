@@ -27,16 +27,15 @@ pub struct MatchTranscript {
 }
 
 impl MatchTranscript {
-    /// The number, from 1, of the round in which `seat` missed a deadline, if it did.
-    pub fn missed_round(&self, seat: Seat) -> Option<usize> {
-        let plays = self.timed_out_round?;
-        let acted_in_time = match seat.pick(plays) {
-            RoundAction::Shows(_) => true,
+    /// Whether `seat` missed a deadline.
+    pub(super) fn is_late(&self, seat: Seat) -> bool {
+        let Some(plays) = self.timed_out_round else { return false };
+        match seat.pick(plays) {
+            RoundAction::Shows(_) => false,
             // It has committed, and no reveal is due unless the opponent commits too.
-            RoundAction::Withholds(_) => seat.other().pick(plays) == RoundAction::Silent,
-            RoundAction::Copies | RoundAction::Silent => false,
-        };
-        if acted_in_time { None } else { Some(self.completed_rounds.len() + 1) }
+            RoundAction::Withholds(_) => seat.other().pick(plays) != RoundAction::Silent,
+            RoundAction::Copies | RoundAction::Silent => true,
+        }
     }
 }
 

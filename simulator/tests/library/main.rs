@@ -1,7 +1,7 @@
 //! The simulator through its public interface. Property tests are seeded, so a run is repeatable.
 #![cfg(test)]
 
-mod leagues;
+mod iocaine;
 mod ledger;
 mod logs;
 mod proof;

@@ -1,50 +1,65 @@
-//! Playing one league match: starting both bots, asking them for moves, and noting forfeits.
+//! Playing a league's matches: starting both bots, asking them for moves, and keeping their records.
 
-use std::io;
-use std::path::Path;
+use std::mem;
 
+use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Move, Seat, Terms};
 use rps_simulator::league::{
     BuiltInPlayer, MatchTranscript, RoundAction, ScheduledMatch, record_match,
 };
 
-use super::entrant::LeagueEntrant;
-use super::limits::{MoveRequest, TimeLimits};
+use super::entrants::{Entrant, EntrantBot};
+use super::hangs::Hangs;
+use super::limits::TimeLimits;
+use super::running_bot::{Failure, RunningBot};
 use crate::Result;
-use crate::bots::BotKind;
-use crate::bots::forfeit::{BotFailure, BotForfeit, ForfeitReason};
-use crate::bots::launcher::Launcher;
-use crate::bots::process::BotProcess;
-use crate::system::process::{self, StderrTail};
+use crate::bots::record::{BotRecord, BotTime, ForfeitCause};
+use crate::system::process::CapturedStderr;
 use crate::system::signals;
 
 /// Plays the matches of a league. All threads share one.
 pub(super) struct MatchRunner<'a> {
-    pub(super) entrants: &'a [LeagueEntrant],
-    pub(super) terms: Terms,
-    pub(super) limits: &'a TimeLimits,
+    entrants: &'a [Entrant],
+    terms: Terms,
+    limits: &'a TimeLimits,
+    /// One for each entrant.
+    histories: Vec<Mutex<History>>,
 }
 
-/// A finished match.
-pub(super) struct PlayedMatch {
-    pub(super) transcript: MatchTranscript,
-    pub(super) forfeits: Vec<BotForfeit>,
+/// What is known of one bot from its matches so far.
+#[derive(Default)]
+struct History {
+    record: BotRecord,
+    hangs: Hangs,
 }
 
 /// One of the two bots in a match.
 enum Contestant<'a> {
     BuiltIn(BuiltInPlayer),
-    Running { launcher: &'a Launcher, bot: Box<BotProcess> },
-    Failed { failure: BotFailure, stderr: Option<StderrTail> },
+    Running(Box<RunningBot<'a>>),
+    /// A program that has failed, and has been killed if it was running.
+    Failed(Box<FinishedBot>),
+}
+
+#[derive(Default)]
+struct FinishedBot {
+    failure: Option<Failure>,
+    time: BotTime,
+    stderr: CapturedStderr,
 }
 
 impl<'a> MatchRunner<'a> {
+    pub(super) fn new(entrants: &'a [Entrant], terms: Terms, limits: &'a TimeLimits) -> Self {
+        let histories = entrants.iter().map(|_| Mutex::default()).collect();
+        Self { entrants, terms, limits, histories }
+    }
+
     /// The bots are asked one after the other, so that each one's clock runs only for itself.
-    pub(super) fn play(&self, fixture: &ScheduledMatch) -> Result<PlayedMatch> {
-        let mut contestants = [self.start(fixture, Seat::One)?, self.start(fixture, Seat::Two)?];
+    pub(super) fn play(&self, fixture: &ScheduledMatch) -> Result<MatchTranscript> {
+        let mut contestants = Seat::BOTH.map(|seat| self.start(fixture, seat));
         let transcript = record_match(&self.terms, |seat, last_round| {
-            self.next_play(seat.pick(contestants.each_mut()), last_round)
+            seat.pick(contestants.each_mut()).next_action(&self.terms, last_round)
         });
         if signals::is_stop_requested() {
             return Err(Error::new(
@@ -52,98 +67,83 @@ impl<'a> MatchRunner<'a> {
                 "the league was stopped before its end, and nothing was written",
             ));
         }
-        let mut forfeits = Vec::new();
         for (seat, contestant) in Seat::BOTH.into_iter().zip(contestants) {
-            if let Some(round) = transcript.missed_round(seat) {
-                forfeits.push(contestant.into_forfeit(fixture, seat, round));
-            }
+            self.keep_record(fixture, seat, contestant.finish())?;
         }
-        Ok(PlayedMatch { transcript, forfeits })
+        Ok(transcript)
     }
 
-    /// Starts the bot for a seat. A program that cannot start forfeits, unless the cause is this
-    /// machine's lack of resources: that must not cost a bot its match, so it ends the league.
-    fn start(&self, fixture: &ScheduledMatch, seat: Seat) -> Result<Contestant<'a>> {
-        let entrant = &self.entrants[seat.pick(fixture.players)];
+    /// The record of each entrant.
+    pub(super) fn into_records(self) -> Vec<BotRecord> {
+        self.histories.into_iter().map(|history| history.into_inner().record).collect()
+    }
+
+    fn start(&self, fixture: &ScheduledMatch, seat: Seat) -> Contestant<'a> {
+        let player = seat.pick(fixture.players);
         let seed = seat.pick(fixture.seeds);
-        let launcher = match &entrant.kind {
-            BotKind::BuiltIn(strategy) => {
-                return Ok(Contestant::BuiltIn(BuiltInPlayer::new(*strategy, seed)));
+        let program = match &self.entrants[player].bot {
+            EntrantBot::BuiltIn(strategy) => {
+                return Contestant::BuiltIn(BuiltInPlayer::new(*strategy, seed));
             }
-            BotKind::Program(launcher) => launcher,
+            EntrantBot::Program(program) => program,
         };
-        match BotProcess::start_for_league(launcher, &self.terms, seed) {
-            Ok(bot) => Ok(Contestant::Running { launcher, bot: Box::new(bot) }),
-            Err(error) if process::is_out_of_resources(&error) => {
-                Err(Error::from(error).reworded(|cause| {
-                    format!("this machine cannot start {}: {cause}; lower --threads", entrant.name)
-                }))
-            }
-            Err(error) => {
-                Ok(Contestant::Failed { failure: cannot_start(launcher, &error), stderr: None })
-            }
+        let verdict = self.histories[player].lock().hangs.verdict();
+        let started = match verdict {
+            Some(failure) => Err(Failure::OfBot(failure)),
+            None => RunningBot::start(program, self.limits, &self.terms, seed),
+        };
+        match started {
+            Ok(bot) => Contestant::Running(Box::new(bot)),
+            Err(failure) => Contestant::failed(failure, FinishedBot::default()),
         }
     }
 
-    /// What a bot does in the round after `last_round`. A program that fails is killed at once.
-    fn next_play(
-        &self,
-        contestant: &mut Contestant<'_>,
-        last_round: Option<[Move; 2]>,
-    ) -> RoundAction {
-        match contestant {
-            Contestant::BuiltIn(strategy) => strategy.next_action(&self.terms, last_round),
-            Contestant::Failed { .. } => RoundAction::Silent,
-            Contestant::Running { launcher, bot } => {
-                let request = MoveRequest { terms: &self.terms, limits: self.limits, last_round };
-                match request.send(bot, launcher) {
-                    Ok(gesture) => RoundAction::Shows(gesture),
-                    Err(failure) => {
-                        let stderr = bot.take_stderr_tail();
-                        *contestant = Contestant::Failed { failure, stderr };
-                        RoundAction::Silent
-                    }
-                }
-            }
+    fn keep_record(&self, fixture: &ScheduledMatch, seat: Seat, bot: FinishedBot) -> Result<()> {
+        let failure = match bot.failure {
+            Some(Failure::OfMachine(error)) => return Err(error),
+            Some(Failure::OfBot(failure)) => Some(failure),
+            None => None,
+        };
+        let History { record, hangs } = &mut *self.histories[seat.pick(fixture.players)].lock();
+        hangs.count(failure.as_ref(), bot.time);
+        if let Some(failure) = failure {
+            let cause = ForfeitCause { failure, stderr: bot.stderr.last_lines() };
+            record.forfeits.insert(fixture.game, cause);
         }
+        record.time.add(bot.time);
+        record.add_prints(fixture.game, seat.other().pick(fixture.players), bot.stderr);
+        Ok(())
     }
 }
 
 impl Contestant<'_> {
-    /// The forfeit of a bot that missed a deadline in `round`.
-    fn into_forfeit(self, fixture: &ScheduledMatch, seat: Seat, round: usize) -> BotForfeit {
-        let (failure, stderr) = match self {
-            Self::Failed { failure, stderr } => (failure, stderr),
-            // A program that is still running has missed no deadline, so this is a built-in cheat.
-            Self::BuiltIn(_) | Self::Running { .. } => (cheated(), None),
+    fn failed(failure: Failure, bot: FinishedBot) -> Self {
+        Self::Failed(Box::new(FinishedBot { failure: Some(failure), ..bot }))
+    }
+
+    /// What it does in the round after `last_round`. A program that fails is killed at once.
+    fn next_action(&mut self, terms: &Terms, last_round: Option<[Move; 2]>) -> RoundAction {
+        let failure = match self {
+            Self::BuiltIn(strategy) => return strategy.next_action(terms, last_round),
+            Self::Failed(_) => return RoundAction::Silent,
+            Self::Running(bot) => match bot.request_move(terms, last_round) {
+                Ok(gesture) => return RoundAction::Shows(gesture),
+                Err(failure) => failure,
+            },
         };
-        BotForfeit {
-            game: fixture.game,
-            player: seat.pick(fixture.players),
-            opponent: seat.other().pick(fixture.players),
-            round,
-            failure,
-            stderr: stderr.map(StderrTail::into_text).unwrap_or_default(),
+        let running = mem::replace(self, Self::Failed(Box::default()));
+        *self = Self::failed(failure, running.finish());
+        RoundAction::Silent
+    }
+
+    fn finish(self) -> FinishedBot {
+        match self {
+            Self::BuiltIn(_) => FinishedBot::default(),
+            Self::Failed(bot) => *bot,
+            Self::Running(bot) => {
+                let (time, stderr) = bot.finish();
+                FinishedBot { failure: None, time, stderr }
+            }
         }
     }
-}
-
-fn cheated() -> BotFailure {
-    let message = "let a deadline pass, as this strategy does".to_owned();
-    BotFailure { reason: ForfeitReason::Cheated, message }
-}
-
-fn cannot_start(launcher: &Launcher, error: &io::Error) -> BotFailure {
-    let program = launcher.program().display().to_string();
-    let advice = match error.kind() {
-        io::ErrorKind::PermissionDenied => {
-            "; give it the run bit, or its interpreter as in NAME=\"sh FILE\""
-        }
-        io::ErrorKind::NotFound if Path::new(&program).is_file() => {
-            "; its #! line names no interpreter here, or has a Windows line ending"
-        }
-        _ => "",
-    };
-    let message = format!("could not start {program}: {error}{advice}");
-    BotFailure { reason: ForfeitReason::CannotStart, message }
 }

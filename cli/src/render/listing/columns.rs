@@ -12,34 +12,50 @@ const TERMS_FIELDS: &str =
     "bet bond wins rounds gestures commit_timeout_ms reveal_timeout_ms join_timeout_ms fee_bps";
 const COMMITMENT_FIELDS: &str = "scheme digest hint";
 const PAIR_FIELDS: &str = "0 1";
-/// The columns that hold what a user wrote. `events` is a list of any length, and stays JSON.
-const USER_TEXT_COLUMNS: [&str; 3] = ["name", "action.name", "events"];
+/// The columns that hold what a user wrote. A list of any length, such as `events`, stays JSON.
+const USER_TEXT_COLUMNS: [&str; 7] = [
+    "name",
+    "action.name",
+    "events",
+    "player1_name",
+    "player2_name",
+    "winner_name",
+    "cannot_be_told_from",
+];
 /// A spreadsheet runs a cell that starts with one of these as a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// Every field that a row of one list can have, so that the header can come before any row.
-pub(crate) struct CsvColumns(Vec<String>);
+pub(crate) struct CsvColumns {
+    names: Vec<String>,
+    may_be_beyond_ascii: bool,
+}
 
 impl CsvColumns {
     /// From names with spaces between. Terms, commitments and pairs get a column for each part.
     pub(crate) fn of(names: &str) -> Self {
-        Self(names.split_whitespace().flat_map(expand).collect())
+        let names: Vec<String> = names.split_whitespace().flat_map(expand).collect();
+        Self { may_be_beyond_ascii: names.iter().any(|column| is_user_text(column)), names }
+    }
+
+    /// For rows in which all that users wrote is among `texts`.
+    pub(crate) fn with_known_text(self, texts: &[String]) -> Self {
+        Self { may_be_beyond_ascii: !texts.iter().all(|text| text.is_ascii()), ..self }
     }
 
     /// The first line of the CSV.
-    pub(super) fn header(&self) -> String {
+    pub(crate) fn header(&self) -> String {
         // Without a byte-order mark, Excel takes anything but ASCII for its own code page.
-        let has_user_text = self.0.iter().any(|column| is_user_text(column));
-        let byte_order_mark = if has_user_text { "\u{feff}" } else { "" };
-        format!("{byte_order_mark}{}\r\n", self.0.join(","))
+        let byte_order_mark = if self.may_be_beyond_ascii { "\u{feff}" } else { "" };
+        format!("{byte_order_mark}{}\r\n", self.names.join(","))
     }
 
     /// A line of CSV for each row.
-    pub(super) fn rows(&self, rows: impl Iterator<Item = Value>) -> Result<String> {
+    pub(crate) fn rows(&self, rows: impl Iterator<Item = Value>) -> Result<String> {
         let mut writer =
             csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
         for row in rows {
-            let cells = self.0.iter().map(|column| cell(&row, column));
+            let cells = self.names.iter().map(|column| cell(&row, column));
             writer.write_record(cells).map_err(Error::storage)?;
         }
         let bytes = writer.into_inner().map_err(Error::storage)?;

@@ -12,7 +12,7 @@ pub(super) fn kill(id: u32) {
 }
 
 /// Kills the group that the process leads, if it leads one.
-pub(super) fn kill_group(leader_id: u32) {
+pub(crate) fn kill_group(leader_id: u32) {
     #[cfg(unix)]
     if let Some(group) = Pid::from_raw(leader_id.cast_signed()) {
         let _ = rustix::process::kill_process_group(group, Signal::KILL);

@@ -10,7 +10,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time;
 
 use super::ChildProcess;
-use super::stderr_tail::StderrTail;
+use super::stderr::StderrCapture;
 use crate::system::signals;
 
 /// The longest single wait for output, and so how soon a read notices Ctrl-C.
@@ -50,12 +50,12 @@ pub(crate) struct LineProcess {
     max_line_bytes: usize,
     runtime: Runtime,
     total_wait: Duration,
-    stderr_tail: Option<StderrTail>,
+    stderr: Option<StderrCapture>,
 }
 
 impl LineProcess {
     /// Starts the command with its input and output piped. If the caller has piped its standard
-    /// error too, the end of that is kept for [`Self::take_stderr_tail`].
+    /// error too, that is kept for [`Self::take_stderr`].
     pub(crate) fn spawn(command: &mut Command, max_line_bytes: usize) -> io::Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -68,7 +68,7 @@ impl LineProcess {
         let stdout = ChildStdout::from_std(stdout)?;
         drop(runtime_context);
 
-        let stderr_tail = child.stderr.take().map(StderrTail::capture).transpose()?;
+        let stderr = child.stderr.take().map(StderrCapture::start).transpose()?;
         Ok(Self {
             process,
             stdin,
@@ -77,8 +77,13 @@ impl LineProcess {
             max_line_bytes,
             runtime,
             total_wait: Duration::ZERO,
-            stderr_tail,
+            stderr,
         })
+    }
+
+    /// Its process id.
+    pub(crate) fn id(&self) -> u32 {
+        self.process.id()
     }
 
     /// Sends `line` and a newline. This never fails: a child that has exited, or does not read, is
@@ -148,9 +153,9 @@ impl LineProcess {
         self.stdout.buffer().len()
     }
 
-    /// The end of its standard error, if that was piped.
-    pub(crate) fn take_stderr_tail(&mut self) -> Option<StderrTail> {
-        self.stderr_tail.take()
+    /// Its standard error, if that was piped.
+    pub(crate) fn take_stderr(&mut self) -> Option<StderrCapture> {
+        self.stderr.take()
     }
 
     /// How it exited, if it does so within `timeout`.

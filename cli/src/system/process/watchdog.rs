@@ -17,13 +17,12 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
+use super::THIS_PROGRAM;
 use super::kill::{kill, kill_group};
 use super::table::ids_and_parents;
 
 /// The name under which this program is started to be a watchdog.
 const PROGRAM_NAME: &str = "rps-watchdog";
-/// This path works even if the program has been replaced since it was started.
-const THIS_PROGRAM: &str = "/proc/self/exe";
 
 /// The name of the environment variable that marks this process's descendants. It is a name and not
 /// a value, so that an `rps` among them adds its own marker without replacing this one.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::league::standing;
+use super::{CONFINED, play_once, record, standing};
 use crate::support::*;
 
 /// Writes down all that it is told, and checks that its globals last for one match exactly.
@@ -49,7 +49,7 @@ fn an_agent_is_told_exactly_what_kaggles_own_environment_tells_it() {
 
     home.write("told", "");
     let league =
-        home.json("league bots/witness.py constant --rounds 6 --gestures 5 --repeat 2 --threads 1");
+        home.json("league bots/witness.py constant --rounds 6 --gestures 5 --repeat 2 --threads 1 --no-sandbox");
     assert_eq!((&league["forfeits"], home.read("told")), (&json!([]), theirs.repeat(2)));
 }
 
@@ -67,6 +67,11 @@ fn each_way_to_write_a_python_bot_plays_with_no_run_bit() {
             "both",
             "def agent(obs, config):\n    return 0\nif __name__ == '__main__':\n    while input():\n        print(1)",
         ),
+        (
+            "tried",
+            "def agent(obs, config):\n    return 1\nif __name__ == '__main__':\n    while True:\n        print(agent(int(input()), None))",
+        ),
+        ("asks", "def agent(obs, config):\n    return 1\nif __name__ == '__main__':\n    input()"),
         ("short", "def f(o, c):\n    return 1\n'The end.'"),
         ("greeter", "def f(o, c):\n    return 1\nprint('loaded')"),
         ("one", "agent = lambda obs: 1"),
@@ -85,8 +90,9 @@ fn each_way_to_write_a_python_bot_plays_with_no_run_bit() {
     std::fs::create_dir(home.path("bots")).unwrap();
     for (name, source) in files {
         home.write(&format!("bots/{name}.py"), source);
-        let players =
-            format!("bots/{name}.py 'command=python3 bots/{name}.py' constant --rounds 5");
+        let players = format!(
+            "bots/{name}.py 'command=python3 bots/{name}.py' constant --rounds 5 --repeat 1 {CONFINED}"
+        );
         let output = home
             .command(&format!("--json league {players}"))
             .env_remove("PYTHONUNBUFFERED")
@@ -112,7 +118,7 @@ fn a_player_named_like_a_module_breaks_nobody_and_kaggle_need_not_be_installed()
         format!("import colorsys\n{import}\ndef f(o, c):\n    return u.get_score(1, 0)"),
     );
     assert!(home.shell("python3 -m venv --without-pip bare").status.success());
-    let league = home.json("league lines.py 'agent=bare/bin/python agent.py' --rounds 2");
+    let league = play_once(&home, "lines.py 'agent=bare/bin/python agent.py' --rounds 2");
     assert_eq!((&league["forfeits"], &league["rounds_played"]), (&json!([]), &json!(2)));
 }
 
@@ -125,29 +131,109 @@ fn a_broken_agent_forfeits_with_pythons_own_words() {
         ("def f(o, c)\n    return 1", 1, "SyntaxError"),
         ("import absent\ndef f(o, c):\n    return 1", 1, "No module named"),
         ("def f(o, c):\n    return 3", 1, "not a move"),
-        ("def f(o, c):\n    pass", 1, "None"),
+        ("def f(o, c):\n    return 'R'", 1, "'R'"),
+        ("for line in open(0):\n    print(input.missing)", 1, "AttributeError"),
     ] {
         home.write("broken.py", source);
-        let forfeit = &home.json("league broken.py constant")["forfeits"][0];
+        let forfeit = &play_once(&home, "broken.py constant")["forfeits"][0];
         assert!(forfeit["round"] == round && forfeit.to_string().contains(told), "{forfeit}");
+        assert!(!string(&forfeit["stderr"]).contains("<string>"), "only its own frames: {forfeit}");
+    }
+}
+
+/// Both moves of each round of the first match.
+fn moves(home: &Home, players: &str) -> Vec<Value> {
+    let league = play_once(home, &format!("{players} --out league.log"));
+    assert_eq!(league["forfeits"], json!([]));
+    let story = home.json("show 1 --log league.log")["story"].clone();
+    story.as_array().unwrap().iter().filter_map(|event| event.get("moves").cloned()).collect()
+}
+
+#[test]
+#[ignore = "needs Python with numpy"]
+fn an_agents_randomness_follows_the_seed_from_its_first_line() {
+    let home = Home::empty();
+    for draw in [
+        "import random\nM = random.choices(range(3), k=50)",
+        "import numpy\nM = numpy.random.randint(3, size=50)",
+    ] {
+        home.write("dice.py", format!("{draw}\ndef f(o, c):\n    return M[o.step]"));
+        let rounds = |seed| moves(&home, &format!("dice.py constant --rounds 50 --seed {seed}"));
+        assert!(rounds(1) == rounds(1) && rounds(1) != rounds(2), "{draw}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python with kaggle-environments"]
+fn kaggles_seven_agents_make_the_same_moves_whether_or_not_it_is_installed() {
+    let home = Home::empty();
+    assert!(home.shell("python3 -m venv --without-pip bare").status.success());
+    for agent in [
+        "rock",
+        "paper",
+        "scissors",
+        "copy_opponent",
+        "reactionary",
+        "counter_reactionary",
+        "statistical",
+    ] {
+        home.write("sample.py", format!("from kaggle_environments.envs.rps.agents import {agent}"));
+        for gestures in [3, 5] {
+            let [installed, absent] = ["python3", "bare/bin/python"].map(|python| {
+                let options = format!("--rounds 60 --gestures {gestures} --seed 3");
+                moves(&home, &format!("'a={python} sample.py' random {options}"))
+            });
+            assert!(installed == absent && installed.len() > 30, "{agent} with {gestures}");
+            if agent == "statistical" {
+                assert_eq!(installed[0][0], "rock", "it returns None");
+            }
+        }
     }
 }
 
 #[test]
 #[ignore = "needs Python"]
-fn an_agents_random_follows_the_seed() {
+fn an_agent_plays_wherever_it_would_in_kaggle() {
     let home = Home::empty();
-    home.write("dice.py", "import random\ndef f(o, c):\n    return random.randrange(c.signs)");
-    let rounds = |seed| {
-        home.ok(&format!(
-            "league dice.py constant --rounds 50 --seed {seed} --out league.log --yes"
-        ));
-        let story = home.json("show 1 --log league.log")["story"].clone();
-        Vec::from_iter(
-            story.as_array().unwrap().iter().filter_map(|event| event.get("moves").cloned()),
-        )
-    };
-    assert!(rounds(1) == rounds(1) && rounds(1) != rounds(2));
+    assert!(home.shell("python3 -m venv --without-pip bare").status.success());
+    let agent = "def agent(obs, config):\n    return 1";
+    home.write("loads.py", format!("import time\ntime.sleep(7)\n{agent}"));
+    let pauses = "import time
+def agent(obs, config):
+    time.sleep(6 if obs.step == 1 else 0)
+    assert obs.remainingOverageTime < 56 if obs.step > 1 else obs.remainingOverageTime > 59
+    return 1";
+    home.write("pauses.py", pauses);
+    home.write("scores.py", "from kaggle_environments.envs.rps.utils import get_score");
+    home.write("neighbour.py", "import scores\nagent = lambda o, c: scores.get_score(1, 0)");
+    home.write("plain.py", agent);
+    for player in [
+        "loads.py",
+        "pauses.py",
+        "'x=bare/bin/python neighbour.py'",
+        "'x=python3 -I plain.py'",
+        "'x=nice -n 1 python3 -W ignore plain.py extra'",
+    ] {
+        let league = play_once(&home, &format!("{player} constant --rounds 5"));
+        assert_eq!(record(&league, "constant"), [0, 1, 0], "{league}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_helper_below_the_agent_plays_and_is_warned_of() {
+    let home = Home::empty();
+    let agent = "def agent(obs, config):\n    return 1\n";
+    for (below, is_warned_of) in [
+        ("def helper(a, b):\n    return 2", true),
+        ("class Helper:\n    pass", true),
+        ("def safely(o, c):\n    return agent(o, c)", false),
+        ("def helper(a):\n    return a\nmain = agent", false),
+    ] {
+        home.write("ana.py", format!("{agent}{below}"));
+        let output = home.run(&format!("league ana.py constant --rounds 1 --repeat 1 {CONFINED}"));
+        assert_eq!(text(&output.stderr).contains("`agent` does not"), is_warned_of, "{below}");
+    }
 }
 
 #[test]

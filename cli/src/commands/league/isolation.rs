@@ -1,0 +1,155 @@
+//! Deciding what each bot's sandbox allows, so that no bot reads another.
+
+use std::env;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use clap::Args;
+use rps_client::{Code, Error};
+
+use super::entrants::{Entrant, Program};
+use super::sources::Sources;
+use crate::Result;
+use crate::system::sandbox::readable::{self, OWN_PROCESS, resolved};
+use crate::system::sandbox::{self, Permissions};
+
+const DEFAULT_MEMORY: ByteSize = ByteSize::gib(1);
+const MIN_MEMORY: ByteSize = ByteSize::mb(16);
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "A program's sandbox")]
+pub(super) struct SandboxArgs {
+    /// The most memory for one bot, such as 512MB or 4GB [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<ByteSize>,
+    /// Let every bot read this file or folder too; may be repeated
+    #[arg(long, value_name = "PATH", value_parser = crate::args::path())]
+    allow_read: Vec<PathBuf>,
+    /// Run bots as you, here, with your files, environment and network
+    #[arg(long, conflicts_with_all = ["memory", "allow_read"])]
+    no_sandbox: bool,
+}
+
+/// The folders that stay closed even if they lie inside one that a bot may read.
+struct PrivateFolders {
+    /// The user's, and that of rps.
+    homes: Vec<PathBuf>,
+    /// The homes, the working folder, and the folders that players were found in.
+    all: Vec<PathBuf>,
+}
+
+impl SandboxArgs {
+    /// Gives each program its permissions, unless there is to be no sandbox.
+    pub(super) fn confine(
+        &self,
+        entrants: &mut [Entrant],
+        rps_home: &Path,
+        class_folders: &[PathBuf],
+        threads: NonZeroUsize,
+        sources: &mut Sources,
+    ) -> Result<()> {
+        let mut programs: Vec<_> = entrants.iter_mut().filter_map(Entrant::program_mut).collect();
+        if self.no_sandbox || programs.is_empty() {
+            return Ok(());
+        }
+        sandbox::check_support().map_err(|reason| {
+            let message = format!(
+                "this system cannot confine bots: {reason}. If you trust them with your files and keys, add --no-sandbox"
+            );
+            Error::new(Code::NoSandbox, message)
+        })?;
+        let shared = self.shared_paths()?;
+        let private = PrivateFolders::new(rps_home, class_folders);
+        let entered: Vec<PathBuf> =
+            programs.iter().flat_map(|program| program.own_paths.clone()).collect();
+        let system = resolved(readable::system_paths());
+        let system = readable::without(system, &[&private.all[..], &entered].concat());
+
+        for program in &mut programs {
+            let rivals: Vec<PathBuf> =
+                entered.iter().filter(|path| !program.owns(path)).cloned().collect();
+            let mut paths = system.clone();
+            paths.push(OWN_PROCESS.into());
+            paths.extend(interpreter_paths(program, &private, &rivals));
+            let named = [&program.own_paths[..], &program.helpers, &shared].concat();
+            paths.extend(readable::without(named, &[&private.homes[..], &rivals].concat()));
+
+            program.warnings.extend(import_warnings(program, &paths, sources));
+            program.permissions = Some(Permissions {
+                readable: paths,
+                memory: self.memory.unwrap_or(DEFAULT_MEMORY),
+                sandboxes_at_once: 2 * threads.get(),
+            });
+        }
+        Ok(())
+    }
+
+    fn shared_paths(&self) -> Result<Vec<PathBuf>> {
+        if let Some(missing) = self.allow_read.iter().find(|path| !path.exists()) {
+            let message = format!("--allow-read names {}, which does not exist", missing.display());
+            return Err(Error::new(Code::BadPath, message));
+        }
+        Ok(resolved(&self.allow_read))
+    }
+}
+
+impl PrivateFolders {
+    fn new(rps_home: &Path, class_folders: &[PathBuf]) -> Self {
+        let default_rps_home = dirs::data_dir().map(|folder| folder.join("rps"));
+        let homes = [dirs::home_dir(), default_rps_home, Some(rps_home.into())];
+        let homes = resolved(homes.into_iter().flatten());
+        let mut all = homes.clone();
+        all.extend(resolved(env::current_dir()));
+        all.extend(resolved(class_folders));
+        Self { homes, all }
+    }
+}
+
+/// The files of a program's interpreters, and their packages.
+fn interpreter_paths(
+    program: &Program,
+    private: &PrivateFolders,
+    rivals: &[PathBuf],
+) -> Vec<PathBuf> {
+    let installations = &program.command.installations;
+    let mut paths = resolved(installations.iter().flat_map(|found| &found.paths));
+    if installations.iter().any(|found| found.executable.ends_with("node")) {
+        paths.extend(program.own_paths.iter().flat_map(|path| node_packages_above(path)));
+    }
+    // `pip install -e` can put any folder among the packages.
+    paths.retain(|path| !private.all.contains(path));
+    paths.retain(|path| !rivals.iter().any(|rival| path.starts_with(rival)));
+    readable::without(paths, &[&private.all[..], rivals].concat())
+}
+
+/// Where Node.js looks for a file's packages, and for whether it is a module.
+fn node_packages_above(file: &Path) -> Vec<PathBuf> {
+    let folders = file.ancestors().skip(1);
+    let paths =
+        folders.flat_map(|folder| ["node_modules", "package.json"].map(|name| folder.join(name)));
+    paths.filter(|path| path.exists() && !path.is_symlink()).collect()
+}
+
+/// Explains each import that the sandbox will refuse, since it is of a bot.
+fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut Sources) -> Vec<String> {
+    let name = |file: &Path| file.file_name().unwrap_or_default().display().to_string();
+    let mut warnings = Vec::new();
+    for file in program.loose_files() {
+        for bot in sources.bots_imported_by(&file) {
+            if !readable.iter().any(|path| bot.starts_with(path)) {
+                warnings.push(format!(
+                    "{} imports {}, which looks like a bot, and so cannot be read: if they belong together, put both in a subfolder",
+                    name(&file),
+                    name(&bot)
+                ));
+            }
+        }
+    }
+    warnings
+}
+
+fn parse_memory(text: &str) -> std::result::Result<ByteSize, &'static str> {
+    let size = text.parse().ok().filter(|&size| size >= MIN_MEMORY);
+    size.ok_or("give at least 16MB, with its unit, as in 512MB or 4GB")
+}

@@ -1,0 +1,267 @@
+//! Reading a league's players from the command line.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rps_client::{Code, Error, ErrorKind};
+use rps_contract::RefusalCode;
+use rps_simulator::Strategy;
+
+use super::folder;
+use super::sources::{FileKind, Sources};
+use crate::bots::python::is_python_file;
+use crate::render::league::NotEntered;
+use crate::{Result, args};
+
+/// The limit on a room's name, since a player's name goes into the log as one.
+const MAX_NAME_BYTES: usize = 64;
+/// Before a strategy's name, this says that no file is meant.
+const BUILT_IN_PREFIX: &str = "builtin:";
+
+/// A player, as the command line gives it.
+pub(super) struct Player {
+    pub(super) name: String,
+    pub(super) origin: Origin,
+    /// How the user would write it after `NAME=`.
+    written: String,
+    /// Whether the user gave it its name.
+    is_named: bool,
+}
+
+/// What a player's moves come from.
+pub(super) enum Origin {
+    BuiltIn(Strategy),
+    File(PathBuf),
+    Folder { folder: PathBuf, program: PathBuf },
+    Command { program: String, arguments: Vec<String> },
+}
+
+/// All that the `PLAYER` arguments stand for.
+#[derive(Default)]
+pub(super) struct Roster {
+    /// Sorted by name, since the order of `*.py` differs from one machine to the next.
+    pub(super) players: Vec<Player>,
+    /// The folders that were read for players.
+    pub(super) class_folders: Vec<PathBuf>,
+    /// The files that players use, and that are no players themselves.
+    pub(super) helpers: Vec<PathBuf>,
+    pub(super) not_entered: Vec<NotEntered>,
+    /// The class folders' source files that are no bots.
+    other_sources: Vec<PathBuf>,
+}
+
+impl Roster {
+    pub(super) fn read(arguments: &[String], sources: &mut Sources) -> Result<Self> {
+        let mut roster = Self::default();
+        for argument in arguments {
+            roster.add_argument(argument, sources)?;
+        }
+        roster.set_helpers_aside(sources);
+        roster.players.sort_by(|a, b| a.name.cmp(&b.name));
+        check_names_differ(&roster.players)?;
+        Ok(roster)
+    }
+
+    fn add_argument(&mut self, argument: &str, sources: &mut Sources) -> Result<()> {
+        let path = Path::new(argument);
+        let player = if let Some(strategy) = parse_strategy(argument)? {
+            Player::new(&strategy.to_string(), Origin::BuiltIn(strategy), argument)
+        } else if path.is_dir() {
+            return self.add_class_folder(path, sources);
+        } else if path.is_file() {
+            let kind = sources.kind(path);
+            if matches!(kind, FileKind::Unplayable(_) | FileKind::Document) {
+                let reason = folder::advice(kind).to_owned();
+                self.not_entered.push(NotEntered { path: path.into(), reason });
+                return Ok(());
+            }
+            Player::of_file(path)
+        } else if let Some((name, written)) = argument.split_once('=') {
+            Player { is_named: true, ..Player::new(name, parse_origin(written, sources)?, written) }
+        } else {
+            return Err(no_such_file(path));
+        };
+        check_name(&player.name)?;
+        self.players.push(player);
+        Ok(())
+    }
+
+    fn add_class_folder(&mut self, path: &Path, sources: &mut Sources) -> Result<()> {
+        // As with `class/*`, the folder may be one author's.
+        let content = folder::read(path, sources)?;
+        let is_one_player = content.loose_bots.len() <= 1 && content.subfolders.is_empty();
+        if is_one_player
+            && let Ok(program) = folder::find_program(path, sources)
+            && folder::has_main_name(&program)
+        {
+            self.add_found(Player::of_folder(path, program));
+            return Ok(());
+        }
+        self.class_folders.push(path.into());
+        for file in content.loose_bots {
+            self.add_found(Player::of_file(&file));
+        }
+        for (folder, program) in content.subfolders {
+            self.add_found(Player::of_folder(&folder, program));
+        }
+        self.other_sources.extend(content.other_sources);
+        self.not_entered.extend(content.not_entered);
+        Ok(())
+    }
+
+    /// One author's choice of a name must not stop the league.
+    fn add_found(&mut self, player: Player) {
+        match check_name(&player.name) {
+            Ok(()) => self.players.push(player),
+            Err(error) => {
+                let path = player.written.into();
+                self.not_entered.push(NotEntered { path, reason: error.to_string() });
+            }
+        }
+    }
+
+    /// Takes out the files that are no bots and that a player uses, as `*.py` brings them in.
+    fn set_helpers_aside(&mut self, sources: &mut Sources) {
+        let mut used = BTreeSet::new();
+        for player in &self.players {
+            if let Origin::File(file) = &player.origin
+                && let Ok(file) = fs::canonicalize(file)
+            {
+                used.extend(
+                    sources.helpers_of(&file, &[]).into_iter().filter(|path| *path != file),
+                );
+            }
+        }
+        let is_used = |file: &Path| fs::canonicalize(file).is_ok_and(|file| used.contains(&file));
+        self.players.retain(|player| match &player.origin {
+            Origin::File(file) if !player.is_named && is_used(file) => {
+                self.helpers.push(file.clone());
+                false
+            }
+            _ => true,
+        });
+        for path in self.other_sources.drain(..) {
+            if is_used(&path) {
+                self.helpers.push(path);
+            } else {
+                let reason = folder::advice(FileKind::OtherSource).to_owned();
+                self.not_entered.push(NotEntered { path, reason });
+            }
+        }
+        self.not_entered.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}
+
+impl Player {
+    fn new(name: &str, origin: Origin, written: &str) -> Self {
+        Self { name: name.trim().into(), origin, written: written.into(), is_named: false }
+    }
+
+    fn of_file(file: &Path) -> Self {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        Self::new(&stem, Origin::File(file.into()), &file.to_string_lossy())
+    }
+
+    fn of_folder(folder: &Path, program: PathBuf) -> Self {
+        // Resolved, since `.` has no name of its own.
+        let resolved = fs::canonicalize(folder).unwrap_or_default();
+        let name = folder.file_name().or(resolved.file_name()).unwrap_or_default();
+        let origin = Origin::Folder { folder: folder.into(), program };
+        Self::new(&name.to_string_lossy(), origin, &folder.to_string_lossy())
+    }
+}
+
+/// The strategy that `text` names, if it names one.
+fn parse_strategy(text: &str) -> Result<Option<Strategy>> {
+    if let Some(name) = text.strip_prefix(BUILT_IN_PREFIX) {
+        return Ok(name.parse().ok());
+    }
+    let Ok(strategy) = text.parse() else { return Ok(None) };
+    if Path::new(text).exists() {
+        let message = format!(
+            "{text} is ambiguous, since it names both a built-in strategy and something in this folder: write {BUILT_IN_PREFIX}{text} or ./{text}"
+        );
+        return Err(Error::new(Code::BadUsage, message));
+    }
+    Ok(Some(strategy))
+}
+
+/// What follows `NAME=`.
+fn parse_origin(written: &str, sources: &mut Sources) -> Result<Origin> {
+    if let Some(strategy) = parse_strategy(written)? {
+        return Ok(Origin::BuiltIn(strategy));
+    }
+    let path = PathBuf::from(expand_tilde(written.to_owned()));
+    if path.is_file() {
+        return Ok(Origin::File(path));
+    }
+    if !path.is_dir() {
+        return parse_command(written);
+    }
+    match folder::find_program(&path, sources) {
+        Ok(program) => Ok(Origin::Folder { folder: path, program }),
+        Err(reason) => {
+            Err(Error::new(Code::NoSuchPlayer, format!("{written} is no player: {reason}")))
+        }
+    }
+}
+
+/// Splits a command into words as a shell would.
+fn parse_command(command: &str) -> Result<Origin> {
+    let not_a_command = || {
+        let message =
+            format!("{command:?} is not a command: write one after the =, and close its quotes");
+        Error::new(Code::BadUsage, message)
+    };
+    let mut words = shlex::split(command).ok_or_else(not_a_command)?.into_iter().map(expand_tilde);
+    let program = words.next().ok_or_else(not_a_command)?;
+    let arguments: Vec<String> = words.collect();
+    let path = Path::new(&program);
+    if arguments.is_empty() && is_python_file(path) && !path.is_file() {
+        return Err(no_such_file(path));
+    }
+    Ok(Origin::Command { program, arguments })
+}
+
+/// No shell sees the command, so nothing else would expand a `~/` in it.
+fn expand_tilde(word: String) -> String {
+    if word.starts_with("~/")
+        && let Ok(path) = args::expand_home((&word).into())
+    {
+        return path.display().to_string();
+    }
+    word
+}
+
+fn check_name(name: &str) -> Result<()> {
+    if (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control) {
+        return Ok(());
+    }
+    let message = format!(
+        "{name:?} cannot be a player's name, which is 1 to 64 bytes with no control characters: give one as NAME=COMMAND"
+    );
+    Err(Error::new(RefusalCode::BadName, message).with_kind(ErrorKind::Usage))
+}
+
+fn check_names_differ(sorted_players: &[Player]) -> Result<()> {
+    let duplicate = sorted_players.windows(2).find(|pair| pair[0].name == pair[1].name);
+    let Some([first, second]) = duplicate else { return Ok(()) };
+    let message = format!(
+        "two players are named {name}, {first} and {second}: call one something else, as in {name}2={second}",
+        name = first.name,
+        first = first.written,
+        second = second.written,
+    );
+    Err(Error::new(Code::DuplicateName, message))
+}
+
+fn no_such_file(path: &Path) -> Error {
+    let strategies: Vec<String> = Strategy::ALL.iter().map(Strategy::to_string).collect();
+    let message = format!(
+        "there is no file {}: a player is a file, a folder, NAME=COMMAND, or one of {}",
+        path.display(),
+        strategies.join(", ")
+    );
+    Error::new(Code::NoSuchPlayer, message)
+}
