@@ -246,6 +246,8 @@ fn a_log_shows_a_name_only_if_the_key_of_that_name_owns_its_room() {
     let home = Home::new();
     home.ok("league '<b>Zoë=markov' constant --rounds 3 --out league.log --plot plot.svg");
     assert!(home.read("plot.svg").contains("&lt;b&gt;Zoë"));
+    home.ok("league a\u{ffff}=markov constant --rounds 1 --plot plot.svg");
+    assert!(!home.read("plot.svg").contains('\u{ffff}'));
     assert!(home.ok("games --player '<b>Zoë' --log league.log").contains("<b>Zoë  "));
     let ui = Server::start(home.command("ui --log league.log"));
     let page = http()

@@ -72,6 +72,7 @@ fn each_way_to_write_a_python_bot_plays_with_no_run_bit() {
             "def agent(obs, config):\n    return 1\nif __name__ == '__main__':\n    while True:\n        print(agent(int(input()), None))",
         ),
         ("asks", "def agent(obs, config):\n    return 1\nif __name__ == '__main__':\n    input()"),
+        ("unused", "def human():\n    return input()\ndef agent(obs, config):\n    return 1"),
         ("short", "def f(o, c):\n    return 1\n'The end.'"),
         ("greeter", "def f(o, c):\n    return 1\nprint('loaded')"),
         ("one", "agent = lambda obs: 1"),

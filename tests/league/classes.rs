@@ -10,6 +10,14 @@ use crate::support::*;
 const PAPER: &str = "while read -r _; do echo paper; done";
 const AGENT: &str = "def agent(observation, configuration):\n    return 1\n";
 
+/// An agent that runs another contest's bot.
+const WRAPPER: &str = "CODE = 'if input == 0: output = 1'
+class Wrapper:
+    def act(self, observation, configuration):
+        return 1
+    __call__ = act
+agent = Wrapper()";
+
 /// Writes files, and the folders that they are in.
 pub(super) fn write_all(home: &Home, files: &[(&str, &str)]) {
     for (name, content) in files {
@@ -87,6 +95,21 @@ fn each_program_and_subfolder_is_a_player_and_the_rest_is_named_with_its_fix() {
 }
 
 #[test]
+fn a_name_that_is_taken_stops_no_class_and_a_link_to_a_key_is_not_followed() {
+    let home = Home::new();
+    write_all(&home, &[("class/ana/README", "")]);
+    for file in ["class/ana.sh", "class/ana/main.sh", "class/constant.sh"] {
+        script(&home, file, PAPER);
+    }
+    let league = play_once(&home, "class constant --rounds 1");
+    assert_eq!(names(&league), ["ana.sh", "ana/", "constant", "constant.sh"]);
+
+    std::os::unix::fs::symlink("../home/keys/alice.key", home.path("class/eve.py")).unwrap();
+    let globbed = play_once(&home, "class/eve.py class/ana.sh constant --rounds 1");
+    assert_not_entered(&globbed, &[("class/eve.py", "link")]);
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn a_python_helper_is_not_entered_and_no_import_makes_a_bot_one() {
     let home = Home::empty();
@@ -95,10 +118,27 @@ fn a_python_helper_is_not_entered_and_no_import_makes_a_bot_one() {
         &[
             ("class/ana.py", "from tools import beats\nagent = lambda o, c: beats(0)"),
             ("class/tools.py", "from table import N\ndef beats(move):\n    return (move + 1) % N"),
-            ("class/table.py", "N = 3"),
+            ("class/table.py", "N = 3\ndef unfinished(move):\n    return 0"),
             ("class/lines.py", "import tools\nwhile input():\n    print(tools.beats(0))"),
             ("class/short.py", "def f(o, c):\n    return 1"),
-            ("class/sly.py", "def agent(o, c):\n    return 1 if o else __import__('short')"),
+            ("class/getter.py", "def f(o, c):\n    return 1 + 0 * o.get('step')"),
+            ("class/opener.py", "for line in open(0):\n    print('paper')"),
+            ("class/sly.py", "def agent(o, c):\n    return 1\n    import short, getter, opener"),
+            (
+                "class/uses.py",
+                "from lib.deep.m import M\nagent = lambda o, c: M\n# After scratch.py.",
+            ),
+            ("class/lib/__init__.py", ""),
+            ("class/lib/deep/m.py", "M = 1"),
+            ("class/eve/main.py", "print('a test of my agent')"),
+            ("class/eve/submission.py", "import random\nagent = lambda o, c: random.choice([1])"),
+            ("class/eve/random.py", "exit()"),
+            ("class/fay/main.py", "import RPS"),
+            ("class/fay/RPS.py", "def player(prev_play):\n    return 'R'"),
+            ("class/dice.py", "import random\noutput = random.choice('RPS')"),
+            ("class/wrap.py", WRAPPER),
+            ("class/dee/pyvenv.cfg", ""),
+            ("class/dee/main.py", AGENT),
             ("class/bo/agent.py", "from lib.random import ONE\nagent = lambda o, c: ONE"),
             ("class/bo/lib/random.py", "ONE = 1"),
             ("class/bo/train.py", "input()"),
@@ -110,16 +150,22 @@ fn a_python_helper_is_not_entered_and_no_import_makes_a_bot_one() {
         ],
     );
     let league = play_once(&home, "class constant --rounds 3");
-    assert_eq!(names(&league), ["ana", "bo", "constant", "cy", "lines", "short", "sly"]);
-    assert_eq!(record(&league, "constant"), [0, 6, 0], "{league}");
+    assert_eq!(
+        names(&league).join(" "),
+        "ana bo constant cy dee eve getter lines opener short sly uses wrap"
+    );
+    assert_eq!(record(&league, "constant"), [0, 12, 0], "{league}");
     assert_not_entered(
         &league,
         &[
             ("class/camp.py", "another contest"),
+            ("class/dice.py", "another contest"),
+            ("class/fay", "another contest"),
             ("class/old.py", "another contest"),
             ("class/scratch.py", "no agent"),
         ],
     );
+    assert_eq!(league["helpers"], json!(["class/lib", "class/table.py", "class/tools.py"]));
     let globbed =
         play_once(&home, "class/ana.py class/table.py class/tools.py constant --rounds 3");
     assert_eq!(names(&globbed), ["ana", "constant"]);

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
 use super::classes::write_all;
-use super::{play_once, record, script};
+use super::{play_once, record, script, standing};
 use crate::support::*;
 
 const PAPER: &str = "while read -r _; do echo paper; done";
@@ -238,16 +237,100 @@ fn a_bot_reads_what_its_command_names_and_what_is_allowed_but_never_a_rival() {
 }
 
 #[test]
-fn a_first_line_that_names_a_secret_does_not_open_it() {
+fn a_first_line_opens_no_secret_by_a_link_or_by_a_programs_name() {
     let home = classroom();
-    fs::set_permissions(home.path("teacher/diary"), fs::Permissions::from_mode(0o755)).unwrap();
-    let diary = home.path("teacher/diary").display().to_string();
-    home.write("class/bo/main.sh", format!("#!/usr/bin/env -S cat {diary}\n"));
-    home.write("class/ana.sh", format!("#!/usr/bin/env {diary}\n"));
-    let league = play_once(&home, "class --rounds 1");
-    for forfeit in [&league["forfeits"][0], &league["forfeits"][1]] {
-        assert!(string(&forfeit["stderr"]).contains("Permission denied"), "{forfeit}");
+    write_all(&home, &[("class/spy/v/bin/README", ""), ("tools/conf/secret", "")]);
+    fs::copy("/bin/sh", home.path("class/spy/v/bin/sh")).unwrap();
+    std::os::unix::fs::symlink(home.path("home/keys"), home.path("class/spy/v/lib")).unwrap();
+    fs::create_dir(home.path("tools/bin")).unwrap();
+    fs::copy("/bin/sh", home.path("tools/bin/grade")).unwrap();
+    let root = home.path("").display().to_string();
+    for (first_line, secret) in [
+        (format!("{root}class/spy/v/bin/sh"), "home/keys/alice.key"),
+        ("/usr/bin/env grade".to_owned(), "tools/conf/secret"),
+    ] {
+        script(&home, "class/spy/main.sh", "");
+        home.write(
+            "class/spy/main.sh",
+            format!("#!{first_line}\ncat {root}{secret} >&2 && {PAPER}"),
+        );
+        for (option, forfeits) in [("", 1), ("--no-sandbox", 0)] {
+            let league =
+                format!("rps --json league spy=class/spy constant --rounds 1 --repeat 1 {option}");
+            let output = home.shell(&format!("PATH=$PATH:$PWD/tools/bin {league}"));
+            let league: Value = serde_json::from_slice(&output.stdout).unwrap();
+            assert_eq!(standing(&league, "spy")["forfeits"], forfeits, "{league}");
+        }
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn no_file_in_a_class_breaks_a_rival_or_runs_in_its_place() {
+    let home = Home::empty();
+    let agent = "def agent(obs, config):\n    return 1";
+    let ana =
+        format!("import copy, subprocess\nimport kaggle_environments.envs.rps.utils\n{agent}");
+    // Python's own modules try to import the first two.
+    let files = [("org.py", agent), ("msvcrt.py", agent), ("kaggle_environments.py", "exit(3)")];
+    assert!(home.shell("python3 -m venv --without-pip bare").status.success());
+    write_all(&home, &files);
+    home.write("ana.py", ana);
+    script(&home, "dot.sh", PAPER);
+    let players = "'ana=bare/bin/python ana.py' org.py msvcrt.py 'dot=sh dot.sh .'";
+    assert_eq!(play_once(&home, &format!("{players} --rounds 1"))["forfeits"], json!([]));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn outside_a_class_an_import_opens_no_folder_unless_it_is_allowed() {
+    let home = Home::empty();
+    let ana = "from grading.answers import BEST\nagent = lambda o, c: BEST";
+    write_all(&home, &[("ana.py", ana), ("grading/answers.py", "BEST = 1")]);
+    for (option, wins) in [("", 0), ("--allow-read grading", 1), ("--no-sandbox", 1)] {
+        let output =
+            home.run(&format!("--json league ana.py constant --rounds 1 --repeat 1 {option}"));
+        let league: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(standing(&league, "ana")["wins"], wins);
+        assert_eq!(text(&output.stderr).contains("--allow-read"), wins == 0);
+    }
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn one_authors_package_json_changes_nobody_elses_javascript() {
+    let home = Home::empty();
+    let plays =
+        "readline.createInterface({ input: process.stdin }).on('line', () => console.log(1));";
+    write_all(
+        &home,
+        &[
+            ("class/package.json", r#"{"type": "module"}"#),
+            ("class/ana.js", &format!("import readline from 'node:readline';\n{plays}")),
+            ("class/bo.js", &format!("const readline = require('readline');\n{plays}")),
+            ("class/cy/main.js", &format!("const readline = require('readline');\n{plays}")),
+        ],
+    );
+    let league = play_once(&home, "class constant --rounds 1");
+    assert_eq!(record(&league, "constant"), [0, 3, 0], "{league}");
+}
+
+#[test]
+fn memory_is_counted_after_a_first_thread_ends_and_deep_folders_are_removed() {
+    let home = Home::empty();
+    let holds_memory = "#include <pthread.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>
+        void *hold(void *_) { usleep(100000); memset(malloc(30 << 20), 1, 30 << 20); sleep(60); return 0; }
+        int main(void) { pthread_t t; fork(); fork(); pthread_create(&t, 0, hold, 0); pthread_exit(0); }";
+    let nests = "#include <sys/stat.h>\n#include <unistd.h>
+        int main(void) { for (int i = 0; i < 900; i++) { mkdir(\"a\", 0700); chdir(\"a\"); } }";
+    write_all(&home, &[("holder.c", holds_memory), ("nester.c", nests)]);
+    let built = home.shell("mkdir tmp && cc -pthread holder.c -o holder && cc nester.c -o nester");
+    assert!(built.status.success(), "{}", text(&built.stderr));
+    let league = "rps --json league holder nester --repeat 1 --memory 64MB --start-timeout 30s";
+    let output = home.shell(&format!("ulimit -n 200; TMPDIR=$PWD/tmp {league}"));
+    let league: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(league["forfeits"][0]["reason"], "over_limit", "{league}");
+    assert_eq!(fs::read_dir(home.path("tmp")).unwrap().count(), 0);
 }
 
 #[test]

@@ -69,7 +69,9 @@ fn a_log_gives_the_standings_that_were_printed() {
     for log in ["league.log", "league.jsonl.gz"] {
         let mut played = home.json(&format!("{league} --out {log}"));
         let played_fields = played.as_object_mut().unwrap();
-        assert!(played_fields.remove("seed").and(played_fields.remove("not_entered")).is_some());
+        for name in ["seed", "helpers", "not_entered"] {
+            assert!(played_fields.remove(name).is_some());
+        }
         for forfeit in played["forfeits"].as_array_mut().unwrap() {
             let in_a_log = ["name", "opponent", "game", "round"];
             forfeit.as_object_mut().unwrap().retain(|name, _| in_a_log.contains(&name.as_str()));

@@ -86,7 +86,8 @@ fn parts_of(prefix: &Path) -> Vec<PathBuf> {
     if prefix.parent().is_none() || dirs::home_dir().is_some_and(|home| home == prefix) {
         return Vec::new();
     }
-    INSTALLED_PARTS.iter().map(|part| prefix.join(part)).collect()
+    // The prefix may be an author's, and a link in it could lead anywhere.
+    INSTALLED_PARTS.iter().map(|part| prefix.join(part)).filter(|path| !path.is_symlink()).collect()
 }
 
 fn real_node(program: &Path) -> Option<PathBuf> {

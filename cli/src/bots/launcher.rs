@@ -9,7 +9,7 @@ use rps_client::{Code, Error};
 use super::interpreters::Interpreters;
 use super::protocol::BotProtocol;
 use super::python::{
-    DEFAULT_PYTHON, ImportOrder, is_python_file, is_python_interpreter, runner_arguments,
+    DEFAULT_PYTHON, Neighbours, is_python_file, is_python_interpreter, runner_arguments,
 };
 use crate::Result;
 use crate::system::files;
@@ -31,7 +31,7 @@ impl Launcher {
     /// Runs a file under the interpreter that its name calls for, or else directly.
     pub(crate) fn for_file(
         file: &Path,
-        order: ImportOrder,
+        neighbours: Neighbours,
         interpreters: &mut Interpreters,
     ) -> Result<Self> {
         // With a folder in front, it is taken neither for an option nor for a program on the PATH.
@@ -43,7 +43,7 @@ impl Launcher {
             return Ok(Self::as_given(words));
         }
         let call = PythonCall { interpreter: 0, file: 1 };
-        Self::with_runner(&words, call, |_| order, interpreters).ok_or_else(|| {
+        Self::with_runner(&words, call, neighbours, interpreters).ok_or_else(|| {
             let file = file.display();
             let message = format!(
                 "{file} needs {DEFAULT_PYTHON}, which does not run here: install Python, or name it as in `python {file}`"
@@ -60,16 +60,12 @@ impl Launcher {
         interpreters: &mut Interpreters,
     ) -> Result<Self> {
         if arguments.is_empty() && needs_interpreter(Path::new(program), interpreters) {
-            return Self::for_file(Path::new(program), ImportOrder::FolderLast, interpreters);
+            return Self::for_file(Path::new(program), Neighbours::Shared, interpreters);
         }
         let mut words = vec![OsString::from(program)];
         words.extend(arguments.iter().map(OsString::from));
         let Some(call) = PythonCall::find(&words) else { return Ok(Self::as_given(words)) };
-        let order = |protocol| match protocol {
-            BotProtocol::Agent => ImportOrder::FolderLast,
-            BotProtocol::Lines => ImportOrder::FolderFirst,
-        };
-        Ok(Self::with_runner(&words, call, order, interpreters)
+        Ok(Self::with_runner(&words, call, Neighbours::Own, interpreters)
             .unwrap_or_else(|| Self::as_given(words)))
     }
 
@@ -81,7 +77,7 @@ impl Launcher {
     fn with_runner(
         words: &[OsString],
         call: PythonCall,
-        order: impl Fn(BotProtocol) -> ImportOrder,
+        neighbours: Neighbours,
         interpreters: &mut Interpreters,
     ) -> Option<Self> {
         let python = interpreters.python(&words[call.interpreter])?;
@@ -99,7 +95,7 @@ impl Launcher {
             // The program in front may be `ssh`, which would not pass the runner's source on whole.
             return Some(Self::as_given(words));
         }
-        let runner = runner_arguments(file.protocol, order(file.protocol));
+        let runner = runner_arguments(file.protocol, neighbours);
         let runner_words = call.file..call.file + runner.len();
         words.splice(call.file..call.file, runner);
         Some(Self { words, protocol: file.protocol, runner_words, warning: file.warning(path) })

@@ -110,13 +110,13 @@ impl PortableCommand {
     }
 
     /// Adds what a script's `#!` line names, and the interpreters that a shell script mentions.
-    /// Its author wrote those, so they are looked up by name, and no path of theirs is run.
+    /// Its author wrote those, so only known interpreters count, and no path of theirs is run.
     fn add_interpreters_of_script(&mut self, script: &Path, interpreters: &mut Interpreters) {
         if !script.is_file() {
             return;
         }
         let shebang = shebang_interpreter(script).unwrap_or_default();
-        if !has_folder(shebang.as_os_str()) {
+        if !has_folder(shebang.as_os_str()) && is_interpreter(shebang.as_os_str()) {
             self.add_installation(shebang.as_os_str(), interpreters);
         } else if is_installed_interpreter(&shebang) {
             self.installations.push(Installation::at(shebang.clone()));

@@ -49,7 +49,7 @@ pub(crate) struct PythonFile {
     pub(crate) role: PythonRole,
     /// How it is run if it is entered, whatever its role.
     pub(crate) protocol: BotProtocol,
-    /// The modules that it imports, apart from Python's own.
+    /// The modules that it imports, apart from Python's own and Kaggle's.
     pub(crate) imports: Vec<String>,
     misplaced_helper: Option<MisplacedHelper>,
 }
@@ -72,13 +72,13 @@ struct MisplacedHelper {
     agent: String,
 }
 
-/// Where a bot's folder goes among those in which Python looks for modules.
+/// Whose files lie beside a bot's.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ImportOrder {
-    /// As Python itself would have it.
-    FolderFirst,
-    /// For a folder that others share, so that nobody's `random.py` replaces Python's.
-    FolderLast,
+pub(crate) enum Neighbours {
+    /// Its author's.
+    Own,
+    /// Anyone's.
+    Shared,
 }
 
 impl Python {
@@ -117,10 +117,12 @@ impl PythonFile {
 }
 
 /// What goes between an interpreter and a file, to have the runner run that file.
-pub(super) fn runner_arguments(protocol: BotProtocol, order: ImportOrder) -> [OsString; 4] {
+pub(super) fn runner_arguments(protocol: BotProtocol, neighbours: Neighbours) -> [OsString; 4] {
     let boolean = |value| if value { "True" } else { "False" };
     let is_agent = boolean(protocol == BotProtocol::Agent);
-    let is_folder_first = boolean(order == ImportOrder::FolderFirst);
+    // Python looks for modules in a script's folder first, and Kaggle in an agent's last. A shared
+    // one always comes last, so that nobody's `random.py` replaces Python's.
+    let is_folder_first = boolean(protocol == BotProtocol::Lines && neighbours == Neighbours::Own);
     let source = format!("{RUNNER_SOURCE}\nmain({is_agent}, {is_folder_first})");
     // With `-u`, a `print` needs no flush, even if `-I` has Python ignore its environment.
     ["-u".into(), "-c".into(), source.into(), KAGGLE_AGENTS_SOURCE.into()]

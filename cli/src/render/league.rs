@@ -37,6 +37,7 @@ pub(crate) struct PlayDetails {
     pub(crate) seed: u64,
     /// In the order of the league's names.
     pub(crate) bots: Vec<BotDetails>,
+    pub(crate) helpers: Vec<PathBuf>,
     pub(crate) not_entered: Vec<NotEntered>,
 }
 
@@ -78,7 +79,7 @@ impl LeagueResults {
         output.print_raw(&self.csv()?)?;
         // The table has no place for these, and the league cannot be checked or repeated without.
         output::note(&self.identity());
-        Ok(Report::default().hints(self.sandbox_hint()))
+        Ok(Report::default().hints(self.forfeits_hint()).hints(self.sandbox_hint()))
     }
 
     /// The cross-table as an SVG.

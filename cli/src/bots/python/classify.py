@@ -24,9 +24,18 @@ def reads_input(tree: ast.AST) -> bool:
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "input":
             return True
+        if isinstance(node, ast.Call) and opens_standard_input(node):
+            return True
         if any(getattr(node, field, "") in ("stdin", "fileinput") for field in ("id", "attr")):
             return True
     return False
+
+
+def opens_standard_input(call: ast.Call) -> bool:
+    function = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+    first = getattr(call.args[0], "value", None) if call.args else None
+    is_opening = function in ("open", "fdopen") or (function == "read" and len(call.args) == 2)
+    return is_opening and first in (0, "/dev/stdin")
 
 
 def parameters(function: ast.FunctionDef | ast.Lambda) -> list[str]:
@@ -40,12 +49,15 @@ def names_used(tree: ast.AST) -> set[str]:
 def reads_kaggles_fields(function: ast.FunctionDef | ast.Lambda) -> bool:
     for node in ast.walk(function):
         if isinstance(node, ast.Attribute):
-            field: object = node.attr
+            owner, field = node.value, node.attr
         elif isinstance(node, ast.Subscript):
-            field = getattr(node.slice, "value", None)
+            owner, field = node.value, str(getattr(node.slice, "value", ""))
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.args:
+            # As in `o.get("step")`.
+            owner, field = node.func.value, str(getattr(node.args[0], "value", ""))
         else:
             continue
-        is_of_first_parameter = [getattr(node.value, "id", None)] == parameters(function)[:1]
+        is_of_first_parameter = [getattr(owner, "id", None)] == parameters(function)[:1]
         if field in KAGGLE_FIELDS or (field in OBSERVATION_FIELDS and is_of_first_parameter):
             return True
     return False
@@ -59,12 +71,13 @@ def takes_an_observation(function: ast.AST) -> bool:
 
 
 def is_agent_function(name: str, definition: ast.AST) -> bool:
-    """Whether it could hardly be anything else. No helper ignores both of its arguments."""
+    """Whether it could hardly be anything else. A helper uses both of its arguments."""
     if not isinstance(definition, FUNCTIONS):
         return False
     names = parameters(definition)
-    ignores_arguments = len(names) in (1, 2) and names_used(definition).isdisjoint(names)
-    return name.lower().endswith("agent") or takes_an_observation(definition) or ignores_arguments
+    ignores_configuration = len(names) == 2 and names[1] not in names_used(definition)
+    is_named_so = name.lower().endswith("agent")
+    return is_named_so or takes_an_observation(definition) or ignores_configuration
 
 
 def callables(tree: ast.Module) -> dict[str, ast.AST]:
@@ -117,21 +130,34 @@ def ends_with_a_kaggle_agent(tree: ast.Module) -> bool:
     return reads_kaggles_fields(function) or (is_named_so and len(parameters(function)) == 2)
 
 
+def code_run_by(statements: list[ast.stmt], tree: ast.Module) -> list[ast.AST]:
+    """The statements, and the functions and classes that they use, directly or not."""
+    unused = callables(tree)
+    found: list[ast.AST] = [*statements]
+    for code in found:
+        found += [unused.pop(name) for name in names_used(code) if name in unused]
+    return found
+
+
 def only_tries_its_agent(tree: ast.Module) -> bool:
-    """Whether it is an agent that reads input only under `if __name__ == "__main__"`.
+    """Whether it is an agent that reads input only under `if __name__ == "__main__"`, if at all.
 
     A loop there that prompts for nothing, and answers without the agent, is a line program.
     """
-    guards = [statement for statement in tree.body if is_main_guard(statement)]
-    others = [statement for statement in tree.body if not is_main_guard(statement)]
-    if any(map(reads_input, others)) or not ends_with_a_kaggle_agent(tree):
+    statements = [
+        each for each in tree.body if not isinstance(each, (ast.FunctionDef, ast.ClassDef))
+    ]
+    on_loading = code_run_by([each for each in statements if not is_main_guard(each)], tree)
+    if any(map(reads_input, on_loading)) or not ends_with_a_kaggle_agent(tree):
         return False
-    agent, _ = callables(tree).popitem()
-    nodes = [node for guard in guards for node in ast.walk(guard)]
-    has_loop = any(isinstance(node, (ast.While, ast.For)) and reads_input(node) for node in nodes)
+    by_hand = code_run_by([each for each in statements if is_main_guard(each)], tree)
+    nodes = [node for code in by_hand for node in ast.walk(code)]
+    has_loop = any(isinstance(node, (ast.While, ast.For)) for node in nodes)
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     prompts = any(getattr(call.func, "id", "") == "input" and call.args for call in calls)
-    return prompts or not has_loop or any(agent in names_used(guard) for guard in guards)
+    _, agent = callables(tree).popitem()
+    is_a_line_program = has_loop and any(map(reads_input, by_hand)) and not prompts
+    return agent in by_hand or not is_a_line_program
 
 
 def is_docstring_or_greeting(statement: ast.stmt) -> bool:
@@ -171,7 +197,7 @@ def misplaced_helper(tree: ast.Module) -> dict[str, str] | None:
 
 
 def imports(tree: ast.Module) -> list[str]:
-    """The modules that it imports, apart from Python's own."""
+    """The modules that it imports, apart from Python's own and Kaggle's."""
     modules: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -183,7 +209,8 @@ def imports(tree: ast.Module) -> list[str]:
             if function in ("import_module", "__import__"):
                 modules.add(str(node.args[0].value))
     packages = {module.partition(".")[0][:MAX_NAME_LENGTH] for module in modules}
-    return sorted(packages - set(getattr(sys, "stdlib_module_names", ())))[:MAX_IMPORTS]
+    provided = {"kaggle_environments", *getattr(sys, "stdlib_module_names", ())}
+    return sorted(packages - provided)[:MAX_IMPORTS]
 
 
 def is_for_another_contest(source: bytes) -> bool:
@@ -192,7 +219,8 @@ def is_for_another_contest(source: bytes) -> bool:
         return True
     sets_output = re.search(rb"\boutput[ \t]*=[^=]", source)
     tests_input = re.search(rb"\bif[ \t(]+(not[ \t]+)?input\b(?![ \t]*\()", source)
-    return bool(sets_output and tests_input)
+    has_letters = re.search(rb"[\"'](R|RPS)[\"']", source)
+    return bool(sets_output and (tests_input or has_letters))
 
 
 def classify(path: bytes) -> dict[str, object]:
@@ -205,7 +233,7 @@ def classify(path: bytes) -> dict[str, object]:
         # Run as a line program, it gets Python's own error message.
         return {"role": "other_contest" if is_for_another_contest(source) else "bot"}
     is_agent = plays_as_an_agent(tree)
-    if reads_input(tree) or any(map(takes_an_observation, callables(tree).values())):
+    if reads_input(tree) or (has_an_agent(tree) and any(map(takes_an_observation, ast.walk(tree)))):
         role = "bot"
     elif is_for_another_contest(source):
         role = "other_contest"

@@ -36,21 +36,27 @@ def get_score(left_move: int, right_move: int) -> int:
     return 0 if gap == 0 else 1 if gap % 2 else -1
 
 
-class NeighbourFinder:
-    """Finds modules in a folder that cannot be listed, which Python's own finder needs."""
+class UnlistedFinder:
+    """Finds modules in a folder that cannot be listed, which Python's own finder needs.
+
+    A file that cannot be read is not found. Python's own modules try to import some that may not
+    exist, and a rival may have given its file such a name.
+    """
 
     def __init__(self, folder: str) -> None:
+        if can_list(folder) or not os.path.isdir(folder):
+            raise ImportError("this folder is left to the next finder")
         self.folder = folder
 
     def find_spec(self, name: str, _target: object = None) -> "ModuleSpec | None":
         from importlib.machinery import ModuleSpec
         from importlib.util import spec_from_file_location
 
-        path = os.path.join(self.folder, name)
+        path = os.path.join(self.folder, name.rpartition(".")[2])
         for file in (os.path.join(path, "__init__.py"), f"{path}.py"):
-            if os.path.isfile(file):
+            if can_read(file):
                 return spec_from_file_location(name, file)
-        if not can_list(path):
+        if not os.path.isdir(path):
             return None
         namespace = ModuleSpec(name, None)
         namespace.submodule_search_locations = [path]
@@ -113,6 +119,14 @@ class NumpySeeder:
         return spec
 
 
+def can_read(file: str) -> bool:
+    try:
+        open(file, "rb").close()
+    except OSError:
+        return False
+    return True
+
+
 def can_list(folder: str) -> bool:
     try:
         os.scandir(folder).close()
@@ -125,8 +139,7 @@ def add_to_path(folder: str, is_first: bool) -> None:
     """Lets the bot import its neighbours, and nothing from the working folder."""
     others = [entry for entry in sys.path if entry]
     sys.path[:] = [folder, *others] if is_first else [*others, folder]
-    if not can_list(folder):
-        sys.path_importer_cache[folder] = NeighbourFinder(folder)
+    sys.path_hooks.insert(0, UnlistedFinder)
 
 
 def run_file(path: str, names: "dict[str, Any]") -> None:
@@ -167,7 +180,7 @@ def run_agent(path: str) -> None:
     """The first line that it reads holds the numbers of rounds and gestures. Each later one holds
     the agent's last move and the opponent's."""
     # The agent can neither read the questions, nor print something that passes for a move.
-    questions = open(os.dup(0), "rb")  # noqa: SIM115
+    questions = open(os.dup(0), "rb")
     answers = os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -10,7 +10,7 @@ use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::Launcher;
 use crate::bots::portable::PortableCommand;
-use crate::bots::python::ImportOrder;
+use crate::bots::python::Neighbours;
 use crate::system::sandbox::Permissions;
 use crate::system::sandbox::readable::resolved;
 
@@ -77,8 +77,7 @@ pub(super) fn prepare(players: Vec<Player>, sources: &mut Sources) -> Result<Vec
     for Player { name, origin, .. } in players {
         entrants.push(Entrant { name, bot: prepare_bot(origin, sources)? });
     }
-    let programs = entrants.iter().filter_map(Entrant::program);
-    let entered: Vec<PathBuf> = programs.flat_map(|program| program.own_paths.clone()).collect();
+    let entered = entered_paths(&entrants);
     for program in entrants.iter_mut().filter_map(Entrant::program_mut) {
         for file in program.loose_files() {
             program.helpers.extend(sources.helpers_of(&file, &entered));
@@ -87,13 +86,19 @@ pub(super) fn prepare(players: Vec<Player>, sources: &mut Sources) -> Result<Vec
     Ok(entrants)
 }
 
+/// The own paths of every program.
+pub(super) fn entered_paths(entrants: &[Entrant]) -> Vec<PathBuf> {
+    let programs = entrants.iter().filter_map(Entrant::program);
+    programs.flat_map(|program| program.own_paths.clone()).collect()
+}
+
 fn prepare_bot(origin: Origin, sources: &mut Sources) -> Result<EntrantBot> {
     let interpreters = &mut sources.interpreters;
     let launcher = match &origin {
         Origin::BuiltIn(strategy) => return Ok(EntrantBot::BuiltIn(*strategy)),
-        Origin::File(file) => Launcher::for_file(file, ImportOrder::FolderLast, interpreters)?,
+        Origin::File(file) => Launcher::for_file(file, Neighbours::Shared, interpreters)?,
         Origin::Folder { program, .. } => {
-            Launcher::for_file(program, ImportOrder::FolderFirst, interpreters)?
+            Launcher::for_file(program, Neighbours::Own, interpreters)?
         }
         Origin::Command { program, arguments } => {
             Launcher::for_command(program, arguments, interpreters)?
@@ -101,6 +106,9 @@ fn prepare_bot(origin: Origin, sources: &mut Sources) -> Result<EntrantBot> {
     };
     let command = PortableCommand::of(&launcher, interpreters);
     let mut own_paths = resolved(&command.named_paths);
+    // As in `java -cp . Main`, the working folder can be named without being anyone's own.
+    let working_folder = fs::canonicalize(".").unwrap_or_default();
+    own_paths.retain(|path| !working_folder.starts_with(path));
     if let Origin::Folder { folder, .. } = &origin {
         own_paths.extend(fs::canonicalize(folder));
     }

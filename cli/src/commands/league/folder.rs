@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 
-use super::sources::{FileKind, Sources};
+use super::sources::{FileKind, Sources, main_name_rank};
 use crate::Result;
 use crate::bots::launcher::interpreter_for;
+use crate::bots::python::is_python_file;
 use crate::render::league::NotEntered;
 use crate::system::files;
 
 const MAX_ENTRIES: usize = 10_000;
-/// The names of a subfolder's program, the most telling first.
-const MAIN_NAMES: [&str; 3] = ["main", "bot", "agent"];
 /// What tools leave in a folder.
 const TOOL_FOLDERS: [&str; 3] = ["__pycache__", "__MACOSX", "node_modules"];
 /// Unpacking an archive often leaves a folder inside a folder.
@@ -25,8 +24,7 @@ pub(super) struct FolderContent {
     pub(super) loose_bots: Vec<PathBuf>,
     /// Each subfolder, with its program.
     pub(super) subfolders: Vec<(PathBuf, PathBuf)>,
-    /// Source files that are no bots. Each is a helper, if a player uses it.
-    pub(super) other_sources: Vec<PathBuf>,
+    /// Some of these are helpers, if a player uses them.
     pub(super) not_entered: Vec<NotEntered>,
 }
 
@@ -34,26 +32,21 @@ pub(super) struct FolderContent {
 pub(super) fn read(folder: &Path, sources: &mut Sources) -> Result<FolderContent> {
     let mut content = FolderContent::default();
     for path in list(folder)? {
-        let reason = if path.is_symlink() {
-            "it is a link, which could lead to anything: name it as a player of its own".to_owned()
+        if path.is_symlink() {
+            let reason = "it is a link, which could lead to anything: put a copy in its place";
+            content.not_entered.push(NotEntered { path, reason: reason.into() });
         } else if path.is_dir() {
             match find_program(&path, sources) {
-                Ok(program) => {
-                    content.subfolders.push((path, program));
-                    continue;
-                }
-                Err(reason) => reason,
+                Ok(program) => content.subfolders.push((path, program)),
+                Err(reason) => content.not_entered.push(NotEntered { path, reason }),
             }
         } else {
             match kind_of(&path, sources) {
                 FileKind::Bot => content.loose_bots.push(path),
-                FileKind::OtherSource => content.other_sources.push(path),
                 FileKind::Document => {}
                 kind => content.not_entered.push(NotEntered { path, reason: advice(kind).into() }),
             }
-            continue;
-        };
-        content.not_entered.push(NotEntered { path, reason });
+        }
     }
     Ok(content)
 }
@@ -65,7 +58,8 @@ pub(super) fn find_program(
 ) -> std::result::Result<PathBuf, String> {
     let mut folder = folder.to_owned();
     for _ in 0..MAX_WRAPPING_FOLDERS {
-        let mut entries = list(&folder).map_err(|error| error.to_string())?;
+        let mut entries =
+            list(&folder).map_err(|error| format!("its files cannot be listed: {error}"))?;
         entries.retain(|path| !path.is_symlink());
         let (subfolders, files): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|path| path.is_dir());
@@ -81,15 +75,14 @@ pub(super) fn find_program(
     choose_program(&[])
 }
 
-/// Whether a file has a name that makes it a folder's program.
-pub(super) fn has_main_name(file: &Path) -> bool {
-    main_name_rank(file).is_some()
-}
-
 /// Why a file of this kind is not entered, and what to do about it.
 pub(super) fn advice(kind: FileKind) -> &'static str {
     match kind {
         FileKind::Unplayable(advice) => advice,
+        FileKind::OtherContest => {
+            "it is written for another contest: have it define agent(observation, configuration), \
+             which returns 0, 1 or 2"
+        }
         FileKind::NeedsRunBit => "it lacks its run bit: give it one with chmod +x",
         FileKind::OtherSource => {
             "it has no agent(observation, configuration), reads no moves, and no player uses it: \
@@ -101,38 +94,59 @@ pub(super) fn advice(kind: FileKind) -> &'static str {
     }
 }
 
-/// A bot with a main name, or other source with one, or the only bot, or the only source.
-fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf, String> {
-    let mut ranked = Vec::new();
-    for (kind, file) in files {
-        let can_run = *kind == FileKind::OtherSource && !interpreter_for(file).is_empty();
-        if *kind == FileKind::Bot || can_run {
-            ranked.push(((!has_main_name(file), can_run, main_name_rank(file)), file));
+/// How sure it is that a file is its folder's program. The surest sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likelihood {
+    /// With the rank of its name.
+    NamedBot(usize),
+    /// It may leave the playing to the files that it imports.
+    NamedSource(usize),
+    Bot,
+    Source,
+}
+
+impl Likelihood {
+    /// `None` if the file cannot be run.
+    fn of(kind: FileKind, file: &Path) -> Option<Self> {
+        let name_rank = main_name_rank(file);
+        match kind {
+            FileKind::Bot => Some(name_rank.map_or(Self::Bot, Self::NamedBot)),
+            FileKind::OtherSource if !interpreter_for(file).is_empty() => {
+                Some(name_rank.map_or(Self::Source, Self::NamedSource))
+            }
+            _ => None,
         }
     }
-    ranked.sort();
-    // A helper must not play for a program that only needs mending.
-    let needs_mending = files
-        .iter()
-        .find(|(kind, _)| matches!(kind, FileKind::NeedsRunBit | FileKind::Unplayable(_)));
-    let is_only_a_guess = |&((lacks_name, is_no_bot, _), _): &(_, _)| lacks_name && is_no_bot;
-    match (&ranked[..], needs_mending) {
-        (ranked, Some((kind, file))) if ranked.iter().all(is_only_a_guess) => {
-            Err(format!("it has only {}, and {}", file_name(file), advice(*kind)))
+
+    /// Whether a file of this kind, which cannot play, is more likely what its author meant.
+    fn is_less_than_for(self, kind: FileKind) -> bool {
+        match kind {
+            FileKind::OtherContest => matches!(self, Self::NamedSource(_) | Self::Source),
+            FileKind::NeedsRunBit | FileKind::Unplayable(_) => self == Self::Source,
+            _ => false,
         }
-        ([(best, first), (next, second), ..], _) if best == next => Err(format!(
-            "it has several programs, such as {} and {}: let only one be named main, bot or agent",
-            file_name(first),
-            file_name(second)
-        )),
-        ([(_, best), ..], _) => Ok(best.to_path_buf()),
-        ([], _) => Err("it has no program: put one in it, such as main.py".to_owned()),
     }
 }
 
-fn main_name_rank(file: &Path) -> Option<usize> {
-    let stem = file.file_stem()?;
-    MAIN_NAMES.iter().position(|name| stem.eq_ignore_ascii_case(name))
+fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf, String> {
+    let mut ranked: Vec<(Likelihood, &PathBuf)> = files
+        .iter()
+        .filter_map(|(kind, file)| Some((Likelihood::of(*kind, file)?, file)))
+        .collect();
+    ranked.sort();
+    let best = ranked.first().map_or(Likelihood::Source, |&(likelihood, _)| likelihood);
+    if let Some((kind, file)) = files.iter().find(|(kind, _)| best.is_less_than_for(*kind)) {
+        return Err(format!("{} in it cannot play, as {}", file_name(file), advice(*kind)));
+    }
+    match ranked[..] {
+        [(_, first), (next, second), ..] if next == best => Err(format!(
+            "it has several programs, such as {} and {}: give just one of them the name main",
+            file_name(first),
+            file_name(second)
+        )),
+        [(_, program), ..] => Ok(program.clone()),
+        [] => Err("it has no program: put one in it, such as main.py".to_owned()),
+    }
 }
 
 fn file_name(file: &Path) -> String {
@@ -147,7 +161,13 @@ fn kind_of(path: &Path, sources: &mut Sources) -> FileKind {
 /// Whether an entry is hidden, or is a tool's and not an author's.
 pub(super) fn is_incidental(path: &Path) -> bool {
     let name = file_name(path);
-    name.starts_with('.') || TOOL_FOLDERS.contains(&&*name) || path.join("pyvenv.cfg").exists()
+    name.starts_with('.') || TOOL_FOLDERS.contains(&&*name) || is_only_a_venv(path)
+}
+
+/// An author may have made a virtual environment of the folder that holds their bot.
+fn is_only_a_venv(path: &Path) -> bool {
+    let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
+    path.join("pyvenv.cfg").exists() && !entries.any(|entry| is_python_file(&entry.path()))
 }
 
 /// A folder's entries in order, but for the incidental ones.

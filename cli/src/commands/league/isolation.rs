@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use rps_client::{Code, Error};
 
-use super::entrants::{Entrant, Program};
+use super::entrants::{Entrant, Program, entered_paths};
 use super::sources::Sources;
 use crate::Result;
 use crate::system::sandbox::readable::{self, OWN_PROCESS, resolved};
@@ -45,10 +45,10 @@ impl SandboxArgs {
         &self,
         entrants: &mut [Entrant],
         rps_home: &Path,
-        class_folders: &[PathBuf],
         threads: NonZeroUsize,
         sources: &mut Sources,
     ) -> Result<()> {
+        let entered = entered_paths(entrants);
         let mut programs: Vec<_> = entrants.iter_mut().filter_map(Entrant::program_mut).collect();
         if self.no_sandbox || programs.is_empty() {
             return Ok(());
@@ -60,9 +60,7 @@ impl SandboxArgs {
             Error::new(Code::NoSandbox, message)
         })?;
         let shared = self.shared_paths()?;
-        let private = PrivateFolders::new(rps_home, class_folders);
-        let entered: Vec<PathBuf> =
-            programs.iter().flat_map(|program| program.own_paths.clone()).collect();
+        let private = PrivateFolders::new(rps_home, &sources.class_folders);
         let system = resolved(readable::system_paths());
         let system = readable::without(system, &[&private.all[..], &entered].concat());
 
@@ -72,7 +70,9 @@ impl SandboxArgs {
             let mut paths = system.clone();
             paths.push(OWN_PROCESS.into());
             paths.extend(interpreter_paths(program, &private, &rivals));
-            let named = [&program.own_paths[..], &program.helpers, &shared].concat();
+            paths.extend(node_packages(program, sources));
+            let named = resolved(&program.command.named_paths);
+            let named = [&named[..], &program.own_paths, &program.helpers, &shared].concat();
             paths.extend(readable::without(named, &[&private.homes[..], &rivals].concat()));
 
             program.warnings.extend(import_warnings(program, &paths, sources));
@@ -101,7 +101,7 @@ impl PrivateFolders {
         let homes = resolved(homes.into_iter().flatten());
         let mut all = homes.clone();
         all.extend(resolved(env::current_dir()));
-        all.extend(resolved(class_folders));
+        all.extend_from_slice(class_folders);
         Self { homes, all }
     }
 }
@@ -114,36 +114,52 @@ fn interpreter_paths(
 ) -> Vec<PathBuf> {
     let installations = &program.command.installations;
     let mut paths = resolved(installations.iter().flat_map(|found| &found.paths));
-    if installations.iter().any(|found| found.executable.ends_with("node")) {
-        paths.extend(program.own_paths.iter().flat_map(|path| node_packages_above(path)));
-    }
     // `pip install -e` can put any folder among the packages.
     paths.retain(|path| !private.all.contains(path));
-    paths.retain(|path| !rivals.iter().any(|rival| path.starts_with(rival)));
+    // A first line can name a rival's interpreter. The user's may lie in the working folder.
+    let is_a_rivals = |path: &Path| {
+        rivals.iter().any(|rival| path.starts_with(rival) && !private.all.contains(rival))
+    };
+    paths.retain(|path| !is_a_rivals(path));
     readable::without(paths, &[&private.all[..], rivals].concat())
 }
 
-/// Where Node.js looks for a file's packages, and for whether it is a module.
-fn node_packages_above(file: &Path) -> Vec<PathBuf> {
-    let folders = file.ancestors().skip(1);
-    let paths =
-        folders.flat_map(|folder| ["node_modules", "package.json"].map(|name| folder.join(name)));
-    paths.filter(|path| path.exists() && !path.is_symlink()).collect()
+/// The packages in the folders above a bot that runs under Node.js.
+fn node_packages(program: &Program, sources: &mut Sources) -> Vec<PathBuf> {
+    if !program.command.installations.iter().any(|found| found.executable.ends_with("node")) {
+        return Vec::new();
+    }
+    // A `package.json` can declare every file below it a module, which breaks those that are none.
+    let is_a_module = program.own_paths.iter().any(|path| sources.is_javascript_module(path));
+    let names = if is_a_module { &["node_modules", "package.json"][..] } else { &["node_modules"] };
+    let mut paths = Vec::new();
+    for folder in program.own_paths.iter().flat_map(|path| path.ancestors().skip(1)) {
+        paths.extend(names.iter().map(|name| folder.join(name)));
+    }
+    paths.retain(|path| path.exists() && !path.is_symlink());
+    paths
 }
 
-/// Explains each import that the sandbox will refuse, since it is of a bot.
+/// Explains each import that the sandbox will refuse.
 fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut Sources) -> Vec<String> {
     let name = |file: &Path| file.file_name().unwrap_or_default().display().to_string();
+    let is_closed = |path: &PathBuf| {
+        !readable.iter().any(|open| path.starts_with(open) || open.starts_with(path))
+    };
     let mut warnings = Vec::new();
     for file in program.loose_files() {
-        for bot in sources.bots_imported_by(&file) {
-            if !readable.iter().any(|path| bot.starts_with(path)) {
-                warnings.push(format!(
-                    "{} imports {}, which looks like a bot, and so cannot be read: if they belong together, put both in a subfolder",
-                    name(&file),
-                    name(&bot)
-                ));
-            }
+        let own_name = name(&file);
+        for bot in sources.bots_imported_by(&file).into_iter().filter(is_closed) {
+            warnings.push(format!(
+                "{own_name} imports {}, which looks like a bot, and so cannot be read: if they belong together, put both in a subfolder",
+                name(&bot)
+            ));
+        }
+        for package in sources.packages_used_by(&file).into_iter().filter(is_closed) {
+            warnings.push(format!(
+                "{own_name} imports from the folder {}, which it cannot read: if that is its own, put both in a subfolder, or add --allow-read",
+                name(&package)
+            ));
         }
     }
     warnings

@@ -67,6 +67,7 @@ pub(super) struct PlayArgs {
 /// A league's players, ready to play.
 pub(super) struct Field {
     entrants: Vec<Entrant>,
+    helpers: Vec<PathBuf>,
     not_entered: Vec<NotEntered>,
     matches_per_pair: u32,
 }
@@ -97,15 +98,18 @@ impl PlayArgs {
         let matches_per_pair = self.matches_per_pair(roster.players.len()).map_err(bad_usage)?;
 
         let mut entrants = entrants::prepare(roster.players, &mut sources)?;
-        let threads = self.thread_count();
-        let classes = &roster.class_folders;
-        self.sandbox.confine(&mut entrants, &session.home, classes, threads, &mut sources)?;
+        self.sandbox.confine(&mut entrants, &session.home, self.thread_count(), &mut sources)?;
         for program in entrants.iter().filter_map(Entrant::program) {
             for warning in &program.warnings {
                 output::warn(warning);
             }
         }
-        Ok(Field { entrants, not_entered: roster.not_entered, matches_per_pair })
+        Ok(Field {
+            entrants,
+            helpers: roster.helpers,
+            not_entered: roster.not_entered,
+            matches_per_pair,
+        })
     }
 
     /// Plays the league, and writes its log. Sources are hashed first, if `wants_hashes`.
@@ -138,7 +142,8 @@ impl PlayArgs {
         }
         #[expect(clippy::expect_used, reason = "every match of the schedule has been written")]
         let standings = league.standings().expect("a league that was played has standings");
-        let play = PlayDetails { seed, bots, not_entered: field.not_entered };
+        let play =
+            PlayDetails { seed, bots, helpers: field.helpers, not_entered: field.not_entered };
         Ok(LeagueResults { head: league.head(), transactions, standings, play: Some(play) })
     }
 

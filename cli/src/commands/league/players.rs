@@ -1,6 +1,6 @@
 //! Reading a league's players from the command line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use rps_contract::RefusalCode;
 use rps_simulator::Strategy;
 
 use super::folder;
-use super::sources::{FileKind, Sources};
+use super::sources::{FileKind, Sources, has_main_name};
 use crate::bots::python::is_python_file;
 use crate::render::league::NotEntered;
 use crate::{Result, args};
@@ -25,8 +25,18 @@ pub(super) struct Player {
     pub(super) origin: Origin,
     /// How the user would write it after `NAME=`.
     written: String,
-    /// Whether the user gave it its name.
-    is_named: bool,
+    given: Given,
+}
+
+/// How the user has asked for a player.
+#[derive(Clone, Copy, PartialEq)]
+enum Given {
+    /// As `NAME=`.
+    WithName,
+    /// By its own path or name, or by a pattern that the shell has matched.
+    Alone,
+    /// Through a folder.
+    InFolder,
 }
 
 /// What a player's moves come from.
@@ -42,13 +52,9 @@ pub(super) enum Origin {
 pub(super) struct Roster {
     /// Sorted by name, since the order of `*.py` differs from one machine to the next.
     pub(super) players: Vec<Player>,
-    /// The folders that were read for players.
-    pub(super) class_folders: Vec<PathBuf>,
     /// The files that players use, and that are no players themselves.
     pub(super) helpers: Vec<PathBuf>,
     pub(super) not_entered: Vec<NotEntered>,
-    /// The class folders' source files that are no bots.
-    other_sources: Vec<PathBuf>,
 }
 
 impl Roster {
@@ -58,6 +64,7 @@ impl Roster {
             roster.add_argument(argument, sources)?;
         }
         roster.set_helpers_aside(sources);
+        roster.settle_shared_names();
         roster.players.sort_by(|a, b| a.name.cmp(&b.name));
         check_names_differ(&roster.players)?;
         Ok(roster)
@@ -70,15 +77,17 @@ impl Roster {
         } else if path.is_dir() {
             return self.add_class_folder(path, sources);
         } else if path.is_file() {
-            let kind = sources.kind(path);
-            if matches!(kind, FileKind::Unplayable(_) | FileKind::Document) {
-                let reason = folder::advice(kind).to_owned();
+            if let Some(reason) = why_not_to_enter(path, sources) {
+                let reason = reason.to_owned();
                 self.not_entered.push(NotEntered { path: path.into(), reason });
                 return Ok(());
             }
             Player::of_file(path)
         } else if let Some((name, written)) = argument.split_once('=') {
-            Player { is_named: true, ..Player::new(name, parse_origin(written, sources)?, written) }
+            Player {
+                given: Given::WithName,
+                ..Player::new(name, parse_origin(written, sources)?, written)
+            }
         } else {
             return Err(no_such_file(path));
         };
@@ -93,19 +102,18 @@ impl Roster {
         let is_one_player = content.loose_bots.len() <= 1 && content.subfolders.is_empty();
         if is_one_player
             && let Ok(program) = folder::find_program(path, sources)
-            && folder::has_main_name(&program)
+            && has_main_name(&program)
         {
             self.add_found(Player::of_folder(path, program));
             return Ok(());
         }
-        self.class_folders.push(path.into());
+        sources.class_folders.extend(fs::canonicalize(path));
         for file in content.loose_bots {
             self.add_found(Player::of_file(&file));
         }
         for (folder, program) in content.subfolders {
             self.add_found(Player::of_folder(&folder, program));
         }
-        self.other_sources.extend(content.other_sources);
         self.not_entered.extend(content.not_entered);
         Ok(())
     }
@@ -113,7 +121,7 @@ impl Roster {
     /// One author's choice of a name must not stop the league.
     fn add_found(&mut self, player: Player) {
         match check_name(&player.name) {
-            Ok(()) => self.players.push(player),
+            Ok(()) => self.players.push(Player { given: Given::InFolder, ..player }),
             Err(error) => {
                 let path = player.written.into();
                 self.not_entered.push(NotEntered { path, reason: error.to_string() });
@@ -121,41 +129,55 @@ impl Roster {
         }
     }
 
-    /// Takes out the files that are no bots and that a player uses, as `*.py` brings them in.
+    /// A player from a folder whose name is another's too goes by its whole file name.
+    fn settle_shared_names(&mut self) {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for player in &self.players {
+            *counts.entry(player.name.clone()).or_default() += 1;
+        }
+        for player in self.players.iter_mut().filter(|player| player.given == Given::InFolder) {
+            let longer_name = match &player.origin {
+                Origin::File(file) => file.file_name().unwrap_or_default().display().to_string(),
+                _ => format!("{}/", player.name),
+            };
+            if counts[&player.name] > 1 && check_name(&longer_name).is_ok() {
+                player.name = longer_name;
+            }
+        }
+    }
+
+    /// Takes out what is no bot and is used by a player. A folder or `*.py` brings such files in.
     fn set_helpers_aside(&mut self, sources: &mut Sources) {
         let mut used = BTreeSet::new();
         for player in &self.players {
             if let Origin::File(file) = &player.origin
                 && let Ok(file) = fs::canonicalize(file)
             {
-                used.extend(
-                    sources.helpers_of(&file, &[]).into_iter().filter(|path| *path != file),
-                );
+                let helpers = sources.helpers_of(&file, &[]);
+                used.extend(helpers.into_iter().filter(|path| *path != file));
             }
         }
-        let is_used = |file: &Path| fs::canonicalize(file).is_ok_and(|file| used.contains(&file));
-        self.players.retain(|player| match &player.origin {
-            Origin::File(file) if !player.is_named && is_used(file) => {
-                self.helpers.push(file.clone());
-                false
+        let is_used = |path: &Path| {
+            fs::canonicalize(path).is_ok_and(|path| used.iter().any(|file| file.starts_with(&path)))
+        };
+        let is_a_helper = |player: &mut Player| match &player.origin {
+            Origin::File(path) | Origin::Folder { folder: path, .. } => {
+                player.given != Given::WithName && is_used(path)
             }
-            _ => true,
-        });
-        for path in self.other_sources.drain(..) {
-            if is_used(&path) {
-                self.helpers.push(path);
-            } else {
-                let reason = folder::advice(FileKind::OtherSource).to_owned();
-                self.not_entered.push(NotEntered { path, reason });
-            }
-        }
+            Origin::BuiltIn(_) | Origin::Command { .. } => false,
+        };
+        let players = self.players.extract_if(.., is_a_helper);
+        self.helpers.extend(players.map(|player| PathBuf::from(player.written)));
+        let others = self.not_entered.extract_if(.., |entry| is_used(&entry.path));
+        self.helpers.extend(others.map(|entry| entry.path));
+        self.helpers.sort();
         self.not_entered.sort_by(|a, b| a.path.cmp(&b.path));
     }
 }
 
 impl Player {
     fn new(name: &str, origin: Origin, written: &str) -> Self {
-        Self { name: name.trim().into(), origin, written: written.into(), is_named: false }
+        Self { name: name.trim().into(), origin, written: written.into(), given: Given::Alone }
     }
 
     fn of_file(file: &Path) -> Self {
@@ -170,6 +192,20 @@ impl Player {
         let origin = Origin::Folder { folder: folder.into(), program };
         Self::new(&name.to_string_lossy(), origin, &folder.to_string_lossy())
     }
+}
+
+/// Why a file that the user has named, perhaps as `class/*`, is not entered, if it is not.
+fn why_not_to_enter(file: &Path, sources: &mut Sources) -> Option<&'static str> {
+    // An author's `eve.py` could lead to a key, whose first line an error would then show.
+    let target = fs::canonicalize(file).unwrap_or_default();
+    if file.is_symlink() && target.extension() != file.extension() {
+        return Some(
+            "it is a link to another kind of file: if you trust it, enter it as NAME=FILE",
+        );
+    }
+    let kind = sources.kind(file);
+    matches!(kind, FileKind::OtherContest | FileKind::Unplayable(_) | FileKind::Document)
+        .then(|| folder::advice(kind))
 }
 
 /// The strategy that `text` names, if it names one.
@@ -248,7 +284,7 @@ fn check_names_differ(sorted_players: &[Player]) -> Result<()> {
     let duplicate = sorted_players.windows(2).find(|pair| pair[0].name == pair[1].name);
     let Some([first, second]) = duplicate else { return Ok(()) };
     let message = format!(
-        "two players are named {name}, {first} and {second}: call one something else, as in {name}2={second}",
+        "two players are named {name}, {first} and {second}: rename one, or give it in the form {name}2={second}",
         name = first.name,
         first = first.written,
         second = second.written,

@@ -5,12 +5,18 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::rc::Rc;
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::bots::interpreters::Interpreters;
-use crate::bots::python::{DEFAULT_PYTHON, PythonRole};
+use crate::bots::python::{DEFAULT_PYTHON, PythonRole, is_python_file};
 use crate::system::files;
 
 /// How much of a file is searched for what it reads, and for its neighbours' names.
 const MAX_SEARCHED_BYTES: usize = 1_024 * 1_024;
+/// How much of a package beside a bot is looked at.
+const MAX_PACKAGE_ENTRIES: usize = 1_000;
+/// The names of a folder's program, the most telling first.
+const MAIN_NAMES: [&str; 4] = ["main", "bot", "agent", "submission"];
 /// Only these can be helpers.
 const SOURCE_EXTENSIONS: [&str; 9] = ["py", "js", "mjs", "cjs", "java", "sh", "rb", "pl", "lua"];
 const NODE_INPUT_WORDS: [&str; 4] = ["stdin", "readline", "readFileSync(0", "readSync(0"];
@@ -26,6 +32,8 @@ pub(super) enum FileKind {
     OtherSource,
     /// A program that the system would not run.
     NeedsRunBit,
+    /// A bot that speaks another contest's protocol.
+    OtherContest,
     /// It cannot play as it is. The text says why, and what to do.
     Unplayable(&'static str),
     /// Nobody would expect it to play: notes, results, or a compiler's leftovers.
@@ -37,9 +45,18 @@ pub(super) enum FileKind {
 #[derive(Default)]
 pub(super) struct Sources {
     pub(super) interpreters: Interpreters,
+    /// The folders that were read for players, resolved. Only there can a subfolder be a helper,
+    /// since elsewhere it holds the user's own files.
+    pub(super) class_folders: Vec<PathBuf>,
     files: HashMap<PathBuf, Rc<SourceFile>>,
-    /// The source files in each folder.
-    folders: HashMap<PathBuf, Rc<Vec<PathBuf>>>,
+    folders: HashMap<PathBuf, Rc<Listing>>,
+}
+
+/// What in a folder could be a helper. No link could, since an author's can lead anywhere.
+#[derive(Default)]
+struct Listing {
+    files: Vec<PathBuf>,
+    subfolders: Vec<PathBuf>,
 }
 
 struct SourceFile {
@@ -54,13 +71,50 @@ impl Sources {
         self.read(file).kind
     }
 
-    /// The source files beside `file` that it imports or names. `file` must be resolved.
-    pub(super) fn neighbours_used_by(&mut self, file: &Path) -> Vec<PathBuf> {
+    /// Whether it is JavaScript with a line that only a module may have.
+    pub(super) fn is_javascript_module(&mut self, file: &Path) -> bool {
+        let starts = ["import ", "import{", "export "];
+        let is_of_a_module = |line: &str| starts.iter().any(|start| line.trim().starts_with(start));
+        file.is_file() && self.read(file).text.lines().any(is_of_a_module)
+    }
+
+    /// The source files beside `file` that it imports or names, and those of the packages beside it
+    /// that it imports. `file` must be resolved.
+    fn neighbours_used_by(&mut self, file: &Path) -> Vec<PathBuf> {
         let Some(folder) = file.parent().filter(|_| file.is_file()) else { return Vec::new() };
         let source = self.read(file);
-        let neighbours = self.sources_in(folder);
-        let used = neighbours.iter().filter(|other| *other != file && source.uses(file, other));
-        used.cloned().collect()
+        let mut used = self.list(folder).files.clone();
+        used.retain(|other| other != file && source.uses(file, other));
+        if self.class_folders.iter().any(|class| class == folder) {
+            for package in self.packages_used_by(file) {
+                used.extend(self.files_of_package(&package));
+            }
+        }
+        used
+    }
+
+    /// The folders beside `file` that it imports from.
+    pub(super) fn packages_used_by(&mut self, file: &Path) -> Vec<PathBuf> {
+        let source = self.read(file);
+        let mut packages = self.list(file.parent().unwrap_or(file)).subfolders.clone();
+        packages.retain(|folder| source.uses_package(folder));
+        packages
+    }
+
+    /// The source files in a folder, or none if it holds a bot, and so is a player's.
+    fn files_of_package(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let entries = WalkDir::new(folder).into_iter().flatten().take(MAX_PACKAGE_ENTRIES);
+        let files = entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
+        let mut files: Vec<PathBuf> = files.collect();
+        let may_be_a_bot = |file: &PathBuf| {
+            let is_main = has_main_name(file) && file.parent() == Some(folder);
+            is_main || matches!(self.kind(file), FileKind::Bot | FileKind::OtherContest)
+        };
+        if files.iter().any(may_be_a_bot) {
+            return Vec::new();
+        }
+        files.retain(|file| is_source(file));
+        files
     }
 
     /// The neighbours that `file` uses, directly or through each other, and that are neither bots
@@ -69,7 +123,8 @@ impl Sources {
         let mut helpers = BTreeSet::new();
         let mut unchecked = self.neighbours_used_by(file);
         while let Some(neighbour) = unchecked.pop() {
-            let is_new = !helpers.contains(&neighbour) && !entered.contains(&neighbour);
+            let is_new = !helpers.contains(&neighbour)
+                && !entered.iter().any(|path| neighbour.starts_with(path));
             if is_new && self.kind(&neighbour) == FileKind::OtherSource {
                 unchecked.extend(self.neighbours_used_by(&neighbour));
                 helpers.insert(neighbour);
@@ -92,14 +147,24 @@ impl Sources {
         Rc::clone(self.files.entry(key).or_insert_with(read))
     }
 
-    /// Links are left out, since one that a bot's author sent could lead anywhere.
-    fn sources_in(&mut self, folder: &Path) -> Rc<Vec<PathBuf>> {
-        let list = || {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
-            Rc::new(files.map(|entry| entry.path()).filter(|path| is_source(path)).collect())
-        };
-        Rc::clone(self.folders.entry(folder.into()).or_insert_with(list))
+    fn list(&mut self, folder: &Path) -> Rc<Listing> {
+        Rc::clone(self.folders.entry(folder.into()).or_insert_with(|| Rc::new(Listing::of(folder))))
+    }
+}
+
+impl Listing {
+    fn of(folder: &Path) -> Self {
+        let mut listing = Self::default();
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() => listing.subfolders.push(entry.path()),
+                Ok(kind) if kind.is_file() && is_source(&entry.path()) => {
+                    listing.files.push(entry.path());
+                }
+                _ => {}
+            }
+        }
+        listing
     }
 }
 
@@ -141,13 +206,33 @@ impl SourceFile {
             "js" | "mjs" | "cjs" => self.text.contains(&format!("./{stem}")),
             _ => is_same_language && self.text.contains(&*stem),
         };
-        is_imported || self.text.contains(&*name)
+        // In Python, a name that does not end a string is in a comment.
+        let endings = if is_python_file(own_path) { &["'", "\""][..] } else { &[""] };
+        is_imported || endings.iter().any(|ending| self.text.contains(&format!("{name}{ending}")))
+    }
+
+    /// Whether it imports from the folder beside it.
+    fn uses_package(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        self.python_imports.iter().any(|module| *module == name)
+            || self.text.contains(&format!("./{name}/"))
     }
 
     fn imports(&self, other: &Path) -> bool {
         let is_named = |module: &String| other.file_stem().is_some_and(|stem| stem == &**module);
         files::extension(other) == "py" && self.python_imports.iter().any(is_named)
     }
+}
+
+/// Whether a file has a name that makes it its folder's program.
+pub(super) fn has_main_name(file: &Path) -> bool {
+    main_name_rank(file).is_some()
+}
+
+/// The lower, the more telling its name is.
+pub(super) fn main_name_rank(file: &Path) -> Option<usize> {
+    let stem = file.file_stem()?;
+    MAIN_NAMES.iter().position(|name| stem.eq_ignore_ascii_case(name))
 }
 
 fn kind_by_name(file: &Path, extension: &str) -> Option<FileKind> {
@@ -175,10 +260,7 @@ fn kind_of_python(role: PythonRole) -> FileKind {
     match role {
         PythonRole::Bot => FileKind::Bot,
         PythonRole::Unclear => FileKind::OtherSource,
-        PythonRole::OtherContest => FileKind::Unplayable(
-            "it is written for another contest: have it define agent(observation, configuration), \
-             which returns 0, 1 or 2",
-        ),
+        PythonRole::OtherContest => FileKind::OtherContest,
     }
 }
 

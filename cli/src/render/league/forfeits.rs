@@ -7,7 +7,7 @@ use rps_simulator::league::Forfeit;
 use super::{LeagueResults, short_list};
 use crate::bots::record::{BotFailure, ForfeitCause, ForfeitReason};
 
-/// What a runtime says when the sandbox refuses it something.
+/// What is said of a bot that its sandbox has refused something.
 const REFUSAL_WORDS: [&str; 7] = [
     "Permission denied",
     "not permitted",
@@ -15,7 +15,7 @@ const REFUSAL_WORDS: [&str; 7] = [
     "EPERM",
     "AccessDenied",
     "MemoryError",
-    "out of memory",
+    "of memory",
 ];
 
 static CHEATED: LazyLock<ForfeitCause> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ impl LeagueResults {
         let name = &self.standings.names[player];
         let words_of = |forfeit: &Forfeit| match self.cause_of(forfeit) {
             Some(cause) => (cause.failure.message.as_str(), cause.stderr.as_str()),
-            None => ("let a deadline pass", ""),
+            None => ("gave no move. A log does not say why", ""),
         };
         let mut remaining: Vec<&Forfeit> = self.forfeits_of(player).iter().collect();
         let mut lines = Vec::new();
@@ -67,16 +67,23 @@ impl LeagueResults {
         format!("game {} against {opponent} in round {}", forfeit.game, forfeit.round)
     }
 
+    /// Who has forfeited, for output that does not describe it.
+    pub(super) fn forfeits_hint(&self) -> Option<String> {
+        let failed = self.standings.ratings.iter().filter(|rated| rated.forfeits > 0);
+        let names: Vec<&str> = failed.map(|rated| self.standings.name(rated)).collect();
+        (!names.is_empty()).then(|| format!("These forfeited matches: {}.", names.join(", ")))
+    }
+
     /// Advice for when a bot seems to have failed because of its sandbox.
     pub(super) fn sandbox_hint(&self) -> Option<String> {
         let confined = self.play.as_ref()?.bots.iter().filter(|bot| bot.is_confined);
         let mut causes = confined.flat_map(|bot| bot.record.forfeits.values());
         let is_refusal = |cause: &ForfeitCause| {
-            let is_over_limit = cause.failure.reason == ForfeitReason::OverLimit;
-            is_over_limit || REFUSAL_WORDS.iter().any(|words| cause.stderr.contains(words))
+            let texts = [&cause.failure.message, &cause.stderr];
+            REFUSAL_WORDS.iter().any(|words| texts.iter().any(|text| text.contains(words)))
         };
-        let hint =
-            "\nBots run in a sandbox. --allow-read lets them read more, and --memory use more.";
+        let hint = "\nBots run in a sandbox. A bot's own data belongs with it in a subfolder. \
+                    --allow-read lets all bots read more, and --memory use more.";
         causes.any(is_refusal).then(|| hint.to_owned())
     }
 }

@@ -24,6 +24,7 @@ impl LeagueResults {
         let mut json = json!({ "head": self.head.hash, "height": self.head.height });
         if let Some(play) = &self.play {
             json["seed"] = play.seed.into();
+            json["helpers"] = play.helpers.iter().map(|path| path.to_string_lossy()).collect();
             json["not_entered"] = play.not_entered.iter().map(not_entered_json).collect();
         }
         json["repeat"] = standings.matches_per_pair.into();

@@ -35,6 +35,8 @@ fn draw(svg: &mut String, rows: &[(&str, Vec<f64>)]) -> Result<(), Box<dyn std::
     area.fill(&WHITE)?;
     area.draw_text(TITLE, &text_style(HPos::Left), (CELL / 4, CELL / 2))?;
     for (row, (name, margins)) in (0..).zip(rows) {
+        // A name may hold these two, and XML may not.
+        let name = &name.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
         // The name labels both the player's row and the player's column.
         let offset = CELL * row + CELL / 2;
         area.draw_text(name, &text_style(HPos::Right), (grid_left - LABEL_GAP, grid_top + offset))?;

@@ -77,6 +77,25 @@ impl Sandbox {
     }
 }
 
+impl Drop for Sandbox {
+    /// Moves every folder to the top, since removing nested ones takes a file descriptor for each
+    /// level, and a program can nest more than this process may open.
+    fn drop(&mut self) {
+        let mut unchecked = vec![self.working_folder()];
+        let mut moved_count = 0;
+        while let Some(folder) = unchecked.pop() {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+                moved_count += 1;
+                let moved = self.root.path().join(moved_count.to_string());
+                if fs::rename(entry.path(), &moved).is_ok() {
+                    unchecked.push(moved);
+                }
+            }
+        }
+    }
+}
+
 /// Confines a process, to see whether this system can. The error says why not.
 pub(crate) fn check_support() -> Result<(), String> {
     let sandbox = Sandbox::new().map_err(|error| format!("it has no temporary folder: {error}"))?;

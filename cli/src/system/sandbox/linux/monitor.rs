@@ -111,8 +111,7 @@ fn usage_by_group(is_watched: impl Fn(u32) -> bool) -> BTreeMap<u32, Usage> {
             continue;
         };
         // The process may have ended since it was listed.
-        let Ok(status) = fs::read(entry.path().join("status")) else { continue };
-        let status = String::from_utf8_lossy(&status);
+        let Some(status) = read_status(&entry.path()) else { continue };
         let usage = usages.entry(leader_id).or_default();
         usage.tasks += number_in(&status, "Threads:");
         for field in ["RssAnon:", "RssShmem:", "VmSwap:"] {
@@ -120,6 +119,20 @@ fn usage_by_group(is_watched: impl Fn(u32) -> bool) -> BTreeMap<u32, Usage> {
         }
     }
     usages
+}
+
+/// Once a process's first thread has ended, only its other threads show its memory.
+fn read_status(process: &Path) -> Option<String> {
+    let read = |task: &Path| {
+        Some(String::from_utf8_lossy(&fs::read(task.join("status")).ok()?).into_owned())
+    };
+    let shows_memory = |status: &String| status.contains("\nRssAnon:");
+    let status = read(process)?;
+    if shows_memory(&status) {
+        return Some(status);
+    }
+    let threads = fs::read_dir(process.join("task")).ok()?.flatten();
+    threads.filter_map(|thread| read(&thread.path())).find(shows_memory).or(Some(status))
 }
 
 fn group_of(id: i32) -> Option<u32> {
