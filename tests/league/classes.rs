@@ -95,6 +95,15 @@ fn each_program_and_subfolder_is_a_player_and_the_rest_is_named_with_its_fix() {
 }
 
 #[test]
+fn a_missing_interpreter_stops_the_league_and_costs_nobody_a_match() {
+    let home = Home::empty();
+    home.write("ana.js", "process.stdin");
+    let output = home.command("league ana.js constant").env("PATH", "").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(text(&output.stderr).contains("ana.js needs node"));
+}
+
+#[test]
 fn a_name_that_is_taken_stops_no_class_and_a_link_to_a_key_is_not_followed() {
     let home = Home::new();
     write_all(&home, &[("class/ana/README", "")]);

@@ -40,6 +40,13 @@ impl Launcher {
         let mut words: Vec<OsString> = interpreter.iter().map(OsString::from).collect();
         words.push(file.clone().into());
         if !is_python_file(&file) {
+            // A missing interpreter is no fault of the bot's, so it must not become a forfeit.
+            if let Some(program) = interpreter.first().filter(|name| which::which(name).is_err()) {
+                let file = file.display();
+                let message =
+                    format!("{file} needs {program}, which is not on the PATH: install it");
+                return Err(Error::new(Code::BadProgram, message));
+            }
             return Ok(Self::as_given(words));
         }
         let call = PythonCall { interpreter: 0, file: 1 };

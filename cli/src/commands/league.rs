@@ -1,9 +1,14 @@
 //! `league`: every pair of some bots, on a simulated ledger, or the standings in such a league's log.
 //!
-//! `play` runs a league. Before it, `players` reads the command line, `folder` a class's folder, and
-//! `sources` says what each file is. `entrants` gets the players ready, and `isolation` decides what
-//! each may read. `matches` then plays them, with a `running_bot` for each program, which is held to
-//! its `limits`, and dropped if it `hangs`. `reports` writes each author's feedback.
+//! `play` runs a league, in three steps:
+//!
+//! 1. `roster` finds each `player`, on the command line or in a class's `folder`. `source_file` says
+//!    what a file is, and `sources` which helpers it uses.
+//! 2. `entrants` works out how each is started, and `isolation` what it may read.
+//! 3. `matches` plays them. Each program is a `running_bot`, which is held to its `limits`, and is
+//!    given up on if it `hangs`.
+//!
+//! `reports` then writes each author's feedback.
 
 mod entrants;
 mod folder;
@@ -12,9 +17,11 @@ mod isolation;
 mod limits;
 mod matches;
 mod play;
-mod players;
+mod player;
 mod reports;
+mod roster;
 mod running_bot;
+mod source_file;
 mod sources;
 
 use std::path::{Path, PathBuf};

@@ -16,6 +16,8 @@ DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Imp
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 KAGGLE_FIELDS = {"lastOpponentAction", "episodeSteps", "signs"}
 OBSERVATION_FIELDS = {"step", "reward"}
+# A syntax tree can take a hundred times the memory of its source.
+MAX_PARSED_BYTES = 16 * 1024 * 1024
 MAX_IMPORTS = 200
 MAX_NAME_LENGTH = 100
 
@@ -227,7 +229,9 @@ def classify(path: bytes) -> dict[str, object]:
     source = b""
     try:
         with open(path, "rb") as file:
-            source = file.read()
+            source = file.read(MAX_PARSED_BYTES + 1)
+        if len(source) > MAX_PARSED_BYTES:
+            return {"role": "bot", "protocol": "agent"}
         tree = ast.parse(source)
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         # Run as a line program, it gets Python's own error message.

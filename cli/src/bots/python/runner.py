@@ -222,8 +222,8 @@ def print_without_own_frames(
     import traceback
 
     report = traceback.TracebackException(kind, error, frames)
-    own_file = main.__code__.co_filename
-    report.stack[:] = [frame for frame in report.stack if frame.filename != own_file]
+    hidden = (main.__code__.co_filename, "<frozen importlib")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(hidden)]
     sys.stderr.write("".join(report.format()))
 
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rps_simulator::Strategy;
 
-use super::players::{Origin, Player};
+use super::player::{Origin, Player};
 use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::Launcher;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 
-use super::sources::{FileKind, Sources, main_name_rank};
+use super::source_file::{FileKind, main_name_rank};
+use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::interpreter_for;
 use crate::bots::python::is_python_file;
@@ -119,7 +120,7 @@ impl Likelihood {
     }
 
     /// Whether a file of this kind, which cannot play, is more likely what its author meant.
-    fn is_less_than_for(self, kind: FileKind) -> bool {
+    fn gives_way_to(self, kind: FileKind) -> bool {
         match kind {
             FileKind::OtherContest => matches!(self, Self::NamedSource(_) | Self::Source),
             FileKind::NeedsRunBit | FileKind::Unplayable(_) => self == Self::Source,
@@ -135,7 +136,7 @@ fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf,
         .collect();
     ranked.sort();
     let best = ranked.first().map_or(Likelihood::Source, |&(likelihood, _)| likelihood);
-    if let Some((kind, file)) = files.iter().find(|(kind, _)| best.is_less_than_for(*kind)) {
+    if let Some((kind, file)) = files.iter().find(|(kind, _)| best.gives_way_to(*kind)) {
         return Err(format!("{} in it cannot play, as {}", file_name(file), advice(*kind)));
     }
     match ranked[..] {

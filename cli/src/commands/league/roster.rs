@@ -1,51 +1,17 @@
-//! Reading a league's players from the command line.
+//! Reading all of a league's players from the command line, and setting aside what cannot play.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rps_client::{Code, Error, ErrorKind};
-use rps_contract::RefusalCode;
-use rps_simulator::Strategy;
+use rps_client::{Code, Error};
 
 use super::folder;
-use super::sources::{FileKind, Sources, has_main_name};
-use crate::bots::python::is_python_file;
+use super::player::{Given, Origin, Player, check_name, no_such_file, parse_strategy};
+use super::source_file::{FileKind, has_main_name};
+use super::sources::Sources;
+use crate::Result;
 use crate::render::league::NotEntered;
-use crate::{Result, args};
-
-/// The limit on a room's name, since a player's name goes into the log as one.
-const MAX_NAME_BYTES: usize = 64;
-/// Before a strategy's name, this says that no file is meant.
-const BUILT_IN_PREFIX: &str = "builtin:";
-
-/// A player, as the command line gives it.
-pub(super) struct Player {
-    pub(super) name: String,
-    pub(super) origin: Origin,
-    /// How the user would write it after `NAME=`.
-    written: String,
-    given: Given,
-}
-
-/// How the user has asked for a player.
-#[derive(Clone, Copy, PartialEq)]
-enum Given {
-    /// As `NAME=`.
-    WithName,
-    /// By its own path or name, or by a pattern that the shell has matched.
-    Alone,
-    /// Through a folder.
-    InFolder,
-}
-
-/// What a player's moves come from.
-pub(super) enum Origin {
-    BuiltIn(Strategy),
-    File(PathBuf),
-    Folder { folder: PathBuf, program: PathBuf },
-    Command { program: String, arguments: Vec<String> },
-}
 
 /// All that the `PLAYER` arguments stand for.
 #[derive(Default)]
@@ -84,10 +50,7 @@ impl Roster {
             }
             Player::of_file(path)
         } else if let Some((name, written)) = argument.split_once('=') {
-            Player {
-                given: Given::WithName,
-                ..Player::new(name, parse_origin(written, sources)?, written)
-            }
+            Player::named(name, written, sources)?
         } else {
             return Err(no_such_file(path));
         };
@@ -175,25 +138,6 @@ impl Roster {
     }
 }
 
-impl Player {
-    fn new(name: &str, origin: Origin, written: &str) -> Self {
-        Self { name: name.trim().into(), origin, written: written.into(), given: Given::Alone }
-    }
-
-    fn of_file(file: &Path) -> Self {
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        Self::new(&stem, Origin::File(file.into()), &file.to_string_lossy())
-    }
-
-    fn of_folder(folder: &Path, program: PathBuf) -> Self {
-        // Resolved, since `.` has no name of its own.
-        let resolved = fs::canonicalize(folder).unwrap_or_default();
-        let name = folder.file_name().or(resolved.file_name()).unwrap_or_default();
-        let origin = Origin::Folder { folder: folder.into(), program };
-        Self::new(&name.to_string_lossy(), origin, &folder.to_string_lossy())
-    }
-}
-
 /// Why a file that the user has named, perhaps as `class/*`, is not entered, if it is not.
 fn why_not_to_enter(file: &Path, sources: &mut Sources) -> Option<&'static str> {
     // An author's `eve.py` could lead to a key, whose first line an error would then show.
@@ -208,78 +152,6 @@ fn why_not_to_enter(file: &Path, sources: &mut Sources) -> Option<&'static str> 
         .then(|| folder::advice(kind))
 }
 
-/// The strategy that `text` names, if it names one.
-fn parse_strategy(text: &str) -> Result<Option<Strategy>> {
-    if let Some(name) = text.strip_prefix(BUILT_IN_PREFIX) {
-        return Ok(name.parse().ok());
-    }
-    let Ok(strategy) = text.parse() else { return Ok(None) };
-    if Path::new(text).exists() {
-        let message = format!(
-            "{text} is ambiguous, since it names both a built-in strategy and something in this folder: write {BUILT_IN_PREFIX}{text} or ./{text}"
-        );
-        return Err(Error::new(Code::BadUsage, message));
-    }
-    Ok(Some(strategy))
-}
-
-/// What follows `NAME=`.
-fn parse_origin(written: &str, sources: &mut Sources) -> Result<Origin> {
-    if let Some(strategy) = parse_strategy(written)? {
-        return Ok(Origin::BuiltIn(strategy));
-    }
-    let path = PathBuf::from(expand_tilde(written.to_owned()));
-    if path.is_file() {
-        return Ok(Origin::File(path));
-    }
-    if !path.is_dir() {
-        return parse_command(written);
-    }
-    match folder::find_program(&path, sources) {
-        Ok(program) => Ok(Origin::Folder { folder: path, program }),
-        Err(reason) => {
-            Err(Error::new(Code::NoSuchPlayer, format!("{written} is no player: {reason}")))
-        }
-    }
-}
-
-/// Splits a command into words as a shell would.
-fn parse_command(command: &str) -> Result<Origin> {
-    let not_a_command = || {
-        let message =
-            format!("{command:?} is not a command: write one after the =, and close its quotes");
-        Error::new(Code::BadUsage, message)
-    };
-    let mut words = shlex::split(command).ok_or_else(not_a_command)?.into_iter().map(expand_tilde);
-    let program = words.next().ok_or_else(not_a_command)?;
-    let arguments: Vec<String> = words.collect();
-    let path = Path::new(&program);
-    if arguments.is_empty() && is_python_file(path) && !path.is_file() {
-        return Err(no_such_file(path));
-    }
-    Ok(Origin::Command { program, arguments })
-}
-
-/// No shell sees the command, so nothing else would expand a `~/` in it.
-fn expand_tilde(word: String) -> String {
-    if word.starts_with("~/")
-        && let Ok(path) = args::expand_home((&word).into())
-    {
-        return path.display().to_string();
-    }
-    word
-}
-
-fn check_name(name: &str) -> Result<()> {
-    if (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::is_control) {
-        return Ok(());
-    }
-    let message = format!(
-        "{name:?} cannot be a player's name, which is 1 to 64 bytes with no control characters: give one as NAME=COMMAND"
-    );
-    Err(Error::new(RefusalCode::BadName, message).with_kind(ErrorKind::Usage))
-}
-
 fn check_names_differ(sorted_players: &[Player]) -> Result<()> {
     let duplicate = sorted_players.windows(2).find(|pair| pair[0].name == pair[1].name);
     let Some([first, second]) = duplicate else { return Ok(()) };
@@ -290,14 +162,4 @@ fn check_names_differ(sorted_players: &[Player]) -> Result<()> {
         second = second.written,
     );
     Err(Error::new(Code::DuplicateName, message))
-}
-
-fn no_such_file(path: &Path) -> Error {
-    let strategies: Vec<String> = Strategy::ALL.iter().map(Strategy::to_string).collect();
-    let message = format!(
-        "there is no file {}: a player is a file, a folder, NAME=COMMAND, or one of {}",
-        path.display(),
-        strategies.join(", ")
-    );
-    Error::new(Code::NoSuchPlayer, message)
 }
