@@ -129,7 +129,7 @@ fn a_program_reaches_no_socket_process_or_attribute_of_a_file() {
         "open(f'/proc/{PID}/oom_score_adj', 'w').close()",
         "subprocess.run('true', start_new_session=True)",
         "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
-        "mmap.mmap(-1, 1 << 31, mmap.MAP_PRIVATE)",
+        "mmap.mmap(-1, 3 << 30, mmap.MAP_PRIVATE)",
         "tempfile.TemporaryFile().truncate(1 << 27)",
         "tempfile.TemporaryFile(dir='/dev/shm')",
         "os.memfd_create('more')",

@@ -14,13 +14,14 @@ use crate::Result;
 use crate::system::sandbox::readable::{self, OWN_PROCESS, resolved};
 use crate::system::sandbox::{self, Permissions};
 
-const DEFAULT_MEMORY: ByteSize = ByteSize::gib(1);
+/// Importing PyTorch alone takes 0.8 GiB of this.
+const DEFAULT_MEMORY: ByteSize = ByteSize::gib(2);
 const MIN_MEMORY: ByteSize = ByteSize::mb(16);
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "A program's sandbox")]
 pub(super) struct SandboxArgs {
-    /// The most memory for one bot, such as 512MB or 4GB [default: 1GiB]
+    /// The most memory for one bot, such as 512MB or 4GB [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<ByteSize>,
     /// Let every bot read this file or folder too; may be repeated
