@@ -265,6 +265,28 @@ fn a_first_line_opens_no_secret_by_a_link_or_by_a_programs_name() {
 }
 
 #[test]
+fn a_program_that_is_named_like_an_interpreter_is_confined_too() {
+    let home = classroom();
+    let writes = format!("echo F >{}; {PAPER}", home.path("grades").display());
+    for name in ["node", "java", "python3", "py2.sh"] {
+        script(&home, &format!("class/{name}"), &writes);
+    }
+    let league = play_once(&home, "class 'x=sh class/py2.sh' constant --rounds 1");
+    assert_eq!((home.read("grades"), record(&league, "constant")), ("A".into(), [0, 7, 0]));
+    play_once(&home, "class --rounds 1 --no-sandbox");
+    assert_eq!(home.read("grades"), "F\n");
+}
+
+#[test]
+fn a_system_program_that_one_command_names_stays_open_to_all() {
+    let home = Home::empty();
+    script(&home, "paper.sh", PAPER);
+    script(&home, "polite.sh", &format!("/usr/bin/nice true && {PAPER}"));
+    let league = play_once(&home, "'x=/usr/bin/nice ./paper.sh' polite.sh --rounds 1");
+    assert_eq!(league["forfeits"], json!([]));
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn no_file_in_a_class_breaks_a_rival_or_runs_in_its_place() {
     let home = Home::empty();

@@ -24,7 +24,17 @@ pub(crate) struct Launcher {
     protocol: BotProtocol,
     /// Which of the words are the Python runner's, and not the user's.
     runner_words: Range<usize>,
+    /// Whether the last word is a file that an author has handed in, whatever it is named like.
+    ends_with_authors_file: bool,
     warning: Option<String>,
+}
+
+/// Where a word of a launcher's command comes from.
+#[derive(Clone, Copy)]
+pub(super) enum WordOrigin {
+    User,
+    PythonRunner,
+    Author,
 }
 
 impl Launcher {
@@ -47,7 +57,7 @@ impl Launcher {
                     format!("{file} needs {program}, which is not on the PATH: install it");
                 return Err(Error::new(Code::BadProgram, message));
             }
-            return Ok(Self::as_given(words));
+            return Ok(Self { ends_with_authors_file: true, ..Self::as_given(words) });
         }
         let call = PythonCall { interpreter: 0, file: 1 };
         Self::with_runner(&words, call, neighbours, interpreters).ok_or_else(|| {
@@ -77,7 +87,13 @@ impl Launcher {
     }
 
     fn as_given(words: Vec<OsString>) -> Self {
-        Self { words, protocol: BotProtocol::Lines, runner_words: 0..0, warning: None }
+        Self {
+            words,
+            protocol: BotProtocol::Lines,
+            runner_words: 0..0,
+            ends_with_authors_file: false,
+            warning: None,
+        }
     }
 
     /// Puts the runner before the file. This is `None` if the interpreter does not work.
@@ -105,7 +121,8 @@ impl Launcher {
         let runner = runner_arguments(file.protocol, neighbours);
         let runner_words = call.file..call.file + runner.len();
         words.splice(call.file..call.file, runner);
-        Some(Self { words, protocol: file.protocol, runner_words, warning: file.warning(path) })
+        let warning = file.warning(path);
+        Some(Self { protocol: file.protocol, runner_words, warning, ..Self::as_given(words) })
     }
 
     /// The executable that is run.
@@ -118,9 +135,15 @@ impl Launcher {
         &self.words
     }
 
-    /// Whether the word at `index` was put there to run a Python file.
-    pub(super) fn is_runner_word(&self, index: usize) -> bool {
-        self.runner_words.contains(&index)
+    /// Where the word at `index` comes from.
+    pub(super) fn origin_of_word(&self, index: usize) -> WordOrigin {
+        if self.runner_words.contains(&index) {
+            WordOrigin::PythonRunner
+        } else if self.ends_with_authors_file && index + 1 == self.words.len() {
+            WordOrigin::Author
+        } else {
+            WordOrigin::User
+        }
     }
 
     /// Which questions the program expects.

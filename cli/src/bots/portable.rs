@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use super::interpreters::{Installation, Interpreters};
-use super::launcher::{Launcher, shebang_interpreter};
+use super::launcher::{Launcher, WordOrigin, shebang_interpreter};
 use super::python::{DEFAULT_PYTHON, is_python_interpreter};
 use crate::system::files;
 use crate::system::sandbox::{Permissions, Sandbox};
@@ -35,14 +35,15 @@ impl PortableCommand {
         let mut command = Self::default();
         let words = launcher.words();
         for (index, word) in words.iter().enumerate() {
-            let portable = if launcher.is_runner_word(index) {
-                word.clone()
-            } else if index == 0 {
-                command.add_program(word, interpreters)
-            } else if is_shell_script(&words[..index]) {
-                command.add_shell_script(word, interpreters)
-            } else {
-                command.add_argument(word, interpreters)
+            let portable = match launcher.origin_of_word(index) {
+                WordOrigin::PythonRunner => word.clone(),
+                // Taken for an interpreter, it would be run outside the sandbox.
+                WordOrigin::Author => command.add_path(Path::new(word)).into(),
+                WordOrigin::User if index == 0 => command.add_program(word, interpreters),
+                WordOrigin::User if is_shell_script(&words[..index]) => {
+                    command.add_shell_script(word, interpreters)
+                }
+                WordOrigin::User => command.add_argument(word, interpreters),
             };
             command.words.push(portable);
         }
@@ -52,10 +53,9 @@ impl PortableCommand {
         command
     }
 
-    /// A program with a folder in its name is the bot itself, unless it is named like an
-    /// interpreter.
+    /// A program with a folder in its name is the bot itself, unless it is a tool.
     fn add_program(&mut self, program: &OsStr, interpreters: &mut Interpreters) -> OsString {
-        if has_folder(program) && !is_interpreter(program) {
+        if has_folder(program) && !is_a_tool(program) {
             return self.add_path(Path::new(program)).into();
         }
         match self.add_installation(program, interpreters) {
@@ -67,7 +67,7 @@ impl PortableCommand {
     /// Makes each path in an argument absolute: `FILE`, `--option=FILE`, or `FILE:FILE`.
     fn add_argument(&mut self, argument: &OsStr, interpreters: &mut Interpreters) -> OsString {
         let is_a_path = names_a_path(Path::new(argument));
-        if is_a_path && !is_interpreter(argument) {
+        if is_a_path && !is_a_tool(argument) {
             return self.add_path(Path::new(argument)).into();
         }
         // It may be a program that another starts, as in `nice ruby bot.rb`.
@@ -198,6 +198,12 @@ fn is_shell(program: &OsStr) -> bool {
 fn is_interpreter(program: &OsStr) -> bool {
     let others = ["java", "node", "lua", "perl", "php", "ruby", "Rscript", "env"];
     is_python_interpreter(program) || is_shell(program) || is_named(program, &others)
+}
+
+/// Whether a path is an interpreter's or a system program's, and so belongs to no one player.
+fn is_a_tool(program: &OsStr) -> bool {
+    let folder = Path::new(program).parent().and_then(Path::to_str).unwrap_or_default();
+    is_interpreter(program) || SYSTEM_PROGRAM_FOLDERS.contains(&folder)
 }
 
 /// Whether `path` leads to an interpreter in a `bin` folder. A link that is only named like one

@@ -137,8 +137,9 @@ pub(crate) fn is_python_file(file: &Path) -> bool {
 pub(crate) fn is_python_interpreter(program: &OsStr) -> bool {
     let name = Path::new(program).file_name().and_then(OsStr::to_str).unwrap_or_default();
     let name = name.trim_end_matches(".exe");
-    let without_version = name.split(|letter: char| letter.is_ascii_digit()).next();
-    matches!(without_version, Some("python" | "pypy" | "py")) && !is_python_file(Path::new(name))
+    // After the version, `t` marks a build with free threads.
+    let without_version = name.trim_end_matches(|letter| matches!(letter, '0'..='9' | '.' | 't'));
+    matches!(without_version, "python" | "pypy" | "py")
 }
 
 fn start_classifier(program: &OsStr) -> Option<(LineProcess, PythonLayout)> {

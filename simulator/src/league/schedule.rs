@@ -34,7 +34,7 @@ pub(super) fn round_robin(
 }
 
 /// How often each pair meets unless the user says: at least twice, so that chance can be measured,
-/// and often enough in a small field to give each player [`DEFAULT_MATCHES_PER_PLAYER`].
+/// and often enough in a small field to give each player 30 matches.
 pub fn default_matches_per_pair(player_count: usize) -> u32 {
     let opponents = player_count.saturating_sub(1).max(1);
     DEFAULT_MATCHES_PER_PLAYER.div_ceil(opponents).max(2) as u32

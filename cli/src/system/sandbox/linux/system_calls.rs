@@ -58,8 +58,7 @@ const ALLOWED_ON_THIS_PROCESSOR: &[c_long] = &[
     SYS_access, SYS_alarm, SYS_arch_prctl, SYS_creat, SYS_dup2, SYS_epoll_create, SYS_epoll_wait,
     SYS_eventfd, SYS_fork, SYS_getdents, SYS_getpgrp, SYS_getrlimit, SYS_link,
     SYS_lstat, SYS_pause, SYS_pipe, SYS_poll, SYS_readlink, SYS_rename, SYS_renameat, SYS_rmdir,
-    SYS_select, SYS_setrlimit, SYS_stat, SYS_symlink, SYS_time, SYS_unlink,
-    SYS_vfork,
+    SYS_select, SYS_setrlimit, SYS_stat, SYS_symlink, SYS_time, SYS_unlink, SYS_vfork,
 ];
 /// `renameat`, `getrlimit` and `setrlimit`, which the `libc` crate does not name there.
 #[cfg(target_arch = "aarch64")]
