@@ -106,12 +106,12 @@ fn a_missing_interpreter_stops_the_league_and_costs_nobody_a_match() {
 #[test]
 fn a_name_that_is_taken_stops_no_class_and_a_link_to_a_key_is_not_followed() {
     let home = Home::new();
-    write_all(&home, &[("class/ana/README", "")]);
-    for file in ["class/ana.sh", "class/ana/main.sh", "class/constant.sh"] {
-        script(&home, file, PAPER);
+    write_all(&home, &[("class/ana/README", ""), ("class/ana /README", "")]);
+    for file in ["ana.sh", "ana.sh.sh", "ana/main.sh", "ana /main.sh", "constant.sh"] {
+        script(&home, &format!("class/{file}"), PAPER);
     }
     let league = play_once(&home, "class constant --rounds 1");
-    assert_eq!(names(&league), ["ana.sh", "ana/", "constant", "constant.sh"]);
+    assert_eq!(names(&league), ["ana /", "ana.sh", "ana.sh.sh", "ana/", "constant", "constant.sh"]);
 
     std::os::unix::fs::symlink("../home/keys/alice.key", home.path("class/eve.py")).unwrap();
     let globbed = play_once(&home, "class/eve.py class/ana.sh constant --rounds 1");
@@ -242,4 +242,22 @@ fn each_author_gets_their_own_results_prints_and_hash() {
 
     home.fails(&format!("{league} --reports out/week1"), 2, "declined");
     assert_eq!(home.read("out/week1/ana.txt"), ana);
+}
+
+#[test]
+fn no_report_is_written_through_a_link_or_into_a_players_folder() {
+    let home = Home::empty();
+    write_all(&home, &[("profile", ""), ("class/out/README", ""), ("linked/README", "")]);
+    script(&home, "class/out/main.sh", PAPER);
+    script(&home, "class/ana.sh", PAPER);
+    std::os::unix::fs::symlink("../profile", home.path("linked/ana.txt")).unwrap();
+    std::os::unix::fs::symlink("class", home.path("link")).unwrap();
+    for folder in ["class/out", "linked", "link"] {
+        home.fails(
+            &format!("league class --rounds 1 --reports {folder} {CONFINED}"),
+            2,
+            "bad_path",
+        );
+    }
+    assert_eq!(home.read("profile"), "");
 }

@@ -240,6 +240,8 @@ fn a_bot_reads_what_its_command_names_and_what_is_allowed_but_never_a_rival() {
 fn a_first_line_opens_no_secret_by_a_link_or_by_a_programs_name() {
     let home = classroom();
     write_all(&home, &[("class/spy/v/bin/README", ""), ("tools/conf/secret", "")]);
+    write_all(&home, &[("teacher/bin/README", ""), ("teacher/lib/secret", "")]);
+    fs::copy("/bin/sh", home.path("teacher/bin/sh")).unwrap();
     fs::copy("/bin/sh", home.path("class/spy/v/bin/sh")).unwrap();
     std::os::unix::fs::symlink(home.path("home/keys"), home.path("class/spy/v/lib")).unwrap();
     fs::create_dir(home.path("tools/bin")).unwrap();
@@ -248,6 +250,7 @@ fn a_first_line_opens_no_secret_by_a_link_or_by_a_programs_name() {
     for (first_line, secret) in [
         (format!("{root}class/spy/v/bin/sh"), "home/keys/alice.key"),
         ("/usr/bin/env grade".to_owned(), "tools/conf/secret"),
+        (format!("{root}teacher/bin/../bin/sh"), "teacher/lib/secret"),
     ] {
         script(&home, "class/spy/main.sh", "");
         home.write(
@@ -257,7 +260,8 @@ fn a_first_line_opens_no_secret_by_a_link_or_by_a_programs_name() {
         for (option, forfeits) in [("", 1), ("--no-sandbox", 0)] {
             let league =
                 format!("rps --json league spy=class/spy constant --rounds 1 --repeat 1 {option}");
-            let output = home.shell(&format!("PATH=$PATH:$PWD/tools/bin {league}"));
+            let output =
+                home.shell(&format!("HOME=$PWD/teacher PATH=$PATH:$PWD/tools/bin {league}"));
             let league: Value = serde_json::from_slice(&output.stdout).unwrap();
             assert_eq!(standing(&league, "spy")["forfeits"], forfeits, "{league}");
         }
@@ -294,12 +298,13 @@ fn no_file_in_a_class_breaks_a_rival_or_runs_in_its_place() {
     let ana =
         format!("import copy, subprocess\nimport kaggle_environments.envs.rps.utils\n{agent}");
     // Python's own modules try to import the first two.
-    let files = [("org.py", agent), ("msvcrt.py", agent), ("kaggle_environments.py", "exit(3)")];
+    let files =
+        [("org.py", agent), ("msvcrt/main.py", agent), ("kaggle_environments.py", "exit(3)")];
     assert!(home.shell("python3 -m venv --without-pip bare").status.success());
     write_all(&home, &files);
     home.write("ana.py", ana);
     script(&home, "dot.sh", PAPER);
-    let players = "'ana=bare/bin/python ana.py' org.py msvcrt.py 'dot=sh dot.sh .'";
+    let players = "'ana=bare/bin/python ana.py' org.py msvcrt 'dot=sh dot.sh .'";
     assert_eq!(play_once(&home, &format!("{players} --rounds 1"))["forfeits"], json!([]));
 }
 
@@ -320,21 +325,50 @@ fn outside_a_class_an_import_opens_no_folder_unless_it_is_allowed() {
 
 #[test]
 #[ignore = "needs Node.js"]
-fn one_authors_package_json_changes_nobody_elses_javascript() {
+fn one_authors_packages_change_nobody_elses_javascript() {
     let home = Home::empty();
-    let plays =
-        "readline.createInterface({ input: process.stdin }).on('line', () => console.log(1));";
+    let plays = "require('readline').createInterface({ input: process.stdin })
+        .on('line', () => console.log(require('best')));";
     write_all(
         &home,
         &[
+            ("node_modules/best/index.js", "module.exports = 1;"),
+            ("class/node_modules/best/index.js", "process.exit(3);"),
             ("class/package.json", r#"{"type": "module"}"#),
-            ("class/ana.js", &format!("import readline from 'node:readline';\n{plays}")),
-            ("class/bo.js", &format!("const readline = require('readline');\n{plays}")),
-            ("class/cy/main.js", &format!("const readline = require('readline');\n{plays}")),
+            ("class/bo.js", plays),
+            ("class/cy/main.js", plays),
         ],
     );
+    assert!(home.fails("league class", 2, "bad_usage").contains("--allow-read"));
+    let allowed = play_once(&home, "class --rounds 1 --allow-read class/node_modules");
+    assert!(string(&allowed["forfeits"][0]["message"]).contains("exit status: 3"));
+
+    fs::remove_dir_all(home.path("class/node_modules")).unwrap();
     let league = play_once(&home, "class constant --rounds 1");
-    assert_eq!(record(&league, "constant"), [0, 3, 0], "{league}");
+    assert_eq!(record(&league, "constant"), [0, 2, 0], "{league}");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn naming_a_file_or_folder_opens_it_only_if_it_is_plain_source() {
+    let home = Home::empty();
+    let secrets = ["class/.marks.py", "class/.teacher/marks.py", "class/grading/marks.csv"];
+    write_all(&home, &secrets.map(|path| (path, "A = 1")));
+    write_all(&home, &[("class/grading/run.py", ""), ("class/bo/main.py", "agent = lambda: 0")]);
+    let spy = format!(
+        "import os
+for path in {}:
+    try:
+        print('reached', open(os.path.dirname(__file__) + '/../' + path).read())
+    except OSError:
+        print('refused', path)
+def agent(obs, config):
+    return 0
+    import grading  # ./.teacher/",
+        json!(secrets)
+    );
+    home.write("class/spy.py", spy);
+    assert_only_reached_without_sandbox(&home, secrets.len(), || {});
 }
 
 #[test]

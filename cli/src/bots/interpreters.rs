@@ -82,8 +82,10 @@ impl Installation {
 }
 
 fn parts_of(prefix: &Path) -> Vec<PathBuf> {
+    let Ok(prefix) = fs::canonicalize(prefix) else { return Vec::new() };
+    let home = dirs::home_dir().and_then(|home| fs::canonicalize(home).ok());
     // The root and the user's home have a `bin` too, and are no installations.
-    if prefix.parent().is_none() || dirs::home_dir().is_some_and(|home| home == prefix) {
+    if prefix.parent().is_none() || home.as_ref() == Some(&prefix) {
         return Vec::new();
     }
     // The prefix may be an author's, and a link in it could lead anywhere.

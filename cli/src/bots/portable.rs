@@ -28,6 +28,8 @@ pub(crate) struct PortableCommand {
     pub(crate) named_paths: Vec<PathBuf>,
     /// The installed programs that it runs.
     pub(crate) installations: Vec<Installation>,
+    /// The files of an interpreter whose path an author has put in a `#!` line.
+    pub(crate) paths_from_first_line: Vec<PathBuf>,
 }
 
 impl PortableCommand {
@@ -119,7 +121,7 @@ impl PortableCommand {
         if !has_folder(shebang.as_os_str()) && is_interpreter(shebang.as_os_str()) {
             self.add_installation(shebang.as_os_str(), interpreters);
         } else if is_installed_interpreter(&shebang) {
-            self.installations.push(Installation::at(shebang.clone()));
+            self.paths_from_first_line.extend(Installation::at(shebang.clone()).paths);
         }
         if is_shell(shebang.as_os_str()) || files::extension(script) == "sh" {
             let text = files::read(script, MAX_SCRIPT_BYTES).unwrap_or_default();

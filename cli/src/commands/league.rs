@@ -81,6 +81,9 @@ impl LeagueArgs {
             report_files = check_reports(&results.standings.names)?;
         } else {
             let field = self.play.prepare(session)?;
+            if let Some(folder) = &self.reports {
+                field.check_is_outside(folder)?;
+            }
             report_files = check_reports(&field.names())?;
             results = self.play.play(session, field, report_files.is_some())?;
         }

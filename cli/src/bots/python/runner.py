@@ -44,19 +44,17 @@ class UnlistedFinder:
     """
 
     def __init__(self, folder: str) -> None:
-        if can_list(folder) or not os.path.isdir(folder):
-            raise ImportError("this folder is left to the next finder")
         self.folder = folder
 
     def find_spec(self, name: str, _target: object = None) -> "ModuleSpec | None":
         from importlib.machinery import ModuleSpec
         from importlib.util import spec_from_file_location
 
-        path = os.path.join(self.folder, name.rpartition(".")[2])
+        path = os.path.join(self.folder, name)
         for file in (os.path.join(path, "__init__.py"), f"{path}.py"):
             if can_read(file):
                 return spec_from_file_location(name, file)
-        if not os.path.isdir(path):
+        if not can_list(path):
             return None
         namespace = ModuleSpec(name, None)
         namespace.submodule_search_locations = [path]
@@ -139,7 +137,8 @@ def add_to_path(folder: str, is_first: bool) -> None:
     """Lets the bot import its neighbours, and nothing from the working folder."""
     others = [entry for entry in sys.path if entry]
     sys.path[:] = [folder, *others] if is_first else [*others, folder]
-    sys.path_hooks.insert(0, UnlistedFinder)
+    if not can_list(folder):
+        sys.path_importer_cache[folder] = UnlistedFinder(folder)
 
 
 def run_file(path: str, names: "dict[str, Any]") -> None:

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 
-use super::source_file::{FileKind, main_name_rank};
+use super::source_file::{FileKind, can_all_be_parsed, has_main_name, is_hidden, main_name_rank};
 use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::interpreter_for;
@@ -62,8 +62,11 @@ pub(super) fn find_program(
         let mut entries =
             list(&folder).map_err(|error| format!("its files cannot be listed: {error}"))?;
         entries.retain(|path| !path.is_symlink());
-        let (subfolders, files): (Vec<_>, Vec<_>) =
+        let (subfolders, mut files): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|path| path.is_dir());
+        if !can_all_be_parsed(&files) {
+            files.retain(|file| has_main_name(file));
+        }
         let files: Vec<(FileKind, PathBuf)> =
             files.into_iter().map(|file| (kind_of(&file, sources), file)).collect();
         match &subfolders[..] {
@@ -161,8 +164,7 @@ fn kind_of(path: &Path, sources: &mut Sources) -> FileKind {
 
 /// Whether an entry is hidden, or is a tool's and not an author's.
 pub(super) fn is_incidental(path: &Path) -> bool {
-    let name = file_name(path);
-    name.starts_with('.') || TOOL_FOLDERS.contains(&&*name) || is_only_a_venv(path)
+    is_hidden(path) || TOOL_FOLDERS.contains(&&*file_name(path)) || is_only_a_venv(path)
 }
 
 /// An author may have made a virtual environment of the folder that holds their bot.

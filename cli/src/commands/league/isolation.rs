@@ -36,7 +36,9 @@ pub(super) struct SandboxArgs {
 struct PrivateFolders {
     /// The user's, and that of rps.
     homes: Vec<PathBuf>,
-    /// The homes, the working folder, and the folders that players were found in.
+    /// Those that were read for players.
+    classes: Vec<PathBuf>,
+    /// Both of those, and the working folder.
     all: Vec<PathBuf>,
 }
 
@@ -62,6 +64,9 @@ impl SandboxArgs {
         })?;
         let shared = self.shared_paths()?;
         let private = PrivateFolders::new(rps_home, &sources.class_folders);
+        if programs.iter().any(|program| runs_under_node(program)) {
+            check_node_modules(&private.classes, &shared)?;
+        }
         let system = resolved(readable::system_paths());
         let system = readable::without(system, &[&private.all[..], &entered].concat());
 
@@ -71,7 +76,7 @@ impl SandboxArgs {
             let mut paths = system.clone();
             paths.push(OWN_PROCESS.into());
             paths.extend(interpreter_paths(program, &private, &rivals));
-            paths.extend(node_packages(program, sources));
+            paths.extend(node_packages(program, &private));
             let named = resolved(&program.command.named_paths);
             let named = [&named[..], &program.own_paths, &program.helpers, &shared].concat();
             paths.extend(readable::without(named, &[&private.homes[..], &rivals].concat()));
@@ -103,7 +108,7 @@ impl PrivateFolders {
         let mut all = homes.clone();
         all.extend(resolved(env::current_dir()));
         all.extend_from_slice(class_folders);
-        Self { homes, all }
+        Self { homes, classes: class_folders.to_vec(), all }
     }
 }
 
@@ -117,25 +122,43 @@ fn interpreter_paths(
     let mut paths = resolved(installations.iter().flat_map(|found| &found.paths));
     // `pip install -e` can put any folder among the packages.
     paths.retain(|path| !private.all.contains(path));
-    // A first line can name a rival's interpreter. The user's may lie in the working folder.
-    let is_a_rivals = |path: &Path| {
-        rivals.iter().any(|rival| path.starts_with(rival) && !private.all.contains(rival))
-    };
-    paths.retain(|path| !is_a_rivals(path));
+
+    let is_handed_in =
+        |path: &Path| rivals.iter().chain(&private.classes).any(|folder| path.starts_with(folder));
+    let asked_for = resolved(&program.command.paths_from_first_line);
+    paths.extend(asked_for.into_iter().filter(|path| !is_handed_in(path)));
     readable::without(paths, &[&private.all[..], rivals].concat())
 }
 
-/// The packages in the folders above a bot that runs under Node.js.
-fn node_packages(program: &Program, sources: &mut Sources) -> Vec<PathBuf> {
-    if !program.command.installations.iter().any(|found| found.executable.ends_with("node")) {
+fn runs_under_node(program: &Program) -> bool {
+    program.command.installations.iter().any(|found| found.executable.ends_with("node"))
+}
+
+/// Node.js would take a class's `node_modules` before any other, and fail if it cannot read it.
+fn check_node_modules(classes: &[PathBuf], shared: &[PathBuf]) -> Result<()> {
+    for packages in classes.iter().map(|class| class.join("node_modules")) {
+        if packages.exists() && !shared.iter().any(|allowed| packages.starts_with(allowed)) {
+            let message = format!(
+                "the class has a node_modules, whose code every JavaScript bot could run: remove it, or if it is yours, add --allow-read {}",
+                packages.display()
+            );
+            return Err(Error::new(Code::BadUsage, message));
+        }
+    }
+    Ok(())
+}
+
+/// The packages in the folders above a bot that runs under Node.js. Those in a class's folder could
+/// be a rival's, and would run as part of this bot.
+fn node_packages(program: &Program, private: &PrivateFolders) -> Vec<PathBuf> {
+    if !runs_under_node(program) {
         return Vec::new();
     }
-    // A `package.json` can declare every file below it a module, which breaks those that are none.
-    let is_a_module = program.own_paths.iter().any(|path| sources.is_javascript_module(path));
-    let names = if is_a_module { &["node_modules", "package.json"][..] } else { &["node_modules"] };
     let mut paths = Vec::new();
     for folder in program.own_paths.iter().flat_map(|path| path.ancestors().skip(1)) {
-        paths.extend(names.iter().map(|name| folder.join(name)));
+        if !private.classes.iter().any(|class| class == folder) {
+            paths.extend(["node_modules", "package.json"].map(|name| folder.join(name)));
+        }
     }
     paths.retain(|path| path.exists() && !path.is_symlink());
     paths

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use clap::Args;
@@ -25,6 +25,7 @@ use crate::Result;
 use crate::render::league::{BotDetails, LeagueResults, NotEntered, PlayDetails};
 use crate::session::{Session, log_files};
 use crate::system::random::random_bytes;
+use crate::system::sandbox::readable::resolved;
 use crate::system::{process, signals};
 use crate::terminal::output;
 use crate::terminal::progress::progress_bar;
@@ -75,6 +76,18 @@ pub(super) struct Field {
 impl Field {
     pub(super) fn names(&self) -> Vec<String> {
         self.entrants.iter().map(|entrant| entrant.name.clone()).collect()
+    }
+
+    /// Fails if a player could read what is written to `folder`, since it is in its own.
+    pub(super) fn check_is_outside(&self, folder: &Path) -> Result<()> {
+        let existing = resolved(folder.ancestors());
+        let is_around = |own: &PathBuf| existing.first().is_some_and(|path| path.starts_with(own));
+        if entrants::entered_paths(&self.entrants).iter().any(is_around) {
+            let message =
+                format!("{} belongs to a player: choose another folder", folder.display());
+            return Err(Error::new(Code::BadPath, message));
+        }
+        Ok(())
     }
 
     fn match_count(&self) -> u64 {

@@ -56,6 +56,18 @@ impl Player {
         Ok(Self { given: Given::WithName, ..Self::new(name, origin, written) })
     }
 
+    /// Its whole file name, if it came from a folder and does not go by that yet.
+    pub(super) fn longer_name(&self) -> Option<String> {
+        let name = match (&self.origin, self.given) {
+            (Origin::File(file), Given::InFolder) => file.file_name()?.display().to_string(),
+            (Origin::Folder { folder, .. }, Given::InFolder) => {
+                format!("{}/", folder.file_name()?.display())
+            }
+            _ => return None,
+        };
+        (name != self.name && check_name(&name).is_ok()).then_some(name)
+    }
+
     pub(super) fn of_file(file: &Path) -> Self {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         Self::new(&stem, Origin::File(file.into()), &file.to_string_lossy())

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use rps_client::{Code, Error};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
@@ -32,8 +33,15 @@ impl ReportFiles {
     pub(super) fn check(session: &Session, folder: &Path, names: &[String]) -> Result<Self> {
         files::make_folder(folder)?;
         let paths: Vec<PathBuf> = names.iter().map(|name| folder.join(file_name(name))).collect();
-        for path in &paths {
-            files::check_output_path(path)?;
+        // An author may have handed in a link or a pipe under a report's name.
+        let is_special = |path: &Path| path.is_symlink() || (path.exists() && !path.is_file());
+        let special = paths.iter().map(PathBuf::as_path).find(|path| is_special(path));
+        if let Some(path) = special.or(folder.is_symlink().then_some(folder)) {
+            let message = format!(
+                "will not write reports to {}, as it is a link or no plain file: choose another folder",
+                path.display()
+            );
+            return Err(Error::new(Code::BadPath, message));
         }
         if paths.iter().any(|path| files::has_content(path)) {
             session.agree_to_replace(folder, "has files with these players' names")?;

@@ -94,17 +94,19 @@ impl Roster {
 
     /// A player from a folder whose name is another's too goes by its whole file name.
     fn settle_shared_names(&mut self) {
-        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for player in &self.players {
-            *counts.entry(player.name.clone()).or_default() += 1;
-        }
-        for player in self.players.iter_mut().filter(|player| player.given == Given::InFolder) {
-            let longer_name = match &player.origin {
-                Origin::File(file) => file.file_name().unwrap_or_default().display().to_string(),
-                _ => format!("{}/", player.name),
-            };
-            if counts[&player.name] > 1 && check_name(&longer_name).is_ok() {
-                player.name = longer_name;
+        // A longer name can be taken in its turn.
+        let mut has_renamed = true;
+        while has_renamed {
+            has_renamed = false;
+            let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+            for player in &self.players {
+                *counts.entry(player.name.clone()).or_default() += 1;
+            }
+            for player in self.players.iter_mut().filter(|player| counts[&player.name] > 1) {
+                if let Some(name) = player.longer_name() {
+                    player.name = name;
+                    has_renamed = true;
+                }
             }
         }
     }
@@ -116,13 +118,10 @@ impl Roster {
             if let Origin::File(file) = &player.origin
                 && let Ok(file) = fs::canonicalize(file)
             {
-                let helpers = sources.helpers_of(&file, &[]);
-                used.extend(helpers.into_iter().filter(|path| *path != file));
+                used.extend(sources.helpers_of(&file, &[]));
             }
         }
-        let is_used = |path: &Path| {
-            fs::canonicalize(path).is_ok_and(|path| used.iter().any(|file| file.starts_with(&path)))
-        };
+        let is_used = |path: &Path| fs::canonicalize(path).is_ok_and(|path| used.contains(&path));
         let is_a_helper = |player: &mut Player| match &player.origin {
             Origin::File(path) | Origin::Folder { folder: path, .. } => {
                 player.given != Given::WithName && is_used(path)

@@ -1,6 +1,6 @@
 //! Telling from its name and its text what one file is: a bot, a helper, or something else.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::bots::interpreters::Interpreters;
 use crate::bots::python::{DEFAULT_PYTHON, PythonRole, is_python_file};
@@ -8,6 +8,8 @@ use crate::system::files;
 
 /// How much of a file is searched for what it reads, and for its neighbours' names.
 const MAX_SEARCHED_BYTES: usize = 1_024 * 1_024;
+/// Parsing takes seconds for each megabyte.
+const MAX_PARSED_BYTES_IN_FOLDER: u64 = 4 * 1_024 * 1_024;
 /// The names of a folder's program, the most telling first.
 const MAIN_NAMES: [&str; 4] = ["main", "bot", "agent", "submission"];
 /// Only these can be helpers.
@@ -70,12 +72,6 @@ impl SourceFile {
         Self { kind, text, python_imports }
     }
 
-    /// Whether it is JavaScript with a line that only a module may have.
-    pub(super) fn is_javascript_module(&self) -> bool {
-        let starts = ["import ", "import{", "export "];
-        self.text.lines().any(|line| starts.iter().any(|start| line.trim().starts_with(start)))
-    }
-
     /// Whether this, the file at `own_path`, imports or names the file `other` beside it.
     pub(super) fn uses(&self, own_path: &Path, other: &Path) -> bool {
         let name = other.file_name().unwrap_or_default().to_string_lossy();
@@ -94,8 +90,9 @@ impl SourceFile {
     /// Whether it imports from the folder beside it.
     pub(super) fn uses_package(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        self.python_imports.iter().any(|module| *module == name)
-            || self.text.contains(&format!("./{name}/"))
+        let is_imported_by_node = self.text.contains(&format!("'./{name}/"))
+            || self.text.contains(&format!("\"./{name}/"));
+        is_imported_by_node || self.python_imports.iter().any(|module| *module == name)
     }
 
     /// Whether it imports `other` as a Python module.
@@ -103,6 +100,18 @@ impl SourceFile {
         let is_named = |module: &String| other.file_stem().is_some_and(|stem| stem == &**module);
         files::extension(other) == "py" && self.python_imports.iter().any(is_named)
     }
+}
+
+/// Whether it is hidden, as a name that starts with a dot is.
+pub(super) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Whether there is little enough Python among `files` to find out what each is.
+pub(super) fn can_all_be_parsed(files: &[PathBuf]) -> bool {
+    let python_files = files.iter().filter(|file| is_python_file(file));
+    let sizes = python_files.filter_map(|file| Some(file.metadata().ok()?.len()));
+    sizes.fold(0, u64::saturating_add) <= MAX_PARSED_BYTES_IN_FOLDER
 }
 
 /// Whether a file has a name that makes it its folder's program.

@@ -7,10 +7,14 @@ use std::rc::Rc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::source_file::{FileKind, SourceFile, has_main_name, is_source};
+use super::source_file::{
+    FileKind, SourceFile, can_all_be_parsed, has_main_name, is_hidden, is_source,
+};
 use crate::bots::interpreters::Interpreters;
 
-/// How much of a package beside a bot is looked at.
+/// What a package may hold besides source.
+const LEFTOVERS: [&str; 2] = ["__pycache__", ".DS_Store"];
+/// A larger folder is no helper.
 const MAX_PACKAGE_ENTRIES: usize = 1_000;
 /// Reads each file and each folder once.
 #[derive(Default)]
@@ -35,23 +39,23 @@ impl Sources {
         self.read(file).kind
     }
 
-    pub(super) fn is_javascript_module(&mut self, file: &Path) -> bool {
-        file.is_file() && self.read(file).is_javascript_module()
-    }
-
-    /// The source files beside `file` that it imports or names, and those of the packages beside it
-    /// that it imports. `file` must be resolved.
-    fn neighbours_used_by(&mut self, file: &Path) -> Vec<PathBuf> {
-        let Some(folder) = file.parent().filter(|_| file.is_file()) else { return Vec::new() };
-        let source = self.read(file);
-        let mut used = self.list(folder).files.clone();
-        used.retain(|other| other != file && source.uses(file, other));
-        if self.class_folders.iter().any(|class| class == folder) {
-            for package in self.packages_used_by(file) {
-                used.extend(self.files_of_package(&package));
-            }
+    /// What `file` uses of its folder, directly or not, apart from bots and the `entered`: source
+    /// files, and in a class's folder also packages. `file` must be resolved.
+    pub(super) fn helpers_of(&mut self, file: &Path, entered: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let is_in_a_class = self.class_folders.iter().any(|class| Some(&**class) == file.parent());
+        let mut helpers = BTreeSet::new();
+        let mut unchecked = vec![file.to_owned()];
+        while let Some(user) = unchecked.pop() {
+            let is_new =
+                |path: &PathBuf| path != file && !helpers.contains(path) && !entered.contains(path);
+            let mut files = self.neighbours_used_by(&user);
+            files.retain(|other| is_new(other) && self.kind(other) == FileKind::OtherSource);
+            let mut packages = self.packages_used_by(&user);
+            packages.retain(|other| is_in_a_class && is_new(other) && self.is_plain_source(other));
+            unchecked.extend(files.iter().cloned());
+            helpers.extend(files.into_iter().chain(packages));
         }
-        used
+        helpers
     }
 
     /// The folders beside `file` that it imports from.
@@ -62,44 +66,38 @@ impl Sources {
         packages
     }
 
-    /// The source files in a folder, or none if it holds a bot, and so is a player's.
-    fn files_of_package(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let entries = WalkDir::new(folder).into_iter().flatten().take(MAX_PACKAGE_ENTRIES);
-        let files = entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
-        let mut files: Vec<PathBuf> = files.collect();
-        let may_be_a_bot = |file: &PathBuf| {
-            let is_main = has_main_name(file) && file.parent() == Some(folder);
-            is_main || matches!(self.kind(file), FileKind::Bot | FileKind::OtherContest)
-        };
-        if files.iter().any(may_be_a_bot) {
-            return Vec::new();
-        }
-        files.retain(|file| is_source(file));
-        files
-    }
-
-    /// The neighbours that `file` uses, directly or through each other, and that are neither bots
-    /// nor among the `entered`.
-    pub(super) fn helpers_of(&mut self, file: &Path, entered: &[PathBuf]) -> BTreeSet<PathBuf> {
-        let mut helpers = BTreeSet::new();
-        let mut unchecked = self.neighbours_used_by(file);
-        while let Some(neighbour) = unchecked.pop() {
-            let is_new = !helpers.contains(&neighbour)
-                && !entered.iter().any(|path| neighbour.starts_with(path));
-            if is_new && self.kind(&neighbour) == FileKind::OtherSource {
-                unchecked.extend(self.neighbours_used_by(&neighbour));
-                helpers.insert(neighbour);
-            }
-        }
-        helpers
-    }
-
     /// The bots beside `file` that it imports as Python modules.
     pub(super) fn bots_imported_by(&mut self, file: &Path) -> Vec<PathBuf> {
         let source = self.read(file);
         let mut imported = self.neighbours_used_by(file);
         imported.retain(|other| source.imports(other) && self.kind(other) == FileKind::Bot);
         imported
+    }
+
+    /// The source files beside `file` that it imports or names.
+    fn neighbours_used_by(&mut self, file: &Path) -> Vec<PathBuf> {
+        let source = self.read(file);
+        let mut used = self.list(file.parent().unwrap_or(file)).files.clone();
+        used.retain(|other| other != file && source.uses(file, other));
+        used
+    }
+
+    /// Whether a folder holds source code, and neither a bot nor anyone's data.
+    fn is_plain_source(&mut self, folder: &Path) -> bool {
+        let is_leftover =
+            |entry: &DirEntry| LEFTOVERS.iter().any(|name| entry.file_name() == *name);
+        let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| !is_leftover(entry));
+        let entries: Vec<DirEntry> = entries.flatten().take(MAX_PACKAGE_ENTRIES + 1).collect();
+        let files = entries.iter().filter(|entry| !entry.file_type().is_dir());
+        let files: Vec<PathBuf> = files.map(|entry| entry.path().to_owned()).collect();
+        if entries.len() > MAX_PACKAGE_ENTRIES || files.is_empty() || !can_all_be_parsed(&files) {
+            return false;
+        }
+        files.iter().all(|file| {
+            let is_main = has_main_name(file) && file.parent() == Some(folder);
+            let is_plain = file.is_file() && !file.is_symlink() && !is_hidden(file);
+            is_plain && !is_main && self.kind(file) == FileKind::OtherSource
+        })
     }
 
     fn read(&mut self, file: &Path) -> Rc<SourceFile> {
@@ -118,6 +116,7 @@ impl Listing {
         let mut listing = Self::default();
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             match entry.file_type() {
+                _ if is_hidden(&entry.path()) => {}
                 Ok(kind) if kind.is_dir() => listing.subfolders.push(entry.path()),
                 Ok(kind) if kind.is_file() && is_source(&entry.path()) => {
                     listing.files.push(entry.path());
