@@ -16,6 +16,7 @@ use crate::bots::interpreters::Interpreters;
 const LEFTOVERS: [&str; 2] = ["__pycache__", ".DS_Store"];
 /// A larger folder is no helper.
 const MAX_PACKAGE_ENTRIES: usize = 1_000;
+
 /// Reads each file and each folder once.
 #[derive(Default)]
 pub(super) struct Sources {
