@@ -19,6 +19,7 @@ def unused(a, b, c):
 def witness(observation, configuration):
     global calls
     assert observation.step == observation["step"] == calls
+    assert vars(observation)["step"] == calls
     assert hasattr(observation, "lastOpponentAction") == (calls > 0)
     calls += 1
     print("chatter")

@@ -21,13 +21,9 @@ OVERAGE_TIME = 60
 class Fields(dict):  # type: ignore[type-arg]
     """Agents read an observation both as a dictionary and by attribute."""
 
-    __setattr__ = dict.__setitem__
-
-    def __getattr__(self, name: str) -> "Any":
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(f"there is no field {name!r}") from None
+    def __init__(self, **fields: object) -> None:
+        super().__init__(fields)
+        self.__dict__ = self
 
 
 def get_score(left_move: int, right_move: int) -> int:
@@ -150,6 +146,7 @@ def run_file(path: str, names: "dict[str, Any]") -> None:
 
 def run_line_program(path: str) -> None:
     module = type(sys)("__main__")  # `type(sys)` is `types.ModuleType`, without the import.
+    # The bot takes this module's name, and this one must not be freed while it runs.
     sys.modules["rps_runner"] = sys.modules["__main__"]
     sys.modules["__main__"] = module
     run_file(path, vars(module))
@@ -207,7 +204,7 @@ def run_agent(path: str) -> None:
             observation["reward"] += get_score(first, second)
             observation["lastOpponentAction"] = second
         started = perf_counter()
-        action = agent(*(Fields(observation), configuration)[:argument_count])
+        action = agent(*(Fields(**observation), configuration)[:argument_count])
         thinking_time = perf_counter() - started + (loading_time if step == 0 else 0)
         if thinking_time > ACT_TIMEOUT:
             observation["remainingOverageTime"] -= thinking_time - ACT_TIMEOUT
