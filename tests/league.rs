@@ -7,6 +7,8 @@ mod classes;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod standings;
+#[cfg(target_os = "linux")]
+mod submissions;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -16,6 +18,8 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// A script's body that always plays paper.
+const PAPER: &str = "while read -r _; do echo paper; done";
 /// The default, where the system has a sandbox.
 const CONFINED: &str = if cfg!(target_os = "linux") { "" } else { "--no-sandbox" };
 

@@ -4,10 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{CONFINED, play_once, record, script};
+use super::{CONFINED, PAPER, play_once, record, script};
 use crate::support::*;
 
-const PAPER: &str = "while read -r _; do echo paper; done";
 const AGENT: &str = "def agent(observation, configuration):\n    return 1\n";
 
 /// An agent that runs another contest's bot.

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::protocol::BotProtocol;
+use crate::system::files;
 use crate::system::process::LineProcess;
 
 /// The interpreter of a file that comes with no command.
@@ -130,7 +131,7 @@ pub(super) fn runner_arguments(protocol: BotProtocol, neighbours: Neighbours) ->
 
 /// Whether the name ends in `.py`, in either case.
 pub(crate) fn is_python_file(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+    files::extension(file) == "py"
 }
 
 /// Whether a program has a name such as `python`, `python3.13t`, `pypy3` or `py.exe`.

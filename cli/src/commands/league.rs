@@ -57,9 +57,7 @@ pub(crate) struct LeagueArgs {
 impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let log = session.options.log.as_deref();
-        if self.csv && session.output.json {
-            return Err(Error::new(Code::BadUsage, "choose one of --csv and --json"));
-        }
+        session.output.check_csv(self.csv)?;
         if log.is_some() && self.play != PlayArgs::default() {
             let message = "--log reads a league that has been played, so it takes no players and \
                            no options for play: to write a log, use --out";

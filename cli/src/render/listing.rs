@@ -5,8 +5,8 @@
 mod columns;
 
 use clap::Args;
+use rps_client::Paging;
 use rps_client::describe::{printable, printable_json};
-use rps_client::{Code, Error, Paging};
 use rps_simulator::values;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -48,9 +48,8 @@ impl From<ListOutputArgs> for ListArgs {
 
 impl ListArgs {
     fn format(self, output: Output) -> Result<ListFormat> {
-        if self.output.csv && output.json {
-            Err(Error::new(Code::BadUsage, "choose one of --csv and --json"))
-        } else if self.output.csv {
+        output.check_csv(self.output.csv)?;
+        if self.output.csv {
             Ok(ListFormat::Csv)
         } else if output.json {
             Ok(ListFormat::Json)

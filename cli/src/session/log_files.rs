@@ -120,7 +120,7 @@ struct LogFileType {
 impl LogFileType {
     /// An unknown extension, or none, means the binary format.
     fn from_name(path: &Path) -> Result<Self> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = files::name(path).to_lowercase();
         let is_gzipped = name.ends_with(".gz");
         let inner_name = name.strip_suffix(".gz").unwrap_or(&name);
         let extension = inner_name.rsplit_once('.').map_or("", |(_stem, extension)| extension);

@@ -192,6 +192,11 @@ pub(crate) fn make_folder(path: &Path) -> Result<()> {
     })
 }
 
+/// The last part of a path, or nothing.
+pub(crate) fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// What follows the last dot of a file's name, in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

@@ -29,6 +29,14 @@ impl Output {
         Self { json }
     }
 
+    /// Refuses `--csv` together with `--json`.
+    pub(crate) fn check_csv(self, wants_csv: bool) -> Result<()> {
+        if wants_csv && self.json {
+            return Err(Error::new(Code::BadUsage, "choose one of --csv and --json"));
+        }
+        Ok(())
+    }
+
     /// Prints a report now, for a command that goes on running.
     pub(crate) fn print_report(self, report: &Report) -> Result<()> {
         let mut stdout = io::stdout().lock();

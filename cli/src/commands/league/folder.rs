@@ -140,21 +140,17 @@ fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf,
     ranked.sort();
     let best = ranked.first().map_or(Likelihood::Source, |&(likelihood, _)| likelihood);
     if let Some((kind, file)) = files.iter().find(|(kind, _)| best.gives_way_to(*kind)) {
-        return Err(format!("{} in it cannot play, as {}", file_name(file), advice(*kind)));
+        return Err(format!("{} in it cannot play, as {}", files::name(file), advice(*kind)));
     }
     match ranked[..] {
         [(_, first), (next, second), ..] if next == best => Err(format!(
             "it has several programs, such as {} and {}: give just one of them the name main",
-            file_name(first),
-            file_name(second)
+            files::name(first),
+            files::name(second)
         )),
         [(_, program), ..] => Ok(program.clone()),
         [] => Err("it has no program: put one in it, such as main.py".to_owned()),
     }
-}
-
-fn file_name(file: &Path) -> String {
-    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Reading a pipe or a device could wait for ever.
@@ -164,7 +160,7 @@ fn kind_of(path: &Path, sources: &mut Sources) -> FileKind {
 
 /// Whether an entry is hidden, or is a tool's and not an author's.
 pub(super) fn is_incidental(path: &Path) -> bool {
-    is_hidden(path) || TOOL_FOLDERS.contains(&&*file_name(path)) || is_only_a_venv(path)
+    is_hidden(path) || TOOL_FOLDERS.contains(&&*files::name(path)) || is_only_a_venv(path)
 }
 
 /// An author may have made a virtual environment of the folder that holds their bot.

@@ -11,6 +11,7 @@ use rps_client::{Code, Error};
 use super::entrants::{Entrant, Program, entered_paths};
 use super::sources::Sources;
 use crate::Result;
+use crate::system::files;
 use crate::system::sandbox::readable::{self, OWN_PROCESS, resolved};
 use crate::system::sandbox::{self, Permissions};
 
@@ -166,23 +167,22 @@ fn node_packages(program: &Program, private: &PrivateFolders) -> Vec<PathBuf> {
 
 /// Explains each import that the sandbox will refuse.
 fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut Sources) -> Vec<String> {
-    let name = |file: &Path| file.file_name().unwrap_or_default().display().to_string();
     let is_closed = |path: &PathBuf| {
         !readable.iter().any(|open| path.starts_with(open) || open.starts_with(path))
     };
     let mut warnings = Vec::new();
     for file in program.loose_files() {
-        let own_name = name(&file);
+        let own_name = files::name(&file);
         for bot in sources.bots_imported_by(&file).into_iter().filter(is_closed) {
             warnings.push(format!(
                 "{own_name} imports {}, which looks like a bot, and so cannot be read: if they belong together, put both in a subfolder",
-                name(&bot)
+                files::name(&bot)
             ));
         }
         for package in sources.packages_used_by(&file).into_iter().filter(is_closed) {
             warnings.push(format!(
                 "{own_name} imports from the folder {}, which it cannot read: if that is its own, put both in a subfolder, or add --allow-read",
-                name(&package)
+                files::name(&package)
             ));
         }
     }

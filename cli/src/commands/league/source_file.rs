@@ -74,7 +74,7 @@ impl SourceFile {
 
     /// Whether this, the file at `own_path`, imports or names the file `other` beside it.
     pub(super) fn uses(&self, own_path: &Path, other: &Path) -> bool {
-        let name = other.file_name().unwrap_or_default().to_string_lossy();
+        let name = files::name(other);
         let stem = other.file_stem().unwrap_or_default().to_string_lossy();
         let is_same_language = own_path.extension() == other.extension();
         let is_imported = match files::extension(other).as_str() {
@@ -89,22 +89,22 @@ impl SourceFile {
 
     /// Whether it imports from the folder beside it.
     pub(super) fn uses_package(&self, folder: &Path) -> bool {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = files::name(folder);
         let is_imported_by_node = self.text.contains(&format!("'./{name}/"))
             || self.text.contains(&format!("\"./{name}/"));
-        is_imported_by_node || self.python_imports.iter().any(|module| *module == name)
+        is_imported_by_node || self.python_imports.contains(&name)
     }
 
     /// Whether it imports `other` as a Python module.
     pub(super) fn imports(&self, other: &Path) -> bool {
         let is_named = |module: &String| other.file_stem().is_some_and(|stem| stem == &**module);
-        files::extension(other) == "py" && self.python_imports.iter().any(is_named)
+        is_python_file(other) && self.python_imports.iter().any(is_named)
     }
 }
 
 /// Whether it is hidden, as a name that starts with a dot is.
 pub(super) fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    files::name(path).starts_with('.')
 }
 
 /// Whether there is little enough Python among `files` to find out what each is.
