@@ -360,3 +360,180 @@ fn lists_keep_their_filters_and_a_sloppy_address_still_gets_its_page() {
     assert_eq!(page("games/1?step=x"), page("games/1"));
     assert_eq!(resolve(&ui.url, &fetch(ui.url.trim_end_matches('/')).1), ui.url);
 }
+
+/// The target of the page's link with this `rel`, if it has one.
+fn link_of(page: &str, rel: &str) -> Option<String> {
+    let (_, rest) = page.split_once(&format!("rel=\"{rel}\" href=\""))?;
+    Some(rest.split('"').next()?.replace("&#38;", "&"))
+}
+
+/// The numbers of the games that a page lists.
+fn listed_games(page: &str) -> Vec<u64> {
+    let rows = page.split("<li data-key=\"").skip(1);
+    rows.map(|row| row.split('"').next().unwrap().parse().unwrap()).collect()
+}
+
+#[test]
+fn a_list_goes_back_as_well_as_on_and_a_players_tabs_are_about_that_player() {
+    let home = Home::new();
+    for (game, bobs_move) in
+        (1..).zip(["scissors", "paper", "scissors", "scissors", "paper", "scissors", "scissors"])
+    {
+        home.all(&["create 1 --as alice", &format!("join {game} --as bob")]);
+        home.all(&[
+            &format!("commit {game} rock --as alice"),
+            &format!("commit {game} {bobs_move} --as bob"),
+        ]);
+        home.all(&[&format!("reveal {game} --as alice"), &format!("reveal {game} --as bob")]);
+    }
+    let node = Server::node(&home);
+    let page = |query: &str| fetch(&format!("{}/games{query}", node.url)).1;
+    let alice = home.address("alice");
+    assert_eq!(listed_games(&page(&format!("?player={alice}&result=lost"))), [5, 2]);
+    assert_eq!(listed_games(&page(&format!("?player={alice}&outcome=won"))), [7, 6, 4, 3, 1]);
+
+    let mut shown = page(&format!("?player={alice}&result=won&limit=2"));
+    assert_eq!(link_of(&shown, "prev"), None);
+    for (rel, games) in
+        [("next", &[4, 3][..]), ("next", &[1]), ("prev", &[4, 3]), ("prev", &[7, 6])]
+    {
+        shown = page(&link_of(&shown, rel).unwrap());
+        assert_eq!(listed_games(&shown), games);
+    }
+}
+
+#[test]
+fn the_box_finds_what_a_command_printed_a_rooms_name_and_a_name_that_is_a_number() {
+    let home = Home::new();
+    let tx = string(&home.json("room create 'Friday night' 1RPS --as bob")["tx"]);
+    home.all(&[
+        "room create Old 1RPS --as bob",
+        "room close 2 --as bob",
+        "key new 20231",
+        "key new 1",
+        "create 1 --as bob",
+    ]);
+    let ui = Server::start(home.command("ui --as bob"));
+    let find =
+        |text: &str| read(http().get(format!("{}search", ui.url)).query("q", text).call().unwrap());
+    let bob = home.address("bob");
+    let account = format!("accounts/{bob}");
+    for (text, place) in [
+        (format!("{bob}."), account.clone()),
+        (format!("bob, {bob}"), account.clone()),
+        (format!("Address: {bob}."), account.clone()),
+        (format!("bob ({}…{}).", &bob[..8], &bob[62..]), account),
+        (format!("Transaction {tx}"), format!("transactions/{tx}")),
+        ("friday night".into(), "rooms/1".into()),
+        ("\"Old\".".into(), "rooms/2".into()),
+        ("20231".into(), format!("accounts/{}", home.address("20231"))),
+    ] {
+        let (status, target) = find(&text);
+        assert!(status == 303 && target.ends_with(&place), "{text}: {status}");
+    }
+    let (status, both) = find("1");
+    assert!(status == 200 && both.contains(">Game 1<") && both.contains("The account of 1"));
+}
+
+#[test]
+fn a_rooms_fee_its_closing_and_each_links_target_are_told_truly() {
+    let host = Home::new();
+    host.all(&["key new carol", "room create lounge 1RPS --fee 100 --as carol"]);
+    host.all(&["room enter 1 --as alice", "room enter 1 --as bob", "commit 1 rock --as alice"]);
+    host.all(&[
+        "commit 1 paper --as bob",
+        "reveal 1 --as alice",
+        "reveal 1 --as bob",
+        "room close 1 --as carol",
+    ]);
+    let node = Server::node(&host);
+    let home = Home::guest("dave", &node.url);
+    let ui = Server::start(home.command(&format!("ui --node {}", node.url)));
+    let page = |path: &str| fetch(&format!("{}{path}", ui.url)).1;
+
+    assert!(
+        page(&format!("accounts/{}", host.address("carol")))
+            .contains("gets 0.02 RPS: the room&#39;s fee.")
+    );
+    assert!(!page("rooms").contains("lounge") && page("rooms?closed=true").contains("lounge"));
+    assert!(page("games/1").contains("/blocks/2\">block 2</a>"));
+    submit(&ui, "", &format!("do=offer&{NEW_GAME}"));
+    eventually("it is offered", || {
+        page("games/2").contains(&format!("rps play 2 --node {}<", node.url))
+    });
+}
+
+#[test]
+fn a_league_has_the_commands_standings_and_a_bots_chart_covers_all_its_matches() {
+    let home = Home::empty();
+    let league =
+        home.json("league markov cycle constant --repeat 2 --rounds 300 --seed 1 --out league.log");
+    let ui = Server::start(home.command("ui --log league.log"));
+    let page = |path: &str| fetch(&format!("{}{path}", ui.url)).1;
+    let printed = home.ok("league --log league.log");
+    for path in ["", "leaderboard"] {
+        let mut rest = page(path);
+        for row in league["standings"].as_array().unwrap() {
+            let name = string(&row["name"]);
+            let rating = format!(
+                "{:+.3} ± {:.3}",
+                row["rating"].as_f64().unwrap(),
+                row["uncertainty"].as_f64().unwrap()
+            );
+            assert!(printed.contains(&rating));
+            rest = rest.split_once(&format!("</span>{name}</a>")).unwrap().1.into();
+            assert!(rest.split("</tr>").next().unwrap().contains(&rating), "{name}");
+        }
+    }
+
+    // Each of a bot's four matches takes its stake, and each that it does not lose pays it.
+    let best = &league["standings"][0];
+    let changes = 8 - best["losses"].as_u64().unwrap() as usize;
+    let address = string(
+        &home.json(&format!("balance {} --log league.log", string(&best["name"])))["address"],
+    );
+    let account = page(&format!("accounts/{address}"));
+    let points = account.split_once("points=\"").unwrap().1.split('"').next().unwrap();
+    assert_eq!(points.split_whitespace().count(), 1 + changes);
+
+    let cut_short = Server::start(home.command("ui --log league.log --to-height 3"));
+    assert!(fetch(&format!("{}leaderboard", cut_short.url)).1.contains("has no standings"));
+}
+
+#[test]
+fn a_restart_keeps_each_players_address_and_gives_it_to_no_other_key() {
+    let home = Home::new();
+    let player_at = |url: &str| {
+        let (status, page) = fetch(url);
+        page.split_once("class=\"clip\">")
+            .map_or(status.to_string(), |(_, rest)| rest.split('<').next().unwrap().into())
+    };
+    let mut ui = Server::start(home.command("ui"));
+    let [alices, bobs] = [ui.url.clone(), ui.url.replace("/1/", "/2/")];
+    ui.kill();
+    home.ok("key new aaron");
+    let mut ui = Server::start(home.command("ui"));
+    assert_eq!(
+        [player_at(&alices), player_at(&bobs), player_at(&ui.url)],
+        ["alice", "bob", "aaron"]
+    );
+    ui.terminate();
+    let mut ui = Server::start(home.command("ui --as bob"));
+    assert_eq!([player_at(&alices), player_at(&bobs)], ["403", "bob"]);
+    ui.terminate();
+
+    let token = bobs.split('/').nth(3).unwrap();
+    let holders = text(
+        &home
+            .shell(&format!("rps backup copy >/dev/null && grep -rl {token} . | xargs ls -l"))
+            .stdout,
+    );
+    assert!(
+        holders.lines().count() == 3 && holders.lines().all(|file| file.starts_with("-rw-------")),
+        "{holders}"
+    );
+
+    // Whoever takes the port is sent the token by any open tab.
+    let _other_program = std::net::TcpListener::bind(ui.address()).unwrap();
+    assert!(!Server::start(home.command("ui --as bob")).url.contains(token));
+}

@@ -92,9 +92,13 @@ impl Home {
         self
     }
 
+    pub(crate) fn with_node(self, url: &str) -> Self {
+        Self { node: Some(url.into()), ..self }
+    }
+
     /// One funded key, on someone else's node.
     pub(crate) fn guest(name: &str, url: &str) -> Self {
-        let home = Self { node: Some(url.into()), ..Self::empty() };
+        let home = Self::empty().with_node(url);
         home.all(&[&format!("key new {name}"), &format!("fund {name}")]);
         home
     }

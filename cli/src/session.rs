@@ -17,7 +17,7 @@ pub(crate) mod suggestions;
 
 use std::cell::{Cell, OnceCell};
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rps_client::describe::Names;
@@ -98,15 +98,19 @@ impl Session {
 
     fn open_ledger(&self) -> Result<Arc<dyn Ledger>> {
         if let Some(path) = &self.options.log {
-            let log = log_files::open(path)?;
-            let ledger = LocalLedger::from_log(log, self.replay_options(), self.index_scope.take())
-                .map_err(files::prefix_with_path(path))?;
-            return Ok(Arc::new(ledger));
+            return Ok(Arc::new(self.open_log(path)?));
         }
         if self.is_remote() {
             return Ok(Arc::new(self.remote_ledger()?));
         }
         Ok(Arc::new(LocalLedger::open(&self.home)?))
+    }
+
+    /// Verifies the log at `path`, and holds it as a ledger.
+    pub(crate) fn open_log(&self, path: &Path) -> Result<LocalLedger> {
+        let log = log_files::open(path)?;
+        LocalLedger::from_log(log, self.replay_options(), self.index_scope.take())
+            .map_err(files::prefix_with_path(path))
     }
 
     /// Makes this the ledger in use, unless one has been opened already.

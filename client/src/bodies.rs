@@ -43,6 +43,17 @@ pub struct BatchResults {
     pub results: Vec<BatchResult>,
 }
 
+impl BatchResults {
+    /// The body that gives these results.
+    pub fn new(results: Vec<Result<TxReport, Error>>) -> Self {
+        let results = results.into_iter().map(|result| match result {
+            Ok(receipt) => BatchResult::Accepted(Box::new(receipt)),
+            Err(error) => BatchResult::Failed(ErrorBody { error: error.problem().clone() }),
+        });
+        Self { results: results.collect() }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(untagged)]

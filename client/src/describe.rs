@@ -1,52 +1,23 @@
 //! Events, terms and times in words, for the command line and the page alike.
 //!
-//! The sentences are for people, and may change in any release. `text.rs` makes users' text safe to
-//! show.
+//! The sentences are for people, and may change in any release. `names.rs` says what each account is
+//! called, and `text.rs` makes users' text safe to show.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rps_contract::{
-    Address, Amount, Commitment, Event, Outcome, PhaseName, Reason, Score, Seat, Terms,
+    Address, Amount, Commitment, Event, Move, Outcome, PhaseName, Reason, Score, Seat, Terms,
 };
 
 use crate::reports::{EventRecord, GameSummary};
 
+mod names;
 mod text;
 
+pub use names::Names;
 pub use text::{is_control_or_bidi, printable, printable_json};
 
-/// What to call each account. One with no name is shown as its shortened address.
-#[derive(Clone, Debug, Default)]
-pub struct Names(BTreeMap<Address, String>);
-
-impl FromIterator<(Address, String)> for Names {
-    fn from_iter<I: IntoIterator<Item = (Address, String)>>(names: I) -> Self {
-        Self(names.into_iter().collect())
-    }
-}
-
 impl Names {
-    /// The name of `address`, if it has one.
-    pub fn name(&self, address: &Address) -> Option<&str> {
-        self.0.get(address).map(String::as_str)
-    }
-
-    /// The name of `address`, or its short form.
-    pub fn of(&self, address: &Address) -> String {
-        self.0.get(address).cloned().unwrap_or_else(|| shorten(address))
-    }
-
-    /// The account with this name.
-    pub fn find(&self, name: &str) -> Option<Address> {
-        self.0.iter().find(|(_, known)| *known == name).map(|(address, _)| *address)
-    }
-
-    /// Every account that has a name.
-    pub fn all(&self) -> impl Iterator<Item = (Address, &str)> {
-        self.0.iter().map(|(address, name)| (*address, name.as_str()))
-    }
-
     /// One sentence that says what happened.
     pub fn tell(&self, event: &Event) -> String {
         let name = |address| self.of(address);
@@ -80,19 +51,10 @@ impl Names {
             Event::MoveRevealed { player, gesture, .. } => {
                 format!("{} revealed {gesture}.", name(player))
             }
-            Event::RoundJudged {
-                round, moves: [one, two], winner: Some(winner), score, ..
-            } => {
-                let seat = rps_contract::judge(*one, *two).unwrap_or(Seat::One);
-                let (winning, losing) = seat.pick([(one, two), (two, one)]);
+            Event::RoundJudged { round, moves, winner, score, .. } => {
+                let seat = rps_contract::judge(moves[0], moves[1]).unwrap_or(Seat::One);
                 let score = score_of(seat, *score);
-                format!(
-                    "Round {round} goes to {}: {winning} beats {losing} ({score}).",
-                    name(winner)
-                )
-            }
-            Event::RoundJudged { round, moves: [both, _], score, .. } => {
-                format!("Round {round} is drawn: both played {both} ({score}).")
+                format!("{} ({score}).", self.round_result(*round, *moves, *winner))
             }
             Event::GameEnded { game, outcome, winner } => {
                 format!("Game {game} is over: {}.", self.ending(*outcome, *winner))
@@ -110,6 +72,18 @@ impl Names {
             Event::RoomClosed { room } => format!("Room {room} is closed."),
             other => format!("{other:?}"),
         }
+    }
+
+    /// Who took a round and with which move, as a clause.
+    pub fn round_result(&self, round: u16, moves: [Move; 2], winner: Option<Address>) -> String {
+        let [one, two] = moves;
+        let Some(winner) = winner else {
+            return format!("Round {round} is drawn: both played {one}");
+        };
+        let seat = rps_contract::judge(one, two).unwrap_or(Seat::One);
+        let winning = seat.pick(moves);
+        let losing = seat.other().pick(moves);
+        format!("Round {round} goes to {}: {winning} beats {losing}", self.of(&winner))
     }
 
     /// Where a game stands, as a clause: who must act and by when, or how it ended.
@@ -219,8 +193,8 @@ pub fn terms(terms: &Terms) -> String {
 pub fn length(terms: &Terms) -> String {
     match (terms.wins, terms.rounds) {
         (_, 1) => "one round".into(),
-        (wins, Terms::MAX_ROUNDS) => format!("first to {wins}"),
         (wins, rounds) if wins == rounds => format!("{rounds} rounds"),
+        (wins, Terms::MAX_ROUNDS) => format!("first to {wins}"),
         (wins, rounds) => format!("first to {wins} in {rounds} rounds"),
     }
 }

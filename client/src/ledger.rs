@@ -30,6 +30,8 @@ pub trait Ledger: Arena {
     fn room(&self, id: RoomId) -> Result<RoomReport, Error>;
     /// Open rooms, the newest first.
     fn rooms(&self, paging: Paging) -> Result<RoomList, Error>;
+    /// Closed rooms, the newest first. A node of release 0.1.0 lists none.
+    fn closed_rooms(&self, paging: Paging) -> Result<RoomList, Error>;
     /// A block and its transactions. Height 0 is the genesis.
     fn block(&self, height: u64) -> Result<BlockReport, Error>;
     /// The block with this hash.
@@ -38,6 +40,9 @@ pub trait Ledger: Arena {
     fn blocks(&self, paging: Paging) -> Result<BlockList, Error>;
     /// An accepted transaction.
     fn transaction(&self, tx: Hash) -> Result<TxReport, Error>;
+    /// The transaction with which `sender` used `nonce`.
+    fn transaction_at_nonce(&self, sender: Address, nonce: u64)
+    -> Result<SignedTransaction, Error>;
     /// What an account sent, what changed its balance and what ended its games, the newest first.
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error>;
     /// The reveals in that history which opened a portable commitment. A node of release 0.1.0
@@ -45,6 +50,9 @@ pub trait Ledger: Arena {
     fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.history(address, paging)
     }
+    /// The entries in that history which changed the balance. A page may be short, and still have a
+    /// next. A node of release 0.1.0 gives the whole history.
+    fn balance_changes(&self, address: Address, paging: Paging) -> Result<History, Error>;
     /// Players by what they have won, the best first.
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error>;
     /// The events of whole blocks from `height` on, for about a thousand transactions at most.

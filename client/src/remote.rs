@@ -27,6 +27,7 @@ mod response;
 mod send;
 pub(crate) mod transport;
 
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
 
@@ -36,7 +37,7 @@ use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::bodies::{Advance, DryRunRequest, FaucetRequest};
+use crate::bodies::{Advance, DryRunRequest, FaucetRequest, Submission};
 use crate::random::random_bytes;
 use crate::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
@@ -153,12 +154,19 @@ struct GameQuery {
     paging: Paging,
 }
 
-/// The query string of an account's history.
+/// The query string of a list, with one filter that is turned on.
 #[derive(Serialize)]
-struct HistoryQuery {
-    portable_reveals: bool,
+struct FilteredQuery {
+    #[serde(flatten)]
+    filter: BTreeMap<&'static str, bool>,
     #[serde(flatten)]
     paging: Paging,
+}
+
+impl FilteredQuery {
+    fn new(filter: &'static str, paging: Paging) -> Self {
+        Self { filter: [(filter, true)].into(), paging }
+    }
 }
 
 impl Ledger for RemoteLedger {
@@ -194,6 +202,13 @@ impl Ledger for RemoteLedger {
         self.get("/v1/rooms", paging)
     }
 
+    fn closed_rooms(&self, paging: Paging) -> Result<RoomList, Error> {
+        let mut list: RoomList = self.get("/v1/rooms", FilteredQuery::new("closed", paging))?;
+        // A node that does not know the filter lists the open rooms.
+        list.rooms.retain(|room| room.closed);
+        Ok(list)
+    }
+
     fn block(&self, height: u64) -> Result<BlockReport, Error> {
         self.get(&format!("/v1/blocks/{height}"), ())
     }
@@ -210,12 +225,26 @@ impl Ledger for RemoteLedger {
         self.get(&format!("/v1/transactions/{tx}"), ())
     }
 
+    fn transaction_at_nonce(
+        &self,
+        sender: Address,
+        nonce: u64,
+    ) -> Result<SignedTransaction, Error> {
+        let path = format!("/v1/accounts/{sender}/transactions/{nonce}");
+        self.get::<Submission>(&path, ())?.decode()
+    }
+
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.get(&format!("/v1/accounts/{address}/history"), paging)
     }
 
     fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
-        let query = HistoryQuery { portable_reveals: true, paging };
+        let query = FilteredQuery::new("portable_reveals", paging);
+        self.get(&format!("/v1/accounts/{address}/history"), query)
+    }
+
+    fn balance_changes(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        let query = FilteredQuery::new("balance_changes", paging);
         self.get(&format!("/v1/accounts/{address}/history"), query)
     }
 

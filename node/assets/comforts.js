@@ -1,4 +1,4 @@
-// Optional conveniences: keyboard shortcuts, copying a link, and keeping a form through a reload.
+// Optional conveniences: Enter beside a button, copying a link, and keeping a form through a reload.
 
 const rememberedForm = document.querySelector("form[data-remember]");
 
@@ -26,17 +26,12 @@ try {
   console.info(error);
 }
 
-// The arrow keys step through a game, unless a field has the focus.
+// Enter presses the button beside the field, not the form's first button.
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (!(target instanceof Element) || event.altKey || event.metaKey || event.ctrlKey) return;
-  if (!target.matches("input, select")) {
-    document.getElementById({ ArrowLeft: "back", ArrowRight: "forward" }[key] ?? "")?.click();
-  } else if (key === "Enter" && target.closest(".pair")) {
-    // Enter presses the button beside the field, not the form's first button.
-    event.preventDefault();
-    target.closest(".pair")?.querySelector("button")?.click();
-  }
+  if (key !== "Enter" || !(target instanceof Element) || !target.matches(".pair :is(input, select)")) return;
+  event.preventDefault();
+  target.closest(".pair")?.querySelector("button")?.click();
 });
 
 document.addEventListener("click", ({ target }) => {

@@ -9,15 +9,13 @@
 //! - **Reads.** `read_pools.rs` runs them in separate pools by cost, and `json_cache.rs` keeps long
 //!   responses that can never change.
 //! - **Limits.** `limits.rs` has those that an operator sets, and `caller.rs` finds the network
-//!   address that they apply to. `budget.rs` is the type behind the fixed limits.
-//! - **Operation.** `api_error.rs` turns an error into a response, `metrics.rs` counts refusals and
-//!   latency, and `maintenance.rs` is the background task.
+//!   address that they apply to.
+//! - **Operation.** `metrics.rs` counts refusals and latency, and `maintenance.rs` is the background
+//!   task.
 //!
 //! `clock_driver.rs` runs the sequencer without a server, only to keep a ledger's time moving.
 
 mod admission;
-mod api_error;
-mod budget;
 mod caller;
 mod clock_driver;
 mod faucet;

@@ -7,7 +7,7 @@
 //! | `database`, `columns`, `schema.sql` | One connection, the types of its columns, and its tables |
 //! | `lifecycle` | Creating, opening, importing and backing up a ledger |
 //! | `submit`, `append`, `index` | Writing: from transactions to a block, its rows, and its indexes |
-//! | `lookups`, `lists`, `portable_reveals` | Reading one item, or a page of them |
+//! | `lookups`, `lists`, `portable_reveals`, `balance_changes` | Reading one item, or a page of them |
 //! | `clock` | How the ledger's time moves |
 //! | `audit` | Exporting the log, and checking the tables against it |
 //! | `scope`, `partial_index` | Indexing only the part of a log that a command will read |
@@ -15,6 +15,7 @@
 
 mod append;
 mod audit;
+mod balance_changes;
 mod clock;
 mod columns;
 mod database;
@@ -46,12 +47,14 @@ use rps_contract::{
     Action, Address, Amount, Commitment, Context, GameId, Hash, PhaseName, RoomId,
     SignedTransaction,
 };
+use rps_simulator::league::{Standings, StandingsError};
 use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
 use rusqlite::TransactionBehavior;
 
 use crate::writing::{merge_results, split_failures};
 pub(crate) use database::Database;
+use lists::RoomState;
 use rps_client::reports::{
     AccountReport, Audit, BlockList, BlockReport, DryRun, EventList, GameList, GameReport,
     GameSummary, History, Leaderboard, Matches, RoomList, RoomReport, Status, TxReport,
@@ -71,6 +74,8 @@ pub struct LocalLedger {
     connections: Pool<Database>,
     /// What was indexed, if this is a log that was indexed only in part.
     scope: Option<IndexScope>,
+    /// Set for a whole log.
+    league: Option<Result<Standings, StandingsError>>,
     /// Why the database could be opened only for reading.
     unwritable: Option<Error>,
     /// The time, inside the node that serves this ledger. It is written to the database once a
@@ -88,11 +93,17 @@ impl LocalLedger {
         key.ok_or_else(|| Error::new(Code::NoFaucet, message))
     }
 
+    /// The standings of the league whose log this is, or why it has none.
+    pub fn league_standings(&self) -> Result<Standings, StandingsError> {
+        self.league.clone().unwrap_or(Err(StandingsError::NotALeague))
+    }
+
     fn new(home: Option<PathBuf>, connections: Vec<Database>) -> Self {
         Self {
             home,
             connections: Pool::from(connections),
             scope: None,
+            league: None,
             unwritable: None,
             served_ms: Arc::default(),
             current_write: Mutex::default(),
@@ -248,7 +259,11 @@ impl Ledger for LocalLedger {
     }
 
     fn rooms(&self, paging: Paging) -> Result<RoomList, Error> {
-        self.read(|db, now_ms| db.rooms(paging, now_ms))
+        self.read(|db, now_ms| db.rooms(RoomState::Open, paging, now_ms))
+    }
+
+    fn closed_rooms(&self, paging: Paging) -> Result<RoomList, Error> {
+        self.read(|db, now_ms| db.rooms(RoomState::Closed, paging, now_ms))
     }
 
     fn block(&self, height: u64) -> Result<BlockReport, Error> {
@@ -273,6 +288,15 @@ impl Ledger for LocalLedger {
         self.read(|db, _| db.receipt(tx))?.ok_or_else(missing)
     }
 
+    fn transaction_at_nonce(
+        &self,
+        sender: Address,
+        nonce: u64,
+    ) -> Result<SignedTransaction, Error> {
+        self.require(Need::History(sender))?;
+        self.read(|db, _| db.transaction_at_nonce(sender, nonce))
+    }
+
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.require(Need::History(address))?;
         self.read(|db, _| db.history(address, paging))
@@ -281,6 +305,11 @@ impl Ledger for LocalLedger {
     fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
         self.require(Need::History(address))?;
         self.read(|db, _| db.portable_reveals(address, paging))
+    }
+
+    fn balance_changes(&self, address: Address, paging: Paging) -> Result<History, Error> {
+        self.require(Need::History(address))?;
+        self.read(|db, _| db.balance_changes(address, paging))
     }
 
     fn leaderboard(&self, paging: Paging) -> Result<Leaderboard, Error> {

@@ -1,11 +1,12 @@
-//! A round robin of named players, as signed matches on one ledger. Only `rps league` uses this.
+//! A round robin of named players, as signed matches on one ledger.
 //!
 //! Matches are played on many threads and written to the ledger in the order of the schedule, so
 //! the log does not depend on which one ends first.
 //!
 //! `schedule` lists the matches, and `parallel` runs them on threads. `transcript` plays one match
 //! as a list of moves, which `match_writer` turns into transactions. `standings` reads the finished
-//! ledger: `result` scores each match, and `ratings` rates the players.
+//! ledger: `result` scores each match, and `ratings` rates the players. `wording` puts the standings
+//! into words.
 
 mod match_writer;
 mod parallel;
@@ -14,6 +15,7 @@ mod result;
 mod schedule;
 mod standings;
 mod transcript;
+pub mod wording;
 
 use std::io;
 use std::num::NonZeroUsize;

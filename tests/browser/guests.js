@@ -22,7 +22,8 @@ async function hiddenRound(first, second, round, [sealed, answer]) {
   for (const seen of [await traffic(), await second.content()]) {
     // The only mention of a move that has not been shown yet is the player's own button for it.
     const rest = seen.replaceAll(/<button id="\w+" name="move".*?<\/button>/g, "");
-    assert(seen.includes("opponent's is in") && !rest.includes(sealed) && !/salt|ed25519/.test(rest));
+    assert(seen.includes("opponent's is in") && !rest.includes(sealed) && !rest.includes("ed25519"));
+    assert.equal((await second.content()).split("Salt <code>").length - 1, 2 * (round - 1));
   }
   await button(second, answer).click();
 }
@@ -84,8 +85,8 @@ await run({
     const [browser, options] = [await launch(), { ...PHONE, ignoreHTTPSErrors: true }];
     const ana = await guest(browser, ui.guest_url.slice(0, -1), "Ana", options);
     await beatTheComputer(ana);
-    const [{ secure, httpOnly, sameSite, path }] = await ana.context().cookies();
-    assert.deepEqual([secure, httpOnly, sameSite, `${path}/`], [true, true, "Lax", new URL(ui.guest_url).pathname]);
+    const cookies = (await ana.context().cookies()).map(({ secure, httpOnly, sameSite, path }) => [secure, httpOnly, sameSite, path]);
+    assert.deepEqual(cookies, Array(2).fill([true, true, "Lax", "/club/play/"]));
 
     const visitor = await open(browser, `${club}/watch/search?q=Game+1:`, options);
     await headline(visitor, /won/);

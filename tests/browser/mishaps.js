@@ -1,14 +1,6 @@
 // What the network, the clock and a player's own finger can do to a game.
 
-import { assert, button, eventually, headline, launch, move, network, open, practise, rps, run, sees, serve, sleep } from "./support.js";
-
-/** A player's page, whose `rps ui` reaches its node through a network that can fail. */
-async function remotePlayer() {
-  const node = await serve("node --listen 127.0.0.1:0 --home node");
-  const link = await network(node.url);
-  const ui = await serve(`ui --node ${link.url}`);
-  return { node, link, page: await open(await launch(), ui.url), ask: (words) => rps(`${words} --node ${node.url}`) };
-}
+import { assert, button, eventually, headline, launch, move, open, practise, remotePlayer, rps, run, sees, serve, sleep } from "./support.js";
 
 const movesOf = ({ story, player1 }) => story.filter((event) => event.type === "move_committed" && event.player === player1).length;
 
@@ -28,7 +20,7 @@ await run({
     await button(page, "paper").click();
     await sees(page, "The ledger is not answering");
     await page.reload();
-    await Promise.all([sees(page, "You chose paper"), page.getByRole("timer").waitFor(), sees(page, "is kept, and is sent")]);
+    await Promise.all([sees(page, "You chose paper"), page.getByRole("timer").waitFor(), sees(page, "counts only if it lands in time")]);
     assert.equal(movesOf(ask("show 1")), 0);
 
     link.isDown = false;
@@ -43,10 +35,7 @@ await run({
     node.child.kill("SIGSTOP");
     await sees(page, "The ledger is not answering");
     await page.reload();
-    await sleep(2_500);
-    const stopped = await page.getByRole("timer").textContent();
-    await sleep(2_500);
-    assert.equal(await page.getByRole("timer").textContent(), stopped);
+    await sees(page, "if the ledger's clock has run on");
     await move(page, 1, "paper");
     node.child.kill("SIGCONT");
     await sees(page, "Your move for round 2");
@@ -55,14 +44,14 @@ await run({
   async lostReply() {
     const { link, page, ask } = await remotePlayer();
     await page.getByLabel("Bet").fill("7");
-    link.failsAfterAPost = true;
+    link.failsAfterATransaction = true;
     await button(page, "Offer to anyone").click();
     await sees(page, "Your offer is in doubt");
     await page.reload();
     await sees(page, "Your offer is in doubt");
     assert.equal(await page.getByLabel("Bet").inputValue(), "7");
     await button(page, "Offer to anyone").click();
-    Object.assign(link, { failsAfterAPost: false, isDown: false });
+    Object.assign(link, { failsAfterATransaction: false, isDown: false });
     await headline(page, "Waiting for an opponent");
 
     // The same again, with the reply lost between `rps ui` and the browser.
@@ -106,6 +95,7 @@ await run({
     ["create 1RPS --rounds 3 --as alice", "join 1 --as bob", "commit 1 rock --as alice"].forEach((words) => rps(words));
     const page = await open(await launch(), `${(await serve("ui --as alice")).url}games/1`);
     // The newest step is the present, and goes on following.
+    await page.getByText("One transaction at a time").click();
     await page.locator(".timeline li > a").last().click();
     ["commit 1 rock --as bob", "reveal 1 --as bob"].forEach((words) => rps(words));
     await eventually("her reveal is in", () => rps("show 1").round === 2);

@@ -7,7 +7,8 @@ const LOOKS = [
   { name: "phone-light", width: 360, colorScheme: "light" },
   { name: "phone-dark", width: 360, colorScheme: "dark" },
   { name: "small", width: 320, colorScheme: "light" },
-  { name: "desktop", width: 1200, colorScheme: "light" },
+  { name: "desktop-light", width: 1200, colorScheme: "light" },
+  { name: "desktop-dark", width: 1200, colorScheme: "dark" },
 ];
 
 /** Games in every phase, between a long name and an account with none. */
@@ -31,10 +32,11 @@ async function inspect(page, name) {
     await page.setViewportSize({ width: look.width, height: 740 });
     await page.emulateMedia({ colorScheme: look.colorScheme, reducedMotion: "reduce" });
     const faults = await page.evaluate(() => {
-      const texts = [...document.querySelectorAll("main *")].filter((it) => it.checkVisibility() && !it.matches("input, select, .diagram *"));
+      const texts = [...document.querySelectorAll("main *")].filter((it) => it.checkVisibility() && !it.matches("input, select, .diagram *, .scrolls, .scrolls *, .unseen"));
       const isCut = (it) => it.getBoundingClientRect().right > innerWidth || (getComputedStyle(it).overflowX !== "visible" && it.scrollWidth > it.clientWidth + 1);
       const isTiny = (it) => parseFloat(getComputedStyle(it).fontSize) < 11;
-      return [document.documentElement.scrollWidth - innerWidth, ...texts.filter((it) => isCut(it) || isTiny(it)).map((it) => it.outerHTML.slice(0, 80))];
+      const smallLinks = [...document.querySelectorAll("header a")].filter((it) => it.offsetHeight < 44);
+      return [document.documentElement.scrollWidth - innerWidth, ...[...smallLinks, ...texts.filter((it) => isCut(it) || isTiny(it))].map((it) => it.outerHTML.slice(0, 80))];
     });
     assert.deepEqual(faults, [0], `${name}, ${look.name}`);
     if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${name}-${look.name}.png`, fullPage: true });
@@ -52,11 +54,16 @@ await run({
       lobby: "", games: "games", won: "games/1", past: "games/1?step=10", forfeit: "games/2", turn: "games/3", join: "games/4",
       offer: "games/5", rooms: "rooms", room: "rooms/1", account: `accounts/${player1}`, unnamed: `accounts/${player2}`,
       leaderboard: "leaderboard", blocks: "blocks", block: `blocks/${room.height}`, transaction: `transactions/${room.tx}`, missing: "games/99",
+      challenge: "games/6", closed: "rooms?closed=true", "games-paged": `games?player=${player1}&limit=1&cursor=3`,
     };
     for (const [name, path] of Object.entries(paths)) {
       await page.goto(ui.url + path);
       await inspect(page, name);
     }
+    await page.goto(`${ui.url}games/1`);
+    await page.locator(".rounds summary").first().click();
+    await page.getByText("One transaction at a time").click();
+    await inspect(page, "unfolded");
     await page.goto(node.url);
     await inspect(page, "visitor");
     await page.goto(`${ui.guest_url}games/5`);
@@ -71,5 +78,25 @@ await run({
     await ana.locator("#wallet").click();
     await sees(ana, "Download your key");
     await inspect(ana, "guest-key");
+    const ben = await guest(browser, ui.guest_url, "Ben");
+    await ben.goto(await ana.getByLabel("Private sign-in link").inputValue());
+    await inspect(ben, "sign-in");
+
+    await page.goto(`${ui.url}games/3`);
+    await ui.stop();
+    await button(page, "spock").click();
+    await sees(page, "Your move is not confirmed");
+    await inspect(page, "outage");
+  },
+
+  async league() {
+    rps(`league ${LONG}=markov 7=iocaine random cycle constant --repeat 2 --rounds 1000 --seed 1 --out league.log`);
+    const [ui, { player1 }] = [await serve("ui --log league.log"), rps("show 1 --log league.log")];
+    const page = await open(await launch(), ui.url);
+    const paths = { standings: "", long: "games/2", "long-past": "games/2?round=437", bot: `accounts/${player1}`, search: "search?q=7" };
+    for (const [name, path] of Object.entries(paths)) {
+      await page.goto(ui.url + path);
+      await inspect(page, name);
+    }
   },
 });

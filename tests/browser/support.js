@@ -44,16 +44,25 @@ export function forward(incoming, url, headers = incoming.headers) {
   });
 }
 
-/** A network in front of `url` that can go down: now, or once it has carried a POST. */
+/** A network in front of `url` that can go down: now, or once it has carried a transaction. */
 export async function network(url) {
-  const state = { isDown: false, failsAfterAPost: false };
+  const state = { isDown: false, failsAfterATransaction: false, deliversLastReply: false };
   const port = await listen(createServer(async (incoming, outgoing) => {
     const reply = state.isDown ? undefined : await forward(incoming, url + incoming.url).catch(() => undefined);
-    state.isDown ||= state.failsAfterAPost && incoming.method === "POST";
-    if (!reply || state.isDown) outgoing.destroy();
+    const isLast = state.failsAfterATransaction && incoming.url.startsWith("/v1/transactions") && incoming.method === "POST";
+    state.isDown ||= isLast;
+    if (!reply || (state.isDown && !(isLast && state.deliversLastReply))) outgoing.destroy();
     else reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
   }));
   return Object.assign(state, { url: `http://127.0.0.1:${port}` });
+}
+
+/** A player's page, whose `rps ui` reaches its node through a network that can fail. */
+export async function remotePlayer() {
+  const node = await serve("node --listen 127.0.0.1:0 --home node");
+  const link = await network(node.url);
+  const ui = await serve(`ui --node ${link.url}`);
+  return { node, link, page: await open(await launch(), ui.url), ask: (words) => rps(`${words} --node ${node.url}`) };
 }
 
 export async function launch(engine = chromium, options = {
@@ -80,6 +89,9 @@ export async function open(browser, url, options = {}) {
 export const button = (page, name) => page.getByRole("button", { name });
 export const headline = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
 export const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
+
+export const visibleText = (page) => page.locator("body").innerText();
+export const errorCleared = (page) => page.getByRole("alert").waitFor({ state: "detached" });
 
 export async function eventually(what, holds) {
   for (const start = Date.now(); !(await holds()); await sleep(100)) {

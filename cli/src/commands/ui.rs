@@ -2,33 +2,40 @@
 //!
 //! This file starts and stops the server. `player` is one key that plays through the page, with the
 //! thread that looks after its games, and `choosers` supplies that thread's moves. `context` is
-//! what all players share. `guests` admits guests, and finds them by their cookies.
+//! what all players share. `guests` admits guests and finds them by their tokens, and `resting` lets
+//! their threads sleep. `address` keeps the page's address over a restart.
 
+mod address;
 mod choosers;
 mod context;
 mod guests;
 mod player;
+mod resting;
 
 use std::sync::Arc;
 
 use clap::Args;
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
-use rps_client::{Code, Error};
-use rps_node::{ClockDriver, LocalLedger, Page};
+use rps_client::{Code, Error, Ledger};
+use rps_contract::Address;
+use rps_node::{ClockDriver, GuestSettings, LocalLedger, Page, PagePlayer, PageSettings};
 use rps_simulator::Key;
+use rps_simulator::league::{Standings, StandingsError};
 use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::Result;
 use crate::home::guests::GuestStore;
+use crate::home::page_address::{PageAddress, PageAddressFiles};
 use crate::session::Session;
-use crate::system::network::{WebAddress, listen};
+use crate::system::network::WebAddress;
 use crate::system::signals;
 use crate::terminal::logging::start_logging;
 use crate::terminal::output;
 use crate::terminal::report::Report;
 use crate::transact::newcomer::set_up_signer;
+use address::Listener;
 use context::UiContext;
 use guests::HomeGuests;
 use player::{PlayerRole, UiPlayer};
@@ -64,41 +71,48 @@ impl UiArgs {
             let message = "guests play, and a log can only be read: leave out --guests or --log";
             return Err(Error::new(Code::BadUsage, message));
         }
-        let listener = listen(&self.listen, "--listen")?;
-        Page::check_listener(&listener)?;
+        let mut listener = Listener::bind(&self.listen, "--listen")?;
+        Page::check_listener(&listener.socket)?;
         let guest_store = GuestStore::new(&session.home);
         let mut guest_listener = None;
         let mut guest_lock = None;
         let mut timekeeper = None;
         if let Some(address) = &self.guests {
-            guest_listener = Some(listen(address, "--guests")?);
+            guest_listener = Some(Listener::bind(address, "--guests")?);
             guest_lock = Some(guest_store.lock()?);
             timekeeper = start_timekeeper(session)?;
         }
+        let league = open_league(session)?;
         let host_keys = host_keys(session)?;
         let context = Arc::new(UiContext::new(session)?);
         let stop = signals::stop_gracefully()?;
         start_logging(LevelFilter::WARN);
 
         let hint = self.usage_hint(&host_keys);
-        let mut hosts: Vec<Arc<dyn rps_node::PagePlayer>> = Vec::new();
-        for key in host_keys {
-            hosts.push(UiPlayer::start(&context, key, PlayerRole::Host)?);
-        }
-        let ledger = Arc::clone(session.ledger()?);
-        let mut page = Page::new(listener, ledger, session.names().clone(), hosts)?;
+        let hosts: Vec<Address> = host_keys.iter().map(Key::address).collect();
+        let address_files =
+            PageAddressFiles::new(&session.home, context.initial_status.chain_id, &hosts);
+        let mut address = address::resume(&address_files, &mut listener, guest_listener.as_mut())?;
+        let settings = PageSettings {
+            players: start_hosts(&context, host_keys, &mut address)?,
+            token: address.token.clone(),
+            names: session.all_names(),
+            league,
+            opponent_options: session.opponent_options(),
+        };
+        let mut page = Page::new(listener.socket, Arc::clone(session.ledger()?), settings)?;
 
         let mut guest_link = None;
-        if let Some(guest_listener) = guest_listener {
+        if let Some(Listener { socket, .. }) = guest_listener {
             let role = PlayerRole::Guest { keeps_offers: timekeeper.is_some() };
-            let guests = Arc::new(HomeGuests::load(session, &context, role)?);
-            let link = guest_store.link(&guest_listener, self.public_url)?;
-            page = page.with_guests(guest_listener, &link, guests);
+            let link = guest_store.link(&socket, self.public_url)?;
+            page = page.with_guests(socket, guest_settings(session, &context, role, &link)?);
             guest_link = Some(link);
         }
 
         // The shutdown below runs even if this fails.
-        let served = show_urls(session, &page, guest_link.as_deref()).and_then(|()| {
+        let served = address::keep_while(&address_files, &address, || {
+            show_urls(session, &page, guest_link.as_deref())?;
             session.output.hint(hint);
             page.run(stop)
         });
@@ -122,6 +136,48 @@ impl UiArgs {
             "Open that address in a browser, and keep it to yourself: it can spend. Ctrl-C stops."
         }
     }
+}
+
+/// Opens a `--log`, and gives the standings of the league that it may hold.
+fn open_league(session: &Session) -> Result<std::result::Result<Standings, StandingsError>> {
+    let Some(path) = &session.options.log else { return Ok(Err(StandingsError::NotALeague)) };
+    let ledger = session.open_log(path)?;
+    let standings = ledger.league_standings();
+    session.set_ledger(Arc::new(ledger));
+    Ok(standings)
+}
+
+/// Starts a player for each key, and gives it the number that it has in `address`.
+fn start_hosts(
+    context: &Arc<UiContext>,
+    keys: Vec<Key>,
+    address: &mut PageAddress,
+) -> Result<Vec<(usize, Arc<dyn PagePlayer>)>> {
+    let mut players: Vec<(usize, Arc<dyn PagePlayer>)> = Vec::new();
+    for key in keys {
+        let number = address.number_of(key.address());
+        players.push((number, UiPlayer::start(context, key, PlayerRole::Host)?));
+    }
+    Ok(players)
+}
+
+fn guest_settings(
+    session: &Session,
+    context: &Arc<UiContext>,
+    role: PlayerRole,
+    link: &str,
+) -> Result<GuestSettings> {
+    let home = session.home.clone();
+    // A remote ledger opens as many connections as it needs.
+    let remote_ledger = session.is_remote().then(|| Arc::clone(&context.sender.ledger));
+    let open_ledger = move || -> Result<Arc<dyn Ledger>> {
+        match &remote_ledger {
+            Some(ledger) => Ok(Arc::clone(ledger)),
+            None => Ok(Arc::new(LocalLedger::open(&home)?)),
+        }
+    };
+    let registry = Arc::new(HomeGuests::load(session, context, role)?);
+    Ok(GuestSettings { link: link.into(), registry, open_ledger: Box::new(open_ledger) })
 }
 
 /// Makes a local ledger's clock run only while this process does. If the clock is a node's, this

@@ -12,7 +12,7 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_contract::{Address, Hash};
+use rps_contract::Hash;
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
@@ -26,10 +26,10 @@ const LINK_FILE: &str = "link.json";
 
 /// The content of a guest's file.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct GuestFile {
-    pub(crate) nickname: String,
-    /// Only the hash is stored, so that the file does not reveal the cookie.
-    pub(crate) cookie_hash: Hash,
+struct GuestFile {
+    nickname: String,
+    /// The hash of the token with which they signed up, so that the file does not reveal it.
+    cookie_hash: Hash,
     /// The secret key, as text.
     key: String,
 }
@@ -39,20 +39,22 @@ impl JsonFile for GuestFile {
     const KIND: &str = "a guest's file";
 }
 
-impl GuestFile {
-    pub(crate) fn new(nickname: String, cookie: &str, key: &Key) -> Self {
-        Self { nickname, cookie_hash: hash_cookie(cookie), key: key.to_text().trim().into() }
-    }
-
-    pub(crate) fn parse_key(&self) -> Result<Key> {
-        Key::from_text(&self.key)
-            .map_err(|error| Error::new(Code::BadKey, format!("{}: {error}", self.nickname)))
-    }
+/// Someone whose key the home holds for them.
+pub(crate) struct Guest {
+    /// Their nickname, as it is shown.
+    pub(crate) name: String,
+    pub(crate) key: Key,
+    pub(crate) signup_token_hash: Hash,
 }
 
-/// The hash by which a guest's cookie is recognised.
-pub(crate) fn hash_cookie(cookie: &str) -> Hash {
-    Hash::of(&[b"rps/guest-cookie/v1", cookie.as_bytes()])
+/// The hash by which a guest's token is recognised.
+pub(crate) fn hash_token(token: &str) -> Hash {
+    Hash::of(&[b"rps/guest-cookie/v1", token.as_bytes()])
+}
+
+/// The token in a guest's sign-in link. It is derived from their key, so nothing need store it.
+pub(crate) fn sign_in_token(key: &Key) -> String {
+    const_hex::encode(key.derive("sign-in").secret())
 }
 
 /// The `guests` folder of a home.
@@ -75,18 +77,24 @@ impl GuestStore {
         })
     }
 
-    /// Reads each guest's file in turn. A damaged file gives an error for that guest alone.
-    pub(crate) fn read_all(&self) -> Result<impl Iterator<Item = Result<GuestFile>>> {
+    /// Reads each guest's file. A damaged file gives an error for that guest alone. `key_names` are
+    /// those of the host's keys, from which a guest's name is set apart.
+    pub(crate) fn read_all(&self, key_names: &[String]) -> Result<Vec<Result<Guest>>> {
         let entries =
             fs::read_dir(&self.folder).map_err(|error| files::unreadable(&self.folder, error))?;
         let paths = entries.flatten().map(|entry| entry.path());
         let guest_paths = paths.filter(|path| is_json(path) && !path.ends_with(LINK_FILE));
-        Ok(guest_paths.map(|path| json_file::read(&path)))
+        Ok(guest_paths.map(|path| read_guest(&path, key_names)).collect())
     }
 
-    /// Stores the guest whose key has this address.
-    pub(crate) fn add(&self, address: Address, guest: &GuestFile) -> Result<()> {
-        json_file::write(&self.folder.join(format!("{address}.json")), guest)
+    /// Stores a new guest, whose name is their nickname.
+    pub(crate) fn add(&self, guest: &Guest) -> Result<()> {
+        let file = GuestFile {
+            nickname: guest.name.clone(),
+            cookie_hash: guest.signup_token_hash,
+            key: guest.key.to_text().trim().into(),
+        };
+        json_file::write(&self.folder.join(format!("{}.json", guest.key.address())), &file)
     }
 
     /// The URL that admits guests. It leads to `public_url`, or else straight to `listener`.
@@ -102,6 +110,14 @@ impl GuestStore {
     pub(crate) fn exists(&self) -> bool {
         self.folder.is_dir()
     }
+}
+
+fn read_guest(path: &Path, key_names: &[String]) -> Result<Guest> {
+    let file: GuestFile = json_file::read(path)?;
+    let name = nickname::display_name(&file.nickname, key_names);
+    let key = Key::from_text(&file.key)
+        .map_err(|error| Error::new(Code::BadKey, format!("{name}: {error}")))?;
+    Ok(Guest { name, key, signup_token_hash: file.cookie_hash })
 }
 
 fn is_json(path: &Path) -> bool {

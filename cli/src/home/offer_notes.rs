@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::home::json_file::{self, JsonFile};
-use crate::home::lock;
+use crate::home::{lock, page_file};
 use crate::terminal::output;
 
 /// With more offers than this, the oldest is forgotten.
@@ -66,8 +66,7 @@ impl OfferNotes {
         player: Address,
         sharing: KeySharing,
     ) -> Result<Self> {
-        let file_name = format!("{:.16}-{:.18}.json", chain_id.to_string(), player.to_string());
-        let path = home.join("ui").join(file_name);
+        let path = page_file(home, chain_id, player, "json");
         let mut notes = Self::default();
         match notes.lock_and_read(path, sharing) {
             Err(error) if error.typed_code() == Code::BeingServed => return Err(error),
@@ -146,9 +145,13 @@ impl OfferNotes {
         })
     }
 
-    /// The strategy that was chosen for the computer in `game`.
+    /// The strategy that was chosen for the computer in `game`, which must be one against it.
     pub(crate) fn computer_strategy(&self, game: GameId) -> Option<Strategy> {
-        let offer = self.content.offers.iter().rfind(|offer| offer.game == Some(game))?;
+        let offers = &self.content.offers;
+        let confirmed = offers.iter().rfind(|offer| offer.game == Some(game));
+        let unconfirmed =
+            || offers.iter().rfind(|offer| offer.game.is_none() && offer.after < game.0);
+        let offer = confirmed.or_else(unconfirmed)?;
         offer.strategy.as_ref()?.parse().ok()
     }
 

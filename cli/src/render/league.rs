@@ -10,17 +10,14 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use rps_simulator::Head;
 use rps_simulator::league::{PlayerRating, Standings};
-use rps_simulator::{Head, Tally};
 
 use crate::Result;
 use crate::bots::record::BotRecord;
 use crate::render::plot;
 use crate::terminal::output::{self, Output};
 use crate::terminal::report::Report;
-
-/// How many names or games a sentence lists.
-const MAX_ITEMS_LISTED: usize = 3;
 
 /// A league that has been played, or read from its log.
 pub(crate) struct LeagueResults {
@@ -113,24 +110,4 @@ pub(crate) fn log_hint(path: &Path) -> String {
     format!(
         "\nAnyone can check it with `rps league --log {log}`, and watch it with `rps ui --log {log}`."
     )
-}
-
-/// Such as `+0.125 ± 0.030`.
-fn rating_with_interval(rated: &PlayerRating) -> String {
-    format!("{:+.3} ± {:.3}", rated.rating, rated.uncertainty)
-}
-
-/// Such as `5-2-1`.
-fn won_lost_drawn(tally: Tally) -> String {
-    format!("{}-{}-{}", tally.wins, tally.losses, tally.draws)
-}
-
-/// `a, b, c and 4 more`.
-fn short_list(items: &[impl AsRef<str>]) -> String {
-    let listed: Vec<&str> = items.iter().take(MAX_ITEMS_LISTED).map(AsRef::as_ref).collect();
-    let listed = listed.join(", ");
-    match items.len().saturating_sub(MAX_ITEMS_LISTED) {
-        0 => listed,
-        more => format!("{listed} and {more} more"),
-    }
 }

@@ -7,29 +7,64 @@ use rps_simulator::{Key, league, values};
 
 use super::{Session, non_empty_env};
 use crate::Result;
-use crate::home::keys::{MAX_NAME_CHARS, NamedKey};
+use crate::home::guests::{Guest, GuestStore};
+use crate::home::keys::{MAX_NAME_CHARS, NamedKey, computer_key};
 
 impl Session {
-    /// The names of this home's keys, of the computer that each can play, of the faucet, and of a
-    /// league's bots. The faucet is named only if the ledger is open at the first call.
+    /// [`Self::all_names`], as the account that acts sees them.
     pub(crate) fn names(&self) -> &Names {
-        self.names.get_or_init(|| self.collect_names())
+        self.names.get_or_init(|| {
+            let names = self.all_names();
+            let viewer = match (self.chosen_signer(), &self.keys.readable()[..]) {
+                (Some(chosen), _) => names.find(&chosen),
+                (None, [only]) => Some(only.file.address()),
+                (None, _) => None,
+            };
+            match viewer {
+                Some(viewer) => names.seen_by(viewer),
+                None => names,
+            }
+        })
     }
 
-    fn collect_names(&self) -> Names {
-        let mut names: Vec<(Address, String)> = Vec::new();
+    /// The names of this home's keys and guests, of the computer that each can play, of the faucet,
+    /// and of a league's bots. The faucet is named only if the ledger is open.
+    pub(crate) fn all_names(&self) -> Names {
+        let mut names = Names::default();
         if let Some(ledger) = self.ledger.get()
             && let Ok(status) = ledger.status()
             && let Some(faucet) = status.faucet
         {
-            names.push((faucet, "faucet".into()));
+            let name = if self.keys.contains("faucet") { "the faucet" } else { "faucet" };
+            names.add(faucet, name.into());
+        }
+        for guest in self.guests() {
+            names.add_player(guest.key.address(), guest.name, computer_key(&guest.key).address());
         }
         for NamedKey { name, file } in self.keys.readable() {
-            names.push((file.computer_address, "computer".into()));
-            names.push((file.address(), name));
+            names.add_player(file.address(), name, file.computer_address);
         }
-        names.extend(self.league_bots());
-        names.into_iter().collect()
+        for (address, name) in self.league_bots() {
+            names.add(address, name);
+        }
+        names
+    }
+
+    /// The guests of this home. One that cannot be read must not stop commands that do not need it.
+    fn guests(&self) -> Vec<Guest> {
+        let key_names = self.keys.names().unwrap_or_default();
+        let guests = GuestStore::new(&self.home).read_all(&key_names).unwrap_or_default();
+        guests.into_iter().flatten().collect()
+    }
+
+    /// The guest with this nickname, in any case, unless a key has that name.
+    fn find_guest(&self, nickname: &str) -> Option<Address> {
+        if self.keys.contains(nickname) {
+            return None;
+        }
+        let wanted = nickname.trim().to_lowercase();
+        let guest = self.guests().into_iter().find(|guest| guest.name.to_lowercase() == wanted)?;
+        Some(guest.key.address())
     }
 
     /// The address and name of each bot in a league's `--log`.
@@ -87,7 +122,7 @@ impl Session {
         }
     }
 
-    /// The secret key of [`Self::actor`].
+    /// The secret key of [`Self::acting_account`].
     pub(crate) fn acting_key(&self) -> Result<Key> {
         self.secret_key(self.acting_account()?)
     }
@@ -124,18 +159,29 @@ impl Session {
         if let Some(key) = found {
             return Ok(key.name);
         }
+        if let Some(guest) = self.guests().into_iter().find(|guest| guest.key.address() == address)
+        {
+            let message = format!(
+                "{} is a guest, and only the page acts for guests: name a key that `rps key list` shows",
+                guest.name
+            );
+            return Err(Error::new(Code::NoSuchKey, message));
+        }
         // The address is not repeated, since a secret key typed by mistake also parses as one.
         let message = "no key in this home has that address: name one that `rps key list` shows, or \
                        add --unsigned to sign elsewhere";
         Err(Error::new(Code::NoSuchKey, message))
     }
 
-    /// The account that `text` means: a league's bot, a shortened or full address, or a key's name.
-    /// `None` means [`Self::actor`].
+    /// The account that `text` means: a league's bot, a guest, a shortened or full address, or a
+    /// key's name. `None` means [`Self::acting_account`].
     pub(crate) fn resolve_account(&self, text: Option<&str>) -> Result<Address> {
         let Some(text) = text else { return self.acting_account() };
         let ledger = self.ledger()?;
         if let Some((address, _)) = self.league_bots().into_iter().find(|(_, name)| name == text) {
+            return Ok(address);
+        }
+        if let Some(address) = self.find_guest(text) {
             return Ok(address);
         }
         if let Some(shortened) = Shortened::parse(text) {
@@ -157,10 +203,10 @@ impl Session {
         Ok(self.keys.read_file(text)?.address())
     }
 
-    /// A prefix of every address that [`Self::account`] could return for `text`. It needs no
+    /// A prefix of every address that [`Self::resolve_account`] could return for `text`. It needs no
     /// ledger, so it can choose what to index before a log is opened.
     pub(crate) fn possible_address_prefixes(&self, text: Option<&str>) -> Vec<Vec<u8>> {
-        // With no account to name, `account` fails later, and the prefixes do not matter.
+        // With no account to name, that fails later, and the prefixes do not matter.
         let text = text
             .map(str::to_owned)
             .or_else(|| self.chosen_signer())
@@ -172,6 +218,9 @@ impl Session {
         }
         if let Ok(file) = self.keys.read_file(&text) {
             prefixes.push(file.address().0.into());
+        }
+        if let Some(address) = self.find_guest(&text) {
+            prefixes.push(address.0.into());
         }
         prefixes.push(league::player_key(&text).address().0.into());
         if let Some(shortened) = Shortened::parse(&text) {

@@ -1,13 +1,14 @@
 //! Starting a game against the computer, which is the built-in opponent of `rps play` and the page.
 
 use rps_client::reports::TxReport;
-use rps_client::{Code, Error, ErrorKind};
+use rps_client::{Code, Error, ErrorKind, GameFilter, OutageTracker, Paging};
 use rps_contract::{Action, Address, Amount, GameId, Terms};
 use rps_simulator::{Key, Strategy};
 
 use crate::Result;
 use crate::home::keys::computer_key;
 use crate::session::sender::{Sender, game_of_receipt};
+use crate::system::signals;
 
 /// What the computer plays unless the user chooses a strategy.
 pub(crate) const DEFAULT_STRATEGY: Strategy = Strategy::Markov;
@@ -38,6 +39,44 @@ pub(crate) fn start_game(
         }
         Err(error) => Err(error),
     }
+}
+
+/// Like [`start_game`], but once the offer may have landed, it outlasts any outage.
+pub(crate) fn start_game_patiently(
+    sender: &Sender,
+    owner: &Key,
+    terms: Terms,
+    send_offer: impl FnOnce(Action) -> Result<TxReport>,
+) -> Result<GameId> {
+    let earlier_games = sender.ledger.status()?.games;
+    let first_error = match start_game(sender, owner, terms, send_offer) {
+        Err(error) if error.is_in_doubt() || error.typed_code() == Code::NotJoined => error,
+        result => return result,
+    };
+    let mut outages = OutageTracker::default();
+    while !signals::is_stop_requested() {
+        let attempt = resume_start(sender, owner, earlier_games);
+        if let Some(game) = outages.tolerate(attempt, |_| ())? {
+            return game.ok_or(first_error);
+        }
+    }
+    Err(first_error)
+}
+
+/// Finds an offer to the computer among the games after the first `earlier_games`, and has the
+/// computer join it if that is still to do.
+fn resume_start(sender: &Sender, owner: &Key, earlier_games: u64) -> Result<Option<GameId>> {
+    let computer = computer_key(owner);
+    let filter = GameFilter { player: Some(owner.address()), ..GameFilter::default() };
+    let games = sender.ledger.games(&filter, Paging::default())?.games;
+    let found = games
+        .iter()
+        .find(|game| game.game.0 > earlier_games && game.invited == Some(computer.address()));
+    let Some(game) = found else { return Ok(None) };
+    if game.joinable {
+        sender.send(&computer, Action::JoinGame { game: game.game, terms: game.terms })?;
+    }
+    Ok(Some(game.game))
 }
 
 /// Has the faucet pay the computer until it can afford the stake.

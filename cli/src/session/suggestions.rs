@@ -7,26 +7,35 @@ use super::Session;
 impl Session {
     /// `rps` and `arguments`, with the options that chose this home and ledger.
     pub(crate) fn suggested_command(&self, arguments: &str) -> String {
-        let mut command = format!("rps {arguments}");
-        if let Some(home) = &self.options.home {
-            push_option(&mut command, "home", &home.to_string_lossy());
-        }
-        if let Some(log) = &self.options.log {
-            push_option(&mut command, "log", &log.to_string_lossy());
-        }
-        if !self.options.node.is_empty() {
-            push_option(&mut command, "node", &redacted_list(&self.node_urls()));
-        }
-        command
+        format!("rps {arguments}{}", self.own_options())
     }
 
     /// The command for an opponent: on their own machine if there is a node, or else in this home.
     pub(crate) fn suggested_opponent_command(&self, arguments: &str) -> String {
+        format!("rps {arguments}{}", self.opponent_options())
+    }
+
+    /// The options of that command, each after a space.
+    pub(crate) fn opponent_options(&self) -> String {
         let urls = self.node_urls();
         if urls.is_empty() {
-            return self.suggested_command(&format!("{arguments} --as NAME"));
+            return format!(" --as NAME{}", self.own_options());
         }
-        format!("rps {arguments} --node {}", redacted_list(&urls))
+        format!(" --node {}", redacted_list(&urls))
+    }
+
+    fn own_options(&self) -> String {
+        let mut options = String::new();
+        if let Some(home) = &self.options.home {
+            push_option(&mut options, "home", &home.to_string_lossy());
+        }
+        if let Some(log) = &self.options.log {
+            push_option(&mut options, "log", &log.to_string_lossy());
+        }
+        if !self.options.node.is_empty() {
+            push_option(&mut options, "node", &redacted_list(&self.node_urls()));
+        }
+        options
     }
 }
 

@@ -195,6 +195,8 @@ pub enum Code {
     BadNickname,
     /// The home has as many guests as it can hold.
     TooManyGuests,
+    /// The guests' link does not allow that, to this key or to any.
+    GuestLimit,
     /// A page that can spend listens only on loopback.
     NotLoopback,
     /// CometBFT is needed, and is not installed.
@@ -324,6 +326,7 @@ impl Code {
             | Self::DuplicateName
             | Self::BadNickname
             | Self::TooManyGuests
+            | Self::GuestLimit
             | Self::NotLoopback
             | Self::NoCometbft
             | Self::BadValidator => ErrorKind::Usage,

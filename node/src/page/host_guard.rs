@@ -4,10 +4,16 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderName, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
+
+use crate::http::header_text;
+
+/// The answer to any path that is not under one of the page's own addresses.
+pub(super) const UNKNOWN_ADDRESS: &str = "This address is incomplete, or has ended. \
+    Deadlines may be running: open the whole address that `rps ui` printed last.";
 
 pub(super) struct HostGuard {
     /// The secret that must be the first segment of every path.
@@ -25,12 +31,12 @@ impl HostGuard {
     /// The error is the message to refuse the request with.
     fn check(&self, request: &Request) -> Result<(), &'static str> {
         // Accepting any other name would let a website become same-origin by DNS rebinding.
-        let host = header_text(request, header::HOST).unwrap_or("");
+        let host = header_text(request.headers(), header::HOST).unwrap_or("");
         if !self.allowed_hosts.iter().any(|allowed| allowed == host) {
             return Err("This page answers only under its own address.");
         }
 
-        let is_origin_allowed = match header_text(request, header::ORIGIN) {
+        let is_origin_allowed = match header_text(request.headers(), header::ORIGIN) {
             Some(origin) => origin.strip_prefix("http://") == Some(host),
             None => request.method().is_safe(),
         };
@@ -41,16 +47,10 @@ impl HostGuard {
         let first_segment = request.uri().path().split('/').nth(1).unwrap_or("");
         let has_token = bool::from(first_segment.as_bytes().ct_eq(self.token.as_bytes()));
         if !has_token {
-            return Err("Open the whole address that `rps ui` printed. It changes each time.");
+            return Err(UNKNOWN_ADDRESS);
         }
         Ok(())
     }
-}
-
-/// A header that is not text counts as present and empty, so it matches nothing.
-fn header_text(request: &Request, name: HeaderName) -> Option<&str> {
-    let value = request.headers().get(name)?;
-    Some(value.to_str().unwrap_or(""))
 }
 
 /// Middleware that refuses a request with the wrong `Host`, `Origin` or token.

@@ -1,4 +1,4 @@
-//! Which path serves which screen, form or static file, and the headers of every response.
+//! Which path serves which screen or static file, and the headers of every response.
 
 use std::sync::Arc;
 
@@ -17,43 +17,48 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; scr
 
 /// Every route that reads the ledger.
 pub(super) fn screens(site: &Arc<Site>) -> Router {
+    let screen = |screen| with_forms(site, screen);
+    let is_league = site.league.is_ok();
     Router::new()
-        .route("/", with_forms(site, view::lobby))
-        .route("/games", read_only(view::game_list))
-        .route("/games/{id}", with_forms(site, view::game))
-        .route("/rooms", read_only(view::room_list))
-        .route("/rooms/{id}", with_forms(site, view::room))
-        .route("/accounts/{address}", read_only(view::account))
-        .route("/leaderboard", read_only(view::leaderboard))
-        .route("/blocks", read_only(view::block_list))
-        .route("/blocks/{height}", read_only(view::block))
-        .route("/transactions/{tx}", read_only(view::transaction))
-        .route("/search", read_only(view::search))
-        .route("/invitation.svg", read_only(view::invitation))
+        .route("/", screen(if is_league { view::standings } else { view::lobby }))
+        .route("/games", screen(view::game_list))
+        .route("/games/{id}", screen(view::game))
+        .route("/rooms", screen(view::room_list))
+        .route("/rooms/{id}", screen(view::room))
+        .route("/accounts/{address}", screen(view::account))
+        .route("/leaderboard", screen(if is_league { view::standings } else { view::leaderboard }))
+        .route("/blocks", screen(view::block_list))
+        .route("/blocks/{height}", screen(view::block))
+        .route("/transactions/{tx}", screen(view::transaction))
+        .route("/search", screen(view::search))
+        .route("/invitation.svg", screen(view::qr_code))
         .route("/pulse", get(view::pulse))
-        .fallback(|request: PageRequest| view::respond(request, view::unknown_path))
+        .fallback(screen(view::unknown_path))
         .with_state(Arc::clone(site))
 }
 
-fn read_only(screen: Screen) -> MethodRouter<Arc<Site>> {
-    get(move |request: PageRequest| view::respond(request, screen))
-}
-
-/// A screen whose forms are posted to it. A POST reaches the screen itself only if the form was
-/// rejected or is still pending.
+/// A form is posted to its own screen, and any screen may show the one for newcomers. A POST
+/// reaches the screen itself only if the form was rejected or is still pending.
 fn with_forms(site: &Arc<Site>, screen: Screen) -> MethodRouter<Arc<Site>> {
-    read_only(screen)
-        .post(move |request: PageRequest| view::respond(request, screen))
+    let respond = move |request: PageRequest| view::respond(request, screen);
+    get(respond)
+        .post(respond)
         .route_layer(middleware::from_fn_with_state(Arc::clone(site), play::handle_form))
 }
 
 /// The static files, which are compiled into the program.
 pub(super) fn assets() -> Router {
+    let script = |body| asset("text/javascript", body);
     Router::new()
         .route("/style.css", asset("text/css", include_str!("../../assets/style.css")))
-        .route("/live.js", asset("text/javascript", include_str!("../../assets/live.js")))
-        .route("/morph.js", asset("text/javascript", include_str!("../../assets/morph.js")))
-        .route("/comforts.js", asset("text/javascript", include_str!("../../assets/comforts.js")))
+        .route("/game.css", asset("text/css", include_str!("../../assets/game.css")))
+        .route("/live.js", script(include_str!("../../assets/live.js")))
+        .route("/forms.js", script(include_str!("../../assets/forms.js")))
+        .route("/steps.js", script(include_str!("../../assets/steps.js")))
+        .route("/screen.js", script(include_str!("../../assets/screen.js")))
+        .route("/connection.js", script(include_str!("../../assets/connection.js")))
+        .route("/morph.js", script(include_str!("../../assets/morph.js")))
+        .route("/comforts.js", script(include_str!("../../assets/comforts.js")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("../../assets/icon.svg")))
 }
 

@@ -5,23 +5,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+use axum::http::StatusCode;
 use axum::response::Redirect;
 use axum::routing::get;
 use axum::{Extension, Router, middleware};
 use rps_client::describe::Names;
 use rps_client::{Code, Error, Ledger};
+use rps_simulator::league::{Standings, StandingsError};
 
 use super::host_guard::{self, HostGuard};
-use super::play::{GuestGate, GuestRegistry};
-use super::routes;
+use super::shared::guests::GuestSettings;
 use super::shared::monitor::LedgerMonitor;
 use super::shared::player::PagePlayer;
 use super::shared::session::PlayerSession;
 use super::shared::site::Site;
 use super::shared::visitor::{Audience, PlayerLink, Visitor};
+use super::{guests, routes};
 use crate::http::connections;
 use crate::http::slots::ConnectionSlots;
-use crate::random::random_bytes;
 
 /// The page of `rps ui`. It can spend, so it listens only on loopback and requires a token.
 pub struct Page {
@@ -29,6 +30,20 @@ pub struct Page {
     guests: Option<PageListener>,
     url: String,
     site: Arc<Site>,
+}
+
+/// What a [`Page`] shows, and for whom.
+pub struct PageSettings {
+    /// The secret, in hex, that starts every path. A cookie would also go to this host's other ports.
+    pub token: String,
+    /// What to call each account.
+    pub names: Names,
+    /// The host's players, each with the number in their address. With none, it is read-only.
+    pub players: Vec<(usize, Arc<dyn PagePlayer>)>,
+    /// The standings, if the ledger is a league's log.
+    pub league: Result<Standings, StandingsError>,
+    /// What a command needs after `rps play GAME` to take an offer on this ledger.
+    pub opponent_options: String,
 }
 
 /// A socket, and the routes that are served on it.
@@ -54,26 +69,30 @@ impl Page {
         Err(Error::new(Code::NotLoopback, message))
     }
 
-    /// A page for `ledger`, on which each of `players` can play. With none, it is read-only.
+    /// A page for `ledger`, served on `listener`.
     pub fn new(
         listener: TcpListener,
         ledger: Arc<dyn Ledger>,
-        names: Names,
-        players: Vec<Arc<dyn PagePlayer>>,
+        settings: PageSettings,
     ) -> Result<Self, Error> {
         Self::check_listener(&listener)?;
+        let PageSettings { token, names, players, league, opponent_options } = settings;
         let address = listener.local_addr()?;
-        // The token is in the path, because a cookie would also go to every other port of this
-        // host.
-        let token = const_hex::encode(random_bytes::<16>()?);
-        let mounts = mounts(&token, players);
+        let mounts = mounts(&token, &players);
         let lobby_path = format!("{}/", mounts[0].base);
 
-        let monitor = LedgerMonitor::start(Arc::clone(&ledger))?;
-        let site = Arc::new(Site::new(ledger, &names, Some(monitor)));
+        let mut site = Site::new(Arc::clone(&ledger), names);
+        site.monitor = Some(LedgerMonitor::start(ledger)?);
+        site.host_players = players.into_iter().map(|(_, player)| player).collect();
+        site.league = league;
+        site.opponent_options = opponent_options;
+        let site = Arc::new(site);
+
         let router = Router::new()
             .route(&format!("/{token}"), get(Redirect::to(&lobby_path)))
-            .route(&format!("/{token}/"), get(Redirect::to(&lobby_path)));
+            .route(&format!("/{token}/"), get(Redirect::to(&lobby_path)))
+            // A tab may be open for a player who has been left out of this run.
+            .fallback((StatusCode::FORBIDDEN, host_guard::UNKNOWN_ADDRESS));
         let router = add_mounts(router, &site, mounts);
 
         let guard = Arc::new(HostGuard::new(token, address));
@@ -86,19 +105,11 @@ impl Page {
         })
     }
 
-    /// Also serves whoever opens `link`, which leads to `listener` and ends in `/SECRET/`.
+    /// Also serves whoever opens the guests' link, which leads to `listener`.
     #[must_use]
-    pub fn with_guests(
-        self,
-        listener: TcpListener,
-        link: &str,
-        guests: Arc<dyn GuestRegistry>,
-    ) -> Self {
-        let pages = routes::screens(&self.site).merge(routes::assets());
-        let router = GuestGate::router(&self.site, link, guests, pages);
-        let guest_listener =
-            PageListener { listener, router: routes::with_security_headers(router) };
-        Self { guests: Some(guest_listener), ..self }
+    pub fn with_guests(self, listener: TcpListener, settings: GuestSettings) -> Self {
+        let router = routes::with_security_headers(guests::router(&self.site, settings));
+        Self { guests: Some(PageListener { listener, router }), ..self }
     }
 
     /// The address to open, which includes the token.
@@ -138,14 +149,14 @@ impl PageListener {
     }
 }
 
-/// A mount for each player, numbered from 1. With no players, there is one read-only mount.
-fn mounts(token: &str, players: Vec<Arc<dyn PagePlayer>>) -> Vec<Mount> {
+/// A mount for each player. With no players, there is one read-only mount.
+fn mounts(token: &str, players: &[(usize, Arc<dyn PagePlayer>)]) -> Vec<Mount> {
     if players.is_empty() {
         return vec![Mount { base: format!("/{token}/log"), session: None }];
     }
     let mut mounts = Vec::new();
-    for (number, player) in (1..).zip(players) {
-        let session = PlayerSession::new(player);
+    for (number, player) in players {
+        let session = PlayerSession::new(Arc::clone(player));
         mounts.push(Mount { base: format!("/{token}/{number}"), session: Some(session) });
     }
     mounts
@@ -173,7 +184,7 @@ fn player_link(mount: &Mount) -> Option<PlayerLink> {
 ///
 /// `limit` wraps all the routes that read the ledger, and not the static files.
 pub(crate) fn explorer(ledger: Arc<dyn Ledger>, limit: impl FnOnce(Router) -> Router) -> Router {
-    let site = Arc::new(Site::new(ledger, &Names::default(), None));
+    let site = Arc::new(Site::new(ledger, Names::default()));
     let screens = limit(routes::screens(&site));
     routes::with_security_headers(routes::assets().fallback_service(screens))
 }

@@ -13,7 +13,7 @@ use rps_client::Error;
 use rps_contract::{Action, Address, Context, GameId, SignedTransaction, Store};
 use rps_simulator::{Block, dry_run};
 
-use super::budget::{Budget, Permit};
+use crate::http::budget::{Budget, Permit};
 use crate::store::Database;
 use crate::writing::is_commit_or_reveal;
 

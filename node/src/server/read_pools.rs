@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Response};
 use rps_client::Error;
 use serde::Serialize;
 
-use super::api_error::ApiResult;
-use super::budget::{Budget, Permit};
+use crate::http::api_error::ApiResult;
+use crate::http::budget::{Budget, Permit};
 use crate::{LocalLedger, run_blocking};
 
 /// The most rows that a read in the quick pool may go through.

@@ -29,6 +29,7 @@ use utoipa::openapi::{Content, Info, OpenApi, Paths, Ref, RefOr, ResponseBuilder
 use utoipa_axum::router::OpenApiRouter;
 
 use super::state::ServerState;
+use crate::http::api_error::convert_errors_to_json;
 use query_parameters::QueryParameters;
 
 /// How long it may take for a request's body to arrive and its response to begin.
@@ -61,7 +62,7 @@ pub(super) fn router(server: &Arc<ServerState>) -> Router {
         .layer(from_fn_with_state(parameters, query_parameters::refuse_unknown))
         .layer(from_fn_with_state(Arc::clone(server), request_body::buffer_body))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIMEOUT))
-        .layer(map_response(middleware::convert_errors_to_json))
+        .layer(map_response(convert_errors_to_json))
         .layer(from_fn_with_state(Arc::clone(server), origins::guard_clock))
         .layer(origins::cors_layer(server))
         .with_state(Arc::clone(server))

@@ -11,7 +11,6 @@ use rps_simulator::Key;
 use tokio::sync::watch;
 
 use super::admission::Admission;
-use super::budget::Budget;
 use super::faucet::Faucet;
 use super::json_cache::JsonCache;
 use super::limits::Limits;
@@ -20,6 +19,7 @@ use super::rate_limiters::RateLimiters;
 use super::read_pools::ReadPools;
 use super::writer::BlockWriter;
 use crate::LocalLedger;
+use crate::http::budget::Budget;
 use crate::http::slots::ConnectionSlots;
 use crate::writing::WriterStatus;
 

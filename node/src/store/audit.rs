@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rps_client::{Clock, Code, Error};
 use rps_simulator::Block;
-use rps_simulator::log::{Format, LogWriter, ReplayOptions};
+use rps_simulator::log::{Format, LogWriter, Replay, ReplayOptions};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Row, TransactionBehavior};
 
@@ -64,8 +64,9 @@ impl Database {
         let rebuilt = Self::temporary()?;
         let log = LogStream::new(self, height)?;
         let audit = rebuilt.transact(TransactionBehavior::Deferred, |db| {
-            db.restore(log, options, Clock::Stopped, progress)
+            db.restore(&mut Replay::new(log, options)?, Clock::Stopped, progress)
         })?;
+        let audit = audit.reaching(options.to_height)?;
         // Only the latest state is stored, so an audit to an earlier height checks the blocks
         // alone.
         if audit.height == height {

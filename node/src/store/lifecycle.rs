@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rps_client::{Clock, Code, Error};
 use rps_contract::{Address, Amount, Hash};
+use rps_simulator::league::Standings;
 use rps_simulator::log::{Replay, ReplayOptions};
 use rps_simulator::{Genesis, Key};
 use rusqlite::TransactionBehavior;
@@ -74,7 +75,10 @@ impl LocalLedger {
         clock: Clock,
         options: ReplayOptions,
     ) -> Result<Self, Error> {
-        Self::build(home, |db| db.restore(log, options, clock, &|_| ()).map(drop))
+        Self::build(home, |db| {
+            let end = db.restore(&mut Replay::new(log, options)?, clock, &|_| ())?;
+            end.reaching(options.to_height).map(drop)
+        })
     }
 
     /// Copies this ledger as it stands, with its clock, its faucet and its node's key, into a home
@@ -96,11 +100,16 @@ impl LocalLedger {
         scope: Option<IndexScope>,
     ) -> Result<Self, Error> {
         let db = Database::temporary()?;
-        db.transact(TransactionBehavior::Deferred, |db| match &scope {
-            Some(scope) => db.restore_part(log, options, scope),
-            None => db.restore(log, options, Clock::Stopped, &|_| ()).map(drop),
+        let league = db.transact(TransactionBehavior::Deferred, |db| {
+            if let Some(scope) = &scope {
+                db.restore_part(log, options, scope)?;
+                return Ok(None);
+            }
+            let mut replay = Replay::new(log, options)?;
+            db.restore(&mut replay, Clock::Stopped, &|_| ())?.reaching(options.to_height)?;
+            Ok(Some(Standings::of(replay.genesis(), replay.state())))
         })?;
-        Ok(Self { scope, ..Self::new(None, vec![db]) })
+        Ok(Self { scope, league, ..Self::new(None, vec![db]) })
     }
 
     /// Opens the ledger in `home`. Where the disk cannot be written, it opens for reading only.
@@ -183,18 +192,16 @@ impl Database {
     /// Fills an empty database from a log, verifying as it goes.
     pub(super) fn restore(
         &self,
-        log: impl Read,
-        options: ReplayOptions,
+        replay: &mut Replay<impl Read>,
         clock: Clock,
         progress: &dyn Fn(u64),
     ) -> Result<Audit, Error> {
-        let mut replay = Replay::new(log, options)?;
         self.insert_genesis(replay.genesis())?;
-        let audit = Audit::of(&mut replay, |sealed| {
+        let audit = Audit::of(replay, |sealed| {
             progress(sealed.receipts.len() as u64);
             self.append(sealed)
         })?;
         self.insert_settings(clock, None)?;
-        audit.reaching(options.to_height)
+        Ok(audit)
     }
 }

@@ -16,6 +16,13 @@ const EVENT_PAGE_TRANSACTIONS: u32 = 1_000;
 /// No column holds a game's outcome, so a filter by outcome scans this many games at a time.
 const OUTCOME_SCAN_ROWS: u32 = 1_000;
 
+/// Which rooms to list.
+#[derive(Clone, Copy)]
+pub(super) enum RoomState {
+    Open,
+    Closed,
+}
+
 /// How many rows to read for a page: one too many, to learn whether another page follows.
 pub(super) fn rows_to_read(paging: Paging) -> Result<u32, Error> {
     Ok(paging.limit()? + 1)
@@ -101,10 +108,21 @@ impl Database {
         Ok(GameList { games, next })
     }
 
-    pub(super) fn rooms(&self, paging: Paging, now_ms: u64) -> Result<RoomList, Error> {
+    pub(super) fn rooms(
+        &self,
+        state: RoomState,
+        paging: Paging,
+        now_ms: u64,
+    ) -> Result<RoomList, Error> {
         let wanted = rows_to_read(paging)?;
-        let sql = "SELECT id FROM rooms WHERE NOT closed AND id <= ? ORDER BY id DESC LIMIT ?";
-        let mut ids = self.rows(sql, (newest_key(paging), wanted), |row| row.get(0).map(RoomId))?;
+        let condition = match state {
+            RoomState::Open => "NOT closed",
+            RoomState::Closed => "closed",
+        };
+        let sql =
+            format!("SELECT id FROM rooms WHERE {condition} AND id <= ? ORDER BY id DESC LIMIT ?");
+        let mut ids =
+            self.rows(&sql, (newest_key(paging), wanted), |row| row.get(0).map(RoomId))?;
         let next = take_next_cursor(&mut ids, wanted, |id| id.0);
         let rooms = ids.into_iter().map(|id| self.room_report(id, now_ms));
         Ok(RoomList { rooms: rooms.collect::<Result<_, _>>()?, next })

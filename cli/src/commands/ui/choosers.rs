@@ -40,6 +40,11 @@ impl<'a> ComputerChooser<'a> {
 impl Chooser for ComputerChooser<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
         let noted = self.notes.lock().computer_strategy(turn.game.game);
+        // `rps play` may have started this game, with a computer of its own that moves at once.
+        let has_person_moved = turn.game.committed.contains(&true);
+        if noted.is_none() && !has_person_moved {
+            return None;
+        }
         let wanted = noted.unwrap_or(computer::DEFAULT_STRATEGY);
         let (_, strategist) =
             self.strategists.iter_mut().find(|(strategy, _)| *strategy == wanted)?;

@@ -3,12 +3,14 @@
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 use rps_client::Error;
 use rps_client::reports::Status;
+use rps_contract::Address;
 
+use super::resting::{self, RestingArena};
 use crate::Result;
 use crate::session::Session;
 use crate::session::sender::Sender;
@@ -21,6 +23,8 @@ pub(super) struct UiContext {
     pub(super) output: Output,
     /// The ledger's status when the command started.
     pub(super) initial_status: Status,
+    /// One for each guest.
+    guest_arenas: Mutex<Vec<Arc<RestingArena>>>,
     /// One for each player.
     threads: Mutex<Vec<JoinHandle<Result<()>>>>,
 }
@@ -34,8 +38,26 @@ impl UiContext {
             home: session.home.clone(),
             output: session.output,
             initial_status,
+            guest_arenas: Mutex::default(),
             threads: Mutex::default(),
         })
+    }
+
+    /// Starts the thread that wakes guests. It holds nothing, so nobody waits for it to end.
+    pub(super) fn watch_for_guests(self: &Arc<Self>) -> Result<()> {
+        let context = Arc::clone(self);
+        let height = self.initial_status.height;
+        thread::Builder::new().spawn(move || {
+            resting::watch(&*context.sender.ledger, height, &context.guest_arenas)
+        })?;
+        Ok(())
+    }
+
+    /// A ledger on which a guest rests until that thread wakes them.
+    pub(super) fn add_guest_arena(&self, guest: Address) -> Arc<RestingArena> {
+        let arena = Arc::new(RestingArena::new(Arc::clone(&self.sender), guest));
+        self.guest_arenas.lock().push(Arc::clone(&arena));
+        arena
     }
 
     pub(super) fn add_thread(&self, thread: JoinHandle<Result<()>>) {
@@ -48,6 +70,9 @@ impl UiContext {
         let threads = mem::take(&mut *self.threads.lock());
         for handle in &threads {
             handle.thread().unpark();
+        }
+        for arena in self.guest_arenas.lock().iter() {
+            arena.wake();
         }
         let mut result = Ok(());
         for handle in threads {

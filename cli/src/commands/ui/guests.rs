@@ -1,4 +1,4 @@
-//! The guests that the page is serving: admitting new ones, and finding each by their cookie.
+//! The guests that the page is serving: admitting new ones, and finding each by their token.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,24 +6,28 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
-use rps_node::{GuestRegistry, PagePlayer};
-use rps_simulator::Key;
+use rps_node::{GuestRegistry, NewGuest, PagePlayer};
 
 use super::context::UiContext;
 use super::player::{PlayerRole, UiPlayer};
 use crate::Result;
-use crate::home::guests::{GuestFile, GuestStore, hash_cookie, nickname};
-use crate::home::keys::{self, computer_key};
+use crate::home::guests::{Guest, GuestStore, hash_token, nickname, sign_in_token};
+use crate::home::keys;
 use crate::session::Session;
-use crate::system::random::random_bytes;
 use crate::terminal::output;
 
 const MAX_GUESTS: usize = 250;
-const COOKIE_BYTES: usize = 32;
 
+#[derive(Clone)]
 struct ActiveGuest {
-    display_name: String,
+    name: String,
     player: Arc<UiPlayer>,
+}
+
+#[derive(Default)]
+struct ActiveGuests {
+    by_address: HashMap<Address, ActiveGuest>,
+    by_token_hash: HashMap<Hash, ActiveGuest>,
 }
 
 /// Every guest of the home, each with a running player.
@@ -33,8 +37,8 @@ pub(super) struct HomeGuests {
     role: PlayerRole,
     /// The names of the host's keys, which no guest may imitate.
     host_names: Vec<String>,
-    by_cookie_hash: Mutex<HashMap<Hash, ActiveGuest>>,
-    /// Held while a guest is admitted, so that two cannot take one name.
+    active: Mutex<ActiveGuests>,
+    /// Held while a guest is admitted, so that two cannot take one name or one token.
     admission_lock: Mutex<()>,
 }
 
@@ -50,40 +54,45 @@ impl HomeGuests {
             context: Arc::clone(context),
             role,
             host_names: session.keys.names()?,
-            by_cookie_hash: Mutex::default(),
+            active: Mutex::default(),
             admission_lock: Mutex::default(),
         };
-        for guest in registry.store.read_all()? {
+        for guest in registry.store.read_all(&registry.host_names)? {
             // One damaged file must not forfeit the other guests' games.
             if let Err(error) = guest.and_then(|guest| registry.activate(guest)) {
                 output::warn(&format!("going on without a guest: {error}"));
             }
         }
+        context.watch_for_guests()?;
         Ok(registry)
     }
 
-    /// Starts a guest's player, and lets their cookie find it.
-    fn activate(&self, guest: GuestFile) -> Result<()> {
-        let player = UiPlayer::start(&self.context, guest.parse_key()?, self.role)?;
-        let display_name = nickname::display_name(guest.nickname, &self.host_names);
-        self.by_cookie_hash.lock().insert(guest.cookie_hash, ActiveGuest { display_name, player });
-        Ok(())
+    /// Starts a guest's player, and lets their tokens find it.
+    fn activate(&self, guest: Guest) -> Result<ActiveGuest> {
+        let token_hashes = [guest.signup_token_hash, hash_token(&sign_in_token(&guest.key))];
+        let player = UiPlayer::start(&self.context, guest.key, self.role)?;
+        let guest = ActiveGuest { name: guest.name, player };
+        let mut active = self.active.lock();
+        active.by_address.insert(guest.player.address(), guest.clone());
+        for hash in token_hashes {
+            active.by_token_hash.insert(hash, guest.clone());
+        }
+        Ok(guest)
     }
 
     /// Stores and activates a new guest, if there is room and the nickname is allowed.
-    fn register(&self, typed_nickname: &str, key: &Key, cookie: &str) -> Result<()> {
-        let _one_at_a_time = self.admission_lock.lock();
+    fn admit(&self, typed_nickname: &str, token: &str) -> Result<ActiveGuest> {
         let guest_names: Vec<String> =
-            self.by_cookie_hash.lock().values().map(|guest| guest.display_name.clone()).collect();
+            self.active.lock().by_address.values().map(|guest| guest.name.clone()).collect();
         if guest_names.len() >= MAX_GUESTS {
             let message = "this host has 250 guests, which is the most: ask them to make room";
             return Err(Error::new(Code::TooManyGuests, message));
         }
         let taken = guest_names.iter().chain(&self.host_names).map(String::as_str);
-        let nickname = nickname::validate(typed_nickname, taken)?;
+        let name = nickname::validate(typed_nickname, taken)?;
 
-        let guest = GuestFile::new(nickname, cookie, key);
-        if let Err(error) = self.store.add(key.address(), &guest) {
+        let guest = Guest { name, key: keys::generate()?, signup_token_hash: hash_token(token) };
+        if let Err(error) = self.store.add(&guest) {
             // Only the host sees the real error, since it names the host's paths.
             output::warn(&error.to_string());
             return Err(Error::storage(
@@ -93,43 +102,48 @@ impl HomeGuests {
         self.activate(guest)
     }
 
-    fn player(&self, cookie: &str) -> Option<Arc<UiPlayer>> {
-        let guests = self.by_cookie_hash.lock();
-        let guest = guests.get(&hash_cookie(cookie))?;
-        Some(Arc::clone(&guest.player))
+    /// If this fails, the page offers the faucet.
+    fn pay_first_grant(&self, guest: Address) {
+        let ledger = &self.context.sender.ledger;
+        if let Ok(status) = ledger.status() {
+            let _ = ledger.fund(guest, status.grant());
+        }
+    }
+
+    fn with_token(&self, token: &str) -> Option<ActiveGuest> {
+        self.active.lock().by_token_hash.get(&hash_token(token)).cloned()
+    }
+
+    fn player(&self, address: Address) -> Option<Arc<UiPlayer>> {
+        self.active.lock().by_address.get(&address).map(|guest| Arc::clone(&guest.player))
     }
 }
 
 impl GuestRegistry for HomeGuests {
-    fn find_by_cookie(&self, cookie: &str) -> Option<Arc<dyn PagePlayer>> {
-        let player = self.player(cookie)?;
-        Some(player)
+    fn find_by_token(&self, token: &str) -> Option<Arc<dyn PagePlayer>> {
+        Some(self.with_token(token)?.player)
     }
 
-    fn register(&self, typed_nickname: &str) -> Result<String> {
-        let key = keys::generate()?;
-        let cookie = const_hex::encode(random_bytes::<COOKIE_BYTES>()?);
-        self.register(typed_nickname, &key, &cookie)?;
-        // If the first grant fails, the page offers the faucet.
-        let ledger = &self.context.sender.ledger;
-        if let Ok(status) = ledger.status() {
-            let _ = ledger.fund(key.address(), status.grant());
+    fn find_by_address(&self, address: Address) -> Option<Arc<dyn PagePlayer>> {
+        Some(self.player(address)?)
+    }
+
+    fn register(&self, typed_nickname: &str, token: &str) -> Result<NewGuest> {
+        let one_at_a_time = self.admission_lock.lock();
+        if let Some(ActiveGuest { name, player }) = self.with_token(token) {
+            return Ok(NewGuest { name, player });
         }
-        Ok(cookie)
+        let ActiveGuest { name, player } = self.admit(typed_nickname, token)?;
+        drop(one_at_a_time);
+        self.pay_first_grant(player.address());
+        Ok(NewGuest { name, player })
     }
 
-    fn export_key(&self, cookie: &str) -> Option<String> {
-        Some(self.player(cookie)?.key.to_text().to_string())
+    fn sign_in_token(&self, guest: Address) -> Option<String> {
+        Some(sign_in_token(&self.player(guest)?.key))
     }
 
-    fn names(&self) -> Vec<(Address, String)> {
-        let guests = self.by_cookie_hash.lock();
-        let mut names = Vec::with_capacity(2 * guests.len());
-        for guest in guests.values() {
-            let key = &guest.player.key;
-            names.push((key.address(), guest.display_name.clone()));
-            names.push((computer_key(key).address(), "computer".into()));
-        }
-        names
+    fn export_key(&self, guest: Address) -> Option<String> {
+        Some(self.player(guest)?.key.to_text().to_string())
     }
 }

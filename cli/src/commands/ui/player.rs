@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rps_client::reports::{GameSummary, TxReport};
-use rps_client::{Notice, Player, moves};
+use rps_client::{Arena, Notice, Player, moves};
 use rps_contract::{Action, Address, Event, GameId, Move, Terms};
 use rps_simulator::{Key, Strategy};
 
 use super::choosers::{ComputerChooser, PassiveChooser};
 use super::context::UiContext;
+use super::resting::RestingArena;
 use crate::Result;
 use crate::home::keys::computer_key;
 use crate::home::offer_notes::{KeySharing, OfferNotes};
@@ -20,8 +21,8 @@ use crate::session::computer;
 use crate::system::signals;
 use crate::terminal::output;
 
+/// How often a key of the host is checked for a game that it has entered some other way.
 const HOST_IDLE_INTERVAL: Duration = Duration::from_millis(500);
-const GUEST_IDLE_INTERVAL: Duration = Duration::from_secs(3);
 const RETRY_DELAY: Duration = Duration::from_secs(1);
 
 /// Whose key a player has.
@@ -41,14 +42,6 @@ impl PlayerRole {
         matches!(self, Self::Guest { keeps_offers: true })
     }
 
-    /// How often a key with no game is checked for one that it has entered some other way.
-    fn idle_interval(self) -> Duration {
-        match self {
-            Self::Host => HOST_IDLE_INTERVAL,
-            Self::Guest { .. } => GUEST_IDLE_INTERVAL,
-        }
-    }
-
     /// Only one process serves a home's guests, while several may use the host's keys.
     fn key_sharing(self) -> KeySharing {
         match self {
@@ -65,7 +58,10 @@ pub(super) struct UiPlayer {
     pub(super) key: Key,
     role: PlayerRole,
     notes: Mutex<OfferNotes>,
+    computer: Key,
     thread: OnceLock<Thread>,
+    /// Where a guest's thread waits. A host has few keys, and theirs wait on the ledger itself.
+    resting: Option<Arc<RestingArena>>,
     /// Held from before an offer is noted until its result is noted too.
     offer_lock: Mutex<()>,
 }
@@ -77,6 +73,8 @@ impl UiPlayer {
         let notes = OfferNotes::open(&context.home, chain_id, key.address(), role.key_sharing())?;
         let player = Arc::new(Self {
             context: Arc::clone(context),
+            computer: computer_key(&key),
+            resting: (role != PlayerRole::Host).then(|| context.add_guest_arena(key.address())),
             key,
             role,
             notes: Mutex::new(notes),
@@ -92,10 +90,13 @@ impl UiPlayer {
 
     /// The body of the player's thread.
     fn play_until_stopped(&self) -> Result<()> {
-        let sender = &self.context.sender;
+        let arena: Arc<dyn Arena> = match &self.resting {
+            Some(resting) => resting.clone(),
+            None => self.context.sender.clone(),
+        };
         let computer =
-            Player::new(sender.clone(), computer_key(&self.key), ComputerChooser::new(&self.notes));
-        let mut player = Player::new(sender.clone(), self.key.clone(), PassiveChooser)
+            Player::new(arena.clone(), self.computer.clone(), ComputerChooser::new(&self.notes));
+        let mut player = Player::new(arena, self.key.clone(), PassiveChooser)
             .with_partner(computer)
             .until_idle();
 
@@ -106,7 +107,7 @@ impl UiPlayer {
             }
             match player.play(signals::is_stop_requested, |notice| self.warn_if_host(notice)) {
                 Ok(()) if signals::is_stop_requested() => {}
-                Ok(()) => thread::park_timeout(self.role.idle_interval()),
+                Ok(()) => self.wait_for_a_game(),
                 // The page is still up, so even a failure of the disk is tried again.
                 Err(error) => {
                     self.warn_if_host(Notice::Outage(&error));
@@ -117,6 +118,21 @@ impl UiPlayer {
         self.leave(&mut player)
     }
 
+    fn wait_for_a_game(&self) {
+        match &self.resting {
+            Some(resting) => resting.rest(),
+            None => thread::park_timeout(HOST_IDLE_INTERVAL),
+        }
+    }
+
+    fn wake(&self) {
+        if let Some(resting) = &self.resting {
+            resting.wake();
+        } else if let Some(thread) = self.thread.get() {
+            thread.unpark();
+        }
+    }
+
     /// Guests stay silent, or each of them would report the same outage.
     fn warn_if_host(&self, notice: Notice<'_>) {
         if self.role == PlayerRole::Host {
@@ -124,9 +140,12 @@ impl UiPlayer {
         }
     }
 
-    /// Whether an offer must not stay open once this process ends.
+    /// Whether an offer must not stay open once this process ends. Nothing would make the computer
+    /// join one later.
     fn must_withdraw(&self, offer: &GameSummary) -> bool {
-        !self.role.keeps_offers() && self.notes.lock().may_have_offered(offer.game)
+        let is_to_computer = offer.invited == Some(self.computer.address());
+        (is_to_computer || !self.role.keeps_offers())
+            && self.notes.lock().may_have_offered(offer.game)
     }
 
     /// Withdraws the offers that an earlier run failed to withdraw.
@@ -190,9 +209,7 @@ impl UiPlayer {
         } else {
             sender.send(&self.key, action)
         };
-        if let Some(thread) = self.thread.get() {
-            thread.unpark();
-        }
+        self.wake();
         result
     }
 
@@ -210,6 +227,10 @@ impl UiPlayer {
 impl rps_node::PagePlayer for UiPlayer {
     fn address(&self) -> Address {
         self.key.address()
+    }
+
+    fn computer_address(&self) -> Address {
+        self.computer.address()
     }
 
     fn send(&self, action: Action) -> Result<TxReport> {
@@ -236,8 +257,11 @@ impl rps_node::PagePlayer for UiPlayer {
     }
 
     fn play_computer(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
+        let sender = &self.context.sender;
         let send_offer = |offer| self.send_and_note(offer, Some(strategy));
-        computer::start_game(&self.context.sender, &self.key, terms, send_offer)
+        let game = computer::start_game_patiently(sender, &self.key, terms, send_offer)?;
+        self.wake();
+        Ok(game)
     }
 
     fn computer_strategy(&self, game: GameId) -> Option<Strategy> {

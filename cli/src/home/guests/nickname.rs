@@ -2,6 +2,9 @@
 
 use rps_client::describe::is_control_or_bidi;
 use rps_client::{Code, Error};
+use unicode_bidi::BidiInfo;
+use unicode_normalization::UnicodeNormalization;
+use unicode_security::general_security_profile::IdentifierType;
 use unicode_security::{GeneralSecurityProfile, skeleton};
 
 use crate::Result;
@@ -20,20 +23,27 @@ const RESERVED: [&str; 9] = [
     "nobody",
 ];
 
+/// How the name of each player's computer opponent ends.
+const COMPUTER_SUFFIX: &str = "'s computer";
+/// Invisible, and needed to write Persian, the scripts of India, and emoji. None changes direction.
+const JOINERS_AND_SELECTORS: [char; 4] = ['\u{200c}', '\u{200d}', '\u{fe0e}', '\u{fe0f}'];
+
 /// Returns `typed` with its white space tidied, if it is allowed and looks like no name in `taken`.
 pub(crate) fn validate<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
     let words: Vec<&str> = typed.split_whitespace().collect();
     let name = words.join(" ");
     let message = if name.chars().count() > MAX_CHARS {
         "a nickname is at most 24 characters"
-    } else if name.contains(is_hidden_or_decorative) {
-        "a nickname cannot have hidden characters or decorative letters: type it plainly"
+    } else if name.contains(is_hidden) {
+        "a nickname cannot have hidden characters: type it, and do not paste it"
     } else if !name.contains(char::is_alphanumeric) {
         "a nickname needs a letter or a digit"
-    } else if skeleton(&name).any(|c| matches!(c, '(' | '[')) {
+    } else if plain_form(&name).chars().any(|c| matches!(c, '(' | '[')) {
         "a nickname cannot have brackets, which are for the page's own remarks"
     } else if looks_like_address(&name) {
         "that looks like an address: pick a name"
+    } else if visual_form(&name).ends_with(&visual_form(COMPUTER_SUFFIX)) {
+        "that looks like the name of someone's computer opponent: pick another"
     } else if taken.chain(RESERVED).any(|other| are_confusable(other, &name)) {
         "that name is taken, or looks too like one that is: pick another"
     } else {
@@ -43,16 +53,20 @@ pub(crate) fn validate<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) ->
 }
 
 /// The name to show for a guest. It is marked if the host has since given a key a similar name.
-pub(crate) fn display_name(nickname: String, host_names: &[String]) -> String {
-    let clashes = host_names.iter().any(|name| are_confusable(name, &nickname));
-    if clashes { format!("{nickname} (guest)") } else { nickname }
+/// Release 0.1.0 allowed some hidden characters, and those are spelled out.
+pub(crate) fn display_name(nickname: &str, host_names: &[String]) -> String {
+    let spell_out = |c: char| if is_hidden(c) { c.escape_unicode().to_string() } else { c.into() };
+    let name: String = nickname.chars().map(spell_out).collect();
+    let clashes = host_names.iter().any(|other| are_confusable(other, &name));
+    if clashes { format!("{name} (guest)") } else { name }
 }
 
-/// Whether `c` is invisible, or a letter that no language writes names with.
-fn is_hidden_or_decorative(c: char) -> bool {
-    // Unicode's profile for identifiers omits the Thai and Lao vowel am, which keyboards do type.
-    let is_ordinary = c.identifier_allowed() || matches!(c, '\u{e33}' | '\u{eb3}');
-    is_control_or_bidi(c) || (c.is_alphanumeric() && !is_ordinary)
+fn is_hidden(c: char) -> bool {
+    let is_invisible = matches!(
+        c.identifier_type(),
+        Some(IdentifierType::Default_Ignorable | IdentifierType::Deprecated)
+    );
+    c.is_control() || is_control_or_bidi(c) || (is_invisible && !JOINERS_AND_SELECTORS.contains(&c))
 }
 
 /// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots
@@ -63,12 +77,29 @@ fn looks_like_address(name: &str) -> bool {
 }
 
 fn are_confusable(first: &str, second: &str) -> bool {
-    visual_form(first) == visual_form(second) || first.to_lowercase() == second.to_lowercase()
+    visual_form(first) == visual_form(second)
+        || visual_form(&in_display_order(first)) == visual_form(&in_display_order(second))
+        || first.to_lowercase() == second.to_lowercase()
 }
 
-/// The letters and digits of a name, with those that look alike made equal, by Unicode's own table.
+/// The characters from left to right. Even a mark of punctuation from a right-to-left script turns
+/// around the letters on either side of it.
+fn in_display_order(name: &str) -> String {
+    let info = BidiInfo::new(name, None);
+    info.paragraphs
+        .iter()
+        .map(|paragraph| info.reorder_line(paragraph, paragraph.range.clone()))
+        .collect()
+}
+
+/// The name with characters that look alike made equal, by Unicode's own tables.
+fn plain_form(name: &str) -> String {
+    skeleton(&name.nfkc().collect::<String>()).collect()
+}
+
+/// The letters and digits of that form, whatever their case.
 fn visual_form(name: &str) -> String {
-    let lowercase = skeleton(name).collect::<String>().to_lowercase();
+    let lowercase = plain_form(name).to_lowercase();
     // The table maps a capital I to l, so i must follow it for `Ian` to equal `ian`.
     skeleton(&lowercase.replace('i', "l")).filter(|c| c.is_alphanumeric()).collect()
 }
@@ -96,10 +127,21 @@ mod tests {
             "Sam 🎉",
             "<b>x</b>",
             "alice 2",
+            "Mª José",
+            "𠮷田",
+            "ᏍᏏᏉᏯ",
+            "ﾀﾛｳ",
+            "می\u{200c}نا",
+            "Bo ❤\u{fe0f}",
         ] {
             assert_eq!(accepted(name).as_deref(), Some(name));
         }
         assert_eq!(accepted("  Bo \t\n Li ").as_deref(), Some("Bo Li"));
+    }
+
+    #[test]
+    fn a_stored_nickname_shows_its_hidden_characters() {
+        assert_eq!(display_name("\u{200f}m\u{200f}aS", &[]), "\\u{200f}m\\u{200f}aS");
     }
 
     #[test]
@@ -118,6 +160,12 @@ mod tests {
             "ａｌｉｃｅ",
             "\u{13aa}lice",
             "\u{202e}ecila",
+            "\u{200f}e\u{200f}c\u{200f}ali",
+            "\u{61c}ce\u{61c}ali",
+            "\u{5be}ce\u{5be}ali",
+            "ªlice",
+            "𝐚𝐥𝐢𝐜𝐞",
+            "alice's computer",
         ];
         let others = [
             "lan",
@@ -126,6 +174,8 @@ mod tests {
             "дима",
             "Computer",
             "You",
+            "\u{200f}m\u{200f}a\u{200f}S",
+            "Bob’s Computer",
             "0x2804db…2981",
             "",
             " ",

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use rps_client::describe::printable;
 use rps_simulator::league::PlayerRating;
+use rps_simulator::league::wording::{
+    ONE_MATCH_CAVEAT, RATING_EXPLANATION, rating_with_interval, won_lost_drawn,
+};
 
-use super::text::{ONE_MATCH_CAVEAT, RATING_EXPLANATION};
-use super::{BotDetails, LeagueResults, SourceHash, rating_with_interval, won_lost_drawn};
+use super::{BotDetails, LeagueResults, SourceHash};
 use crate::bots::record::{BotRecord, BotTime, MAX_PRINTED_BYTES};
 use crate::render::tables;
 

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use rps_simulator::league::Forfeit;
+use rps_simulator::league::wording::short_list;
 
-use super::{LeagueResults, short_list};
+use super::LeagueResults;
 use crate::bots::record::{BotFailure, ForfeitCause, ForfeitReason};
 
 /// What is said of a bot that its sandbox has refused something.

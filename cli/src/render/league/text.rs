@@ -1,8 +1,9 @@
 //! A league's results in words and tables.
 
 use rps_simulator::league::PlayerRating;
+use rps_simulator::league::wording::{self, CROSS_TABLE_TITLE, RATING_EXPLANATION};
 
-use super::{LeagueResults, rating_with_interval, short_list, won_lost_drawn};
+use super::LeagueResults;
 use crate::render::{counts, tables};
 
 /// With more players, the columns of the cross-table are headed by rank instead of by name.
@@ -11,17 +12,13 @@ const MAX_NAMED_COLUMNS: usize = 8;
 const MAX_COLUMNS: usize = 40;
 /// How many different failures of one player are described.
 const MAX_FAILURES_SHOWN: usize = 3;
-pub(super) const RATING_EXPLANATION: &str =
-    "A rating is the margin for each round played against the field, with its 95% interval.";
-pub(super) const ONE_MATCH_CAVEAT: &str =
-    "With one match for each pair, chance cannot be ruled out for any place.";
 
 impl LeagueResults {
     pub(super) fn text(&self) -> Vec<String> {
         let mut lines = vec![self.summary(), self.identity(), String::new()];
         lines.extend(self.ranking_table());
         lines.push(format!("\n{RATING_EXPLANATION}"));
-        lines.extend(self.standings.ratings.first().map(|best| self.describe_leader(best)));
+        lines.extend(wording::describe_leader(&self.standings));
         lines.extend(self.cross_table());
         for player in 0..self.standings.names.len() {
             lines.extend(self.describe_forfeits(player, MAX_FAILURES_SHOWN));
@@ -45,30 +42,13 @@ impl LeagueResults {
     }
 
     fn ranking_row(&self, rank: usize, rated: &PlayerRating) -> Vec<String> {
-        let close = self.standings.ranked().filter(|(_, other)| rated.is_close_to(other));
-        let close_ranks: Vec<usize> = close.map(|(rank, _)| rank).collect();
         vec![
             rank.to_string(),
             self.standings.name(rated).to_owned(),
-            rating_with_interval(rated),
-            won_lost_drawn(rated.tally),
-            rank_ranges(&close_ranks),
+            wording::rating_with_interval(rated),
+            wording::won_lost_drawn(rated.tally),
+            wording::close_ranks(&self.standings, rated),
         ]
-    }
-
-    fn describe_leader(&self, best: &PlayerRating) -> String {
-        if self.standings.matches_per_pair == 1 {
-            return format!("{ONE_MATCH_CAVEAT} Play more, with --repeat.");
-        }
-        let name = self.standings.name(best);
-        let close_names = self.standings.names_close_to(best);
-        if close_names.is_empty() {
-            return format!("{name} is first, by more than chance would explain.");
-        }
-        format!(
-            "{name} cannot be told from {}. More matches, with --repeat, narrow the intervals.",
-            short_list(&close_names)
-        )
     }
 
     fn cross_table(&self) -> Vec<String> {
@@ -83,8 +63,7 @@ impl LeagueResults {
         header.extend(labels.iter().map(String::as_str));
         let rows = self.standings.ratings.iter().map(|rated| self.cross_table_row(rated));
 
-        let title = "\nMargin of each row over each column, in % of rounds played:\n";
-        let mut lines = vec![title.to_owned()];
+        let mut lines = vec![format!("\n{CROSS_TABLE_TITLE}:\n")];
         lines.extend(tables::table(&header, rows, ""));
         lines
     }
@@ -98,26 +77,13 @@ impl LeagueResults {
 
     fn cross_table_row(&self, rated: &PlayerRating) -> Vec<String> {
         let mut row = vec![self.standings.name(rated).to_owned()];
-        for (other, margin) in self.standings.ratings.iter().zip(self.margins(rated)) {
+        for other in &self.standings.ratings {
             if other.player == rated.player {
                 row.push("·".to_owned());
             } else {
-                let percent = (margin * 100.0).round() as i32;
-                row.push(format!("{percent:+}"));
+                row.push(format!("{:+}", wording::margin_percent(rated, other)));
             }
         }
         row
     }
-}
-
-/// Ascending ranks, with consecutive ones joined: `#1-3, #5`.
-fn rank_ranges(ranks: &[usize]) -> String {
-    let mut ranges = Vec::new();
-    for run in ranks.chunk_by(|rank, next| rank + 1 == *next) {
-        match run {
-            [first, .., last] => ranges.push(format!("#{first}-{last}")),
-            _ => ranges.push(format!("#{}", run[0])),
-        }
-    }
-    ranges.join(", ")
 }

@@ -1,5 +1,6 @@
 //! Saying why an action failed in the player's terms, and which field to correct.
 
+use axum::http::StatusCode;
 use rps_client::reports::GameSummary;
 use rps_client::{Code, Error};
 use rps_contract::{Address, Outcome, RefusalCode};
@@ -10,32 +11,44 @@ use crate::page::shared::form::FormError;
 use crate::page::shared::site::Site;
 
 pub(super) const NOT_SENT_IN_OUTAGE: &str =
-    "The ledger is not answering, so nothing was sent. Try again in a moment.";
+    "The ledger did not answer, so nothing was sent. Try again once it does.";
+
+/// For a form whose reply was lost, and which has left no trace.
+pub(super) fn never_arrived(action: FormAction) -> FormError {
+    let message = format!(
+        "{} is not on the ledger: the connection broke, and it was not sent again. Try again if you still want it.",
+        action.description()
+    );
+    FormError::new(StatusCode::CONFLICT, message)
+}
 
 /// What to show the player `me`, whose `action` failed with `error`. It may read the ledger.
 pub(super) fn failure(site: &Site, me: Address, action: FormAction, error: &Error) -> FormError {
     let form_error = |message: &str| FormError::new(http_status_of(error), message);
-    // Only the form for a new game has fields for the bet and the bond.
-    let has_bet_field = matches!(action, FormAction::Practise { .. } | FormAction::Offer { .. });
     match (action, error.refusal()) {
         (_, Some(RefusalCode::InsufficientFunds)) if action != FormAction::Fund => {
-            let balance =
-                site.ledger.account(me).map(|account| account.balance).unwrap_or_default();
-            let message = format!("You have {balance}, which is less than the bet and bond.");
-            FormError { field: has_bet_field.then_some("bet"), ..form_error(&message) }
+            let message = match site.ledger.account(me) {
+                Ok(account) => {
+                    format!("You have {}, which is less than the bet and bond.", account.balance)
+                }
+                Err(_) => "You have less than the bet and bond.".into(),
+            };
+            form_error(&message).at_field("bet")
         }
-        (_, Some(RefusalCode::ZeroAmount)) if has_bet_field => {
-            form_error("The bet must be above 0.").at_field("bet")
-        }
+        (_, Some(RefusalCode::ZeroAmount)) => FormError {
+            is_typing_mistake: true,
+            ..form_error("The bet must be above 0.").at_field("bet")
+        },
         (FormAction::Offer { .. }, Some(RefusalCode::SelfPlay)) => {
-            form_error("That is you. Name someone else.").at_field("opponent")
+            let mistake = form_error("That is you. Name someone else.").at_field("opponent");
+            FormError { is_typing_mistake: true, ..mistake }
         }
         (FormAction::Enter { room, .. }, Some(RefusalCode::SelfPlay)) => {
             let game = site.ledger.room(room).ok().and_then(|room| room.waiting_game);
             FormError { game, ..form_error("You are already waiting in this room.") }
         }
         (FormAction::Enter { .. }, Some(RefusalCode::TermsMismatch)) => {
-            form_error("The room's terms have just changed. Nothing was staked: read them again.")
+            form_error("The room's terms had changed, so nothing was staked. Read them again.")
         }
         (
             FormAction::Join { game, .. }
@@ -70,14 +83,14 @@ fn what_changed(
     game: &GameSummary,
 ) -> Option<String> {
     let is_in_game = game.seat_of(me).is_some();
-    let joiner = game.player2.map(|player| site.names().of(&player));
+    let joiner = game.player2.map(|player| site.names_for(Some(me)).of(&player));
     let message = match (action, joiner) {
         (FormAction::Join { .. }, Some(_)) if is_in_game => "You are in this game already.".into(),
         (FormAction::Join { .. }, Some(joiner)) => {
             format!("{joiner} joined first, so you staked nothing.")
         }
         (FormAction::Cancel { .. }, Some(joiner)) if game.player1 == me => {
-            format!("{joiner} has just joined, so the game is on.")
+            format!("{joiner} had just joined, so the offer could not be withdrawn.")
         }
         (FormAction::Join { .. } | FormAction::Cancel { .. }, None) if !game.joinable => {
             "This offer has ended, and nothing of yours is staked on it.".into()

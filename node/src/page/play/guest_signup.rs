@@ -2,56 +2,47 @@
 
 use std::sync::Arc;
 
-use axum::http::{HeaderMap, header};
+use axum::Extension;
 use axum::response::{IntoResponse, Redirect, Response};
-use cookie::time::Duration;
-use cookie::{Cookie, SameSite};
+use rps_client::{Code, Error};
 
-use super::guest_gate::{COOKIE_NAME, GuestGate, SignupForm};
 use crate::page::shared::form::{FormError, FormFields};
+use crate::page::shared::guests::{SignedIn, is_token};
 use crate::page::shared::request::PageRequest;
+use crate::page::shared::visitor::Audience;
 use crate::run_blocking;
 
-/// The longest that browsers allow.
-const COOKIE_MAX_AGE: Duration = Duration::days(400);
-
-/// Creates a guest, sets their cookie, and redirects to the screen that they came to see.
+/// Creates a guest, signs them in, and redirects to the screen that they came to see.
+///
+/// The browser has its token before it posts. So a second tap finds the same guest, and so does a
+/// reload after a reply was lost.
 pub(super) async fn sign_up(
-    gate: Arc<GuestGate>,
     request: &PageRequest,
     fields: &FormFields,
-    headers: &HeaderMap,
 ) -> Result<Response, FormError> {
-    let base = request.base();
-    let current_screen = format!("{base}{}", request.uri.path());
-    let is_already_a_guest = request.visitor.session.is_some();
-    if is_already_a_guest {
-        return Ok(Redirect::to(&current_screen).into_response());
-    }
-
-    let form = SignupForm {
-        ticket: fields.text("ticket").to_owned(),
-        nickname: fields.text("nickname").to_owned(),
+    let path = request.uri.path_and_query().map_or("/", |path| path.as_str());
+    let to_same_screen = Redirect::to(&format!("{}{path}", request.base()));
+    let (Audience::Guest { signup_token }, None) =
+        (&request.visitor.audience, &request.visitor.session)
+    else {
+        return Ok(to_same_screen.into_response());
     };
-    let cookie_value = run_blocking(move || gate.register(&form))
-        .await
-        .map_err(|error| FormError::from_error(&error).at_field("nickname"))?;
+    // The form has the token too, for a browser that has not kept the cookie.
+    let posted_token = fields.text("token");
+    let token = if is_token(posted_token) { posted_token } else { signup_token }.to_owned();
 
-    // The cookie states no path, so the browser scopes it to the folder that this form is posted
-    // to. That is the lobby's, with any prefix that a proxy adds.
-    let cookie = Cookie::build((COOKIE_NAME, cookie_value))
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .secure(is_https(headers))
-        .max_age(COOKIE_MAX_AGE);
-    let next_screen = match fields.text("game").parse::<u64>() {
-        Ok(game) => format!("{base}/games/{game}"),
-        Err(_) => current_screen,
+    let nickname = fields.text("nickname").to_owned();
+    let site = Arc::clone(&request.site);
+    let register = move || {
+        let no_guests = || Error::new(Code::NoSuchPage, "this page has no guests");
+        let guest =
+            site.guests.get().ok_or_else(no_guests)?.registry.register(&nickname, &token)?;
+        site.add_guest(&guest);
+        Ok(guest.player.address())
     };
-    Ok(([(header::SET_COOKIE, cookie.to_string())], Redirect::to(&next_screen)).into_response())
-}
-
-/// Whether the browser uses TLS, which a proxy would provide.
-fn is_https(headers: &HeaderMap) -> bool {
-    headers.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"))
+    let guest = run_blocking(register).await.map_err(|error| FormError {
+        is_typing_mistake: true,
+        ..FormError::from_error(&error).at_field("nickname")
+    })?;
+    Ok((Extension(SignedIn(guest)), to_same_screen).into_response())
 }

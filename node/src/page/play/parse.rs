@@ -8,12 +8,25 @@ use rps_contract::{Address, Amount, GameId, RoomId, Terms};
 use rps_simulator::values::{self, PartialTerms};
 
 use crate::page::shared::accounts::find_account;
-use crate::page::shared::action::FormAction;
+use crate::page::shared::action::{FormAction, PostedAction};
 use crate::page::shared::form::{FormError, FormFields};
 use crate::page::shared::site::Site;
 
-/// The action that the field `do` names. It may read the ledger, to find an opponent.
-pub(super) fn action(fields: &FormFields, site: &Site) -> Result<FormAction, FormError> {
+/// What the player `me` has posted. It may read the ledger, to find an opponent.
+pub(super) fn posted_action(
+    fields: &FormFields,
+    site: &Site,
+    me: Address,
+) -> Result<PostedAction, FormError> {
+    let action = action(fields, site, me)?;
+    let seen_height = values::number(fields.text("height")).ok();
+    // A late move can only help its player, so it is always sent.
+    let only_asks = fields.get("ask").is_some() && !action.is_move();
+    Ok(PostedAction { action, seen_height, only_asks })
+}
+
+/// The action that the field `do` names.
+fn action(fields: &FormFields, site: &Site, me: Address) -> Result<FormAction, FormError> {
     let action = match fields.text("do") {
         "practise" => FormAction::Practise {
             strategy: generated_field(fields, "strategy", str::parse)?,
@@ -22,7 +35,7 @@ pub(super) fn action(fields: &FormFields, site: &Site) -> Result<FormAction, For
         "offer" => FormAction::Offer { terms: terms(fields)?, opponent: None },
         "challenge" => FormAction::Offer {
             terms: terms(fields)?,
-            opponent: Some(typed_opponent(fields, site)?),
+            opponent: Some(typed_opponent(fields, site, me)?),
         },
         "rematch" => FormAction::Rematch {
             terms: terms(fields)?,
@@ -39,6 +52,7 @@ pub(super) fn action(fields: &FormFields, site: &Site) -> Result<FormAction, For
             gesture: generated_field(fields, "move", values::gesture)?,
         },
         "cancel" => FormAction::Cancel { game: game_id(fields)? },
+        "decline" => FormAction::Decline { game: game_id(fields)? },
         "fund" => FormAction::Fund,
         _ => {
             let message = "The form does not say what to do.";
@@ -46,11 +60,6 @@ pub(super) fn action(fields: &FormFields, site: &Site) -> Result<FormAction, For
         }
     };
     Ok(action)
-}
-
-/// The ledger's height when the form was rendered, if the form states it.
-pub(super) fn rendered_at_block(fields: &FormFields) -> Option<u64> {
-    values::number(fields.text("height")).ok()
 }
 
 /// Parses a field that the page fills in, such as a hidden one. Nobody types in it, so a bad value
@@ -114,8 +123,8 @@ fn has_ambiguous_comma(number: &str) -> bool {
     number.split_once(',').is_some_and(|(before, after)| after.len() == 3 && before != "0")
 }
 
-fn typed_opponent(fields: &FormFields, site: &Site) -> Result<Address, FormError> {
-    let found = find_account(&*site.ledger, &site.names(), fields.text("opponent"))
+fn typed_opponent(fields: &FormFields, site: &Site, me: Address) -> Result<Address, FormError> {
+    let found = find_account(&*site.ledger, &site.names_for(Some(me)), fields.text("opponent"))
         .map_err(|error| FormError::from_error(&error).at_field("opponent"))?;
     let Some(opponent) = found else {
         let message = "Nobody here goes by that. Write a player's name or address.";

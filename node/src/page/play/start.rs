@@ -8,10 +8,12 @@ use std::thread;
 use axum::http::StatusCode;
 use rps_client::Error;
 
-use super::{execute, explain};
-use crate::page::shared::action::FormAction;
+use super::{execute, explain, repeats};
+use crate::page::shared::action::{FormAction, PostedAction};
 use crate::page::shared::form::FormError;
-use crate::page::shared::pending::PendingAction;
+use crate::page::shared::pending::{ActionResult, PendingAction};
+use crate::page::shared::player::PagePlayer;
+use crate::page::shared::request::PageRequest;
 use crate::page::shared::session::PlayerSession;
 use crate::page::shared::site::Site;
 
@@ -19,18 +21,15 @@ use crate::page::shared::site::Site;
 const MAX_ACTIONS: usize = 32;
 
 /// Starts `action`, or returns the earlier action that it repeats.
-///
-/// `rendered_at_block` is the ledger's height when the form was rendered, if the form says. The
-/// same action from the same height is a repeat.
 pub(super) fn start_action(
-    site: &Arc<Site>,
+    request: &PageRequest,
     session: &Arc<PlayerSession>,
-    action: FormAction,
-    rendered_at_block: Option<u64>,
+    posted: PostedAction,
 ) -> Result<Arc<PendingAction>, FormError> {
+    let action = posted.action;
     // The lock is held throughout, so that a double click starts only one action.
     let mut actions = session.actions.lock();
-    let repeated = actions.iter().find(|earlier| earlier.is_repeated_by(action, rendered_at_block));
+    let repeated = actions.iter().rfind(|earlier| earlier.is_repeated_by(posted));
     if let Some(earlier) = repeated {
         return Ok(Arc::clone(earlier));
     }
@@ -40,12 +39,12 @@ pub(super) fn start_action(
     }
     // While the ledger does not answer, a move is kept and sent later, since a stake depends on it.
     // Nothing new is staked.
-    if !action.is_move() && site.outage().is_some() {
+    if !action.is_move() && !posted.only_asks && request.site.outage().is_some() {
         return Err(FormError::new(StatusCode::SERVICE_UNAVAILABLE, explain::NOT_SENT_IN_OUTAGE));
     }
 
-    let pending = Arc::new(PendingAction::new(action, rendered_at_block));
-    spawn(Arc::clone(site), Arc::clone(session), Arc::clone(&pending))
+    let pending = Arc::new(PendingAction::new(posted));
+    spawn(request, Arc::clone(session), Arc::clone(&pending), posted)
         .map_err(|error| FormError::from_error(&Error::storage(error)))?;
     if actions.len() >= MAX_ACTIONS {
         remove_oldest_finished(&mut actions);
@@ -72,22 +71,29 @@ fn remove_oldest_finished(actions: &mut VecDeque<Arc<PendingAction>>) {
 }
 
 fn spawn(
-    site: Arc<Site>,
+    request: &PageRequest,
     session: Arc<PlayerSession>,
     pending: Arc<PendingAction>,
+    posted: PostedAction,
 ) -> io::Result<()> {
+    let site = Arc::clone(&request.site);
+    let is_guest = request.visitor.is_guest();
     thread::Builder::new().spawn(move || {
-        let player = &*session.player;
-        let result = execute::execute_unless_repeated(
-            &site,
-            player,
-            pending.action,
-            pending.rendered_at_block,
-        );
-        let explained = result
-            .map_err(|error| explain::failure(&site, player.address(), pending.action, &error));
-        pending.finish(explained);
+        pending.finish(run(&site, &*session.player, is_guest, posted));
         session.mark_changed();
     })?;
     Ok(())
+}
+
+/// The body of an action's thread.
+fn run(site: &Site, player: &dyn PagePlayer, is_guest: bool, posted: PostedAction) -> ActionResult {
+    let explain = |error| explain::failure(site, player.address(), posted.action, &error);
+    if let Some(earlier) = repeats::find_earlier(&*site.ledger, player, posted).map_err(explain)? {
+        return Ok(earlier.game());
+    }
+    if posted.only_asks {
+        return Err(explain::never_arrived(posted.action));
+    }
+    let limits = site.guests.get().filter(|_| is_guest).map(|guests| &guests.limits);
+    execute::execute(site, player, limits, posted.action).map_err(explain)
 }

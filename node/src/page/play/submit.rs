@@ -8,12 +8,10 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::guest_gate::GuestGate;
 use super::{guest_signup, parse, start};
 use crate::page::shared::form::{FormError, FormFields, ReturnedForm};
 use crate::page::shared::request::PageRequest;
@@ -52,7 +50,7 @@ pub(crate) async fn handle_form(
             return (status, "A form is at most 8 KiB, and arrives within 10 s.").into_response();
         }
     };
-    let error = match submit(&page_request, &fields, &parts).await {
+    let error = match submit(&page_request, &fields).await {
         Ok(FormProgress::Done(response)) => return response,
         Ok(FormProgress::Pending) => None,
         Err(error) => Some(error),
@@ -73,46 +71,22 @@ async fn read_fields(body: Body) -> Result<FormFields, StatusCode> {
     Ok(FormFields::new(values))
 }
 
-async fn submit(
-    request: &PageRequest,
-    fields: &FormFields,
-    parts: &Parts,
-) -> Result<FormProgress, FormError> {
-    // Only a request that came through the guest link carries the gate.
-    match parts.extensions.get::<Arc<GuestGate>>().cloned() {
-        Some(gate) if fields.text("do") == "welcome" => {
-            let response = guest_signup::sign_up(gate, request, fields, &parts.headers).await?;
-            Ok(FormProgress::Done(response))
-        }
-        gate => submit_action(request, fields, gate).await,
+async fn submit(request: &PageRequest, fields: &FormFields) -> Result<FormProgress, FormError> {
+    if fields.text("do") == "welcome" {
+        return guest_signup::sign_up(request, fields).await.map(FormProgress::Done);
     }
-}
-
-async fn submit_action(
-    request: &PageRequest,
-    fields: &FormFields,
-    gate: Option<Arc<GuestGate>>,
-) -> Result<FormProgress, FormError> {
     let Some(session) = &request.visitor.session else {
         let message = "Nobody is playing in this browser, so nothing was sent.";
         return Err(FormError::new(StatusCode::FORBIDDEN, message));
     };
 
-    // Both steps may read the ledger, so they run off the threads that serve.
+    // Parsing may read the ledger, so it runs off the threads that serve.
     let site = Arc::clone(&request.site);
     let owned_fields = fields.clone();
-    let address = session.player.address();
-    let parse_and_check = move || {
-        let action = parse::action(&owned_fields, &site)?;
-        if let Some(gate) = gate {
-            gate.limits.check_action(&site, address, action)?;
-        }
-        Ok(action)
-    };
-    let action = run_form_job(parse_and_check).await?;
+    let me = session.player.address();
+    let posted = run_form_job(move || parse::posted_action(&owned_fields, &site, me)).await?;
 
-    let pending =
-        start::start_action(&request.site, session, action, parse::rendered_at_block(fields))?;
+    let pending = start::start_action(request, session, posted)?;
     let Some(result) = pending.wait_for_result(RESULT_TIMEOUT).await else {
         return Ok(FormProgress::Pending);
     };

@@ -1,8 +1,9 @@
-//! Finding the account that a visitor means by a name or an address.
+//! Finding the account that a visitor means by a name or an address, and what an account owns.
 
 use rps_client::describe::{Names, is_control_or_bidi};
+use rps_client::reports::GameSummary;
 use rps_client::{Error, Ledger, Shortened};
-use rps_contract::Address;
+use rps_contract::{Address, Amount};
 use rps_simulator::values;
 
 /// The account with this name, address or shortened address, if `ledger` or `names` knows it.
@@ -36,4 +37,12 @@ fn find_by_name(names: &Names, text: &str) -> Option<Address> {
 
 fn normalize(name: &str) -> String {
     name.replace(is_control_or_bidi, "").to_lowercase()
+}
+
+/// A balance, with the stakes that its account has in `live_games`.
+pub(crate) fn owned_coins(balance: Amount, live_games: &[GameSummary]) -> Amount {
+    let mut stakes = live_games.iter().map(|game| game.terms.stake());
+    let total = stakes.try_fold(balance, |total, stake| total.checked_add(stake?));
+    // Only a faulty node gives amounts that overflow.
+    total.unwrap_or(Amount(u64::MAX))
 }

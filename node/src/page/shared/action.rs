@@ -3,7 +3,7 @@
 use rps_contract::{Address, Amount, GameId, Move, RoomId, Terms};
 use rps_simulator::Strategy;
 
-/// The page offers the faucet only to a player whose balance is below this.
+/// The page offers the faucet only to a player who owns less than this, stakes included.
 pub(crate) const FAUCET_THRESHOLD: Amount = Amount::coins(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,8 +22,22 @@ pub(crate) enum FormAction {
     Commit { game: GameId, round: u16, gesture: Move },
     /// Withdraw an offer.
     Cancel { game: GameId },
+    /// Turn down a challenge.
+    Decline { game: GameId },
     /// Get coins from the faucet.
     Fund,
+}
+
+/// An action as a form posted it.
+#[derive(Clone, Copy)]
+pub(crate) struct PostedAction {
+    pub(crate) action: FormAction,
+    /// The ledger's height as the player saw it, if the form says. The same action from the same
+    /// height is a repeat.
+    pub(crate) seen_height: Option<u64>,
+    /// The tab got no reply to this form before, and only asks what became of it. The player may
+    /// have left since, so nothing new is sent.
+    pub(crate) only_asks: bool,
 }
 
 impl FormAction {
@@ -40,9 +54,9 @@ impl FormAction {
             }
             Self::Cancel { game } => format!("Your withdrawal from game {game}"),
             Self::Fund => "Your call on the faucet".into(),
-            Self::Practise { .. } | Self::Offer { .. } | Self::Rematch { .. } => {
-                "Your offer".into()
-            }
+            Self::Decline { game } => format!("Your refusal of game {game}"),
+            Self::Practise { .. } => "Your game against the computer".into(),
+            Self::Offer { .. } | Self::Rematch { .. } => "Your offer".into(),
             Self::Join { .. } | Self::Enter { .. } => "Your stake".into(),
         }
     }

@@ -45,17 +45,29 @@ pub(crate) struct FormError {
     /// A game to link to beside the message.
     pub(crate) game: Option<GameId>,
     pub(crate) status: StatusCode,
+    /// It is a mistake in what was typed, so it holds until the player types again. Any other error
+    /// holds only until their balance, their games or the connection change.
+    pub(crate) is_typing_mistake: bool,
 }
 
 impl FormError {
     /// An error about the whole form.
     pub(crate) fn new(status: StatusCode, message: impl Display) -> Self {
-        Self { field: None, message: message.to_string(), game: None, status }
+        Self {
+            field: None,
+            message: message.to_string(),
+            game: None,
+            status,
+            is_typing_mistake: false,
+        }
     }
 
     /// The value of one field is not acceptable.
     pub(crate) fn invalid_field(field: &'static str, message: impl Display) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, message).at_field(field)
+        Self {
+            is_typing_mistake: true,
+            ..Self::new(StatusCode::BAD_REQUEST, message).at_field(field)
+        }
     }
 
     /// Shows the error's own message, as a sentence.
@@ -64,7 +76,7 @@ impl FormError {
         if let Some(first_letter) = message.get_mut(..1) {
             first_letter.make_ascii_uppercase();
         }
-        Self { field: None, message, game: None, status: http_status_of(error) }
+        Self::new(http_status_of(error), message)
     }
 
     pub(crate) fn at_field(self, field: &'static str) -> Self {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rps_contract::{GameId, Move};
 
-use super::action::FormAction;
+use super::action::{FormAction, PostedAction};
 use super::form::FormError;
 
 /// How long every screen shows a result that no form has received.
@@ -24,8 +24,7 @@ pub(crate) type ActionResult = Result<Option<GameId>, FormError>;
 /// An action that has been started. It is kept for a while after it finishes.
 pub(crate) struct PendingAction {
     pub(crate) action: FormAction,
-    /// The ledger's height when the form was rendered.
-    pub(crate) rendered_at_block: Option<u64>,
+    seen_height: Option<u64>,
     started_at: Instant,
     finished: OnceLock<FinishedAction>,
     /// Whether the result has been given as the response to a form.
@@ -45,10 +44,10 @@ pub(crate) struct ActionBanner {
 }
 
 impl PendingAction {
-    pub(crate) fn new(action: FormAction, rendered_at_block: Option<u64>) -> Self {
+    pub(crate) fn new(posted: PostedAction) -> Self {
         Self {
-            action,
-            rendered_at_block,
+            action: posted.action,
+            seen_height: posted.seen_height,
             started_at: Instant::now(),
             finished: OnceLock::new(),
             is_reported: AtomicBool::new(false),
@@ -70,11 +69,8 @@ impl PendingAction {
     }
 
     /// Whether a newly posted form should get this action's result, and start nothing.
-    pub(crate) fn is_repeated_by(
-        &self,
-        action: FormAction,
-        rendered_at_block: Option<u64>,
-    ) -> bool {
+    pub(crate) fn is_repeated_by(&self, posted: PostedAction) -> bool {
+        let PostedAction { action, seen_height, only_asks } = posted;
         let Some(finished) = self.finished.get() else {
             return match action {
                 // A round takes one move, so a different gesture is a repeat too.
@@ -82,10 +78,9 @@ impl PendingAction {
                 _ => self.action == action,
             };
         };
-        let is_same_form = self.action == action
-            && rendered_at_block.is_some()
-            && self.rendered_at_block == rendered_at_block;
-        if finished.result.is_ok() {
+        let is_same_form =
+            self.action == action && seen_height.is_some() && self.seen_height == seen_height;
+        if finished.result.is_ok() || only_asks {
             return is_same_form;
         }
         // Once a failure has been reported, posting the same form is a new attempt.
@@ -118,10 +113,12 @@ impl PendingAction {
         }
         let description = self.action.description();
         let message = if self.action.is_move() {
-            format!("{description} is kept, and is sent as soon as the ledger answers.")
+            format!(
+                "{description} is not confirmed. It is being sent again, and counts only if it lands in time."
+            )
         } else {
             format!(
-                "{description} is in doubt: the ledger has not confirmed it yet. It is being sent again, and can land only once."
+                "{description} is in doubt: the ledger has not confirmed it yet. It can land only once."
             )
         };
         Some(ActionBanner { message, game: None })

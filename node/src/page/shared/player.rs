@@ -9,6 +9,8 @@ use rps_simulator::Strategy;
 pub trait PagePlayer: Send + Sync {
     /// The address of their account.
     fn address(&self) -> Address;
+    /// The address of their computer opponent.
+    fn computer_address(&self) -> Address;
     /// Signs and sends an action.
     fn send(&self, action: Action) -> Result<TxReport, Error>;
     /// Commits to a move in one round of a game.

@@ -41,6 +41,10 @@ impl PlayerSession {
             .find_map(|pending| pending.move_in(game, round))
     }
 
+    pub(crate) fn has_running_action(&self) -> bool {
+        self.actions.lock().iter().any(|pending| pending.is_running())
+    }
+
     pub(crate) fn banners(&self) -> Vec<ActionBanner> {
         self.actions.lock().iter().filter_map(|pending| pending.banner()).collect()
     }

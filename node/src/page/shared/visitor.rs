@@ -25,7 +25,10 @@ pub(crate) enum Audience {
         player_links: Arc<[PlayerLink]>,
     },
     /// Someone who has opened the guest link.
-    Guest,
+    Guest {
+        /// The token with which they would sign up. It is empty once they have.
+        signup_token: String,
+    },
 }
 
 /// Where the host can switch to playing with one of their keys.
@@ -36,6 +39,14 @@ pub(crate) struct PlayerLink {
 
 impl Visitor {
     pub(super) const PUBLIC: Self = Self { audience: Audience::Public, session: None };
+
+    pub(crate) fn is_guest(&self) -> bool {
+        matches!(self.audience, Audience::Guest { .. })
+    }
+
+    pub(crate) fn address(&self) -> Option<Address> {
+        self.session.as_ref().map(|session| session.player.address())
+    }
 
     /// See [`PlayerSession::revision`]. It is always 0 without a session.
     pub(crate) fn session_revision(&self) -> u64 {

@@ -10,7 +10,7 @@ use super::chart::BalanceChart;
 use super::context::RenderContext;
 use super::render::html;
 
-const MAX_CHART_TRANSACTIONS: u32 = 200;
+const MAX_CHART_CHANGES: u32 = 200;
 
 #[derive(Template)]
 #[template(path = "account.html")]
@@ -24,9 +24,9 @@ struct AccountScreen<'a> {
 pub(crate) fn account(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     let address = ctx.path_param(values::address)?;
     let list_paging: Paging = ctx.query();
-    let chart_paging = Paging::first(MAX_CHART_TRANSACTIONS).at(list_paging.cursor);
+    let chart_paging = Paging::first(MAX_CHART_CHANGES).at(list_paging.cursor);
     let account = ctx.read(|ledger| ledger.account(address))?;
     let list = ctx.read(|ledger| ledger.history(address, list_paging))?;
-    let chart_history = ctx.read(|ledger| ledger.history(address, chart_paging))?;
+    let chart_history = ctx.read(|ledger| ledger.balance_changes(address, chart_paging))?;
     html(&AccountScreen { ctx, account, list, chart: BalanceChart::new(&chart_history) })
 }

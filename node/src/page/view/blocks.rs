@@ -7,6 +7,7 @@ use rps_client::reports::{BlockList, BlockReport, TxReport};
 use rps_simulator::values;
 
 use super::context::RenderContext;
+use super::paging::PageLinks;
 use super::params::{MAX_ROWS, PositionQuery};
 use super::render::html;
 
@@ -29,8 +30,7 @@ struct BlockScreen<'a> {
     block: &'a BlockReport,
     /// Those of the block's transactions that are on this page.
     transactions: &'a [TxReport],
-    /// The index of the first transaction on the next page, if there is one.
-    next_start: Option<usize>,
+    links: PageLinks,
 }
 
 pub(crate) fn block(ctx: &RenderContext<'_>) -> Result<Response, Error> {
@@ -41,10 +41,9 @@ pub(crate) fn block(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     let count = block.transactions.len();
     let start = ctx.query::<PositionQuery>().step.unwrap_or(0).min(count);
     let end = (start + MAX_ROWS).min(count);
-    html(&BlockScreen {
-        ctx,
-        block: &block,
-        transactions: &block.transactions[start..end],
-        next_start: (end < count).then_some(end),
-    })
+    let links = PageLinks {
+        previous: (start > 0).then(|| format!("?step={}", start.saturating_sub(MAX_ROWS))),
+        next: (end < count).then(|| format!("?step={end}")),
+    };
+    html(&BlockScreen { ctx, block: &block, transactions: &block.transactions[start..end], links })
 }

@@ -1,13 +1,13 @@
 //! The data that every screen shows around its content, and the screens' access to the ledger.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::cell::{Cell, OnceCell};
 
 use rps_client::describe::Names;
 use rps_client::reports::{GameSummary, Status};
-use rps_client::{Error, GameFilter, Ledger, Paging};
+use rps_client::{Clock, Error, GameFilter, Ledger, Paging};
 use rps_contract::{Address, Amount, PhaseName};
 
+use crate::page::shared::monitor::LastStatus;
 use crate::page::shared::pending::ActionBanner;
 use crate::page::shared::request::PageRequest;
 
@@ -20,7 +20,7 @@ pub(crate) struct RenderContext<'a> {
     pub(super) request: &'a PageRequest,
     /// What every link starts with.
     pub(super) base: String,
-    pub(super) names: Arc<Names>,
+    pub(super) names: Names,
     /// Once this is set, this screen reads nothing more from the ledger.
     outage: OnceCell<Error>,
     /// `None` only on the error screen that says that the ledger cannot be read.
@@ -29,9 +29,11 @@ pub(crate) struct RenderContext<'a> {
     pub(super) me: Option<OwnAccount>,
     /// The player's unfinished games.
     pub(super) my_games: Vec<GameSummary>,
-    /// The offers that only this player can take.
+    /// The offers that only this player can take, and has not declined.
     pub(super) challenges: Vec<GameSummary>,
     pub(super) banners: Vec<ActionBanner>,
+    /// Whether a template has shown the returned form's error.
+    pub(super) is_error_shown: Cell<bool>,
 }
 
 /// The account that the visitor plays with.
@@ -56,13 +58,14 @@ impl<'a> RenderContext<'a> {
         Self {
             request,
             base: request.base(),
-            names: request.site.names(),
+            names: request.site.names_for(request.visitor.address()),
             outage: request.site.outage().map_or_else(OnceCell::new, OnceCell::from),
             status: None,
             me: None,
             my_games: Vec::new(),
             challenges: Vec::new(),
             banners: session.map_or_else(Vec::new, |session| session.banners()),
+            is_error_shown: Cell::new(false),
         }
     }
 
@@ -77,6 +80,7 @@ impl<'a> RenderContext<'a> {
         self.me = Some(OwnAccount { address, balance: overview.balance });
         self.my_games = overview.live_games;
         self.challenges = overview.challenges;
+        self.challenges.retain(|offer| !self.request.site.is_declined(offer.game));
         Ok(())
     }
 
@@ -86,10 +90,12 @@ impl<'a> RenderContext<'a> {
             Ok(status) => return Ok(status),
             Err(error) => error,
         };
-        match self.request.site.last_status() {
-            Some(last) => Ok(last.status),
-            None => Err(error),
+        let LastStatus { mut status, age } = self.request.site.last_status().ok_or(error)?;
+        // The ledger's clock may well have run on, so a countdown must not promise that time.
+        if is_running(status.clock) {
+            status.time_ms = status.time_ms.saturating_add(age.as_millis() as u64);
         }
+        Ok(status)
     }
 
     /// Reads from the ledger. In an outage it fails at once, without calling `read`.
@@ -130,6 +136,11 @@ impl<'a> RenderContext<'a> {
         self.outage.get().is_some()
             || self.status.as_ref().is_none_or(|status| status.trouble.is_some())
     }
+}
+
+/// Whether time passes by itself on this clock.
+pub(super) fn is_running(clock: Clock) -> bool {
+    !matches!(clock, Clock::Manual | Clock::Stopped)
 }
 
 fn read_player(ledger: &dyn Ledger, address: Address) -> Result<PlayerOverview, Error> {

@@ -1,18 +1,23 @@
 //! The screen of one game, as it is now or as it was after any of its transactions.
 //!
-//! A "step" is the events of one transaction. Steps are numbered from 1.
+//! A "step" is the events of one transaction. Steps are numbered from 1. `board.rs` works out the
+//! game's state after a step, `position.rs` chooses the steps and rounds to show, and `sentences.rs`
+//! describes them. This file reads the game, and finds the visitor's part in it.
+
+mod board;
+mod position;
+mod sentences;
 
 use askama::Template;
 use axum::response::Response;
-use rps_client::reports::{EventRecord, GameReport, GameSummary};
+use rps_client::reports::{EventRecord, GameReport, GameSummary, RoomReport};
 use rps_client::{Error, JOIN_TIMEOUT_MS};
-use rps_contract::{Address, Event, GameId, Move, Outcome, PhaseName, Reason, Terms};
+use rps_contract::{Address, GameId, Move, PhaseName, Terms};
 use rps_simulator::{Strategy, values};
 
-use super::board::{BoardEnd, BoardRound, GameBoard};
 use super::context::RenderContext;
-use super::params::{MAX_ROWS, PositionQuery};
 use super::render::html;
+use board::{BoardRound, GameBoard};
 
 #[derive(Template)]
 #[template(path = "game.html")]
@@ -22,6 +27,8 @@ struct GameScreen<'a> {
     game: &'a GameSummary,
     events: &'a [EventRecord],
     steps: Vec<&'a [EventRecord]>,
+    /// The rounds as they are now.
+    all_rounds: Vec<BoardRound>,
     /// The number of the step that is shown. It is 0 only if there are no steps.
     step: usize,
     /// The game as it was after that step.
@@ -30,6 +37,8 @@ struct GameScreen<'a> {
     committed_move: Option<Move>,
     /// The computer's strategy, if the computer is the player's opponent.
     strategy: Option<Strategy>,
+    /// The room that opened this offer, if it has since changed its terms or closed.
+    former_room: Option<RoomReport>,
 }
 
 pub(crate) fn game(ctx: &RenderContext<'_>) -> Result<Response, Error> {
@@ -37,20 +46,37 @@ pub(crate) fn game(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     let report = read_game(ctx, id)?;
     let game = &report.summary;
     let steps: Vec<_> = report.story.chunk_by(|a, b| a.tx == b.tx).collect();
-    let step = match ctx.query::<PositionQuery>().step {
-        Some(requested) => requested.max(1).min(steps.len()),
-        None => steps.len(),
-    };
+    let all_rounds = GameBoard::after(&steps).rounds;
+    let step = position::requested_step(ctx.query(), steps.len(), &all_rounds);
     let player = ctx.request.visitor.session.as_ref().map(|session| &session.player);
     let committed_move = match player {
         // Finding the move reads the ledger, which a screen must not wait for in an outage.
         Some(player) if !ctx.is_stalled() => player.committed_move(game),
         _ => None,
     };
-    let strategy = player.and_then(|player| player.computer_strategy(id));
-    let board = GameBoard::after(&steps[..step]);
-    let events = &report.story;
-    html(&GameScreen { ctx, game, events, steps, step, board, committed_move, strategy })
+    let against_computer = player.filter(|player| game.invited == Some(player.computer_address()));
+    html(&GameScreen {
+        ctx,
+        game,
+        events: &report.story,
+        board: GameBoard::after(&steps[..step]),
+        steps,
+        all_rounds,
+        step,
+        committed_move,
+        strategy: against_computer.and_then(|player| player.computer_strategy(id)),
+        former_room: read_former_room(ctx, game),
+    })
+}
+
+/// A room that changes or closes forgets its offer, which then waits for nobody in particular.
+fn read_former_room(ctx: &RenderContext<'_>, game: &GameSummary) -> Option<RoomReport> {
+    let id = game.room.filter(|_| game.joinable)?;
+    let room = ctx.read(|ledger| ledger.room(id)).ok()?;
+    // The offer is read again, since it is also forgotten at the moment that someone takes it.
+    let is_still_open =
+        || ctx.read(|ledger| ledger.game_summary(game.game)).is_ok_and(|game| game.joinable);
+    (room.waiting_game != Some(game.game) && is_still_open()).then_some(room)
 }
 
 fn read_game(ctx: &RenderContext<'_>, id: GameId) -> Result<GameReport, Error> {
@@ -60,163 +86,6 @@ fn read_game(ctx: &RenderContext<'_>, id: GameId) -> Result<GameReport, Error> {
         ctx.read_or_cached(format!("game {id}"), |ledger| ledger.game(id))
     } else {
         ctx.read(|ledger| ledger.game(id))
-    }
-}
-
-/// Which steps and rounds are shown.
-impl GameScreen<'_> {
-    fn is_latest_step(&self) -> bool {
-        self.step == self.steps.len()
-    }
-
-    fn shown_step_events(&self) -> &[EventRecord] {
-        self.steps[..self.step].last().copied().unwrap_or(&[])
-    }
-
-    /// The link to a step. That to the latest names no step, so that it keeps following the game.
-    fn step_link(&self, step: usize) -> String {
-        if step < self.steps.len() { format!("?step={step}") } else { "?".into() }
-    }
-
-    /// The steps around the one that is shown, each with its number.
-    fn timeline(&self) -> impl Iterator<Item = (usize, &&[EventRecord])> {
-        let centered_start = self.step.saturating_sub(MAX_ROWS / 2);
-        let max_start = self.steps.len().saturating_sub(MAX_ROWS);
-        (1..).zip(&self.steps).skip(centered_start.min(max_start)).take(MAX_ROWS)
-    }
-
-    fn recent_rounds(&self) -> &[BoardRound] {
-        let start = self.board.rounds.len().saturating_sub(MAX_ROWS);
-        &self.board.rounds[start..]
-    }
-
-    /// The round that is shown large at the top.
-    ///
-    /// A round starts as soon as the previous one is judged, which would hide every result. So the
-    /// previous round stays until the new one has a move and, on the latest step, until the player
-    /// has made their own.
-    fn featured_round(&self) -> BoardRound {
-        match self.board.rounds[..] {
-            [] => BoardRound::default(),
-            [only] => only,
-            [.., previous, current] => {
-                let has_no_move = current.hands.iter().all(|hand| hand.digest.is_none());
-                let has_just_started = has_no_move && self.board.end.is_none();
-                let awaits_my_move = self.is_latest_step() && self.ctx.is_my_move(self.game);
-                if has_just_started || awaits_my_move { previous } else { current }
-            }
-        }
-    }
-
-    fn has_two_digit_score(&self) -> bool {
-        self.board.score.0.iter().any(|&wins| wins > 9)
-    }
-}
-
-/// The sentences that describe the game.
-impl GameScreen<'_> {
-    /// The one sentence at the top of the screen.
-    fn headline(&self) -> String {
-        if let Some(end) = self.board.end {
-            return self.result_headline(end);
-        }
-        match self.shown_step_events().first() {
-            Some(record) if !self.is_latest_step() => self.ctx.describe_event(&record.event),
-            _ => self.live_headline(),
-        }
-    }
-
-    fn live_headline(&self) -> String {
-        let ctx = self.ctx;
-        let game = self.game;
-        if game.is_overdue() && game.player2.is_none() {
-            "This offer has ended".into()
-        } else if game.is_overdue() {
-            "Time is up".into()
-        } else if ctx.is_my_move(game) {
-            "Your move".into()
-        } else if ctx.pending_move(game).is_some() {
-            "Sending your move".into()
-        } else if game.phase == PhaseName::Reveal {
-            "Revealing both moves".into()
-        } else if let Some(opponent) = self.opponent() {
-            format!("Waiting for {}", ctx.name(&opponent))
-        } else if self.is_my_game() {
-            "Waiting for an opponent".into()
-        } else if game.invited.is_some_and(|invited| ctx.is_me(&invited)) {
-            format!("{} challenges you", ctx.name(&game.player1))
-        } else if game.player2.is_none() && game.invited.is_none() {
-            format!("{} offers a game", ctx.name(&game.player1))
-        } else {
-            ctx.names.turn(game)
-        }
-    }
-
-    fn result_headline(&self, end: BoardEnd) -> String {
-        let loser = end.winner.and_then(|winner| self.other_player(winner));
-        let (Some(winner), Some(loser)) = (end.winner, loser) else {
-            return match end.outcome {
-                Outcome::Cancelled => "Nobody took this offer".into(),
-                Outcome::Draw => "It is a draw".into(),
-                _ => "Both ran out of time, so the stakes went back".into(),
-            };
-        };
-        if end.outcome == Outcome::Forfeit {
-            let loser = self.name_or_pronoun(loser, "You");
-            let winner = self.name_or_pronoun(winner, "you");
-            return format!("{loser} ran out of time, so {winner} won by forfeit");
-        }
-        format!("{} won", self.name_or_pronoun(winner, "You"))
-    }
-
-    /// `pronoun` if the account is the visitor's own, and otherwise its name.
-    fn name_or_pronoun(&self, address: Address, pronoun: &str) -> String {
-        if self.ctx.is_me(&address) { pronoun.into() } else { self.ctx.name(&address) }
-    }
-
-    /// The sentences under the headline: why the game ended if no move ended it, or else the latest
-    /// round's result, and then any payment of the winnings.
-    fn recap(&self) -> Vec<String> {
-        let records = self.shown_step_events();
-        let mut sentences = Vec::new();
-        if let Some(sentence) = self.end_reason(records).or_else(|| self.latest_round_result()) {
-            sentences.push(sentence);
-        }
-        let winnings = records
-            .iter()
-            .find(|record| matches!(record.event, Event::Paid { reason: Reason::Winnings, .. }));
-        if let Some(record) = winnings {
-            sentences.push(self.ctx.describe_event(&record.event));
-        }
-        sentences
-    }
-
-    /// Why the game ended, if the step with these events ended it other than by a move.
-    fn end_reason(&self, records: &[EventRecord]) -> Option<String> {
-        self.ctx.names.why_it_ended(self.events, records.first()?)
-    }
-
-    fn latest_round_result(&self) -> Option<String> {
-        let mut newest_first = self.steps[..self.step].iter().copied().flatten().rev();
-        let record =
-            newest_first.find(|record| matches!(record.event, Event::RoundJudged { .. }))?;
-        Some(self.ctx.describe_event(&record.event))
-    }
-
-    fn describe_step(&self, records: &[EventRecord]) -> String {
-        let mut sentences = Vec::new();
-        if let Some(reason) = self.end_reason(records) {
-            sentences.push(reason);
-        }
-        for record in records {
-            sentences.push(self.ctx.describe_event(&record.event));
-        }
-        sentences.join(" ")
-    }
-
-    fn time_since_start(&self, record: &EventRecord) -> String {
-        let start_ms = self.events.first().map_or(0, |first| first.time_ms);
-        self.ctx.time_between(start_ms, record.time_ms)
     }
 }
 
@@ -249,11 +118,27 @@ impl GameScreen<'_> {
     }
 
     fn is_against_computer(&self) -> bool {
-        if self.strategy.is_some() {
-            return true;
+        let owner =
+            self.opponent().and_then(|opponent| self.ctx.names.owner_of_computer(&opponent));
+        owner.is_some_and(|owner| self.ctx.is_me(&owner))
+    }
+
+    fn is_challenge_to_me(&self) -> bool {
+        self.game.invited.is_some_and(|invited| self.ctx.is_me(&invited))
+    }
+
+    fn is_declined(&self) -> bool {
+        self.game.player2.is_none() && self.ctx.request.site.is_declined(self.game.game)
+    }
+
+    /// The time that the terms allow for the current phase.
+    fn phase_timeout_ms(&self) -> u64 {
+        let terms = &self.game.terms;
+        match self.game.phase {
+            PhaseName::Waiting => terms.join_timeout_ms.unwrap_or_default(),
+            PhaseName::Commit => terms.commit_timeout_ms,
+            PhaseName::Reveal | PhaseName::Complete => terms.reveal_timeout_ms,
         }
-        // No strategy is recorded for a game that `rps play` started.
-        self.opponent().is_some_and(|opponent| self.ctx.names.name(&opponent) == Some("computer"))
     }
 
     fn rematch_strategy(&self) -> Strategy {

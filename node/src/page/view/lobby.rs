@@ -35,7 +35,7 @@ pub(crate) fn lobby(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     let mut lists = ctx.read_or_cached("lobby".into(), read_lists)?;
     // All visitors share the cached lists, so the offers are filtered only afterwards.
     lists.offers.retain(|offer| match ctx.my_address() {
-        Some(me) => offer.is_open_to(me),
+        Some(me) => offer.is_open_to(me) && !ctx.request.site.is_declined(offer.game),
         None => offer.joinable,
     });
     lists.live.sort_by_key(|game| Reverse(game.game));

@@ -15,8 +15,8 @@ pub(super) const MAX_ROWS: usize = 50;
 pub(super) struct PositionQuery {
     /// How many of a game's transactions to show, or the index of the first of a block's.
     pub(super) step: Option<usize>,
-    /// The game that an invitation leads to.
-    pub(super) game: Option<u64>,
+    /// The round of a game to show, in place of a step.
+    pub(super) round: Option<usize>,
 }
 
 impl RenderContext<'_> {

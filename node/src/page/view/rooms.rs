@@ -9,17 +9,20 @@ use rps_simulator::values;
 
 use super::context::RenderContext;
 use super::render::html;
+use crate::http::queries::RoomFilter;
 
 #[derive(Template)]
 #[template(path = "rooms.html")]
 struct RoomListScreen<'a> {
     ctx: &'a RenderContext<'a>,
     list: RoomList,
+    filter: RoomFilter,
 }
 
 pub(crate) fn room_list(ctx: &RenderContext<'_>) -> Result<Response, Error> {
-    let list = ctx.read(|ledger| ledger.rooms(ctx.query()))?;
-    html(&RoomListScreen { ctx, list })
+    let filter: RoomFilter = ctx.query();
+    let list = ctx.read(|ledger| filter.read(ledger, ctx.query()))?;
+    html(&RoomListScreen { ctx, list, filter })
 }
 
 #[derive(Template)]

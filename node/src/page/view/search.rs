@@ -1,66 +1,160 @@
 //! The search box, which accepts any number, name, address or hash that rps prints.
 
+use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
-use rps_client::describe::Names;
-use rps_client::{Code, Error, Ledger, Shortened};
-use rps_contract::Hash;
+use rps_client::reports::{RoomList, RoomReport};
+use rps_client::{Code, Error, Ledger, Paging, Shortened};
+use rps_contract::{GameId, Hash};
 use rps_simulator::values;
 use serde::Deserialize;
 
 use super::context::RenderContext;
+use super::render::html;
 use crate::page::shared::accounts::find_account;
+use crate::page::shared::bidi;
 
 const HASH_HEX_LENGTH: usize = 64;
+/// How many pages of the newest open rooms are searched by name, and as many of closed ones.
+const MAX_ROOM_PAGES: usize = 3;
+const MAX_RESULTS: usize = 20;
+/// How many words of a longer text are tried as an address or a hash.
+const MAX_WORDS: usize = 12;
 
 #[derive(Default, Deserialize)]
 struct SearchQuery {
     q: String,
 }
 
-/// Redirects to the screen of whatever the query names.
-pub(crate) fn search(ctx: &RenderContext<'_>) -> Result<Response, Error> {
-    let text = ctx.query::<SearchQuery>().q;
-    let path = ctx.read(|ledger| find_path(ledger, &ctx.names, text.trim()))?;
-    Ok(Redirect::to(&format!("{}/{path}", ctx.base)).into_response())
+#[derive(Template)]
+#[template(path = "search.html")]
+struct SearchScreen<'a> {
+    ctx: &'a RenderContext<'a>,
+    results: Vec<SearchResult>,
 }
 
-/// The path, from the lobby, of the screen for `text`.
-fn find_path(ledger: &dyn Ledger, names: &Names, text: &str) -> Result<String, Error> {
-    if let Some(path) = path_of_number(text) {
-        return Ok(path);
+#[derive(PartialEq)]
+struct SearchResult {
+    label: String,
+    /// From the lobby.
+    path: String,
+}
+
+/// Redirects to the screen of whatever the query names, or lists them if there are several.
+pub(crate) fn search(ctx: &RenderContext<'_>) -> Result<Response, Error> {
+    let text = ctx.query::<SearchQuery>().q;
+    let mut results = ctx.read(|ledger| find(ctx, ledger, text.trim()))?;
+    results.truncate(MAX_RESULTS);
+    match &results[..] {
+        [] => {
+            let message = "Nothing on this ledger matches. Search for a game's number, `room 2`, `block 5`, the name of a player or a room, an address or a hash.";
+            Err(Error::new(Code::NoSuchPage, message))
+        }
+        [only] => Ok(Redirect::to(&format!("{}/{}", ctx.base, only.path)).into_response()),
+        _ => html(&SearchScreen { ctx, results }),
     }
-    if let Some(address) = find_account(ledger, names, text)? {
-        return Ok(format!("accounts/{address}"));
+}
+
+fn find(
+    ctx: &RenderContext<'_>,
+    ledger: &dyn Ledger,
+    text: &str,
+) -> Result<Vec<SearchResult>, Error> {
+    let mut results = Vec::from_iter(find_account_or_hash(ctx, ledger, text)?);
+    // Each bot of a league has a room, only to give it a name.
+    if !ctx.is_league() {
+        for room in rooms_named(ledger, text)? {
+            let label = format!("Room {}, {}", room.room, bidi::isolate(&room.name));
+            results.push(SearchResult { label, path: format!("rooms/{}", room.room) });
+        }
+    }
+    if let Some((noun, number)) = parse_numbered(text) {
+        // A name that is a number must not be hidden by a game that does not exist.
+        let may_exist = noun != "Game" || ledger.game_summary(GameId(number)).is_ok();
+        if may_exist || results.is_empty() {
+            let path = format!("{}s/{number}", noun.to_lowercase());
+            results.insert(0, SearchResult { label: format!("{noun} {number}"), path });
+        }
+    }
+    if results.is_empty() {
+        results = find_in_words(ctx, ledger, text)?;
+    }
+    Ok(results)
+}
+
+/// For an address or a hash with the label or the punctuation that was printed around it.
+fn find_in_words(
+    ctx: &RenderContext<'_>,
+    ledger: &dyn Ledger,
+    text: &str,
+) -> Result<Vec<SearchResult>, Error> {
+    let mut results = Vec::new();
+    for word in
+        text.split([' ', '\t', ':', '=', ',']).filter(|word| !word.is_empty()).take(MAX_WORDS)
+    {
+        let word = word.trim_matches(|character: char| !character.is_alphanumeric());
+        let is_hex = values::hash(word).is_ok() || Shortened::parse(word).is_some();
+        if is_hex
+            && let Some(result) = find_account_or_hash(ctx, ledger, word)?
+            && !results.contains(&result)
+        {
+            results.push(result);
+        }
+    }
+    Ok(results)
+}
+
+fn find_account_or_hash(
+    ctx: &RenderContext<'_>,
+    ledger: &dyn Ledger,
+    text: &str,
+) -> Result<Option<SearchResult>, Error> {
+    if let Some(address) = find_account(ledger, &ctx.names, text)? {
+        let label = format!("The account of {}", ctx.name(&address));
+        return Ok(Some(SearchResult { label, path: format!("accounts/{address}") }));
     }
     let hash = match Shortened::parse(text) {
         Some(shortened) => shortened.hash(ledger)?,
         None => values::hash(text).ok(),
     };
-    if let Some(path) = hash.and_then(|hash| path_of_hash(ledger, hash)) {
-        return Ok(path);
+    Ok(hash.and_then(|hash| find_hash(ctx, ledger, hash)))
+}
+
+fn find_hash(ctx: &RenderContext<'_>, ledger: &dyn Ledger, hash: Hash) -> Option<SearchResult> {
+    if ledger.transaction(hash).is_ok() {
+        let label = format!("Transaction {}", ctx.shorten(&hash));
+        return Some(SearchResult { label, path: format!("transactions/{hash}") });
     }
-    let message = "nothing on this ledger matches: search for a game's number, `room 2`, `block 5`, a name, an address or a hash";
-    Err(Error::new(Code::NoSuchPage, message))
+    let height = ledger.find_block(hash).ok()?.height;
+    Some(SearchResult { label: format!("Block {height}"), path: format!("blocks/{height}") })
 }
 
 /// For text such as `room 2` or `block 5`. A bare number is a game.
-fn path_of_number(text: &str) -> Option<String> {
+fn parse_numbered(text: &str) -> Option<(&'static str, u64)> {
     // A hash can consist only of digits, and no number needs that many.
     if text.len() >= HASH_HEX_LENGTH {
         return None;
     }
-    for noun in ["game", "room", "block"] {
-        if let Ok(number) = values::id(text, noun) {
-            return Some(format!("{noun}s/{number}"));
-        }
-    }
-    None
+    let parse = |noun: &'static str| Some((noun, values::id(text, &noun.to_lowercase()).ok()?));
+    ["Game", "Room", "Block"].into_iter().find_map(parse)
 }
 
-fn path_of_hash(ledger: &dyn Ledger, hash: Hash) -> Option<String> {
-    if ledger.transaction(hash).is_ok() {
-        return Some(format!("transactions/{hash}"));
+/// Ignores case, and the quotation marks in which a command prints a room's name.
+fn rooms_named(ledger: &dyn Ledger, text: &str) -> Result<Vec<RoomReport>, Error> {
+    let plain = |name: &str| name.trim_matches(['"', '.', ' ']).to_lowercase();
+    let wanted = plain(text);
+    let lists: [&dyn Fn(Paging) -> Result<RoomList, Error>; 2] =
+        [&|paging| ledger.rooms(paging), &|paging| ledger.closed_rooms(paging)];
+    let mut rooms = Vec::new();
+    for read_list in lists {
+        let mut cursor = None;
+        for _ in 0..MAX_ROOM_PAGES {
+            let page = read_list(Paging::LARGEST.at(cursor))?;
+            rooms.extend(page.rooms.into_iter().filter(|room| plain(&room.name) == wanted));
+            cursor = page.next;
+            if cursor.is_none() {
+                break;
+            }
+        }
     }
-    let block = ledger.find_block(hash).ok()?;
-    Some(format!("blocks/{}", block.height))
+    Ok(rooms)
 }

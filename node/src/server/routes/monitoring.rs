@@ -15,7 +15,7 @@ use rps_client::{Code, Error, Problem};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::server::api_error::ApiResult;
+use crate::http::api_error::ApiResult;
 use crate::server::metrics::MetricLabel;
 use crate::server::state::{ServerState, SharedState};
 

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use rps_client::{Code, Error};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use crate::server::api_error::ApiError;
+use crate::http::api_error::ApiError;
 use crate::server::state::{ServerState, SharedState};
 
 /// Whoever can move the clock can forfeit every game, so this route is never open to all origins.

@@ -11,7 +11,7 @@ use rps_client::{Code, Error};
 use utoipa::openapi::path::{Operation, Parameter, ParameterIn};
 use utoipa::openapi::{OpenApi, RefOr};
 
-use crate::server::api_error::ApiResult;
+use crate::http::api_error::ApiResult;
 
 /// The most of an unknown name that an error repeats.
 const MAX_SHOWN_CHARS: usize = 64;

@@ -14,14 +14,14 @@ use rps_client::reports::{
 use rps_client::{Arena, Code, Error, GameFilter, Ledger, Paging};
 use rps_contract::{Address, GameId, Hash, PhaseName, RoomId};
 use rps_simulator::values;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::value::RawValue;
-use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::LocalLedger;
-use crate::server::api_error::ApiResult;
+use crate::http::api_error::ApiResult;
+use crate::http::queries::{HistoryFilter, RoomFilter, Since, Wait};
 use crate::server::json_cache::{JsonCache, JsonCacheKey, to_raw_json};
 use crate::server::read_pools::{MAX_QUICK_ROWS, ReadPool};
 use crate::server::state::{ServerState, SharedState};
@@ -49,13 +49,6 @@ pub(super) fn routes() -> OpenApiRouter<Arc<ServerState>> {
         .routes(routes!(search))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Wait {
-    /// Wait up to a second for a block above this height.
-    after: Option<u64>,
-}
-
 /// The head, the time and the totals.
 #[utoipa::path(get, path = "/v1/status", params(Wait), responses((status = OK, body = Status)))]
 pub(super) async fn status(
@@ -79,14 +72,6 @@ async fn account(
     Ok(Json(report))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct HistoryFilter {
-    /// If true, only the reveals that opened a portable commitment, whose salts are now public.
-    #[serde(default)]
-    portable_reveals: bool,
-}
-
 /// What an account sent, what changed its balance and what ended its games, the newest first.
 #[utoipa::path(get, path = "/v1/accounts/{address}/history", params(("address" = Address, Path), Paging, HistoryFilter),
     responses((status = OK, body = History)))]
@@ -96,9 +81,11 @@ async fn history(
     Query(paging): Query<Paging>,
     Query(filter): Query<HistoryFilter>,
 ) -> ApiResult<Response> {
-    let list =
-        if filter.portable_reveals { LocalLedger::portable_reveals } else { LocalLedger::history };
-    let read = move |ledger: &LocalLedger, paging| list(ledger, address, paging);
+    let read = move |ledger: &LocalLedger, paging| filter.read(ledger, address, paging);
+    if filter.balance_changes {
+        // Even a short page of these can take a long search.
+        return server.pools.long.json_response(move |ledger| read(ledger, paging)).await;
+    }
     list_for_player(&server, &server.pools.long, paging, read, |list| list.next).await
 }
 
@@ -110,8 +97,7 @@ async fn sent(
     server: SharedState,
     Path((address, nonce)): Path<(Address, u64)>,
 ) -> ApiResult<Json<Submission>> {
-    let read =
-        move |ledger: &LocalLedger| ledger.read(|db, _| db.transaction_at_nonce(address, nonce));
+    let read = move |ledger: &LocalLedger| ledger.transaction_at_nonce(address, nonce);
     let signed = server.pools.quick.read(read).await?;
     Ok(Json(Submission::new(&signed)))
 }
@@ -153,13 +139,6 @@ async fn list_for_player<T: Serialize + Send + 'static>(
         return Ok(Json(first_rows).into_response());
     }
     fallback_pool.json_response(move |ledger| read(ledger, paging)).await
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Since {
-    /// Leave out the events of blocks below this height.
-    from: Option<u64>,
 }
 
 /// Where a game stands, and its whole story.
@@ -232,10 +211,14 @@ async fn game_summary(
 }
 
 /// Open rooms, the newest first.
-#[utoipa::path(get, path = "/v1/rooms", params(Paging),
+#[utoipa::path(get, path = "/v1/rooms", params(Paging, RoomFilter),
     responses((status = OK, body = RoomList)))]
-async fn rooms(server: SharedState, Query(paging): Query<Paging>) -> ApiResult<Response> {
-    server.pools.long.json_response(move |ledger| ledger.rooms(paging)).await
+async fn rooms(
+    server: SharedState,
+    Query(paging): Query<Paging>,
+    Query(filter): Query<RoomFilter>,
+) -> ApiResult<Response> {
+    server.pools.long.json_response(move |ledger| filter.read(ledger, paging)).await
 }
 
 /// A room.

@@ -7,8 +7,8 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use rps_client::{Code, Error};
 
-use crate::server::api_error::{ApiResult, error_response};
-use crate::server::budget::{Budget, Permit};
+use crate::http::api_error::{ApiResult, error_response};
+use crate::http::budget::{Budget, Permit};
 use crate::server::state::SharedState;
 
 const MAX_BODY_BYTES: usize = 1 << 20;

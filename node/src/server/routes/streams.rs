@@ -19,8 +19,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::LocalLedger;
-use crate::server::api_error::ApiResult;
-use crate::server::budget::Permit;
+use crate::http::api_error::ApiResult;
+use crate::http::budget::Permit;
 use crate::server::state::{ServerState, SharedState};
 
 /// How long a stream waits for a new block before it reads the ledger anyway.

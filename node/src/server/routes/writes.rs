@@ -9,15 +9,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
-use rps_client::bodies::{
-    Advance, Batch, BatchResult, BatchResults, DryRunRequest, ErrorBody, FaucetRequest, Submission,
-};
+use rps_client::bodies::{Advance, Batch, BatchResults, DryRunRequest, FaucetRequest, Submission};
 use rps_client::reports::{DryRun, Status, TxReport};
 use rps_client::{Code, Error, Ledger};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::server::api_error::ApiResult;
+use crate::http::api_error::ApiResult;
 use crate::server::caller::Caller;
 use crate::server::state::{ServerState, SharedState};
 use crate::server::submit::{submit_faucet_payment, submit_transactions};
@@ -76,15 +74,11 @@ async fn submit_batch(
     let decoded =
         body.transactions.into_iter().map(|transaction| Submission { transaction }.decode());
     let results = submit_transactions(Arc::clone(&server), caller, decoded).await?;
-    let results = results.into_iter().map(|result| match result {
-        Ok(receipt) => BatchResult::Accepted(Box::new(receipt)),
-        Err(error) => {
-            // The response as a whole is a success, so the middleware does not count this.
-            server.metrics.count_refusal(error.problem());
-            BatchResult::Failed(ErrorBody { error: error.problem().clone() })
-        }
-    });
-    Ok(Json(BatchResults { results: results.collect() }))
+    // The response as a whole is a success, so the middleware does not count these.
+    for error in results.iter().filter_map(|result| result.as_ref().err()) {
+        server.metrics.count_refusal(error.problem());
+    }
+    Ok(Json(BatchResults::new(results)))
 }
 
 /// What an action would do. Nothing is kept.

@@ -4,10 +4,10 @@ use rps_client::reports::Status;
 use rps_contract::{Amount, Move, Terms};
 use rps_simulator::Strategy;
 
+use crate::page::shared::accounts::owned_coins;
 use crate::page::shared::action::FAUCET_THRESHOLD;
 use crate::page::shared::form::FormError;
 use crate::page::view::context::RenderContext;
-use crate::random::random_bytes;
 
 impl RenderContext<'_> {
     /// The value that a returned form had in this field, or else `default`.
@@ -23,27 +23,31 @@ impl RenderContext<'_> {
 
     /// The returned form's error, if it is about this field.
     pub(crate) fn field_error(&self, field: &str) -> Option<&FormError> {
-        self.returned_error().filter(|error| error.field == Some(field))
+        let error = self.request.returned_form.as_ref()?.error.as_ref()?;
+        if error.field == Some(field) { self.unshown_error() } else { None }
     }
 
-    /// The returned form's error, if it is about the whole form.
-    pub(crate) fn general_error(&self) -> Option<&FormError> {
-        self.returned_error().filter(|error| error.field.is_none())
+    /// The returned form's error, unless the template has shown it already. Each form ends with
+    /// this, and so does `base.html`, so no error goes unshown on a screen that lacks its field.
+    pub(crate) fn unshown_error(&self) -> Option<&FormError> {
+        let error = self.request.returned_form.as_ref()?.error.as_ref()?;
+        let was_shown = self.is_error_shown.replace(true);
+        (!was_shown).then_some(error)
     }
 
-    fn returned_error(&self) -> Option<&FormError> {
-        self.request.returned_form.as_ref()?.error.as_ref()
+    /// All that a refusal can depend on. When this changes, the script removes the refusal.
+    pub(crate) fn circumstances(&self) -> String {
+        let session = self.request.visitor.session.as_ref();
+        let is_busy = session.is_some_and(|session| session.has_running_action());
+        let balance = self.me.map(|me| me.balance.0);
+        let games: Vec<_> =
+            self.my_games.iter().map(|game| (game.game.0, game.player2.is_some())).collect();
+        format!("{:?}", (self.is_stalled(), is_busy, balance, games))
     }
 
     /// The ledger's height. A form carries it, so that a repeat of the form can be recognised.
     pub(crate) fn height(&self) -> u64 {
         self.status.as_ref().map_or(0, |status| status.height)
-    }
-
-    /// A random value by which a repeat of the sign-up form is recognised. Without randomness it
-    /// is empty, and the form works without that protection.
-    pub(crate) fn signup_ticket(&self) -> String {
-        random_bytes::<16>().map(const_hex::encode).unwrap_or_default()
     }
 
     /// The terms as a hidden field carries them, so that what is signed is what was shown.
@@ -53,7 +57,7 @@ impl RenderContext<'_> {
     }
 
     pub(crate) fn can_use_faucet(&self) -> bool {
-        self.me.is_some_and(|me| me.balance < FAUCET_THRESHOLD)
+        self.me.is_some_and(|me| owned_coins(me.balance, &self.my_games) < FAUCET_THRESHOLD)
     }
 
     /// How much the faucet gives.

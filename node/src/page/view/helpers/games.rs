@@ -60,6 +60,8 @@ impl RenderContext<'_> {
         let has_started = game.player2.is_some();
         if game.is_overdue() && !has_started {
             "offer ended".into()
+        } else if !has_started && self.request.site.is_declined(game.game) {
+            "declined".into()
         } else if game.is_overdue() {
             "time is up".into()
         } else if self.is_my_move(game) {

@@ -2,7 +2,7 @@
 
 use rps_client::describe;
 use rps_client::reports::TxReport;
-use rps_contract::{Action, Address, Event, Move, Terms};
+use rps_contract::{Action, Address, Event, Move, Reason, Terms};
 
 use crate::page::shared::bidi;
 use crate::page::view::context::RenderContext;
@@ -33,6 +33,10 @@ impl RenderContext<'_> {
     }
 
     pub(crate) fn describe_event(&self, event: &Event) -> String {
+        // The page gives every score in the order of the seats, and never within a sentence.
+        if let Event::RoundJudged { round, moves, winner, .. } = *event {
+            return format!("{}.", self.names.round_result(round, moves, winner));
+        }
         let sentence = self.names.tell(event);
         // The names of accounts are already isolated, but that of a room is not.
         let Event::RoomCreated { name, .. } = event else { return sentence };
@@ -52,6 +56,16 @@ impl RenderContext<'_> {
         match game_end.or(events.first()) {
             Some(event) => self.describe_event(event),
             None => String::new(),
+        }
+    }
+
+    /// A transaction in an account's history. A room's owner is told why it paid them.
+    pub(crate) fn describe_for(&self, account: &Address, transaction: &TxReport) -> String {
+        let summary = self.describe_transaction(transaction);
+        let is_their_fee = |event: &&Event| matches!(event, Event::Paid { to, reason: Reason::Fee, .. } if to == account);
+        match transaction.events.iter().find(is_their_fee) {
+            Some(fee) => format!("{summary} {}", self.describe_event(fee)),
+            None => summary,
         }
     }
 

@@ -1,8 +1,8 @@
 //! Template helpers for the ledger's time.
 
-use rps_client::{Clock, describe};
+use rps_client::describe;
 
-use crate::page::view::context::RenderContext;
+use crate::page::view::context::{RenderContext, is_running};
 
 const SECOND_MS: u64 = 1_000;
 const MINUTE_MS: u64 = 60_000;
@@ -14,8 +14,7 @@ impl RenderContext<'_> {
 
     /// Whether the ledger's time passes by itself, so that the script should count down.
     pub(crate) fn is_clock_running(&self) -> bool {
-        let Some(status) = &self.status else { return false };
-        !matches!(status.clock, Clock::Manual | Clock::Stopped)
+        self.status.as_ref().is_some_and(|status| is_running(status.clock))
     }
 
     pub(crate) fn duration(&self, ms: &u64) -> String {

@@ -11,7 +11,7 @@ impl RenderContext<'_> {
     }
 
     pub(crate) fn is_guest(&self) -> bool {
-        matches!(self.request.visitor.audience, Audience::Guest)
+        self.request.visitor.is_guest()
     }
 
     /// Whether the visitor has opened the guest link, but has not yet picked a nickname.
@@ -36,7 +36,28 @@ impl RenderContext<'_> {
     }
 
     pub(crate) fn guest_link(&self) -> Option<&str> {
-        self.request.site.guest_link.get().map(String::as_str)
+        self.request.site.guests.get().map(|guests| guests.link.as_str())
+    }
+
+    pub(crate) fn signup_token(&self) -> &str {
+        match &self.request.visitor.audience {
+            Audience::Guest { signup_token } => signup_token,
+            _ => "",
+        }
+    }
+
+    /// A guest's sign-in link, if the visitor is that guest, or the host who holds their key.
+    pub(crate) fn sign_in_link(&self, guest: &Address) -> Option<String> {
+        let visitor = &self.request.visitor;
+        let is_host = matches!(visitor.audience, Audience::Host { .. });
+        if !is_host && visitor.address() != Some(*guest) {
+            return None;
+        }
+        self.request.site.guests.get()?.sign_in_link(*guest)
+    }
+
+    pub(crate) fn is_league(&self) -> bool {
+        self.request.site.league.is_ok()
     }
 
     /// A number that changes when one of the player's actions starts or finishes.

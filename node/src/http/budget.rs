@@ -7,35 +7,35 @@ use rps_client::{Code, Error};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// A part of a [`Budget`], which is given back when this is dropped.
-pub(super) type Permit = OwnedSemaphorePermit;
+pub(crate) type Permit = OwnedSemaphorePermit;
 
 /// A named semaphore. Its unit may be anything, such as requests or bytes.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     /// What it is for. Users see this, in the `busy` error and as a label in the metrics.
-    pub(super) name: &'static str,
+    pub(crate) name: &'static str,
     capacity: usize,
     free: Arc<Semaphore>,
 }
 
 impl Budget {
-    pub(super) fn new(name: &'static str, capacity: usize) -> Self {
+    pub(crate) fn new(name: &'static str, capacity: usize) -> Self {
         Self { name, capacity, free: Arc::new(Semaphore::new(capacity)) }
     }
 
     /// How much is held by permits.
-    pub(super) fn used(&self) -> usize {
+    pub(crate) fn used(&self) -> usize {
         self.capacity - self.free.available_permits()
     }
 
     /// Takes `amount` without waiting. An amount above the capacity takes the whole budget, so that
     /// it can still succeed when nothing else is held.
-    pub(super) fn try_acquire(&self, amount: usize) -> Result<Permit, Error> {
+    pub(crate) fn try_acquire(&self, amount: usize) -> Result<Permit, Error> {
         let amount = u32::try_from(amount.min(self.capacity)).unwrap_or(u32::MAX);
         Arc::clone(&self.free).try_acquire_many_owned(amount).map_err(|_| self.busy_error())
     }
 
     /// Takes one unit, and waits up to `timeout` for it. Waiters are served in order of arrival.
-    pub(super) async fn acquire_one(&self, timeout: Duration) -> Result<Permit, Error> {
+    pub(crate) async fn acquire_one(&self, timeout: Duration) -> Result<Permit, Error> {
         let next_free = Arc::clone(&self.free).acquire_owned();
         match tokio::time::timeout(timeout, next_free).await {
             Ok(Ok(permit)) => Ok(permit),

@@ -2,7 +2,7 @@
 
 use rps_client::describe;
 use rps_client::reports::EventRecord;
-use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Score};
+use rps_contract::{Address, Amount, Event, Hash, Move, Outcome, PhaseName, Salt, Score};
 
 pub(super) struct GameBoard {
     phase: PhaseName,
@@ -25,20 +25,25 @@ pub(super) struct BoardEnd {
     last_phase: PhaseName,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct BoardRound {
     pub(super) number: u16,
     /// By seat.
     pub(super) hands: [BoardHand; 2],
-    pub(super) is_judged: bool,
+    /// The step in which both moves were revealed.
+    pub(super) judged_at_step: Option<usize>,
+    /// The score after this round, once it is judged.
+    pub(super) score: Score,
 }
 
 /// One player's part in a round.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct BoardHand {
     /// The digest of their commitment, once they have committed.
     pub(super) digest: Option<Hash>,
     pub(super) revealed: Option<Move>,
+    /// The salt that hid the move, once it is revealed.
+    pub(super) salt: Option<Salt>,
     pub(super) won: bool,
 }
 
@@ -64,13 +69,15 @@ impl GameBoard {
             transfers: Vec::new(),
             escrow: Amount::ZERO,
         };
-        for record in steps.iter().copied().flatten() {
-            board.apply(&record.event);
+        for (step, records) in (1..).zip(steps) {
+            for record in *records {
+                board.apply(step, &record.event);
+            }
         }
         board
     }
 
-    fn apply(&mut self, event: &Event) {
+    fn apply(&mut self, step: usize, event: &Event) {
         match *event {
             Event::GameCreated { player, .. } => self.players[0] = Some(player),
             Event::GameJoined { player, .. } => self.players[1] = Some(player),
@@ -88,15 +95,17 @@ impl GameBoard {
                 }
             }
             Event::RevealStarted { .. } => self.phase = PhaseName::Reveal,
-            Event::MoveRevealed { player, gesture, .. } => {
+            Event::MoveRevealed { player, gesture, ref salt, .. } => {
                 if let Some(hand) = self.current_hand(player) {
                     hand.revealed = Some(gesture);
+                    hand.salt = Some(salt.clone());
                 }
             }
             Event::RoundJudged { winner, score, .. } => {
                 self.score = score;
                 if let Some(round) = self.rounds.last_mut() {
-                    round.is_judged = true;
+                    round.judged_at_step = Some(step);
+                    round.score = score;
                 }
                 if let Some(hand) = winner.and_then(|winner| self.current_hand(winner)) {
                     hand.won = true;
