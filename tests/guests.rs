@@ -274,7 +274,7 @@ fn the_link_takes_any_funded_key_within_a_guests_limits_and_keeps_the_clock_clos
     assert_eq!(home.json("status")["time_ms"], 0);
 
     let address = friend.address("friend");
-    home.ok(&format!("transfer {address} 50RPS --as alice"));
+    home.ok(&format!("transfer {address} 50RPS --yes --as alice"));
     for _ in 0..20 {
         friend.ok("create 1RPS");
     }
@@ -291,8 +291,7 @@ fn the_link_takes_any_funded_key_within_a_guests_limits_and_keeps_the_clock_clos
 fn a_batch_through_the_link_is_counted_transaction_by_transaction() {
     let home = Home::new();
     let host = Host::start(&home, 0);
-    let context =
-        Context { chain_id: string(&home.json("status")["chain_id"]).parse().unwrap(), now_ms: 0 };
+    let context = Context { chain_id: field(&home.json("status"), "chain_id"), now_ms: 0 };
     let send_all = |name: &str, count: u64, action: Action| {
         let key = home.key(name);
         let sign = |nonce| key.sign(key.draft(&context, nonce, action.clone()));

@@ -466,8 +466,8 @@ fn a_rooms_fee_its_closing_and_each_links_target_are_told_truly() {
 #[test]
 fn a_league_has_the_commands_standings_and_a_bots_chart_covers_all_its_matches() {
     let home = Home::empty();
-    let league =
-        home.json("league markov cycle constant --repeat 2 --rounds 300 --seed 1 --out league.log");
+    let league = home
+        .json("league markov frequency constant --repeat 2 --rounds 300 --seed 1 --out league.log");
     let ui = Server::start(home.command("ui --log league.log"));
     let page = |path: &str| fetch(&format!("{}{path}", ui.url)).1;
     let printed = home.ok("league --log league.log");

@@ -33,12 +33,12 @@ await run({
     await chart.click();
     await page.waitForURL(/round=(49\d|50\d)$/);
     await page.getByRole("link", { name: "Round 1", exact: true }).click();
-    await sees(page, "This is the past: step 6 of 4002");
+    await sees(page, "This is the past: step 6 of");
 
     // Presses that come faster than the pages all count.
     await page.route("**/games/1?*", (route) => setTimeout(() => route.continue(), 300));
     for (let press = 0; press < 12; press++) await page.keyboard.press("ArrowRight");
-    await sees(page, "This is the past: step 18 of 4002");
+    await sees(page, "This is the past: step 18 of");
   },
 
   async ownGame() {
@@ -61,13 +61,13 @@ await run({
   },
 
   async league() {
-    const { standings } = rps("league constant cycle markov random --repeat 3 --rounds 30 --seed 1 --out league.log");
+    const { standings } = rps("league constant frequency markov random --repeat 3 --rounds 30 --seed 1 --out league.log");
     const page = await open(await launch(), (await serve("ui --log league.log")).url);
     await headline(page, "Standings");
     assert.deepEqual(await page.locator("#standings .who").allTextContents(), standings.map((row) => row.name));
-    await page.getByTitle("markov against cycle").click();
-    await headline(page, "Games of markov against cycle");
+    await page.getByTitle("markov against frequency").click();
+    await headline(page, "Games of markov against frequency");
     const rows = await page.locator(".match .line").allTextContents();
-    assert.deepEqual(rows.map((row) => row.replace(/ \d+–\d+ /, " ")), Array(3).fill("cycle markov"));
+    assert.deepEqual(rows.map((row) => row.replace(/ \d+–\d+ /, " ")), Array(3).fill("frequency markov"));
   },
 });

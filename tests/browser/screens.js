@@ -90,7 +90,7 @@ await run({
   },
 
   async league() {
-    rps(`league ${LONG}=markov 7=iocaine random cycle constant --repeat 2 --rounds 1000 --seed 1 --out league.log`);
+    rps(`league ${LONG}=markov 7=iocaine random frequency constant --repeat 2 --rounds 1000 --seed 1 --out league.log`);
     const [ui, { player1 }] = [await serve("ui --log league.log"), rps("show 1 --log league.log")];
     const page = await open(await launch(), ui.url);
     const paths = { standings: "", long: "games/2", "long-past": "games/2?round=437", bot: `accounts/${player1}`, search: "search?q=7" };

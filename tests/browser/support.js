@@ -18,7 +18,7 @@ export const which = (program) => execSync(`command -v ${program}`).toString().t
 
 /** The JSON of a command. A string is split at its spaces. */
 export function rps(words, ...whole) {
-  return JSON.parse(execFileSync("rps", ["--json", ...words.split(" "), ...whole]));
+  return JSON.parse(execFileSync("rps", ["--json", ...words.split(" "), ...whole], { maxBuffer: Infinity }));
 }
 
 /** A command that keeps running, with the fields of its first line. */

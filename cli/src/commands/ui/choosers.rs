@@ -1,13 +1,21 @@
 //! Where a player's background thread gets moves: none for the person, and a strategy's for the
 //! computer.
 
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
 use parking_lot::Mutex;
+use rps_client::reports::GameSummary;
 use rps_client::{Chooser, Strategist, Turn};
-use rps_contract::{Address, Move};
+use rps_contract::{Address, GameId, Move};
 use rps_simulator::Strategy;
 
 use crate::home::offer_notes::OfferNotes;
 use crate::session::computer;
+
+/// A game that the page did not start may be one of `rps play`, whose computer has the strategy that
+/// the person chose. That one is left this long to move first.
+const TIME_FOR_OTHER_COMPUTER: Duration = Duration::from_secs(3);
 
 /// Never chooses, since a person's moves come from the page.
 pub(super) struct PassiveChooser;
@@ -26,6 +34,8 @@ impl Chooser for PassiveChooser {
 pub(super) struct ComputerChooser<'a> {
     notes: &'a Mutex<OfferNotes>,
     strategists: Vec<(Strategy, Strategist)>,
+    /// For each game that the page did not start, its round and when that was first seen.
+    rounds_seen: HashMap<GameId, (u16, Instant)>,
 }
 
 impl<'a> ComputerChooser<'a> {
@@ -33,16 +43,24 @@ impl<'a> ComputerChooser<'a> {
     pub(super) fn new(notes: &'a Mutex<OfferNotes>) -> Self {
         let strategists =
             Strategy::ALL.iter().map(|&strategy| (strategy, Strategist::new(strategy))).collect();
-        Self { notes, strategists }
+        Self { notes, strategists, rounds_seen: HashMap::new() }
+    }
+
+    /// Whether this round began less than [`TIME_FOR_OTHER_COMPUTER`] ago.
+    fn is_leaving_time(&mut self, game: &GameSummary) -> bool {
+        let now = (game.round, Instant::now());
+        let seen = self.rounds_seen.entry(game.game).or_insert(now);
+        if seen.0 != game.round {
+            *seen = now;
+        }
+        seen.1.elapsed() < TIME_FOR_OTHER_COMPUTER
     }
 }
 
 impl Chooser for ComputerChooser<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
         let noted = self.notes.lock().computer_strategy(turn.game.game);
-        // `rps play` may have started this game, with a computer of its own that moves at once.
-        let has_person_moved = turn.game.committed.contains(&true);
-        if noted.is_none() && !has_person_moved {
+        if noted.is_none() && self.is_leaving_time(turn.game) {
             return None;
         }
         let wanted = noted.unwrap_or(computer::DEFAULT_STRATEGY);
@@ -53,6 +71,10 @@ impl Chooser for ComputerChooser<'_> {
 
     fn choose_at_once(&mut self, turn: &Turn<'_>) -> Option<Move> {
         self.choose(turn)
+    }
+
+    fn forget(&mut self, game: GameId) {
+        self.rounds_seen.remove(&game);
     }
 
     fn observe(&mut self, opponent: Address, their_move: Move) {

@@ -55,9 +55,11 @@ impl GameScreen<'_> {
         usize::from(round.number).cmp(&self.shown_round())
     }
 
-    /// The index of the first round on the page of the list that has the shown one.
+    /// The index of the first round on the page of the list that has the shown one. The last
+    /// page is always full.
     fn first_listed_round(&self) -> usize {
-        self.shown_round().saturating_sub(1) / MAX_ROWS * MAX_ROWS
+        let page_start = self.shown_round().saturating_sub(1) / MAX_ROWS * MAX_ROWS;
+        page_start.min(self.all_rounds.len().saturating_sub(MAX_ROWS))
     }
 
     /// A round that had begun at the shown step is listed as it was then.
@@ -73,7 +75,7 @@ impl GameScreen<'_> {
         let first = self.first_listed_round();
         let link = |index: usize| format!("?round={}", index + 1);
         PageLinks {
-            previous: first.checked_sub(MAX_ROWS).map(link),
+            previous: first.checked_sub(1).map(link),
             next: (first + MAX_ROWS < self.all_rounds.len()).then(|| link(first + MAX_ROWS)),
         }
     }

@@ -17,10 +17,18 @@ impl GameScreen<'_> {
         if let Some(end) = self.board.end {
             return self.result_headline(end);
         }
-        match self.shown_step_events().first() {
-            Some(record) if !self.is_latest_step() => self.ctx.describe_event(&record.event),
-            _ => self.live_headline(),
+        if self.is_latest_step() { self.live_headline() } else { self.past_headline() }
+    }
+
+    /// The round that the shown step decides, or else the first thing that happened in it.
+    fn past_headline(&self) -> String {
+        let records = self.shown_step_events();
+        for record in records {
+            if let Event::RoundJudged { round, .. } = record.event {
+                return format!("Round {round}");
+            }
         }
+        records.first().map(|record| self.ctx.describe_event(&record.event)).unwrap_or_default()
     }
 
     fn live_headline(&self) -> String {
