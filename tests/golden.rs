@@ -123,6 +123,24 @@ fn a_guest_comes_back_to_their_game_with_the_same_link_and_cookie() {
 }
 
 #[test]
+fn a_pages_address_is_taken_up_again_until_it_expires() {
+    let home = golden_home();
+    let status = home.json("status");
+    let path =
+        format!("home/ui/{:.16}-{:.18}.address", string(&status["chain_id"]), home.address("bob"));
+    let port = lasting_port().to_string();
+    let soon = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() + 300;
+    fs::create_dir_all(home.path("home/ui")).unwrap();
+    for (expires_s, is_current) in [(soon, true), (soon - 600, false), (soon + 3_600, false)] {
+        let stored = home.read("page.address").replace("47171", &port);
+        home.write(&path, stored.replace("1798761600", &expires_s.to_string()));
+        let url = Server::start(home.command("ui --as bob")).url.clone();
+        assert!(url.starts_with(&format!("http://127.0.0.1:{port}/")));
+        assert_eq!(url.ends_with("/ffeeddccbbaa99887766554433221100/2/"), is_current);
+    }
+}
+
+#[test]
 fn each_format_refuses_a_newer_version_by_name() {
     let home = golden_home();
     let mut binary = fs::read(home.path("ledger.log")).unwrap();

@@ -44,10 +44,11 @@ export function forward(incoming, url, headers = incoming.headers) {
   });
 }
 
-/** A network in front of `url` that can go down: now, or once it has carried a transaction. */
+/** A network in front of `url` that can be slow, or go down: now, or once it has carried a transaction. */
 export async function network(url) {
-  const state = { isDown: false, failsAfterATransaction: false, deliversLastReply: false };
+  const state = { isDown: false, failsAfterATransaction: false, deliversLastReply: false, postDelayMs: 0 };
   const port = await listen(createServer(async (incoming, outgoing) => {
+    if (incoming.method === "POST") await sleep(state.postDelayMs);
     const reply = state.isDown ? undefined : await forward(incoming, url + incoming.url).catch(() => undefined);
     const isLast = state.failsAfterATransaction && incoming.url.startsWith("/v1/transactions") && incoming.method === "POST";
     state.isDown ||= isLast;

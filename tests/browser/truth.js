@@ -1,7 +1,7 @@
 // The page says only what it knows, and stops saying it when it is no longer true.
 
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { PHONE, assert, button, errorCleared, eventually, guest, headline, launch, move, open, practise, remotePlayer, rps, run, sees, serve, sleep, visibleText } from "./support.js";
+import { PHONE, assert, button, errorCleared, eventually, guest, headline, launch, move, network, open, practise, remotePlayer, rps, run, sees, serve, sleep, visibleText } from "./support.js";
 
 const FALSE_COMFORT = /clock here has stopped|is kept|on its way, even if/;
 
@@ -24,11 +24,12 @@ async function assertUncovered(page, ...selectors) {
 async function afterAGame(browser) {
   const node = await serve("node --listen 127.0.0.1:0 --home node");
   const homes = ["alice", "bob"].map((name) => `--home ${name} --node ${node.url}`);
+  const link = await network(node.url);
   homes.forEach((home) => [`key new me ${home}`, `fund ${home}`].forEach((words) => rps(words)));
   const [alice, bob] = homes;
   [`create 1RPS ${alice}`, `join 1 ${bob}`, `commit 1 rock ${alice}`, `commit 1 paper ${bob}`, `reveal 1 ${alice}`, `reveal 1 ${bob}`].forEach((words) => rps(words));
-  const pages = await Promise.all(homes.map(async (home) => open(browser, `${(await serve(`ui ${home}`)).url}games/1`)));
-  return { pages, ask: (words) => rps(`${words} --node ${node.url}`) };
+  const pages = await Promise.all(homes.map(async (home) => open(browser, `${(await serve(`ui ${home.replace(node.url, link.url)}`)).url}games/1`)));
+  return { pages, link, ask: (words) => rps(`${words} --node ${node.url}`) };
 }
 
 await run({
@@ -161,11 +162,18 @@ await run({
   },
 
   async rematch() {
-    const { pages, ask } = await afterAGame(await launch());
-    await Promise.all(pages.map((page) => button(page, "Rematch").click({ trial: true })));
-    await Promise.all(pages.map((page) => button(page, "Rematch").evaluate((it) => it.click())));
-    await Promise.all(pages.map((page) => sees(page, "Your move for round 1")));
-    assert.equal(ask("games --live").games.length, 1);
+    const { pages, link, ask } = await afterAGame(await launch());
+    // On the slower link, both offers are made before either can be seen, and one is withdrawn.
+    for (const [postDelayMs, games] of [[150, 2], [1_200, 4]]) {
+      link.postDelayMs = postDelayMs;
+      await Promise.all(pages.map((page) => button(page, "Rematch").click({ trial: true })));
+      await Promise.all(pages.map((page) => button(page, "Rematch").evaluate((it) => it.click())));
+      await Promise.all(pages.map((page) => sees(page, "Your move for round 1")));
+      assert.equal(ask("games --live").games.length, 1);
+      assert(ask("status").games <= games);
+      link.postDelayMs = 0;
+      await Promise.all([move(pages[0], 1, "rock"), move(pages[1], 1, "paper")]);
+    }
   },
 
   async decline() {
