@@ -333,11 +333,50 @@ fn the_faucet_pays_a_guest_once_by_what_they_own() {
 
     give_away("100RPS");
     laptop.fails("fund me 101RPS", 2, "faucet_limit");
+    laptop.fails("fund me 1", 2, "faucet_limit");
     for _ in 0..9 {
         laptop.ok("fund");
         give_away("100RPS");
     }
     assert!(laptop.fails("fund", 2, "faucet_limit").contains("10 times an hour"));
+}
+
+#[test]
+fn beating_the_computer_is_no_way_round_the_faucets_limit() {
+    let home = Home::empty();
+    let host = Host::start(&home, 0);
+    let ana = host.welcome("Ana");
+    let practise = |bet: u64| {
+        host.act(
+            &ana,
+            &format!("do=practise&strategy=constant&bet={bet}&bond=&wins=1&gestures=3&timeout=5m"),
+        )
+    };
+    for (game, bet) in (1..).zip([100, 200, 400, 300]) {
+        assert_eq!(practise(bet).0, 303);
+        host.commit(&ana, game, "paper");
+        eventually("it is won", || home.json(&format!("show {game}"))["outcome"] == "won");
+    }
+    assert!(
+        practise(1).1.contains("10 times an hour")
+            && practise(1_001).1.contains("at most 1000 RPS")
+    );
+    assert_eq!(home.balance("Ana"), 1_100 * COIN);
+}
+
+#[test]
+fn a_move_that_is_sent_again_after_a_restart_is_not_said_to_have_played_nothing() {
+    let (home, port) = (Home::empty(), lasting_port());
+    let mut host = Host::start(&home, port);
+    let [ana, ben] = ["Ana", "Ben"].map(|name| host.welcome(name));
+    let game = host.pair(&home, [&ana, &ben], "5m");
+    host.commit(&ana, game, "paper");
+    host.ui.kill();
+    let host = Host::start(&home, port);
+    assert_eq!(
+        [host.commit(&ana, game, "paper&resent"), host.commit(&ana, game, "rock")],
+        [303, 422]
+    );
 }
 
 #[test]
@@ -358,10 +397,19 @@ fn a_sign_in_link_is_shown_only_to_its_guest_and_the_host_and_outlasts_a_new_lin
 
     host.ui.kill();
     std::fs::remove_file(home.path("home/guests/link.json")).unwrap();
-    let _again = Host::start(&home, port);
+    let again = Host::start(&home, port);
     assert_eq!(host.page("", &format!("signin/{token}")).0, 303);
     assert_eq!(host.page("", &format!("signin/{:064}", 0)).0, 403);
     assert_eq!([host.page(&ana, "").0, host.page("", "").0], [200, 403]);
+
+    // The cookie that every port of the host is sent opens nothing without the current link.
+    let reply = host.post(&ana, "", "do=welcome");
+    let cookie = reply.headers()["set-cookie"].to_str().unwrap();
+    assert!(cookie.contains("Path=/;") && !cookie.contains(token), "{cookie}");
+    let returning = cookie.split(';').next().unwrap();
+    assert!(again.page(returning, "").1.contains("class=\"clip\">Ana"));
+    let renamed = format!("rps_guest={}", returning.split_once('=').unwrap().1);
+    assert_eq!([host.page(returning, "").0, host.page(&renamed, "").0], [403; 2]);
 }
 
 #[test]

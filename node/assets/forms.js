@@ -74,12 +74,13 @@ async function postUntilAnswered(body) {
       if (await post(body)) return;
       await sleep(100);
     } catch (error) {
-      if (isRefusal(error)) return showRefusal(`That was not sent. ${error.message}`);
+      const outcome = body.has("resent") ? "That may not have arrived." : "That was not sent.";
+      if (isRefusal(error)) return showRefusal(`${outcome} ${error.message}`);
       recordFailure(error);
       setRecovery(body.has("move") ? "resending" : "asking");
       await sleep(1000);
     }
-    body.set("ask", "");
+    body.set("resent", "");
   }
 }
 

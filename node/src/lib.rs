@@ -44,7 +44,7 @@ mod tasks;
 mod writing;
 
 pub use consensus::{ENGINE_SOCKET, ValidatorConfig, configure_validators, restrict_validator};
-pub use page::{GuestRegistry, GuestSettings, NewGuest, Page, PagePlayer, PageSettings};
+pub use page::{GuestRegistry, GuestSettings, NewGuest, Page, PagePlayer, PageSettings, TokenKind};
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::{ClockDriver, Limits, Node, Rate};
 pub use store::{IndexScope, LocalLedger};

@@ -16,5 +16,5 @@ mod view;
 
 pub(crate) use server::explorer;
 pub use server::{Page, PageSettings};
-pub use shared::guests::{GuestRegistry, GuestSettings, NewGuest};
+pub use shared::guests::{GuestRegistry, GuestSettings, NewGuest, TokenKind};
 pub use shared::player::PagePlayer;

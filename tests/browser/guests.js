@@ -86,7 +86,7 @@ await run({
     const ana = await guest(browser, ui.guest_url.slice(0, -1), "Ana", options);
     await beatTheComputer(ana);
     const cookies = (await ana.context().cookies()).map(({ secure, httpOnly, sameSite, path }) => [secure, httpOnly, sameSite, path]);
-    assert.deepEqual(cookies, Array(2).fill([true, true, "Lax", "/club/play/"]));
+    assert.deepEqual(cookies, [new URL(ui.guest_url).pathname.slice(0, -1), "/club/play/"].map((path) => [true, true, "Lax", path]));
 
     const visitor = await open(browser, `${club}/watch/search?q=Game+1:`, options);
     await headline(visitor, /won/);

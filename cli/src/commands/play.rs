@@ -71,7 +71,9 @@ impl PlayArgs {
         let entered = match entry {
             GameEntry::Resume(id) => Ok(id),
             GameEntry::AgainstComputer(terms) => {
-                computer::start_game(&sender, &key, terms, |offer| sender.send(&key, offer))
+                let send_offer = |offer| sender.send(&key, offer);
+                computer::fund_stake(&sender, &key, terms)
+                    .and_then(|()| computer::start_game(&sender, &key, terms, send_offer))
             }
             GameEntry::Send(action) => {
                 sender.send(&key, action).and_then(|receipt| game_of_receipt(&receipt))

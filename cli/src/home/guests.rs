@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
 use rps_contract::Hash;
+use rps_node::TokenKind;
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 
@@ -52,9 +53,13 @@ pub(crate) fn hash_token(token: &str) -> Hash {
     Hash::of(&[b"rps/guest-cookie/v1", token.as_bytes()])
 }
 
-/// The token in a guest's sign-in link. It is derived from their key, so nothing need store it.
-pub(crate) fn sign_in_token(key: &Key) -> String {
-    const_hex::encode(key.derive("sign-in").secret())
+/// A guest's token. It is derived from their key, so nothing need store it.
+pub(crate) fn derive_token(key: &Key, kind: TokenKind) -> String {
+    let purpose = match kind {
+        TokenKind::SignIn => "sign-in",
+        TokenKind::Returning => "returning",
+    };
+    const_hex::encode(key.derive(purpose).secret())
 }
 
 /// The `guests` folder of a home.

@@ -2,7 +2,7 @@
 
 use rps_client::reports::TxReport;
 use rps_client::{Code, Error, ErrorKind, GameFilter, OutageTracker, Paging};
-use rps_contract::{Action, Address, Amount, GameId, Terms};
+use rps_contract::{Action, Amount, GameId, Terms};
 use rps_simulator::{Key, Strategy};
 
 use crate::Result;
@@ -15,7 +15,8 @@ pub(crate) const DEFAULT_STRATEGY: Strategy = Strategy::Markov;
 /// The limit on calls to a node's faucet for one game.
 const MAX_FAUCET_CALLS: u64 = 20;
 
-/// Starts a game between `owner` and its computer. `send_offer` sends the owner's offer.
+/// Starts a game between `owner` and its computer, which must have its stake. `send_offer` sends
+/// the owner's offer.
 pub(crate) fn start_game(
     sender: &Sender,
     owner: &Key,
@@ -24,9 +25,6 @@ pub(crate) fn start_game(
 ) -> Result<GameId> {
     let computer = computer_key(owner);
     let offer = Action::CreateGame { terms, opponent: Some(computer.address()) };
-    // The faucet is not called for an offer that would be refused.
-    sender.ledger.dry_run(owner.address(), &offer)?;
-    fund_stake(sender, computer.address(), terms)?;
     let game = game_of_receipt(&send_offer(offer)?)?;
 
     match sender.send(&computer, Action::JoinGame { game, terms }) {
@@ -79,9 +77,12 @@ fn resume_start(sender: &Sender, owner: &Key, earlier_games: u64) -> Result<Opti
     Ok(Some(game.game))
 }
 
-/// Has the faucet pay the computer until it can afford the stake.
-fn fund_stake(sender: &Sender, computer: Address, terms: Terms) -> Result<()> {
+/// Has the faucet pay the computer of `owner` until it can afford the stake.
+pub(crate) fn fund_stake(sender: &Sender, owner: &Key, terms: Terms) -> Result<()> {
     let ledger = &sender.ledger;
+    let computer = computer_key(owner).address();
+    // The faucet is not called for an offer that would be refused.
+    ledger.dry_run(owner.address(), &Action::CreateGame { terms, opponent: Some(computer) })?;
     // A stake that overflows is more than anyone has.
     let stake = terms.stake().unwrap_or(Amount(u64::MAX));
     let balance = ledger.account(computer)?.balance;

@@ -43,6 +43,22 @@ impl Budget {
         }
     }
 
+    /// Runs `job` on a thread that may block, once it has one unit. The job keeps that unit, because
+    /// it goes on even if the client disconnects.
+    pub(crate) async fn run_blocking<T: Send + 'static>(
+        &self,
+        timeout: Duration,
+        job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let permit = self.acquire_one(timeout).await?;
+        crate::run_blocking(move || {
+            let result = job();
+            drop(permit);
+            result
+        })
+        .await
+    }
+
     fn busy_error(&self) -> Error {
         let name = self.name.replace('_', " ");
         Error::new(Code::Busy, format!("the node is busy with {name}: try again in a moment"))

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::{Address, Hash};
-use rps_node::{GuestRegistry, NewGuest, PagePlayer};
+use rps_node::{GuestRegistry, NewGuest, PagePlayer, TokenKind};
 
 use super::context::UiContext;
 use super::player::{PlayerRole, UiPlayer};
 use crate::Result;
-use crate::home::guests::{Guest, GuestStore, hash_token, nickname, sign_in_token};
+use crate::home::guests::{Guest, GuestStore, derive_token, hash_token, nickname};
 use crate::home::keys;
 use crate::session::Session;
 use crate::terminal::output;
@@ -27,7 +27,7 @@ struct ActiveGuest {
 #[derive(Default)]
 struct ActiveGuests {
     by_address: HashMap<Address, ActiveGuest>,
-    by_token_hash: HashMap<Hash, ActiveGuest>,
+    by_token_hash: HashMap<(TokenKind, Hash), ActiveGuest>,
 }
 
 /// Every guest of the home, each with a running player.
@@ -69,7 +69,12 @@ impl HomeGuests {
 
     /// Starts a guest's player, and lets their tokens find it.
     fn activate(&self, guest: Guest) -> Result<ActiveGuest> {
-        let token_hashes = [guest.signup_token_hash, hash_token(&sign_in_token(&guest.key))];
+        let derived = |kind| (kind, hash_token(&derive_token(&guest.key, kind)));
+        let token_hashes = [
+            (TokenKind::SignIn, guest.signup_token_hash),
+            derived(TokenKind::SignIn),
+            derived(TokenKind::Returning),
+        ];
         let player = UiPlayer::start(&self.context, guest.key, self.role)?;
         let guest = ActiveGuest { name: guest.name, player };
         let mut active = self.active.lock();
@@ -110,8 +115,8 @@ impl HomeGuests {
         }
     }
 
-    fn with_token(&self, token: &str) -> Option<ActiveGuest> {
-        self.active.lock().by_token_hash.get(&hash_token(token)).cloned()
+    fn with_token(&self, kind: TokenKind, token: &str) -> Option<ActiveGuest> {
+        self.active.lock().by_token_hash.get(&(kind, hash_token(token))).cloned()
     }
 
     fn player(&self, address: Address) -> Option<Arc<UiPlayer>> {
@@ -120,8 +125,8 @@ impl HomeGuests {
 }
 
 impl GuestRegistry for HomeGuests {
-    fn find_by_token(&self, token: &str) -> Option<Arc<dyn PagePlayer>> {
-        Some(self.with_token(token)?.player)
+    fn find_by_token(&self, kind: TokenKind, token: &str) -> Option<Arc<dyn PagePlayer>> {
+        Some(self.with_token(kind, token)?.player)
     }
 
     fn find_by_address(&self, address: Address) -> Option<Arc<dyn PagePlayer>> {
@@ -130,7 +135,7 @@ impl GuestRegistry for HomeGuests {
 
     fn register(&self, typed_nickname: &str, token: &str) -> Result<NewGuest> {
         let one_at_a_time = self.admission_lock.lock();
-        if let Some(ActiveGuest { name, player }) = self.with_token(token) {
+        if let Some(ActiveGuest { name, player }) = self.with_token(TokenKind::SignIn, token) {
             return Ok(NewGuest { name, player });
         }
         let ActiveGuest { name, player } = self.admit(typed_nickname, token)?;
@@ -139,8 +144,8 @@ impl GuestRegistry for HomeGuests {
         Ok(NewGuest { name, player })
     }
 
-    fn sign_in_token(&self, guest: Address) -> Option<String> {
-        Some(sign_in_token(&self.player(guest)?.key))
+    fn token(&self, kind: TokenKind, guest: Address) -> Option<String> {
+        Some(derive_token(&self.player(guest)?.key, kind))
     }
 
     fn export_key(&self, guest: Address) -> Option<String> {

@@ -258,6 +258,9 @@ impl rps_node::PagePlayer for UiPlayer {
 
     fn play_computer(&self, strategy: Strategy, terms: Terms) -> Result<GameId> {
         let sender = &self.context.sender;
+        if self.role == PlayerRole::Host {
+            computer::fund_stake(sender, &self.key, terms)?;
+        }
         let send_offer = |offer| self.send_and_note(offer, Some(strategy));
         let game = computer::start_game_patiently(sender, &self.key, terms, send_offer)?;
         self.wake();

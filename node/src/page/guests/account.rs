@@ -3,29 +3,32 @@
 
 use std::sync::Arc;
 
-use axum::extract::Path;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 
-use crate::page::shared::guests::SignedIn;
+use crate::page::shared::guests::{SIGN_IN_FOLDER, SignedIn};
 use crate::page::shared::request::PageRequest;
 use crate::page::shared::site::Site;
 use crate::page::view;
 
 pub(super) fn routes(site: &Arc<Site>) -> Router {
     Router::new()
-        .route("/signin/{token}", get(sign_in).post(sign_in))
+        .route(&format!("{SIGN_IN_FOLDER}{{token}}"), get(sign_in).post(sign_in))
         .route("/key", post(download_key))
         .with_state(Arc::clone(site))
 }
 
 /// A browser that plays as another guest must confirm, or any link could cost it that account.
-async fn sign_in(request: PageRequest, method: Method, Path(token): Path<String>) -> Response {
-    let guest = request.site.guests.get().and_then(|guests| guests.registry.find_by_token(&token));
+async fn sign_in(request: PageRequest, method: Method) -> Response {
+    let guest = request
+        .site
+        .guests
+        .get()
+        .and_then(|guests| guests.find_by_sign_in_path(request.uri.path()));
     let current_guest = request.visitor.address();
-    match guest.map(|guest| guest.address()) {
+    match guest {
         Some(guest)
             if method == Method::POST || current_guest.is_none_or(|current| current == guest) =>
         {

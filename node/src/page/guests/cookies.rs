@@ -1,7 +1,8 @@
-//! The cookies that hold a browser's tokens.
+//! The two cookies by which a browser is known.
 //!
-//! A newcomer's holds the token with which they would sign up. A guest's holds their sign-in token,
-//! and is named after their account, because a browser gives all ports of a host the same cookies.
+//! A browser sends a host's cookies to all its ports. So the one with a sign-in token has the link's
+//! secret in its path. The other must outlast a new link, and has only a returning token. It is
+//! named after its guest, since another port may serve another home.
 
 use axum::http::{HeaderMap, header};
 use cookie::time::Duration;
@@ -9,59 +10,77 @@ use cookie::{Cookie, SameSite};
 use rps_contract::Address;
 
 use super::link::InvitationLink;
-use crate::page::shared::guests::is_token;
+use crate::http::header_text;
+use crate::page::shared::guests::{TokenKind, is_token};
 
-pub(super) const SIGNUP_COOKIE: &str = "rps_guest";
+const SIGN_IN_COOKIE: &str = "rps_guest";
+const RETURNING_COOKIE_PREFIX: &str = "rps_returning_";
 /// The longest that browsers allow.
 const MAX_AGE: Duration = Duration::days(400);
 
-pub(super) fn guest_cookie_name(guest: Address) -> String {
-    format!("{SIGNUP_COOKIE}_{}", const_hex::encode(&guest.0[..4]))
-}
-
-/// A request's cookies that hold a token, with any that was used to sign up last.
-pub(super) fn token_cookies(headers: &HeaderMap) -> Vec<Cookie<'static>> {
-    let mut cookies: Vec<Cookie<'static>> = headers
-        .get_all(header::COOKIE)
-        .into_iter()
-        // Another site on the same host may have set a cookie that is not ASCII.
-        .map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned())
-        .flat_map(Cookie::split_parse)
-        .filter_map(Result::ok)
-        .filter(|cookie| cookie.name().starts_with(SIGNUP_COOKIE) && is_token(cookie.value()))
-        .collect();
-    cookies.sort_by_key(|cookie| cookie.name() == SIGNUP_COOKIE);
-    cookies
-}
-
-/// Where a browser is to send the cookies of one response. It leaves out the link's secret, so that
-/// they outlast a new link.
-pub(super) struct CookieScope {
-    path: String,
+/// The cookies of one request, and the way to set others in its response.
+pub(super) struct BrowserCookies {
+    sent: Vec<Cookie<'static>>,
+    /// The path of the link, up to its secret and with it.
+    folder: String,
+    link_path: String,
     is_https: bool,
 }
 
-impl CookieScope {
-    /// `origin` is the request's, which a browser states only when it posts.
-    pub(super) fn new(link: &InvitationLink, origin: Option<&str>) -> Self {
-        let origin = origin.unwrap_or(&link.origin);
-        let path = if origin == link.origin { &link.folder } else { "/" };
-        Self { path: path.into(), is_https: origin.starts_with("https:") }
+impl BrowserCookies {
+    /// `secret` is the one in the request's path, which may be that of an earlier link.
+    pub(super) fn new(headers: &HeaderMap, link: &InvitationLink, secret: &str) -> Self {
+        let sent = headers
+            .get_all(header::COOKIE)
+            .into_iter()
+            // Another site on the same host may have set a cookie that is not ASCII.
+            .map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned())
+            .flat_map(Cookie::split_parse)
+            .filter_map(Result::ok)
+            .filter(|cookie| is_token(cookie.value()))
+            .collect();
+        // A browser states its origin only when it posts. Another one has not come through a proxy.
+        let origin = header_text(headers, header::ORIGIN).unwrap_or(&link.origin);
+        let folder = if origin == link.origin { &link.folder } else { "/" };
+        Self {
+            sent,
+            folder: folder.into(),
+            link_path: format!("{folder}{secret}"),
+            is_https: origin.starts_with("https:"),
+        }
     }
 
-    pub(super) fn cookie(&self, name: String, token: String) -> Cookie<'static> {
+    /// The tokens of one kind that the browser sent.
+    pub(super) fn tokens(&self, kind: TokenKind) -> impl Iterator<Item = &str> {
+        let is_of_kind = move |cookie: &&Cookie<'_>| match kind {
+            TokenKind::SignIn => cookie.name() == SIGN_IN_COOKIE,
+            TokenKind::Returning => cookie.name().starts_with(RETURNING_COOKIE_PREFIX),
+        };
+        self.sent.iter().filter(is_of_kind).map(Cookie::value)
+    }
+
+    pub(super) fn sign_in_cookie(&self, token: String) -> Cookie<'static> {
+        self.cookie(SIGN_IN_COOKIE.into(), token, &self.link_path)
+    }
+
+    pub(super) fn returning_cookie(&self, guest: Address, token: String) -> Cookie<'static> {
+        let name = format!("{RETURNING_COOKIE_PREFIX}{}", const_hex::encode(&guest.0[..4]));
+        self.cookie(name, token, &self.folder)
+    }
+
+    pub(super) fn removal_of_returning_cookie(&self, guest: Address) -> Cookie<'static> {
+        let mut cookie = self.returning_cookie(guest, String::new());
+        cookie.make_removal();
+        cookie
+    }
+
+    fn cookie(&self, name: String, token: String, path: &str) -> Cookie<'static> {
         Cookie::build((name, token))
-            .path(self.path.clone())
+            .path(path.to_owned())
             .http_only(true)
             .same_site(SameSite::Lax)
             .secure(self.is_https)
             .max_age(MAX_AGE)
             .build()
-    }
-
-    pub(super) fn removal(&self, name: String) -> Cookie<'static> {
-        let mut cookie = self.cookie(name, String::new());
-        cookie.make_removal();
-        cookie
     }
 }

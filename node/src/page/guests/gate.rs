@@ -1,7 +1,7 @@
 //! Checking each request to the guests' address, and finding which guest made it.
 //!
-//! The link's secret lets anyone watch, sign up, and use the link as a node. A guest's token admits
-//! them under an earlier link too, so that a new link locks out only strangers.
+//! The link's secret lets anyone watch, sign up, and use the link as a node. A guest's sign-in token
+//! admits them under an earlier link too, so that a new link locks out only strangers.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -16,12 +16,13 @@ use parking_lot::Mutex;
 use rps_client::{Code, Error};
 use rps_contract::Address;
 
-use super::cookies::{CookieScope, SIGNUP_COOKIE, guest_cookie_name, token_cookies};
+use super::cookies::BrowserCookies;
 use super::link::InvitationLink;
 use crate::http::api_error::{ApiError, error_response};
 use crate::http::header_text;
 use crate::page::shared::guest_limits::{KeyedQuota, SHARED_REQUEST_QUOTA, too_many};
-use crate::page::shared::guests::{Guests, SignedIn, TOKEN_LENGTH};
+use crate::page::shared::guests::{Guests, SignedIn, TOKEN_LENGTH, TokenKind};
+use crate::page::shared::player::PagePlayer;
 use crate::page::shared::session::PlayerSession;
 use crate::page::shared::visitor::{Audience, Visitor};
 use crate::random::random_bytes;
@@ -50,6 +51,7 @@ pub(super) async fn check_request(
         return Redirect::to(&format!("{}/", path.secret)).into_response();
     }
     let is_current_link = path.is_current;
+    let cookies = BrowserCookies::new(request.headers(), &gate.link, path.secret);
     let Some(uri) = inner_uri(path.rest, request.uri().query()) else {
         return forbidden(UNKNOWN_LINK);
     };
@@ -58,7 +60,7 @@ pub(super) async fn check_request(
     if request.uri().path().starts_with("/v1/") {
         gate.serve_command(request, is_current_link, next).await
     } else {
-        gate.serve_browser(request, is_current_link, next).await
+        gate.serve_browser(request, &cookies, is_current_link, next).await
     }
 }
 
@@ -89,14 +91,16 @@ impl GuestGate {
     async fn serve_browser(
         &self,
         mut request: Request,
+        cookies: &BrowserCookies,
         is_current_link: bool,
         next: Next,
     ) -> Response {
-        let cookies = token_cookies(request.headers());
-        let Ok(visitor) = self.identify(&cookies) else {
+        let Ok(visitor) = self.identify(cookies, is_current_link) else {
             return StatusCode::INTERNAL_SERVER_ERROR.into_response();
         };
-        if !is_current_link && visitor.session.is_none() && !self.is_sign_in_link(request.uri()) {
+        let has_sign_in_token = visitor.session.is_some()
+            || self.guests.find_by_sign_in_path(request.uri().path()).is_some();
+        if !is_current_link && !has_sign_in_token {
             return forbidden(UNKNOWN_LINK);
         }
         if !request.method().is_safe() && !self.is_same_origin(request.headers()) {
@@ -108,10 +112,9 @@ impl GuestGate {
             return (StatusCode::TOO_MANY_REQUESTS, retry_headers, message).into_response();
         }
 
-        let scope = CookieScope::new(&self.link, header_text(request.headers(), header::ORIGIN));
         request.extensions_mut().insert(visitor.clone());
         let mut response = next.run(request).await;
-        for cookie in self.cookies_to_set(&scope, &cookies, &visitor, &response) {
+        for cookie in self.cookies_to_set(cookies, &visitor, &response) {
             if let Ok(value) = HeaderValue::try_from(cookie.to_string()) {
                 response.headers_mut().append(header::SET_COOKIE, value);
             }
@@ -119,57 +122,57 @@ impl GuestGate {
         response
     }
 
+    fn find_guest(&self, cookies: &BrowserCookies, kind: TokenKind) -> Option<Arc<dyn PagePlayer>> {
+        cookies.tokens(kind).find_map(|token| self.guests.registry.find_by_token(kind, token))
+    }
+
     /// A guest's first request creates their session. It fails only for want of random bytes.
-    fn identify(&self, cookies: &[Cookie<'_>]) -> Result<Visitor, Error> {
-        let registry = &self.guests.registry;
-        if let Some(player) =
-            cookies.iter().find_map(|cookie| registry.find_by_token(cookie.value()))
-        {
+    fn identify(&self, cookies: &BrowserCookies, is_current_link: bool) -> Result<Visitor, Error> {
+        let mut guest = self.find_guest(cookies, TokenKind::SignIn);
+        if guest.is_none() && is_current_link {
+            guest = self.find_guest(cookies, TokenKind::Returning);
+        }
+        if let Some(player) = guest {
             let mut sessions = self.sessions.lock();
             let session =
                 sessions.entry(player.address()).or_insert_with(|| PlayerSession::new(player));
-            let audience = Audience::Guest { signup_token: String::new() };
+            let audience = Audience::Guest { signup_token: None };
             return Ok(Visitor { audience, session: Some(Arc::clone(session)) });
         }
-        let signup_token = match cookies.iter().find(|cookie| cookie.name() == SIGNUP_COOKIE) {
-            Some(cookie) => cookie.value().to_owned(),
+        let token = match cookies.tokens(TokenKind::SignIn).next() {
+            Some(token) => token.to_owned(),
             None => const_hex::encode(random_bytes::<{ TOKEN_LENGTH / 2 }>()?),
         };
-        Ok(Visitor { audience: Audience::Guest { signup_token }, session: None })
+        Ok(Visitor { audience: Audience::Guest { signup_token: Some(token) }, session: None })
     }
 
     /// The cookies that the browser lacks after `response`, and the removal of any that it must lose.
     fn cookies_to_set(
         &self,
-        scope: &CookieScope,
-        sent: &[Cookie<'_>],
+        sent: &BrowserCookies,
         visitor: &Visitor,
         response: &Response,
     ) -> Vec<Cookie<'static>> {
-        let was_sent = |name: &str| sent.iter().any(|cookie| cookie.name() == name);
         let signed_in = response.extensions().get().map(|&SignedIn(guest)| guest);
+        let Some(guest) = signed_in.or(visitor.address()) else {
+            let is_new = sent.tokens(TokenKind::SignIn).next().is_none();
+            let token = visitor.signup_token().filter(|_| is_new);
+            return Vec::from_iter(token.map(|token| sent.sign_in_cookie(token.into())));
+        };
+        let missing_token = |kind| {
+            let was_sent =
+                self.find_guest(sent, kind).is_some_and(|known| known.address() == guest);
+            if was_sent { None } else { self.guests.registry.token(kind, guest) }
+        };
         let mut cookies = Vec::new();
-        if let Some(guest) = signed_in.or(visitor.address()) {
-            let name = guest_cookie_name(guest);
-            if (signed_in.is_some() || !was_sent(&name))
-                && let Some(token) = self.guests.registry.sign_in_token(guest)
-            {
-                cookies.push(scope.cookie(name, token));
-            }
-            if let Some(earlier_guest) = visitor.address().filter(|&earlier| earlier != guest) {
-                cookies.push(scope.removal(guest_cookie_name(earlier_guest)));
-            }
-        } else if let Audience::Guest { signup_token } = &visitor.audience
-            && !was_sent(SIGNUP_COOKIE)
-        {
-            cookies.push(scope.cookie(SIGNUP_COOKIE.into(), signup_token.clone()));
+        cookies.extend(missing_token(TokenKind::SignIn).map(|token| sent.sign_in_cookie(token)));
+        cookies.extend(
+            missing_token(TokenKind::Returning).map(|token| sent.returning_cookie(guest, token)),
+        );
+        if let Some(earlier_guest) = visitor.address().filter(|&earlier| earlier != guest) {
+            cookies.push(sent.removal_of_returning_cookie(earlier_guest));
         }
         cookies
-    }
-
-    fn is_sign_in_link(&self, uri: &Uri) -> bool {
-        let token = uri.path().strip_prefix("/signin/");
-        token.is_some_and(|token| self.guests.registry.find_by_token(token).is_some())
     }
 
     /// Whether the request came from this site, through the link's address or directly.

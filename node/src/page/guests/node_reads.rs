@@ -22,9 +22,13 @@ use crate::page::shared::guests::LedgerOpener;
 use crate::run_blocking;
 
 /// Each read takes a thread, and the page's screens need some too.
-const MAX_QUICK_READS: usize = 200;
+const MAX_QUICK_READS: usize = 16;
+const MAX_WAITS_FOR_A_BLOCK: usize = 200;
 const MAX_LONG_READS: usize = 2;
 const MAX_LOG_DOWNLOADS: usize = 2;
+/// A game's events are a quick read within this many rounds, or this many of the latest blocks.
+const QUICK_ROUNDS: u16 = 12;
+const QUICK_BLOCKS: u64 = 50;
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Reads = State<Arc<LinkReader>>;
@@ -33,6 +37,7 @@ struct LinkReader {
     ledger: Arc<dyn Ledger>,
     open_ledger: LedgerOpener,
     quick_reads: Budget,
+    waits_for_a_block: Budget,
     long_reads: Budget,
     log_downloads: Budget,
 }
@@ -42,6 +47,7 @@ pub(super) fn routes(ledger: Arc<dyn Ledger>, open_ledger: LedgerOpener) -> Rout
         ledger,
         open_ledger,
         quick_reads: Budget::new("quick_reads", MAX_QUICK_READS),
+        waits_for_a_block: Budget::new("waits_for_a_block", MAX_WAITS_FOR_A_BLOCK),
         long_reads: Budget::new("long_reads", MAX_LONG_READS),
         log_downloads: Budget::new("log_downloads", MAX_LOG_DOWNLOADS),
     };
@@ -69,15 +75,11 @@ pub(super) fn routes(ledger: Arc<dyn Ledger>, open_ledger: LedgerOpener) -> Rout
 impl LinkReader {
     /// For what a player needs in order to move. It uses the page's own connection.
     async fn quick<T: Serialize>(
-        self: Arc<Self>,
+        &self,
         read: impl FnOnce(&dyn Ledger) -> Result<T, Error> + Send + 'static,
     ) -> ApiResult<Response> {
-        let permit = self.quick_reads.acquire_one(QUEUE_TIMEOUT).await?;
-        let job = move || {
-            let _permit = permit;
-            Ok(Json(read(&*self.ledger)?).into_response())
-        };
-        Ok(run_blocking(job).await?)
+        let ledger = Arc::clone(&self.ledger);
+        respond(&self.quick_reads, move || read(&*ledger)).await
     }
 
     /// For any other read. It gets a connection of its own, so that it cannot delay a move.
@@ -85,22 +87,22 @@ impl LinkReader {
         self: Arc<Self>,
         read: impl FnOnce(&dyn Ledger) -> Result<T, Error> + Send + 'static,
     ) -> ApiResult<Response> {
-        let permit = self.long_reads.acquire_one(QUEUE_TIMEOUT).await?;
-        let job = move || {
-            let _permit = permit;
-            let ledger = (self.open_ledger)()?;
-            Ok(Json(read(&*ledger)?).into_response())
-        };
-        Ok(run_blocking(job).await?)
+        let reader = Arc::clone(&self);
+        respond(&self.long_reads, move || read(&*(reader.open_ledger)()?)).await
     }
 }
 
+async fn respond<T: Serialize>(
+    budget: &Budget,
+    read: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> ApiResult<Response> {
+    Ok(budget.run_blocking(QUEUE_TIMEOUT, || Ok(Json(read()?).into_response())).await?)
+}
+
 async fn status(State(reader): Reads, Query(wait): Query<Wait>) -> ApiResult<Response> {
-    let read = move |ledger: &dyn Ledger| match wait.after {
-        Some(height) => ledger.status_after(height),
-        None => ledger.status(),
-    };
-    reader.quick(read).await
+    let Some(height) = wait.after else { return reader.quick(|ledger| ledger.status()).await };
+    let ledger = Arc::clone(&reader.ledger);
+    respond(&reader.waits_for_a_block, move || ledger.status_after(height)).await
 }
 
 async fn account(State(reader): Reads, Path(address): Path<Address>) -> ApiResult<Response> {
@@ -143,7 +145,18 @@ async fn game(
     Path(game): Path<GameId>,
     Query(since): Query<Since>,
 ) -> ApiResult<Response> {
-    reader.quick(move |ledger| ledger.game_since(game, since.from.unwrap_or(0))).await
+    let from = since.from.unwrap_or(0);
+    let ledger = Arc::clone(&reader.ledger);
+    let is_short = move || {
+        let is_recent = ledger.status()?.height.saturating_sub(from) < QUICK_BLOCKS && from > 0;
+        Ok(is_recent || ledger.game_summary(game)?.round <= QUICK_ROUNDS)
+    };
+    let read = move |ledger: &dyn Ledger| ledger.game_since(game, from);
+    if reader.quick_reads.run_blocking(QUEUE_TIMEOUT, is_short).await? {
+        reader.quick(read).await
+    } else {
+        reader.long(read).await
+    }
 }
 
 async fn game_summary(State(reader): Reads, Path(game): Path<GameId>) -> ApiResult<Response> {

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::routing::post;
@@ -15,12 +16,15 @@ use rps_contract::{Action, Address, Hash, SignedTransaction};
 use rps_simulator::Verified;
 
 use crate::http::api_error::{ApiError, ApiResult};
-use crate::page::shared::guest_limits::{self, MAX_STAKE_AGAINST_COMPUTER};
+use crate::http::budget::Budget;
+use crate::page::shared::guest_limits;
 use crate::page::shared::guests::Guests;
 use crate::page::shared::site::Site;
-use crate::run_blocking;
 use crate::writing::{TxResult, merge_results, single_result, split_failures};
 
+/// Each takes a thread, and the page's screens need some too.
+const MAX_WRITES_AT_ONCE: usize = 100;
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_REMEMBERED_PAYMENTS: usize = 1_000;
 
 type Writes = State<Arc<LinkWriter>>;
@@ -28,12 +32,18 @@ type Writes = State<Arc<LinkWriter>>;
 struct LinkWriter {
     site: Arc<Site>,
     guests: Arc<Guests>,
+    writes: Budget,
     /// The faucet's receipts, so that a call which is sent again gets the same one.
     payments: Cache<(Hash, Address), TxReport>,
 }
 
 pub(super) fn routes(site: Arc<Site>, guests: Arc<Guests>) -> Router {
-    let writer = LinkWriter { site, guests, payments: Cache::new(MAX_REMEMBERED_PAYMENTS) };
+    let writer = LinkWriter {
+        site,
+        guests,
+        writes: Budget::new("writes", MAX_WRITES_AT_ONCE),
+        payments: Cache::new(MAX_REMEMBERED_PAYMENTS),
+    };
     Router::new()
         .route("/v1/transactions", post(submit))
         .route("/v1/transactions/batch", post(submit_batch))
@@ -44,7 +54,7 @@ pub(super) fn routes(site: Arc<Site>, guests: Arc<Guests>) -> Router {
 }
 
 async fn submit(State(writer): Writes, Json(body): Json<Submission>) -> ApiResult<Json<TxReport>> {
-    let results = run_blocking(move || writer.submit(vec![body])).await?;
+    let results = writer.run(move |writer| writer.submit(vec![body])).await?;
     Ok(Json(single_result(results)?))
 }
 
@@ -54,7 +64,7 @@ async fn submit_batch(
 ) -> ApiResult<Json<BatchResults>> {
     let batch =
         body.transactions.into_iter().map(|transaction| Submission { transaction }).collect();
-    let results = run_blocking(move || writer.submit(batch)).await?;
+    let results = writer.run(move |writer| writer.submit(batch)).await?;
     Ok(Json(BatchResults::new(results)))
 }
 
@@ -62,19 +72,19 @@ async fn dry_run(
     State(writer): Writes,
     Json(body): Json<DryRunRequest>,
 ) -> ApiResult<Json<DryRun>> {
-    let run = move || writer.site.ledger.dry_run(body.sender, &body.action);
-    Ok(Json(run_blocking(run).await?))
+    let run = move |writer: &LinkWriter| writer.site.ledger.dry_run(body.sender, &body.action);
+    Ok(Json(writer.run(run).await?))
 }
 
 async fn faucet(
     State(writer): Writes,
     Json(body): Json<FaucetRequest>,
 ) -> ApiResult<Json<TxReport>> {
-    let pay_once = move || match body.request_id {
+    let pay_once = move |writer: &LinkWriter| match body.request_id {
         Some(id) => writer.payments.get_or_insert_with(&(id, body.address), || writer.pay(&body)),
         None => writer.pay(&body),
     };
-    Ok(Json(run_blocking(pay_once).await?))
+    Ok(Json(writer.run(pay_once).await?))
 }
 
 async fn refuse_clock() -> ApiError {
@@ -82,6 +92,14 @@ async fn refuse_clock() -> ApiError {
 }
 
 impl LinkWriter {
+    async fn run<T: Send + 'static>(
+        self: Arc<Self>,
+        job: impl FnOnce(&Self) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let writer = Arc::clone(&self);
+        self.writes.run_blocking(QUEUE_TIMEOUT, move || job(&writer)).await
+    }
+
     /// Returns each transaction's result, in the same order.
     fn submit(&self, batch: Vec<Submission>) -> Result<Vec<TxResult>, Error> {
         let mut unsent_games = HashMap::new();
@@ -146,16 +164,16 @@ impl LinkWriter {
         let limits = &self.guests.limits;
         let to = request.address;
         let grant = ledger.status()?.grant();
-        let amount = request.amount.unwrap_or(grant);
-        if amount > grant {
-            let message = format!("this faucet gives at most {grant} a call");
+        // Anyone may call for any guest, so a smaller payment would only use up that guest's quota.
+        if request.amount.is_some_and(|amount| amount != grant) {
+            let message = format!("this faucet gives exactly {grant} a call: leave out the amount");
             return Err(Error::new(Code::FaucetLimit, message));
         }
         if self.is_guest(to) {
-            return limits.pay_guest(ledger, to, amount);
+            return limits.pay_guest(ledger, to);
         }
         if self.site.owner_of_computer(&to).is_some_and(|owner| self.is_guest(owner)) {
-            return limits.pay_from_faucet(ledger, to, amount, MAX_STAKE_AGAINST_COMPUTER);
+            return limits.pay_computer(ledger, to);
         }
         let message = "this faucet pays only guests: open the link in a browser, pick a nickname and \
                        import that key, or ask a player for an `rps transfer`";

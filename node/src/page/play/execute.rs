@@ -7,7 +7,7 @@ use rps_client::Error;
 use rps_contract::{Action, Address, GameId, Move, RefusalCode};
 
 use super::rematch::rematch;
-use crate::page::shared::action::FormAction;
+use crate::page::shared::action::{FormAction, PostedAction};
 use crate::page::shared::guest_limits::{self, GuestLimits};
 use crate::page::shared::player::PagePlayer;
 use crate::page::shared::site::Site;
@@ -19,14 +19,20 @@ pub(super) fn execute(
     site: &Site,
     player: &dyn PagePlayer,
     limits: Option<&GuestLimits>,
-    action: FormAction,
+    posted: PostedAction,
 ) -> Result<Option<GameId>, Error> {
+    let action = posted.action;
     if let Some(limits) = limits {
         check_limits(site, limits, player.address(), action)?;
     }
     let send = |action| Ok(player.send(action)?.game());
     match action {
-        FormAction::Practise { strategy, terms } => player.play_computer(strategy, terms).map(Some),
+        FormAction::Practise { strategy, terms } => {
+            if let Some(limits) = limits {
+                limits.fund_computer(&*site.ledger, player.computer_address(), &terms)?;
+            }
+            player.play_computer(strategy, terms).map(Some)
+        }
         FormAction::Offer { terms, opponent } => send(Action::CreateGame { terms, opponent }),
         FormAction::Rematch { terms, opponent } => rematch(&*site.ledger, player, terms, opponent),
         FormAction::Join { game, terms } => send(Action::JoinGame { game, terms }),
@@ -37,14 +43,13 @@ pub(super) fn execute(
             Ok(Some(game))
         }
         FormAction::Commit { game, round, gesture } => {
-            commit_with_retries(site, player, game, round, gesture)?;
+            commit_with_retries(site, player, game, round, gesture, posted.is_resent)?;
             Ok(Some(game))
         }
         FormAction::Fund => {
-            let grant = site.ledger.status()?.grant();
             match limits {
-                Some(limits) => limits.pay_guest(&*site.ledger, player.address(), grant)?,
-                None => site.ledger.fund(player.address(), grant)?,
+                Some(limits) => limits.pay_guest(&*site.ledger, player.address())?,
+                None => site.ledger.fund(player.address(), site.ledger.status()?.grant())?,
             };
             Ok(None)
         }
@@ -59,14 +64,18 @@ fn check_limits(
 ) -> Result<(), Error> {
     match action {
         FormAction::Commit { .. } | FormAction::Cancel { .. } | FormAction::Decline { .. } => {
-            return Ok(());
+            Ok(())
         }
-        FormAction::Fund => return limits.count_action(guest),
-        FormAction::Practise { terms, .. } => guest_limits::check_stake_against_computer(&terms)?,
-        _ => {}
+        FormAction::Fund => limits.count_action(guest),
+        FormAction::Practise { .. }
+        | FormAction::Offer { .. }
+        | FormAction::Rematch { .. }
+        | FormAction::Join { .. }
+        | FormAction::Enter { .. } => {
+            limits.count_action(guest)?;
+            guest_limits::check_live_games(&*site.ledger, guest, 0)
+        }
     }
-    limits.count_action(guest)?;
-    guest_limits::check_live_games(&*site.ledger, guest, 0)
 }
 
 /// The rules let only a challenger end a challenge. So it is withdrawn for them if they play
@@ -80,8 +89,11 @@ fn decline(site: &Site, me: Address, id: GameId) -> Result<(), Error> {
         ));
     }
     site.declined_games.insert(id, ());
-    if let Some(challenger) = site.player(game.player1) {
-        challenger.send(Action::CancelGame { game: id })?;
+    if let Some(challenger) = site.player(game.player1)
+        && let Err(error) = challenger.send(Action::CancelGame { game: id })
+    {
+        site.declined_games.remove(&id);
+        return Err(error);
     }
     Ok(())
 }
@@ -94,8 +106,8 @@ fn commit_with_retries(
     game: GameId,
     round: u16,
     gesture: Move,
+    mut may_have_landed: bool,
 ) -> Result<(), Error> {
-    let mut may_have_landed = false;
     loop {
         let Err(error) = player.commit(game, round, gesture) else { return Ok(()) };
         if error.is_unavailable() {

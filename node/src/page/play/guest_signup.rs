@@ -9,7 +9,6 @@ use rps_client::{Code, Error};
 use crate::page::shared::form::{FormError, FormFields};
 use crate::page::shared::guests::{SignedIn, is_token};
 use crate::page::shared::request::PageRequest;
-use crate::page::shared::visitor::Audience;
 use crate::run_blocking;
 
 /// Creates a guest, signs them in, and redirects to the screen that they came to see.
@@ -22,9 +21,7 @@ pub(super) async fn sign_up(
 ) -> Result<Response, FormError> {
     let path = request.uri.path_and_query().map_or("/", |path| path.as_str());
     let to_same_screen = Redirect::to(&format!("{}{path}", request.base()));
-    let (Audience::Guest { signup_token }, None) =
-        (&request.visitor.audience, &request.visitor.session)
-    else {
+    let Some(signup_token) = request.visitor.signup_token() else {
         return Ok(to_same_screen.into_response());
     };
     // The form has the token too, for a browser that has not kept the cookie.

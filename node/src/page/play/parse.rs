@@ -20,9 +20,7 @@ pub(super) fn posted_action(
 ) -> Result<PostedAction, FormError> {
     let action = action(fields, site, me)?;
     let seen_height = values::number(fields.text("height")).ok();
-    // A late move can only help its player, so it is always sent.
-    let only_asks = fields.get("ask").is_some() && !action.is_move();
-    Ok(PostedAction { action, seen_height, only_asks })
+    Ok(PostedAction { action, seen_height, is_resent: fields.get("resent").is_some() })
 }
 
 /// The action that the field `do` names.

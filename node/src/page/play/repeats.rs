@@ -29,7 +29,7 @@ pub(super) fn find_earlier(
     let Some(seen_height) = posted.seen_height else { return Ok(None) };
     loop {
         match search_history(ledger, player, posted.action, seen_height) {
-            Err(error) if posted.only_asks && error.is_transient() => thread::sleep(RETRY_DELAY),
+            Err(error) if posted.only_asks() && error.is_transient() => thread::sleep(RETRY_DELAY),
             result => return result,
         }
     }

@@ -39,7 +39,7 @@ pub(super) fn start_action(
     }
     // While the ledger does not answer, a move is kept and sent later, since a stake depends on it.
     // Nothing new is staked.
-    if !action.is_move() && !posted.only_asks && request.site.outage().is_some() {
+    if !action.is_move() && !posted.only_asks() && request.site.outage().is_some() {
         return Err(FormError::new(StatusCode::SERVICE_UNAVAILABLE, explain::NOT_SENT_IN_OUTAGE));
     }
 
@@ -91,9 +91,9 @@ fn run(site: &Site, player: &dyn PagePlayer, is_guest: bool, posted: PostedActio
     if let Some(earlier) = repeats::find_earlier(&*site.ledger, player, posted).map_err(explain)? {
         return Ok(earlier.game());
     }
-    if posted.only_asks {
+    if posted.only_asks() {
         return Err(explain::never_arrived(posted.action));
     }
     let limits = site.guests.get().filter(|_| is_guest).map(|guests| &guests.limits);
-    execute::execute(site, player, limits, posted.action).map_err(explain)
+    execute::execute(site, player, limits, posted).map_err(explain)
 }

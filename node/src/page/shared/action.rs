@@ -35,9 +35,16 @@ pub(crate) struct PostedAction {
     /// The ledger's height as the player saw it, if the form says. The same action from the same
     /// height is a repeat.
     pub(crate) seen_height: Option<u64>,
-    /// The tab got no reply to this form before, and only asks what became of it. The player may
-    /// have left since, so nothing new is sent.
-    pub(crate) only_asks: bool,
+    /// The tab has posted this form before, and got no result.
+    pub(crate) is_resent: bool,
+}
+
+impl PostedAction {
+    /// Whether it only asks what became of its action. The player may have left since, so nothing
+    /// new is sent. A move is, since a late one can only help them.
+    pub(crate) fn only_asks(self) -> bool {
+        self.is_resent && !self.action.is_move()
+    }
 }
 
 impl FormAction {

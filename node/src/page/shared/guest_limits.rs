@@ -1,7 +1,9 @@
 //! The limits on what is done through the guests' link, by a browser or from a command line.
 
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::time::Duration;
 
 use governor::clock::Clock;
@@ -10,6 +12,7 @@ use parking_lot::Mutex;
 use rps_client::reports::TxReport;
 use rps_client::{Code, Error, GameFilter, Ledger, Paging, describe};
 use rps_contract::{Address, Amount, Terms};
+use tokio::sync::Semaphore;
 
 use super::accounts::owned_coins;
 use super::action::FAUCET_THRESHOLD;
@@ -22,11 +25,13 @@ pub(crate) const SHARED_REQUEST_QUOTA: Quota = per_second(300, 3_000);
 const ACTION_QUOTA: Quota = per_second(1, 60);
 /// For all keys that are no guest's, together, since one guest can fund any number of keys.
 const OTHER_KEYS_ACTION_QUOTA: Quota = per_second(30, 600);
-/// For each account. With its key, a guest could move each payment away and ask for the next.
+/// For each guest, who could give each payment away, and for their computer, from which they could
+/// win it.
 const FAUCET_QUOTA: Quota = Quota::per_hour(NonZeroU32::new(10).unwrap());
+/// For each guest, and for all who have not signed up together.
+const MAX_SCREENS_AT_ONCE: usize = 2;
 const MAX_LIVE_GAMES: usize = 20;
-/// The faucet pays the computer's stake, so without a limit a guest could win all its coins.
-pub(crate) const MAX_STAKE_AGAINST_COMPUTER: Amount = Amount::coins(1_000);
+const MAX_STAKE_AGAINST_COMPUTER: Amount = Amount::coins(1_000);
 /// A limiter with more keys than this forgets those that have their whole quota.
 const KEYS_BEFORE_PRUNING: usize = 10_000;
 
@@ -55,10 +60,12 @@ impl<K: Clone + Eq + Hash> KeyedQuota<K> {
 pub(crate) struct GuestLimits {
     requests: KeyedQuota<Address>,
     newcomer_requests: DefaultDirectRateLimiter,
+    screen_turns: Mutex<HashMap<Option<Address>, Arc<Semaphore>>>,
     actions: KeyedQuota<Address>,
     other_keys_actions: DefaultDirectRateLimiter,
-    /// Locked for a whole payment, so that two calls cannot both find an account poor.
-    faucet_payments: Mutex<KeyedQuota<Address>>,
+    faucet_payments: KeyedQuota<Address>,
+    /// Held while a guest is paid, so that two calls cannot both find them poor.
+    faucet_lock: Mutex<()>,
 }
 
 impl GuestLimits {
@@ -66,9 +73,11 @@ impl GuestLimits {
         Self {
             requests: KeyedQuota::new(REQUEST_QUOTA),
             newcomer_requests: RateLimiter::direct(SHARED_REQUEST_QUOTA),
+            screen_turns: Mutex::default(),
             actions: KeyedQuota::new(ACTION_QUOTA),
             other_keys_actions: RateLimiter::direct(OTHER_KEYS_ACTION_QUOTA),
-            faucet_payments: Mutex::new(KeyedQuota::new(FAUCET_QUOTA)),
+            faucet_payments: KeyedQuota::new(FAUCET_QUOTA),
+            faucet_lock: Mutex::default(),
         }
     }
 
@@ -81,6 +90,14 @@ impl GuestLimits {
         if is_allowed { Ok(()) } else { Err(too_many("requests")) }
     }
 
+    /// What one of a guest's screens holds a permit of while it is rendered.
+    pub(crate) fn screen_turns(&self, guest: Option<Address>) -> Arc<Semaphore> {
+        let mut turns = self.screen_turns.lock();
+        Arc::clone(
+            turns.entry(guest).or_insert_with(|| Arc::new(Semaphore::new(MAX_SCREENS_AT_ONCE))),
+        )
+    }
+
     /// Counts an action that is neither a move nor a withdrawal.
     pub(crate) fn count_action(&self, key: Address) -> Result<(), Error> {
         self.actions.take(&key).map_err(|_| too_many("actions"))
@@ -91,54 +108,66 @@ impl GuestLimits {
         self.other_keys_actions.check().map_err(|_| too_many("actions"))
     }
 
-    /// Pays `amount` to an account that owns less than `threshold`.
-    pub(crate) fn pay_from_faucet(
-        &self,
-        ledger: &dyn Ledger,
-        to: Address,
-        amount: Amount,
-        threshold: Amount,
-    ) -> Result<TxReport, Error> {
-        let payments = self.faucet_payments.lock();
-        let live_games = ledger.games(&GameFilter::live_games_of(to), Paging::LARGEST)?.games;
-        let owned = owned_coins(ledger.account(to)?.balance, &live_games);
-        if owned >= threshold {
+    /// Pays a guest who has run out of coins.
+    pub(crate) fn pay_guest(&self, ledger: &dyn Ledger, guest: Address) -> Result<TxReport, Error> {
+        let _one_at_a_time = self.faucet_lock.lock();
+        let live_games = ledger.games(&GameFilter::live_games_of(guest), Paging::LARGEST)?.games;
+        let owned = owned_coins(ledger.account(guest)?.balance, &live_games);
+        if owned >= FAUCET_THRESHOLD {
             let message = format!(
-                "the faucet is for players who own under {threshold}, and with its stakes this account owns {owned}"
+                "the faucet is for players who own under {FAUCET_THRESHOLD}, and with its stakes this account owns {owned}"
             );
             return Err(Error::new(Code::FaucetLimit, message));
         }
-        if let Err(wait) = payments.take(&to) {
-            let wait = describe::duration((wait.as_secs() + 1) * 1_000);
-            let message =
-                format!("the faucet pays an account 10 times an hour: try again in {wait}");
-            return Err(Error::new(Code::FaucetLimit, message));
-        }
-        ledger.fund(to, amount)
+        self.pay(ledger, guest, "a guest")
     }
 
-    /// Pays a guest who has run out of coins.
-    pub(crate) fn pay_guest(
+    /// Pays a guest's computer opponent once.
+    pub(crate) fn pay_computer(
         &self,
         ledger: &dyn Ledger,
-        guest: Address,
-        amount: Amount,
+        computer: Address,
     ) -> Result<TxReport, Error> {
-        self.pay_from_faucet(ledger, guest, amount, FAUCET_THRESHOLD)
+        self.pay(ledger, computer, "the computer").map_err(|error| match error.typed_code() {
+            Code::FaucetLimit => error.reworded(|cause| format!("{cause}, or lower the bet")),
+            _ => error,
+        })
+    }
+
+    /// Pays a guest's computer opponent until it can afford a game on these terms.
+    pub(crate) fn fund_computer(
+        &self,
+        ledger: &dyn Ledger,
+        computer: Address,
+        terms: &Terms,
+    ) -> Result<(), Error> {
+        let Some(stake) = terms.stake().filter(|&stake| stake <= MAX_STAKE_AGAINST_COMPUTER) else {
+            let message =
+                format!("the computer plays guests for at most {MAX_STAKE_AGAINST_COMPUTER}");
+            return Err(Error::new(Code::GuestLimit, message));
+        };
+        while ledger.account(computer)?.balance < stake {
+            self.pay_computer(ledger, computer)?;
+        }
+        Ok(())
+    }
+
+    fn pay(&self, ledger: &dyn Ledger, to: Address, whom: &str) -> Result<TxReport, Error> {
+        let grant = ledger.status()?.grant();
+        if let Err(wait) = self.faucet_payments.take(&to) {
+            let wait = describe::duration((wait.as_secs() + 1) * 1_000);
+            let message = format!(
+                "the faucet pays {whom} {grant} at most 10 times an hour: try again in {wait}"
+            );
+            return Err(Error::new(Code::FaucetLimit, message));
+        }
+        ledger.fund(to, grant)
     }
 }
 
 pub(crate) fn too_many(what: &str) -> Error {
     let message = format!("too many {what} came at once, so this one was not sent: try it again");
     Error::new(Code::RateLimited, message).retry_after(1)
-}
-
-pub(crate) fn check_stake_against_computer(terms: &Terms) -> Result<(), Error> {
-    if terms.stake().is_none_or(|stake| stake > MAX_STAKE_AGAINST_COMPUTER) {
-        let message = format!("the computer plays guests for at most {MAX_STAKE_AGAINST_COMPUTER}");
-        return Err(Error::new(Code::GuestLimit, message));
-    }
-    Ok(())
 }
 
 /// Refuses one more game to a key that has the most, counting `unsent` that are on their way.

@@ -1,7 +1,4 @@
 //! The interface to the host's guests.
-//!
-//! A browser proves who it is with a *token*. A guest has two: the random one with which they signed
-//! up, and the one in their sign-in link.
 
 use std::sync::Arc;
 
@@ -13,17 +10,27 @@ use super::player::PagePlayer;
 
 /// The length of a token: 32 bytes in hex.
 pub(crate) const TOKEN_LENGTH: usize = 64;
+pub(crate) const SIGN_IN_FOLDER: &str = "/signin/";
+
+/// The secrets with which a browser proves which guest it is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TokenKind {
+    /// Enough alone. One is in a guest's sign-in link, and they signed up with another.
+    SignIn,
+    /// Enough only with the current invitation link, so it can be in a cookie that outlasts a link.
+    Returning,
+}
 
 /// The people whose keys a host holds. The keys stay behind this interface.
 pub trait GuestRegistry: Send + Sync {
     /// The guest who has this token.
-    fn find_by_token(&self, token: &str) -> Option<Arc<dyn PagePlayer>>;
+    fn find_by_token(&self, kind: TokenKind, token: &str) -> Option<Arc<dyn PagePlayer>>;
     /// The guest who has this account.
     fn find_by_address(&self, address: Address) -> Option<Arc<dyn PagePlayer>>;
-    /// Creates a guest with this token. If it is a guest's already, that guest is returned.
+    /// Creates a guest with this sign-in token. If it is a guest's already, that guest is returned.
     fn register(&self, nickname: &str, token: &str) -> Result<NewGuest, Error>;
-    /// The token for a guest's sign-in link. It never changes.
-    fn sign_in_token(&self, guest: Address) -> Option<String>;
+    /// One of a guest's tokens. It never changes.
+    fn token(&self, kind: TokenKind, guest: Address) -> Option<String>;
     /// A guest's key, as text for them to download.
     fn export_key(&self, guest: Address) -> Option<String>;
 }
@@ -58,8 +65,14 @@ pub(crate) struct Guests {
 impl Guests {
     /// The private link that signs a guest in on any device.
     pub(crate) fn sign_in_link(&self, guest: Address) -> Option<String> {
-        let token = self.registry.sign_in_token(guest)?;
-        Some(format!("{}signin/{token}", self.link))
+        let token = self.registry.token(TokenKind::SignIn, guest)?;
+        Some(format!("{}{SIGN_IN_FOLDER}{token}", self.link.trim_end_matches('/')))
+    }
+
+    /// The guest whose sign-in link has this path, from the lobby.
+    pub(crate) fn find_by_sign_in_path(&self, path: &str) -> Option<Address> {
+        let token = path.strip_prefix(SIGN_IN_FOLDER)?;
+        Some(self.registry.find_by_token(TokenKind::SignIn, token)?.address())
     }
 }
 

@@ -70,7 +70,7 @@ impl PendingAction {
 
     /// Whether a newly posted form should get this action's result, and start nothing.
     pub(crate) fn is_repeated_by(&self, posted: PostedAction) -> bool {
-        let PostedAction { action, seen_height, only_asks } = posted;
+        let PostedAction { action, seen_height, .. } = posted;
         let Some(finished) = self.finished.get() else {
             return match action {
                 // A round takes one move, so a different gesture is a repeat too.
@@ -80,7 +80,7 @@ impl PendingAction {
         };
         let is_same_form =
             self.action == action && seen_height.is_some() && self.seen_height == seen_height;
-        if finished.result.is_ok() || only_asks {
+        if finished.result.is_ok() || posted.only_asks() {
             return is_same_form;
         }
         // Once a failure has been reported, posting the same form is a new attempt.

@@ -17,7 +17,7 @@ pub trait PagePlayer: Send + Sync {
     fn commit(&self, game: GameId, round: u16, gesture: Move) -> Result<TxReport, Error>;
     /// The move that they have committed to in the current round, if any.
     fn committed_move(&self, game: &GameSummary) -> Option<Move>;
-    /// Starts a game against a built-in strategy.
+    /// Starts a game against a built-in strategy. A guest's computer must have its stake already.
     fn play_computer(&self, strategy: Strategy, terms: Terms) -> Result<GameId, Error>;
     /// The strategy that the computer plays in one of their games, if it is known.
     fn computer_strategy(&self, game: GameId) -> Option<Strategy>;

@@ -26,8 +26,8 @@ pub(crate) enum Audience {
     },
     /// Someone who has opened the guest link.
     Guest {
-        /// The token with which they would sign up. It is empty once they have.
-        signup_token: String,
+        /// The token with which they would sign up, unless they have.
+        signup_token: Option<String>,
     },
 }
 
@@ -42,6 +42,11 @@ impl Visitor {
 
     pub(crate) fn is_guest(&self) -> bool {
         matches!(self.audience, Audience::Guest { .. })
+    }
+
+    pub(crate) fn signup_token(&self) -> Option<&str> {
+        let Audience::Guest { signup_token } = &self.audience else { return None };
+        signup_token.as_deref()
     }
 
     pub(crate) fn address(&self) -> Option<Address> {

@@ -6,6 +6,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use rps_client::Error;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::context::RenderContext;
 use super::params::no_such_page;
@@ -21,13 +22,30 @@ pub(crate) type Screen = fn(&RenderContext<'_>) -> Result<Response, Error>;
 
 /// Renders `screen`. If an outage begins meanwhile, it is rendered again from cached reads.
 pub(crate) async fn respond(request: PageRequest, screen: Screen) -> Response {
-    let render_blocking = |request: PageRequest| run_blocking(move || render(&request, screen));
+    let turn = wait_for_turn(&request).await;
+    let render_blocking = |request: PageRequest, turn: Option<OwnedSemaphorePermit>| {
+        run_blocking(move || {
+            let _turn = turn;
+            render(&request, screen)
+        })
+    };
     let result = tokio::select! {
         biased;
-        () = wait_for_outage(&request.site) => render_blocking(request.clone()).await,
-        result = render_blocking(request.clone()) => result,
+        () = wait_for_outage(&request.site) => render_blocking(request.clone(), None).await,
+        result = render_blocking(request.clone(), turn) => result,
     };
     result.unwrap_or_else(|error| (http_status_of(&error), error.to_string()).into_response())
+}
+
+/// Each guest, and all who have not signed up, get only a few screens at once. A long match takes
+/// long to read, and many such reads would delay other players' moves.
+async fn wait_for_turn(request: &PageRequest) -> Option<OwnedSemaphorePermit> {
+    let guests = request.site.guests.get().filter(|_| request.visitor.is_guest())?;
+    let turns = guests.limits.screen_turns(request.visitor.address());
+    tokio::select! {
+        turn = turns.acquire_owned() => turn.ok(),
+        () = wait_for_outage(&request.site) => None,
+    }
 }
 
 async fn wait_for_outage(site: &Site) {

@@ -17,11 +17,11 @@ struct SignInScreen<'a> {
 }
 
 pub(crate) fn confirm_sign_in(ctx: &RenderContext<'_>) -> Result<Response, Error> {
-    let token = ctx.path_param(|token| Ok(token.to_owned()))?;
     let guests = ctx.request.site.guests.get();
-    let Some(guest) = guests.and_then(|guests| guests.registry.find_by_token(&token)) else {
+    let Some(guest) = guests.and_then(|guests| guests.find_by_sign_in_path(ctx.request.uri.path()))
+    else {
         let message = "This sign-in link is incomplete, or the host has removed its guest.";
         return Err(Error::new(Code::NoSuchPage, message));
     };
-    html(&SignInScreen { ctx, guest: guest.address() })
+    html(&SignInScreen { ctx, guest })
 }

@@ -2,6 +2,7 @@
 
 use rps_contract::Address;
 
+use crate::page::shared::guests::SIGN_IN_FOLDER;
 use crate::page::shared::visitor::{Audience, PlayerLink};
 use crate::page::view::context::RenderContext;
 
@@ -39,11 +40,10 @@ impl RenderContext<'_> {
         self.request.site.guests.get().map(|guests| guests.link.as_str())
     }
 
-    pub(crate) fn signup_token(&self) -> &str {
-        match &self.request.visitor.audience {
-            Audience::Guest { signup_token } => signup_token,
-            _ => "",
-        }
+    /// The token for a newcomer's sign-up form. A sign-in link's screen takes no such form.
+    pub(crate) fn signup_token(&self) -> Option<&str> {
+        let is_sign_in = self.request.uri.path().starts_with(SIGN_IN_FOLDER);
+        self.request.visitor.signup_token().filter(|_| !is_sign_in)
     }
 
     /// A guest's sign-in link, if the visitor is that guest, or the host who holds their key.
