@@ -197,3 +197,9 @@ fn a_players_own_game_fills_the_screen_and_each_round_opens_to_its_proof() {
 fn a_leagues_log_opens_on_its_standings() {
     scenario("matches", "league");
 }
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
+fn a_page_without_scripts_says_that_it_does_not_update() {
+    scenario("truth", "withoutScripts");
+}

@@ -231,7 +231,7 @@ fn a_challenge_reaches_the_one_person_that_it_names() {
     let mut host = Host::start(&home, port);
     let [_, ben] = ["Ana", "Ben"].map(|name| host.welcome(name));
     host.ui.kill();
-    home.ok("key new Ana");
+    assert!(text(&home.run("key new Ana").stderr).contains("now called \"Ana (guest)\""));
     let host = Host::start(&home, port);
     let challenge = |name: &str| {
         let terms = "bet=1&bond=&wins=1&gestures=3&timeout=5m&height=99";

@@ -425,6 +425,8 @@ fn the_box_finds_what_a_command_printed_a_rooms_name_and_a_name_that_is_a_number
         (format!("bob ({}…{}).", &bob[..8], &bob[62..]), account),
         (format!("Transaction {tx}"), format!("transactions/{tx}")),
         ("friday night".into(), "rooms/1".into()),
+        ("night".into(), "rooms/1".into()),
+        ("ALI".into(), format!("accounts/{}", home.address("alice"))),
         ("\"Old\".".into(), "rooms/2".into()),
         ("20231".into(), format!("accounts/{}", home.address("20231"))),
     ] {
@@ -515,7 +517,7 @@ fn a_restart_keeps_each_players_address_and_gives_it_to_no_other_key() {
     let mut ui = Server::start(home.command("ui"));
     assert_eq!(
         [player_at(&alices), player_at(&bobs), player_at(&ui.url)],
-        ["alice", "bob", "aaron"]
+        ["alice", "bob", "alice"]
     );
     ui.terminate();
     let mut ui = Server::start(home.command("ui --as bob"));

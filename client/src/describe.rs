@@ -97,7 +97,10 @@ impl Names {
         let turn = self.turn(game);
         match game.deadline_ms {
             Some(deadline_ms) => {
-                format!("{turn} within {}", time_left(deadline_ms.saturating_sub(game.time_ms)))
+                format!(
+                    "{turn} within {}",
+                    rounded_duration(deadline_ms.saturating_sub(game.time_ms))
+                )
             }
             None => turn,
         }
@@ -117,7 +120,7 @@ impl Names {
         match last_deadline {
             Some((step, deadline_ms)) if deadline_ms < record.time_ms => {
                 let created_ms = story.first()?.time_ms;
-                let when = duration(deadline_ms.saturating_sub(created_ms));
+                let when = rounded_duration(deadline_ms.saturating_sub(created_ms));
                 Some(format!("The time to {step} ran out at +{when}, and {sender} ended the game."))
             }
             _ => Some(format!("{sender} withdrew the offer.")),
@@ -205,7 +208,7 @@ pub fn duration(ms: u64) -> String {
 }
 
 /// Rounded to the second, so that a deadline set a moment ago reads as its timeout.
-fn time_left(ms: u64) -> String {
+fn rounded_duration(ms: u64) -> String {
     if ms < 1_000 {
         return duration(ms);
     }

@@ -55,4 +55,5 @@ document.addEventListener("submit", (event) => {
   if (!(event.target instanceof HTMLFormElement && event.target.matches("[data-step]"))) return;
   event.preventDefault();
   showRound(`?round=${Number(new FormData(event.target).get("round"))}`);
+  event.target.reset();
 });

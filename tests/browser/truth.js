@@ -114,6 +114,7 @@ await run({
     Object.assign(link, { failsAfterATransaction: false, isDown: false });
     await move(page, 1, "paper");
     await sees(page, "plays constant");
+    assert.equal(await page.locator(".duel").evaluate((it) => getComputedStyle(it).display), "grid");
   },
 
   async errors() {
@@ -174,6 +175,13 @@ await run({
       link.postDelayMs = 0;
       await Promise.all([move(pages[0], 1, "rock"), move(pages[1], 1, "paper")]);
     }
+  },
+
+  async withoutScripts() {
+    const [ui, browser] = [await serve("ui"), await launch()];
+    const page = await open(browser, ui.url, { javaScriptEnabled: false });
+    await sees(page, "Without JavaScript this page does not update");
+    assert.doesNotMatch(await visibleText(await open(browser, ui.url)), /Without JavaScript/);
   },
 
   async decline() {

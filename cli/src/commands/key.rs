@@ -150,6 +150,9 @@ fn stored_form(session: &Session, name: &str, file: KeyFile, store_as: StoreAs) 
 }
 
 fn added_report(session: &Session, name: &str, file: &KeyFile) -> Report {
+    if let Some(guest) = session.guest_displaced_by(name) {
+        output::warn(&format!("a guest has that name too, so they are now called \"{guest}\""));
+    }
     let hint = format!("For play money: {}", session.suggested_command(&format!("fund {name}")));
     Report::new(KeySummary::new(name, file))
         .line(format!("{name} is {}.", file.address()))

@@ -158,6 +158,8 @@ fn start_hosts(
         let number = address.number_of(key.address());
         players.push((number, UiPlayer::start(context, key, PlayerRole::Host)?));
     }
+    // The first is the one whose address is printed, and a new key must not change that.
+    players.sort_by_key(|&(number, _)| number);
     Ok(players)
 }
 

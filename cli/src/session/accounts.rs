@@ -7,6 +7,7 @@ use rps_simulator::{Key, league, values};
 
 use super::{Session, non_empty_env};
 use crate::Result;
+use crate::home::guests::nickname::GUEST_MARK;
 use crate::home::guests::{Guest, GuestStore};
 use crate::home::keys::{MAX_NAME_CHARS, NamedKey, computer_key};
 
@@ -55,6 +56,12 @@ impl Session {
         let key_names = self.keys.names().unwrap_or_default();
         let guests = GuestStore::new(&self.home).read_all(&key_names).unwrap_or_default();
         guests.into_iter().flatten().collect()
+    }
+
+    /// What a guest is called, if their nickname looks like this key's name.
+    pub(crate) fn guest_displaced_by(&self, key_name: &str) -> Option<String> {
+        let guests = GuestStore::new(&self.home).read_all(&[key_name.into()]).ok()?;
+        guests.into_iter().flatten().map(|guest| guest.name).find(|name| name.ends_with(GUEST_MARK))
     }
 
     /// The guest with this nickname, in any case, unless a key has that name.

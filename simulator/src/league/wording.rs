@@ -16,7 +16,9 @@ const MAX_ITEMS_LISTED: usize = 3;
 
 /// Such as `+0.125 ± 0.030`.
 pub fn rating_with_interval(rated: &PlayerRating) -> String {
-    format!("{:+.3} ± {:.3}", rated.rating, rated.uncertainty)
+    // A rating that rounds to nothing has no minus sign.
+    let rating = if rated.rating.abs() < 0.0005 { 0.0 } else { rated.rating };
+    format!("{rating:+.3} ± {:.3}", rated.uncertainty)
 }
 
 /// Such as `5-2-1`.

@@ -23,6 +23,8 @@ const RESERVED: [&str; 9] = [
     "nobody",
 ];
 
+/// What follows a nickname that looks like the name of one of the host's keys.
+pub(crate) const GUEST_MARK: &str = " (guest)";
 /// How the name of each player's computer opponent ends.
 const COMPUTER_SUFFIX: &str = "'s computer";
 /// Invisible, and needed to write Persian, the scripts of India, and emoji. None changes direction.
@@ -58,7 +60,7 @@ pub(crate) fn display_name(nickname: &str, host_names: &[String]) -> String {
     let spell_out = |c: char| if is_hidden(c) { c.escape_unicode().to_string() } else { c.into() };
     let name: String = nickname.chars().map(spell_out).collect();
     let clashes = host_names.iter().any(|other| are_confusable(other, &name));
-    if clashes { format!("{name} (guest)") } else { name }
+    if clashes { name + GUEST_MARK } else { name }
 }
 
 fn is_hidden(c: char) -> bool {

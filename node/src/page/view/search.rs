@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
 use rps_client::reports::{RoomList, RoomReport};
 use rps_client::{Code, Error, Ledger, Paging, Shortened};
-use rps_contract::{GameId, Hash};
+use rps_contract::{Address, GameId, Hash};
 use rps_simulator::values;
 use serde::Deserialize;
 
@@ -46,7 +46,7 @@ pub(crate) fn search(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     results.truncate(MAX_RESULTS);
     match &results[..] {
         [] => {
-            let message = "Nothing on this ledger matches. Search for a game's number, `room 2`, `block 5`, the name of a player or a room, an address or a hash.";
+            let message = "Nothing on this ledger matches. Search for a game's number, “room 2”, “block 5”, the name of a player or a room, an address or a hash.";
             Err(Error::new(Code::NoSuchPage, message))
         }
         [only] => Ok(Redirect::to(&format!("{}/{}", ctx.base, only.path)).into_response()),
@@ -54,19 +54,17 @@ pub(crate) fn search(ctx: &RenderContext<'_>) -> Result<Response, Error> {
     }
 }
 
+/// Parts of names are tried only if nothing else matches.
 fn find(
     ctx: &RenderContext<'_>,
     ledger: &dyn Ledger,
     text: &str,
 ) -> Result<Vec<SearchResult>, Error> {
     let mut results = Vec::from_iter(find_account_or_hash(ctx, ledger, text)?);
+    let wanted = plain_name(text);
     // Each bot of a league has a room, only to give it a name.
-    if !ctx.is_league() {
-        for room in rooms_named(ledger, text)? {
-            let label = format!("Room {}, {}", room.room, bidi::isolate(&room.name));
-            results.push(SearchResult { label, path: format!("rooms/{}", room.room) });
-        }
-    }
+    let rooms = if ctx.is_league() { Vec::new() } else { rooms_containing(ledger, &wanted)? };
+    results.extend(rooms.iter().filter(|room| plain_name(&room.name) == wanted).map(room_result));
     if let Some((noun, number)) = parse_numbered(text) {
         // A name that is a number must not be hidden by a game that does not exist.
         let may_exist = noun != "Game" || ledger.game_summary(GameId(number)).is_ok();
@@ -78,7 +76,25 @@ fn find(
     if results.is_empty() {
         results = find_in_words(ctx, ledger, text)?;
     }
+    if results.is_empty() && !wanted.is_empty() {
+        let accounts = ctx.names.all().filter(|(_, name)| plain_name(name).contains(&wanted));
+        let people = accounts.filter(|(address, _)| ctx.names.owner_of_computer(address).is_none());
+        results.extend(people.map(|(address, _)| account_result(ctx, address)));
+        results.extend(rooms.iter().map(room_result));
+    }
     Ok(results)
+}
+
+fn account_result(ctx: &RenderContext<'_>, address: Address) -> SearchResult {
+    SearchResult {
+        label: format!("The account of {}", ctx.name(&address)),
+        path: format!("accounts/{address}"),
+    }
+}
+
+fn room_result(room: &RoomReport) -> SearchResult {
+    let label = format!("Room {}, {}", room.room, bidi::isolate(&room.name));
+    SearchResult { label, path: format!("rooms/{}", room.room) }
 }
 
 /// For an address or a hash with the label or the punctuation that was printed around it.
@@ -109,8 +125,7 @@ fn find_account_or_hash(
     text: &str,
 ) -> Result<Option<SearchResult>, Error> {
     if let Some(address) = find_account(ledger, &ctx.names, text)? {
-        let label = format!("The account of {}", ctx.name(&address));
-        return Ok(Some(SearchResult { label, path: format!("accounts/{address}") }));
+        return Ok(Some(account_result(ctx, address)));
     }
     let hash = match Shortened::parse(text) {
         Some(shortened) => shortened.hash(ledger)?,
@@ -138,10 +153,12 @@ fn parse_numbered(text: &str) -> Option<(&'static str, u64)> {
     ["Game", "Room", "Block"].into_iter().find_map(parse)
 }
 
-/// Ignores case, and the quotation marks in which a command prints a room's name.
-fn rooms_named(ledger: &dyn Ledger, text: &str) -> Result<Vec<RoomReport>, Error> {
-    let plain = |name: &str| name.trim_matches(['"', '.', ' ']).to_lowercase();
-    let wanted = plain(text);
+/// A name without its case, or the quotation marks in which a command prints it.
+fn plain_name(name: &str) -> String {
+    name.trim_matches(['"', '.', ' ']).to_lowercase()
+}
+
+fn rooms_containing(ledger: &dyn Ledger, wanted: &str) -> Result<Vec<RoomReport>, Error> {
     let lists: [&dyn Fn(Paging) -> Result<RoomList, Error>; 2] =
         [&|paging| ledger.rooms(paging), &|paging| ledger.closed_rooms(paging)];
     let mut rooms = Vec::new();
@@ -149,7 +166,9 @@ fn rooms_named(ledger: &dyn Ledger, text: &str) -> Result<Vec<RoomReport>, Error
         let mut cursor = None;
         for _ in 0..MAX_ROOM_PAGES {
             let page = read_list(Paging::LARGEST.at(cursor))?;
-            rooms.extend(page.rooms.into_iter().filter(|room| plain(&room.name) == wanted));
+            rooms.extend(
+                page.rooms.into_iter().filter(|room| plain_name(&room.name).contains(wanted)),
+            );
             cursor = page.next;
             if cursor.is_none() {
                 break;

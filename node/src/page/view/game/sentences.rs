@@ -96,6 +96,7 @@ impl GameScreen<'_> {
         if let Some(sentence) = self.end_reason(records).or_else(|| self.latest_round_result()) {
             sentences.push(sentence);
         }
+        sentences.extend(self.early_end());
         let winnings = records
             .iter()
             .find(|record| matches!(record.event, Event::Paid { reason: Reason::Winnings, .. }));
@@ -103,6 +104,16 @@ impl GameScreen<'_> {
             sentences.push(self.ctx.describe_event(&record.event));
         }
         sentences
+    }
+
+    /// Why a match was won before anyone had the wins that it asks for, with rounds still to play.
+    fn early_end(&self) -> Option<String> {
+        let terms = &self.game.terms;
+        let is_won = self.board.end?.outcome == Outcome::Won;
+        let is_early = is_won
+            && u32::from(self.game.round) < terms.rounds
+            && self.board.score.0.iter().all(|&wins| u32::from(wins) < terms.wins);
+        is_early.then(|| "The lead could no longer be caught.".into())
     }
 
     /// Why the game ended, if the step with these events ended it other than by a move.
