@@ -112,7 +112,7 @@ impl GameScreen<'_> {
         let is_won = self.board.end?.outcome == Outcome::Won;
         let is_early = is_won
             && u32::from(self.game.round) < terms.rounds
-            && self.board.score.0.iter().all(|&wins| u32::from(wins) < terms.wins);
+            && self.board.score.0.iter().all(|&wins| wins < terms.wins);
         is_early.then(|| "The lead could no longer be caught.".into())
     }
 
