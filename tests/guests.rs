@@ -338,7 +338,7 @@ fn the_faucet_pays_a_guest_once_by_what_they_own() {
         laptop.ok("fund");
         give_away("100RPS");
     }
-    assert!(laptop.fails("fund", 2, "faucet_limit").contains("10 times an hour"));
+    assert!(laptop.fails("fund", 2, "faucet_limit").contains("10 times, and then"));
 }
 
 #[test]
@@ -358,7 +358,7 @@ fn beating_the_computer_is_no_way_round_the_faucets_limit() {
         eventually("it is won", || home.json(&format!("show {game}"))["outcome"] == "won");
     }
     assert!(
-        practise(1).1.contains("10 times an hour")
+        practise(1).1.contains("10 times, and then")
             && practise(1_001).1.contains("at most 1000 RPS")
     );
     assert_eq!(home.balance("Ana"), 1_100 * COIN);

@@ -539,3 +539,13 @@ fn a_restart_keeps_each_players_address_and_gives_it_to_no_other_key() {
     let _other_program = std::net::TcpListener::bind(ui.address()).unwrap();
     assert!(!Server::start(home.command("ui --as bob")).url.contains(token));
 }
+
+#[test]
+fn a_form_that_was_said_not_to_have_arrived_stakes_nothing_if_it_then_does() {
+    let home = Home::new();
+    let ui = Server::start(home.command("ui --as alice"));
+    let post = |fields: &str| submit(&ui, "", &format!("do=offer&{NEW_GAME}&height=0&{fields}")).0;
+    assert_eq!([post("submission=7&resent"), post("submission=7")], [409; 2]);
+    assert_eq!(home.json("status")["games"], 0);
+    eventually("a new tap is taken", || post("submission=8") == 303);
+}

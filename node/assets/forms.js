@@ -92,6 +92,7 @@ document.addEventListener("submit", async (event) => {
   const body = new URLSearchParams([...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]));
   // What the player has already seen happen is no repeat of this.
   body.set("height", pageState.height ?? "");
+  body.set("submission", String(crypto.getRandomValues(new Uint32Array(1))[0]));
   isBusy = true;
   submitter?.setAttribute("aria-busy", "true");
   await postUntilAnswered(body);

@@ -35,6 +35,8 @@ export async function fetchScreen(options) {
     const isPlainText = response.headers.get("content-type")?.startsWith("text/plain");
     throw new UnexpectedReply(response.status, isPlainText ? text : `The request was refused, with status ${response.status}.`);
   }
+  // A form that succeeds leads to its screen as it is now, whichever round was being looked at.
+  if (response.redirected && new URL(response.url).pathname === wantedUrl.pathname) wantedUrl = new URL(response.url);
   return { response, page, isLatest: requestId === latestRequestId };
 }
 

@@ -47,7 +47,7 @@ document.addEventListener("click", (event) => {
   if (!(link instanceof HTMLAnchorElement)) return;
   event.preventDefault();
   if (link.dataset.step) stepBy(Number(link.dataset.step));
-  else if (link.search.includes("round")) showRound(link.search);
+  else if (link.closest("#lead, #rounds")) showRound(link.search || "?");
   else showQuery(link.search || "?");
 });
 

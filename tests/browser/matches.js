@@ -55,8 +55,12 @@ await run({
     const [digest, salt] = await page.locator(".rounds details[open] code").allTextContents();
     const [chain, player] = [rps("status").chain_id, rps("show 1").player1];
     assert.equal(digest, boundDigest({ chain, game: 1, round: 1, player, gesture: 2, salt }));
-    await button(page, "paper").click();
+    // A move ends the look at a round, or the next would be missed.
+    await page.getByRole("link", { name: "Show round 1 on the board" }).click();
+    await page.getByRole("link", { name: "Show round 2 on the board" }).click();
+    await move(page, 2, "paper");
     await sees(page, "Your move for round 3");
+    assert.equal(new URL(page.url()).search, "");
     assert.equal(await page.locator(".rounds details[open]").count(), 1);
   },
 

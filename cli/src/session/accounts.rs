@@ -64,9 +64,9 @@ impl Session {
         guests.into_iter().flatten().map(|guest| guest.name).find(|name| name.ends_with(GUEST_MARK))
     }
 
-    /// The guest with this nickname, in any case, unless a key has that name.
+    /// The guest with this nickname, in any case, unless the text also names a key or an address.
     fn find_guest(&self, nickname: &str) -> Option<Address> {
-        if self.keys.contains(nickname) {
+        if self.keys.contains(nickname) || Shortened::parse(nickname).is_some() {
             return None;
         }
         let wanted = nickname.trim().to_lowercase();

@@ -1,7 +1,7 @@
 //! The rules for guests' nicknames, which keep one player from passing for another.
 
 use rps_client::describe::is_control_or_bidi;
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, Shortened};
 use unicode_bidi::BidiInfo;
 use unicode_normalization::UnicodeNormalization;
 use unicode_security::general_security_profile::IdentifierType;
@@ -30,6 +30,9 @@ const COMPUTER_SUFFIX: &str = "'s computer";
 /// Invisible, and needed to write Persian, the scripts of India, and emoji. None changes direction.
 const JOINERS_AND_SELECTORS: [char; 4] = ['\u{200c}', '\u{200d}', '\u{fe0e}', '\u{fe0f}'];
 
+/// Unicode counts these as letters, and they are drawn as spaces.
+const BLANK_HIEROGLYPHS: [char; 2] = ['\u{13441}', '\u{13442}'];
+
 /// Returns `typed` with its white space tidied, if it is allowed and looks like no name in `taken`.
 pub(crate) fn validate<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) -> Result<String> {
     let words: Vec<&str> = typed.split_whitespace().collect();
@@ -42,7 +45,7 @@ pub(crate) fn validate<'a>(typed: &str, taken: impl Iterator<Item = &'a str>) ->
         "a nickname needs a letter or a digit"
     } else if plain_form(&name).chars().any(|c| matches!(c, '(' | '[')) {
         "a nickname cannot have brackets, which are for the page's own remarks"
-    } else if looks_like_address(&name) {
+    } else if looks_like_address(&name) || Shortened::parse(&name).is_some() {
         "that looks like an address: pick a name"
     } else if visual_form(&name).ends_with(&visual_form(COMPUTER_SUFFIX)) {
         "that looks like the name of someone's computer opponent: pick another"
@@ -68,7 +71,10 @@ fn is_hidden(c: char) -> bool {
         c.identifier_type(),
         Some(IdentifierType::Default_Ignorable | IdentifierType::Deprecated)
     );
-    c.is_control() || is_control_or_bidi(c) || (is_invisible && !JOINERS_AND_SELECTORS.contains(&c))
+    c.is_control()
+        || BLANK_HIEROGLYPHS.contains(&c)
+        || is_control_or_bidi(c)
+        || (is_invisible && !JOINERS_AND_SELECTORS.contains(&c))
 }
 
 /// Whether a name starts like `0x`. One such as `Oxana` passes, having neither a zero nor the dots
@@ -179,6 +185,8 @@ mod tests {
             "\u{200f}m\u{200f}a\u{200f}S",
             "Bob’s Computer",
             "0x2804db…2981",
+            "2804db…2981",
+            "Bob\u{13441}",
             "",
             " ",
             "🎉",

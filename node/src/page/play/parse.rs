@@ -20,7 +20,8 @@ pub(super) fn posted_action(
 ) -> Result<PostedAction, FormError> {
     let action = action(fields, site, me)?;
     let seen_height = values::number(fields.text("height")).ok();
-    Ok(PostedAction { action, seen_height, is_resent: fields.get("resent").is_some() })
+    let submission = values::number(fields.text("submission")).ok();
+    Ok(PostedAction { action, seen_height, submission, is_resent: fields.get("resent").is_some() })
 }
 
 /// The action that the field `do` names.

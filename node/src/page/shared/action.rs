@@ -35,6 +35,8 @@ pub(crate) struct PostedAction {
     /// The ledger's height as the player saw it, if the form says. The same action from the same
     /// height is a repeat.
     pub(crate) seen_height: Option<u64>,
+    /// A random number that the script gives each tap of a button, and repeats if it posts again.
+    pub(crate) submission: Option<u64>,
     /// The tab has posted this form before, and got no result.
     pub(crate) is_resent: bool,
 }

@@ -122,12 +122,15 @@ impl GuestLimits {
         self.pay(ledger, guest, "a guest")
     }
 
-    /// Pays a guest's computer opponent once.
+    /// Pays a guest's computer opponent once, unless it can afford any game already.
     pub(crate) fn pay_computer(
         &self,
         ledger: &dyn Ledger,
         computer: Address,
     ) -> Result<TxReport, Error> {
+        if ledger.account(computer)?.balance >= MAX_STAKE_AGAINST_COMPUTER {
+            return Err(stake_too_high());
+        }
         self.pay(ledger, computer, "the computer").map_err(|error| match error.typed_code() {
             Code::FaucetLimit => error.reworded(|cause| format!("{cause}, or lower the bet")),
             _ => error,
@@ -142,9 +145,7 @@ impl GuestLimits {
         terms: &Terms,
     ) -> Result<(), Error> {
         let Some(stake) = terms.stake().filter(|&stake| stake <= MAX_STAKE_AGAINST_COMPUTER) else {
-            let message =
-                format!("the computer plays guests for at most {MAX_STAKE_AGAINST_COMPUTER}");
-            return Err(Error::new(Code::GuestLimit, message));
+            return Err(stake_too_high());
         };
         while ledger.account(computer)?.balance < stake {
             self.pay_computer(ledger, computer)?;
@@ -157,12 +158,17 @@ impl GuestLimits {
         if let Err(wait) = self.faucet_payments.take(&to) {
             let wait = describe::duration((wait.as_secs() + 1) * 1_000);
             let message = format!(
-                "the faucet pays {whom} {grant} at most 10 times an hour: try again in {wait}"
+                "the faucet pays {whom} {grant} 10 times, and then once in 6m: try again in {wait}"
             );
             return Err(Error::new(Code::FaucetLimit, message));
         }
         ledger.fund(to, grant)
     }
+}
+
+fn stake_too_high() -> Error {
+    let message = format!("the computer plays guests for at most {MAX_STAKE_AGAINST_COMPUTER}");
+    Error::new(Code::GuestLimit, message)
 }
 
 pub(crate) fn too_many(what: &str) -> Error {

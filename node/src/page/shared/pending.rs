@@ -25,6 +25,7 @@ pub(crate) type ActionResult = Result<Option<GameId>, FormError>;
 pub(crate) struct PendingAction {
     pub(crate) action: FormAction,
     seen_height: Option<u64>,
+    submission: Option<u64>,
     started_at: Instant,
     finished: OnceLock<FinishedAction>,
     /// Whether the result has been given as the response to a form.
@@ -48,6 +49,7 @@ impl PendingAction {
         Self {
             action: posted.action,
             seen_height: posted.seen_height,
+            submission: posted.submission,
             started_at: Instant::now(),
             finished: OnceLock::new(),
             is_reported: AtomicBool::new(false),
@@ -70,7 +72,11 @@ impl PendingAction {
 
     /// Whether a newly posted form should get this action's result, and start nothing.
     pub(crate) fn is_repeated_by(&self, posted: PostedAction) -> bool {
-        let PostedAction { action, seen_height, .. } = posted;
+        let PostedAction { action, seen_height, submission, .. } = posted;
+        // One tap has one result, even if a slow network delivers its requests out of order.
+        if submission.is_some() && submission == self.submission && action == self.action {
+            return true;
+        }
         let Some(finished) = self.finished.get() else {
             return match action {
                 // A round takes one move, so a different gesture is a repeat too.

@@ -51,6 +51,11 @@ impl GameScreen<'_> {
         if has_just_judged && !self.is_latest_step() { so_far - 1 } else { so_far }
     }
 
+    /// Its link names no round, so that it keeps following the game.
+    pub(super) fn is_last_round(&self, round: &BoardRound) -> bool {
+        usize::from(round.number) == self.all_rounds.len()
+    }
+
     pub(super) fn compare_to_shown(&self, round: &BoardRound) -> Ordering {
         usize::from(round.number).cmp(&self.shown_round())
     }
