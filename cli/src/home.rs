@@ -2,9 +2,9 @@
 //!
 //! `keys` holds the players' keys, `guests` the keys and the link of `rps ui --guests`, `evidence`
 //! the block hashes that nodes have signed, `offer_notes` the offers made through the page, and
-//! `page_address` that page's address. `send_lock` makes the commands of one home send with a key one at a time. They build on
-//! `json_file`, which reads and writes versioned JSON, and on `lock`, which locks a file against
-//! other processes. `copy` copies them all, for a backup.
+//! `page_address` that page's address. `send_lock` makes the commands of one home send with a key
+//! one at a time. They build on `json_file`, which reads and writes versioned JSON, and on `lock`,
+//! which locks a file against other processes. `copy` copies them all, for a backup.
 
 pub(crate) mod copy;
 pub(crate) mod evidence;

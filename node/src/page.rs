@@ -3,8 +3,9 @@
 //! `server.rs` builds and runs the sites: the [`Page`] of `rps ui`, and a node's read-only
 //! explorer. `host_guard.rs` protects the host's address, and `guests/` serves the guests' link.
 //! `routes.rs` maps each path to a screen. Below them, `play/` handles forms and pending actions,
-//! and `view/` renders the screens, which only read. `shared/` holds what all of those need. Imports
-//! go only in that order. The HTML is in `node/templates`, and the scripts are in `node/assets`.
+//! and `view/` renders the screens, which only read. `shared/` holds what all of those need.
+//! Imports go only in that order. The HTML is in `node/templates`, and the scripts are in
+//! `node/assets`.
 
 mod guests;
 mod host_guard;

@@ -10,8 +10,8 @@
 //!   responses that can never change.
 //! - **Limits.** `limits.rs` has those that an operator sets, and `caller.rs` finds the network
 //!   address that they apply to.
-//! - **Operation.** `metrics.rs` counts refusals and latency, and `maintenance.rs` is the background
-//!   task.
+//! - **Operation.** `metrics.rs` counts refusals and latency, and `maintenance.rs` is the
+//!   background task.
 //!
 //! `clock_driver.rs` runs the sequencer without a server, only to keep a ledger's time moving.
 

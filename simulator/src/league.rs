@@ -5,8 +5,8 @@
 //!
 //! `schedule` lists the matches, and `parallel` runs them on threads. `transcript` plays one match
 //! as a list of moves, which `match_writer` turns into transactions. `standings` reads the finished
-//! ledger: `result` scores each match, and `ratings` rates the players. `wording` puts the standings
-//! into words.
+//! ledger: `result` scores each match, and `ratings` rates the players. `wording` puts the
+//! standings into words.
 
 mod match_writer;
 mod parallel;

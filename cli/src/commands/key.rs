@@ -305,8 +305,8 @@ fn removal_risk(session: &Session, file: &Result<KeyFile>) -> Option<String> {
     }
 }
 
-/// What would be lost with the key: on this home's ledger, on the node in use, or perhaps on another
-/// node that this home has used.
+/// What would be lost with the key: on this home's ledger, on the node in use, or perhaps on
+/// another node that this home has used.
 fn describe_possible_loss(session: &Session, address: Address) -> Result<Option<String>> {
     let mut ledgers: Vec<Box<dyn Ledger>> = Vec::new();
     match LocalLedger::open(&session.home) {

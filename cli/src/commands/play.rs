@@ -34,7 +34,8 @@ pub(crate) struct PlayArgs {
     /// Offer it to this account alone
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
-    /// Play the computer: random, constant, frequency, markov or iocaine [default where nobody else could join]
+    /// Play the computer: random, constant, frequency, markov or iocaine [default where nobody else
+    /// could join]
     #[arg(long, value_name = "STRATEGY", value_parser = fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room

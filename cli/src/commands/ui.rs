@@ -2,8 +2,8 @@
 //!
 //! This file starts and stops the server. `player` is one key that plays through the page, with the
 //! thread that looks after its games, and `choosers` supplies that thread's moves. `context` is
-//! what all players share. `guests` admits guests and finds them by their tokens, and `resting` lets
-//! their threads sleep. `address` keeps the page's address over a restart.
+//! what all players share. `guests` admits guests and finds them by their tokens, and `resting`
+//! lets their threads sleep. `address` keeps the page's address over a restart.
 
 mod address;
 mod choosers;

@@ -210,8 +210,8 @@ impl Session {
         Ok(self.keys.read_file(text)?.address())
     }
 
-    /// A prefix of every address that [`Self::resolve_account`] could return for `text`. It needs no
-    /// ledger, so it can choose what to index before a log is opened.
+    /// A prefix of every address that [`Self::resolve_account`] could return for `text`. It needs
+    /// no ledger, so it can choose what to index before a log is opened.
     pub(crate) fn possible_address_prefixes(&self, text: Option<&str>) -> Vec<Vec<u8>> {
         // With no account to name, that fails later, and the prefixes do not matter.
         let text = text

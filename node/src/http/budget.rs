@@ -43,8 +43,8 @@ impl Budget {
         }
     }
 
-    /// Runs `job` on a thread that may block, once it has one unit. The job keeps that unit, because
-    /// it goes on even if the client disconnects.
+    /// Runs `job` on a thread that may block, once it has one unit. The job keeps that unit,
+    /// because it goes on even if the client disconnects.
     pub(crate) async fn run_blocking<T: Send + 'static>(
         &self,
         timeout: Duration,

@@ -34,7 +34,8 @@ pub struct Page {
 
 /// What a [`Page`] shows, and for whom.
 pub struct PageSettings {
-    /// The secret, in hex, that starts every path. A cookie would also go to this host's other ports.
+    /// The secret, in hex, that starts every path. A cookie would also go to this host's other
+    /// ports.
     pub token: String,
     /// What to call each account.
     pub names: Names,

@@ -73,7 +73,8 @@ pub(super) fn keep_while<T>(
     let (is_serving, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
-            // A later failure only shortens the token's life, and the page says when that has ended.
+            // A later failure only shortens the token's life, and the page says when that has
+            // ended.
             while ended.recv_timeout(RENEWAL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 let _ = renew();
             }

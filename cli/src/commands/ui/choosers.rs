@@ -13,8 +13,8 @@ use rps_simulator::Strategy;
 use crate::home::offer_notes::OfferNotes;
 use crate::session::computer;
 
-/// A game that the page did not start may be one of `rps play`, whose computer has the strategy that
-/// the person chose. That one is left this long to move first.
+/// A game that the page did not start may be one of `rps play`, whose computer has the strategy
+/// that the person chose. That one is left this long to move first.
 const TIME_FOR_OTHER_COMPUTER: Duration = Duration::from_secs(3);
 
 /// Never chooses, since a person's moves come from the page.

@@ -1,8 +1,8 @@
-//! Letting a guest's thread sleep until a block concerns it. Otherwise each of 250 would look at the
-//! ledger many times a second.
+//! Letting a guest's thread sleep until a block concerns it. Otherwise each of 250 would look at
+//! the ledger many times a second.
 //!
-//! One thread watches the ledger for all. It hears from only one node, so no guest relies on it: each
-//! also wakes by itself, several times within its games' shortest timeout.
+//! One thread watches the ledger for all. It hears from only one node, so no guest relies on it:
+//! each also wakes by itself, several times within its games' shortest timeout.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,8 +1,8 @@
 //! The two cookies by which a browser is known.
 //!
-//! A browser sends a host's cookies to all its ports. So the one with a sign-in token has the link's
-//! secret in its path. The other must outlast a new link, and has only a returning token. It is
-//! named after its guest, since another port may serve another home.
+//! A browser sends a host's cookies to all its ports. So the one with a sign-in token has the
+//! link's secret in its path. The other must outlast a new link, and has only a returning token. It
+//! is named after its guest, since another port may serve another home.
 
 use axum::http::{HeaderMap, header};
 use cookie::time::Duration;

@@ -1,7 +1,7 @@
 //! Checking each request to the guests' address, and finding which guest made it.
 //!
-//! The link's secret lets anyone watch, sign up, and use the link as a node. A guest's sign-in token
-//! admits them under an earlier link too, so that a new link locks out only strangers.
+//! The link's secret lets anyone watch, sign up, and use the link as a node. A guest's sign-in
+//! token admits them under an earlier link too, so that a new link locks out only strangers.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -146,7 +146,8 @@ impl GuestGate {
         Ok(Visitor { audience: Audience::Guest { signup_token: Some(token) }, session: None })
     }
 
-    /// The cookies that the browser lacks after `response`, and the removal of any that it must lose.
+    /// The cookies that the browser lacks after `response`, and the removal of any that it must
+    /// lose.
     fn cookies_to_set(
         &self,
         sent: &BrowserCookies,

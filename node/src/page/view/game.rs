@@ -1,8 +1,8 @@
 //! The screen of one game, as it is now or as it was after any of its transactions.
 //!
 //! A "step" is the events of one transaction. Steps are numbered from 1. `board.rs` works out the
-//! game's state after a step, `position.rs` chooses the steps and rounds to show, and `sentences.rs`
-//! describes them. This file reads the game, and finds the visitor's part in it.
+//! game's state after a step, `position.rs` chooses the steps and rounds to show, and
+//! `sentences.rs` describes them. This file reads the game, and finds the visitor's part in it.
 
 mod board;
 mod position;

@@ -1,7 +1,7 @@
 //! The links between the pages of a list.
 //!
-//! A ledger's cursor leads only forwards. So each link also carries the cursors of the pages before,
-//! as `earlier`, and keeps every other parameter.
+//! A ledger's cursor leads only forwards. So each link also carries the cursors of the pages
+//! before, as `earlier`, and keeps every other parameter.
 
 use super::context::RenderContext;
 
