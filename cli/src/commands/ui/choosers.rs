@@ -34,8 +34,14 @@ impl Chooser for PassiveChooser {
 pub(super) struct ComputerChooser<'a> {
     notes: &'a Mutex<OfferNotes>,
     strategists: Vec<(Strategy, Strategist)>,
-    /// For each game that the page did not start, its round and when that was first seen.
-    rounds_seen: HashMap<GameId, (u16, Instant)>,
+    /// For each game that the page did not start.
+    rounds_seen: HashMap<GameId, SeenRound>,
+}
+
+#[derive(Clone, Copy)]
+struct SeenRound {
+    number: u16,
+    first_seen_at: Instant,
 }
 
 impl<'a> ComputerChooser<'a> {
@@ -47,20 +53,20 @@ impl<'a> ComputerChooser<'a> {
     }
 
     /// Whether this round began less than [`TIME_FOR_OTHER_COMPUTER`] ago.
-    fn is_leaving_time(&mut self, game: &GameSummary) -> bool {
-        let now = (game.round, Instant::now());
+    fn has_round_just_begun(&mut self, game: &GameSummary) -> bool {
+        let now = SeenRound { number: game.round, first_seen_at: Instant::now() };
         let seen = self.rounds_seen.entry(game.game).or_insert(now);
-        if seen.0 != game.round {
+        if seen.number != game.round {
             *seen = now;
         }
-        seen.1.elapsed() < TIME_FOR_OTHER_COMPUTER
+        seen.first_seen_at.elapsed() < TIME_FOR_OTHER_COMPUTER
     }
 }
 
 impl Chooser for ComputerChooser<'_> {
     fn choose(&mut self, turn: &Turn<'_>) -> Option<Move> {
         let noted = self.notes.lock().computer_strategy(turn.game.game);
-        if noted.is_none() && self.is_leaving_time(turn.game) {
+        if noted.is_none() && self.has_round_just_begun(turn.game) {
             return None;
         }
         let wanted = noted.unwrap_or(computer::DEFAULT_STRATEGY);
