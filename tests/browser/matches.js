@@ -1,7 +1,7 @@
 // Reading a long match, a round's proof, and a league.
 
 import { createHash } from "node:crypto";
-import { PHONE, assert, button, headline, launch, move, open, practise, rps, run, sees, serve } from "./support.js";
+import { PHONE, assert, headline, launch, move, open, practise, rps, run, sees, serve } from "./support.js";
 
 const bytes = (hex) => Buffer.from(hex.replace("0x", ""), "hex");
 
