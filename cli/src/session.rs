@@ -28,6 +28,7 @@ use rps_simulator::log::ReplayOptions;
 use crate::Result;
 use crate::args::{self, GlobalArgs};
 use crate::home::evidence::recorder::HeadRecorder;
+use crate::home::guests::Guest;
 use crate::home::keys::KeyStore;
 use crate::system::files;
 use crate::terminal::output::{self, Output};
@@ -41,6 +42,7 @@ pub(crate) struct Session {
     pub(crate) keys: KeyStore,
     ledger: OnceCell<Arc<dyn Ledger>>,
     names: OnceCell<Names>,
+    guests: OnceCell<Vec<Guest>>,
     index_scope: Cell<Option<IndexScope>>,
     /// Dropping it waits for the signed head of the last receipt.
     head_recorder: OnceCell<HeadRecorder>,
@@ -57,6 +59,7 @@ impl Session {
             output,
             ledger: OnceCell::new(),
             names: OnceCell::new(),
+            guests: OnceCell::new(),
             index_scope: Cell::new(None),
             head_recorder: OnceCell::new(),
         })

@@ -7,7 +7,6 @@
 import "./comforts.js";
 import { UnexpectedReply, pageState, recordFailure, setConnection, setLedgerTime, showConnection } from "./connection.js";
 import { isSubmitting, removeOutdatedErrors } from "./forms.js";
-import "./morph.js";
 import { refresh, screenAgeMs, sleep } from "./screen.js";
 import "./steps.js";
 

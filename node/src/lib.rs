@@ -48,4 +48,4 @@ pub use page::{GuestRegistry, GuestSettings, NewGuest, Page, PagePlayer, PageSet
 pub use rps_client::{Clock, Ledger, RemoteLedger, reports};
 pub use server::{ClockDriver, Limits, Node, Rate};
 pub use store::{IndexScope, LocalLedger};
-use tasks::{run_blocking, run_to_completion};
+use tasks::{run_blocking, run_blocking_with, run_to_completion};

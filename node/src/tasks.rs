@@ -18,3 +18,17 @@ pub(crate) async fn run_to_completion<T: Send + 'static>(
 ) -> Result<T, Error> {
     tokio::spawn(work).await.map_err(|_| Error::busy())?
 }
+
+/// [`run_blocking`], holding `permit` until the job is done. The job goes on even if the client
+/// disconnects, so its request cannot hold the permit.
+pub(crate) async fn run_blocking_with<T: Send + 'static>(
+    permit: impl Send + 'static,
+    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    run_blocking(move || {
+        let result = job();
+        drop(permit);
+        result
+    })
+    .await
+}

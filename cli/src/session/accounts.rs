@@ -16,16 +16,19 @@ impl Session {
     pub(crate) fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let names = self.all_names();
-            let viewer = match (self.chosen_signer(), &self.keys.readable()[..]) {
-                (Some(chosen), _) => names.find(&chosen),
-                (None, [only]) => Some(only.file.address()),
-                (None, _) => None,
+            let viewer = match self.chosen_signer() {
+                Some(chosen) => names.find(&chosen),
+                None => self.only_key_address(),
             };
-            match viewer {
-                Some(viewer) => names.seen_by(viewer),
-                None => names,
-            }
+            names.seen_by(viewer)
         })
+    }
+
+    fn only_key_address(&self) -> Option<Address> {
+        match &self.keys.readable()[..] {
+            [only] => Some(only.file.address()),
+            _ => None,
+        }
     }
 
     /// The names of this home's keys and guests, of the computer that each can play, of the faucet,
@@ -40,7 +43,11 @@ impl Session {
             names.add(faucet, name.into());
         }
         for guest in self.guests() {
-            names.add_player(guest.key.address(), guest.name, computer_key(&guest.key).address());
+            names.add_player(
+                guest.key.address(),
+                guest.name.clone(),
+                computer_key(&guest.key).address(),
+            );
         }
         for NamedKey { name, file } in self.keys.readable() {
             names.add_player(file.address(), name, file.computer_address);
@@ -52,10 +59,12 @@ impl Session {
     }
 
     /// The guests of this home. One that cannot be read must not stop commands that do not need it.
-    fn guests(&self) -> Vec<Guest> {
-        let key_names = self.keys.names().unwrap_or_default();
-        let guests = GuestStore::new(&self.home).read_all(&key_names).unwrap_or_default();
-        guests.into_iter().flatten().collect()
+    fn guests(&self) -> &[Guest] {
+        self.guests.get_or_init(|| {
+            let key_names = self.keys.names().unwrap_or_default();
+            let guests = GuestStore::new(&self.home).read_all(&key_names).unwrap_or_default();
+            guests.into_iter().flatten().collect()
+        })
     }
 
     /// What a guest is called, if their nickname looks like this key's name.
@@ -70,7 +79,7 @@ impl Session {
             return None;
         }
         let wanted = nickname.trim().to_lowercase();
-        let guest = self.guests().into_iter().find(|guest| guest.name.to_lowercase() == wanted)?;
+        let guest = self.guests().iter().find(|guest| guest.name.to_lowercase() == wanted)?;
         Some(guest.key.address())
     }
 
@@ -166,8 +175,7 @@ impl Session {
         if let Some(key) = found {
             return Ok(key.name);
         }
-        if let Some(guest) = self.guests().into_iter().find(|guest| guest.key.address() == address)
-        {
+        if let Some(guest) = self.guests().iter().find(|guest| guest.key.address() == address) {
             let message = format!(
                 "{} is a guest, and only the page acts for guests: name a key that `rps key list` shows",
                 guest.name

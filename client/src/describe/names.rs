@@ -36,10 +36,11 @@ impl Names {
         self.computer_owners.insert(computer, address);
     }
 
-    /// The names as `viewer` sees them: their own computer is just `computer`, if nobody else is.
+    /// The names as `viewer` sees them: their own computer is just `computer`, unless an account
+    /// has that name. `None` is someone who only watches.
     #[must_use]
-    pub fn seen_by(mut self, viewer: Address) -> Self {
-        let own_computer = self.computer_of(viewer);
+    pub fn seen_by(mut self, viewer: Option<Address>) -> Self {
+        let own_computer = viewer.and_then(|viewer| self.computer_of(viewer));
         let is_taken = self.all().any(|(_, name)| name.eq_ignore_ascii_case(OWN_COMPUTER));
         if let Some(computer) = own_computer
             && !is_taken

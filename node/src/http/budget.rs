@@ -43,20 +43,14 @@ impl Budget {
         }
     }
 
-    /// Runs `job` on a thread that may block, once it has one unit. The job keeps that unit,
-    /// because it goes on even if the client disconnects.
+    /// Runs `job` on a thread that may block, with one unit that it waits up to `timeout` for.
     pub(crate) async fn run_blocking<T: Send + 'static>(
         &self,
         timeout: Duration,
         job: impl FnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let permit = self.acquire_one(timeout).await?;
-        crate::run_blocking(move || {
-            let result = job();
-            drop(permit);
-            result
-        })
-        .await
+        crate::run_blocking_with(permit, job).await
     }
 
     fn busy_error(&self) -> Error {

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::http::api_error::ApiResult;
 use crate::http::budget::{Budget, Permit};
-use crate::{LocalLedger, run_blocking};
+use crate::{LocalLedger, run_blocking_with};
 
 /// The most rows that a read in the quick pool may go through.
 pub(super) const MAX_QUICK_ROWS: u32 = 50;
@@ -127,13 +127,7 @@ impl ReadPool {
     ) -> Result<T, Error> {
         let worker_permit = self.acquire_worker().await?;
         let ledger = Arc::clone(&self.ledger);
-        // The job owns the permit, because it goes on even if the client disconnects.
-        run_blocking(move || {
-            let result = job(&ledger);
-            drop(worker_permit);
-            result
-        })
-        .await
+        run_blocking_with(worker_permit, move || job(&ledger)).await
     }
 
     /// Runs `job` as [`Self::read`] does, and makes a JSON response of its result.

@@ -1,6 +1,5 @@
 //! The rules for guests' nicknames, which keep one player from passing for another.
 
-use rps_client::describe::is_control_or_bidi;
 use rps_client::{Code, Error, Shortened};
 use unicode_bidi::BidiInfo;
 use unicode_normalization::UnicodeNormalization;
@@ -66,6 +65,7 @@ pub(crate) fn display_name(nickname: &str, host_names: &[String]) -> String {
     if clashes { name + GUEST_MARK } else { name }
 }
 
+/// Unicode's default ignorable characters include all that change the direction of text.
 fn is_hidden(c: char) -> bool {
     let is_invisible = matches!(
         c.identifier_type(),
@@ -73,7 +73,6 @@ fn is_hidden(c: char) -> bool {
     );
     c.is_control()
         || BLANK_HIEROGLYPHS.contains(&c)
-        || is_control_or_bidi(c)
         || (is_invisible && !JOINERS_AND_SELECTORS.contains(&c))
 }
 

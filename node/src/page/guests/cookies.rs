@@ -21,8 +21,9 @@ const MAX_AGE: Duration = Duration::days(400);
 /// The cookies of one request, and the way to set others in its response.
 pub(super) struct BrowserCookies {
     sent: Vec<Cookie<'static>>,
-    /// The path of the link, up to its secret and with it.
+    /// The path of the link without its secret, such as `/rps/`.
     folder: String,
+    /// The same path with the secret.
     link_path: String,
     is_https: bool,
 }
@@ -39,7 +40,8 @@ impl BrowserCookies {
             .filter_map(Result::ok)
             .filter(|cookie| is_token(cookie.value()))
             .collect();
-        // A browser states its origin only when it posts. Another one has not come through a proxy.
+        // A browser states its origin only when it posts. If that is not the link's, the request
+        // has bypassed the proxy, and its path has no prefix.
         let origin = header_text(headers, header::ORIGIN).unwrap_or(&link.origin);
         let folder = if origin == link.origin { &link.folder } else { "/" };
         Self {

@@ -35,13 +35,11 @@ pub(super) fn failure(site: &Site, me: Address, action: FormAction, error: &Erro
             };
             form_error(&message).at_field("bet")
         }
-        (_, Some(RefusalCode::ZeroAmount)) => FormError {
-            is_typing_mistake: true,
-            ..form_error("The bet must be above 0.").at_field("bet")
-        },
+        (_, Some(RefusalCode::ZeroAmount)) => {
+            form_error("The bet must be above 0.").mistyped_in("bet")
+        }
         (FormAction::Offer { .. }, Some(RefusalCode::SelfPlay)) => {
-            let mistake = form_error("That is you. Name someone else.").at_field("opponent");
-            FormError { is_typing_mistake: true, ..mistake }
+            form_error("That is you. Name someone else.").mistyped_in("opponent")
         }
         (FormAction::Enter { room, .. }, Some(RefusalCode::SelfPlay)) => {
             let game = site.ledger.room(room).ok().and_then(|room| room.waiting_game);

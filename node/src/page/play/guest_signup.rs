@@ -37,9 +37,8 @@ pub(super) async fn sign_up(
         site.add_guest(&guest);
         Ok(guest.player.address())
     };
-    let guest = run_blocking(register).await.map_err(|error| FormError {
-        is_typing_mistake: true,
-        ..FormError::from_error(&error).at_field("nickname")
-    })?;
+    let guest = run_blocking(register)
+        .await
+        .map_err(|error| FormError::from_error(&error).mistyped_in("nickname"))?;
     Ok((Extension(SignedIn(guest)), to_same_screen).into_response())
 }

@@ -1,10 +1,7 @@
 //! Finding a form's action in the player's history, so that a repeated form does nothing twice.
 
-use std::thread;
-use std::time::Duration;
-
 use rps_client::reports::TxReport;
-use rps_client::{Error, Ledger, Paging};
+use rps_client::{Error, Ledger, OutageTracker, Paging};
 use rps_contract::{Action, Address, Terms};
 
 use crate::page::shared::action::{FormAction, PostedAction};
@@ -12,7 +9,6 @@ use crate::page::shared::player::PagePlayer;
 
 /// How much of a player's history is searched.
 const MAX_TRANSACTIONS_SEARCHED: u32 = 200;
-const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 /// The transaction that has carried out this action since the player saw its form.
 ///
@@ -27,10 +23,14 @@ pub(super) fn find_earlier(
         return Ok(None);
     }
     let Some(seen_height) = posted.seen_height else { return Ok(None) };
+    let search = || search_history(ledger, player, posted.action, seen_height);
+    if !posted.only_asks() {
+        return search();
+    }
+    let mut outages = OutageTracker::default();
     loop {
-        match search_history(ledger, player, posted.action, seen_height) {
-            Err(error) if posted.only_asks() && error.is_transient() => thread::sleep(RETRY_DELAY),
-            result => return result,
+        if let Some(found) = outages.tolerate(search(), |_| ())? {
+            return Ok(found);
         }
     }
 }

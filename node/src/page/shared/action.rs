@@ -42,8 +42,8 @@ pub(crate) struct PostedAction {
 }
 
 impl PostedAction {
-    /// Whether it only asks what became of its action. The player may have left since, so nothing
-    /// new is sent. A move is, since a late one can only help them.
+    /// Whether it only asks what became of its action, which is then not sent. The player may have
+    /// left since. A resent move is still sent, because a late move can only help them.
     pub(crate) fn only_asks(self) -> bool {
         self.is_resent && !self.action.is_move()
     }

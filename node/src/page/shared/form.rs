@@ -64,10 +64,7 @@ impl FormError {
 
     /// The value of one field is not acceptable.
     pub(crate) fn invalid_field(field: &'static str, message: impl Display) -> Self {
-        Self {
-            is_typing_mistake: true,
-            ..Self::new(StatusCode::BAD_REQUEST, message).at_field(field)
-        }
+        Self::new(StatusCode::BAD_REQUEST, message).mistyped_in(field)
     }
 
     /// Shows the error's own message, as a sentence.
@@ -77,6 +74,10 @@ impl FormError {
             first_letter.make_ascii_uppercase();
         }
         Self::new(http_status_of(error), message)
+    }
+
+    pub(crate) fn mistyped_in(self, field: &'static str) -> Self {
+        Self { is_typing_mistake: true, ..self.at_field(field) }
     }
 
     pub(crate) fn at_field(self, field: &'static str) -> Self {

@@ -90,7 +90,7 @@ impl GuestLimits {
         if is_allowed { Ok(()) } else { Err(too_many("requests")) }
     }
 
-    /// What one of a guest's screens holds a permit of while it is rendered.
+    /// Limits how many of a guest's screens are rendered at once. `None` is all newcomers.
     pub(crate) fn screen_turns(&self, guest: Option<Address>) -> Arc<Semaphore> {
         let mut turns = self.screen_turns.lock();
         Arc::clone(

@@ -15,9 +15,11 @@ pub(crate) const SIGN_IN_FOLDER: &str = "/signin/";
 /// The secrets with which a browser proves which guest it is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TokenKind {
-    /// Enough alone. One is in a guest's sign-in link, and they signed up with another.
+    /// Admits its guest under any link. A guest has two: the one that they signed up with, and the
+    /// one in their sign-in link.
     SignIn,
-    /// Enough only with the current invitation link, so it can be in a cookie that outlasts a link.
+    /// Admits its guest only under the current invitation link. That makes it safe in the cookie
+    /// that outlasts a link, which other ports of the host also receive.
     Returning,
 }
 

@@ -49,11 +49,7 @@ impl Site {
 
     /// The names as this player sees them, or as someone who only watches does.
     pub(crate) fn names_for(&self, viewer: Option<Address>) -> Names {
-        let names = self.names.lock().clone();
-        match viewer {
-            Some(viewer) => names.seen_by(viewer),
-            None => names,
-        }
+        self.names.lock().clone().seen_by(viewer)
     }
 
     pub(crate) fn add_guest(&self, guest: &NewGuest) {

@@ -35,7 +35,9 @@ struct GameScreen<'a> {
     board: GameBoard,
     /// The move that the player has committed to in the current round.
     committed_move: Option<Move>,
-    /// The computer's strategy, if the computer is the player's opponent.
+    /// Whether the game was offered to the player's own computer.
+    is_against_computer: bool,
+    /// That computer's strategy, if it is known.
     strategy: Option<Strategy>,
     /// The room that opened this offer, if it has since changed its terms or closed.
     former_room: Option<RoomReport>,
@@ -64,6 +66,7 @@ pub(crate) fn game(ctx: &RenderContext<'_>) -> Result<Response, Error> {
         all_rounds,
         step,
         committed_move,
+        is_against_computer: against_computer.is_some(),
         strategy: against_computer.and_then(|player| player.computer_strategy(id)),
         former_room: read_former_room(ctx, game),
     })
@@ -115,12 +118,6 @@ impl GameScreen<'_> {
     fn opponent_has_moved(&self) -> bool {
         let Some(opponent) = self.opponent() else { return false };
         self.game.seat_of(opponent).is_some_and(|seat| seat.pick(self.game.committed))
-    }
-
-    fn is_against_computer(&self) -> bool {
-        let owner =
-            self.opponent().and_then(|opponent| self.ctx.names.owner_of_computer(&opponent));
-        owner.is_some_and(|owner| self.ctx.is_me(&owner))
     }
 
     fn is_challenge_to_me(&self) -> bool {

@@ -13,7 +13,7 @@ use super::params::no_such_page;
 use crate::http::http_status_of;
 use crate::page::shared::request::PageRequest;
 use crate::page::shared::site::Site;
-use crate::run_blocking;
+use crate::run_blocking_with;
 
 const OUTAGE_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -24,10 +24,7 @@ pub(crate) type Screen = fn(&RenderContext<'_>) -> Result<Response, Error>;
 pub(crate) async fn respond(request: PageRequest, screen: Screen) -> Response {
     let turn = wait_for_turn(&request).await;
     let render_blocking = |request: PageRequest, turn: Option<OwnedSemaphorePermit>| {
-        run_blocking(move || {
-            let _turn = turn;
-            render(&request, screen)
-        })
+        run_blocking_with(turn, move || render(&request, screen))
     };
     let result = tokio::select! {
         biased;
