@@ -200,6 +200,6 @@ fn a_leagues_log_opens_on_its_standings() {
 
 #[test]
 #[ignore = "needs Chromium and Node.js"]
-fn a_page_without_scripts_says_that_it_does_not_update() {
+fn without_scripts_a_live_game_reloads_and_other_pages_say_that_they_do_not() {
     scenario("truth", "withoutScripts");
 }

@@ -1,4 +1,4 @@
-// Keeps a page up to date. The page also works without any script, if the user reloads it.
+// Keeps a page up to date. The page also works without any script, by being reloaded.
 //
 // This file polls the server. screen.js fetches the page again, and morph.js changes what differs.
 // connection.js has the countdowns and the banners for an outage. forms.js posts forms, steps.js

@@ -182,6 +182,12 @@ await run({
     const page = await open(browser, ui.url, { javaScriptEnabled: false });
     await sees(page, "Without JavaScript this page does not update");
     assert.doesNotMatch(await visibleText(await open(browser, ui.url)), /Without JavaScript/);
+
+    // A player who waits on their game's page is shown that their deadline has begun.
+    await page.goto(`${ui.url}games/${rps("create 1RPS").game}`);
+    await headline(page, "Waiting for an opponent");
+    ["key new bob", "fund bob", "join 1 --as bob"].forEach((words) => rps(words));
+    await sees(page, "Your move for round 1");
   },
 
   async decline() {

@@ -41,6 +41,12 @@ impl RenderContext<'_> {
         self.challenges.iter().find(is_elsewhere)
     }
 
+    /// Without scripts, such a screen reloads itself, since a deadline can begin at any moment.
+    /// Others do not, or they would lose what is being typed.
+    pub(crate) fn is_showing_own_live_game(&self) -> bool {
+        self.my_games.iter().any(|game| self.is_showing_game(&game.game))
+    }
+
     /// Whether this is that game's screen.
     pub(crate) fn is_showing_game(&self, game: &GameId) -> bool {
         self.request.uri.path() == format!("/games/{game}")
