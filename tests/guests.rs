@@ -1,11 +1,13 @@
 //! `ui --guests`, without a browser.
 
+mod as_a_node;
+#[cfg(target_os = "linux")]
+mod resting;
+
 use std::io::Write;
 use std::thread;
 
-use rps_client::bodies::Submission;
-use rps_contract::{Action, Amount, Context, Terms};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::page::{fetch, read};
 use crate::support::*;
@@ -243,128 +245,6 @@ fn a_challenge_reaches_the_one_person_that_it_names() {
 }
 
 #[test]
-fn the_link_serves_as_a_node_for_the_hosts_ledger_or_for_their_node() {
-    let operator = Home::empty();
-    let node = Server::node(&operator);
-    for home in [Home::empty(), Home::empty().with_node(&node.url)] {
-        let host = Host::start(&home, 0);
-        let laptop = host.laptop(&host.welcome("Ana"));
-        let played = laptop.shell("yes paper | rps play --against constant --best-of 9 --bet 5RPS");
-        assert!(played.status.success(), "{}", text(&played.stderr));
-        assert_eq!(home.json("show 1")["score"], json!([5, 0]));
-        assert_eq!(laptop.balance("me"), 105 * COIN);
-
-        laptop.ok("room create lounge 1RPS");
-        for question in ["games", "history", "leaderboard", "room list", "block 1"] {
-            laptop.ok(question);
-        }
-        assert_eq!(laptop.json("replay")["transactions"], home.json("status")["transactions"]);
-    }
-}
-
-#[test]
-fn the_link_takes_any_funded_key_within_a_guests_limits_and_keeps_the_clock_closed() {
-    let home = Home::new();
-    let host = Host::start(&home, 0);
-    let friend = Home::empty().with_node(&host.link);
-    friend.ok("key new friend");
-    friend.fails("room create free 1RPS", 2, "guest_limit");
-    friend.fails("fund", 2, "no_faucet");
-    friend.fails("time advance 1h", 2, "guest_limit");
-    assert_eq!(home.json("status")["time_ms"], 0);
-
-    let address = friend.address("friend");
-    home.ok(&format!("transfer {address} 50RPS --yes --as alice"));
-    for _ in 0..20 {
-        friend.ok("create 1RPS");
-    }
-    assert!(friend.fails("create 1RPS", 2, "guest_limit").contains("20 games"));
-    friend.all(&["cancel 1", "create 1RPS"]);
-
-    let wrong_link = format!("{}/{}/", host.origin(), "0".repeat(32));
-    assert!(
-        friend.fails(&format!("status --node {wrong_link}"), 2, "bad_url").contains("has ended")
-    );
-}
-
-#[test]
-fn a_batch_through_the_link_is_counted_transaction_by_transaction() {
-    let home = Home::new();
-    let host = Host::start(&home, 0);
-    let context = Context { chain_id: field(&home.json("status"), "chain_id"), now_ms: 0 };
-    let send_all = |name: &str, count: u64, action: Action| {
-        let key = home.key(name);
-        let sign = |nonce| key.sign(key.draft(&context, nonce, action.clone()));
-        let batch: Vec<String> =
-            (0..count).map(|nonce| Submission::new(&sign(nonce)).transaction).collect();
-        post_batch(host.link.trim_end_matches('/'), &batch)
-    };
-    let offers =
-        send_all("alice", 21, Action::CreateGame { terms: Terms::new(Amount(1)), opponent: None });
-    assert_eq!(offers, [vec!["ok"; 20], vec!["guest_limit"]].concat());
-
-    let transfer = Action::Transfer { to: home.key("alice").address(), amount: Amount(1) };
-    let transfers = send_all("bob", 100, transfer.clone());
-    assert!(
-        transfers[..60].iter().all(|result| result == "ok")
-            && transfers.contains(&"rate_limited".into())
-    );
-    assert_eq!(send_all("bob", 60, transfer), ["ok"; 60], "a repeat is not counted");
-}
-
-#[test]
-fn the_faucet_pays_a_guest_once_by_what_they_own() {
-    let home = Home::new();
-    let host = Host::start(&home, 0);
-    let ana = host.welcome("Ana");
-    let laptop = host.laptop(&ana);
-    laptop.ok("create 95RPS");
-    assert!(!host.page(&ana, "").1.contains("Get 100 RPS"));
-    assert!(host.act(&ana, "do=fund").1.contains("owns 100 RPS"));
-    laptop.fails("fund", 2, "faucet_limit");
-
-    let give_away = |amount: &str| laptop.ok(&format!("transfer {} {amount}", home.address("bob")));
-    laptop.ok("cancel 1");
-    give_away("100RPS");
-    let form = format!("do=fund&height={}", home.json("status")["height"]);
-    home.all(&["transfer Ana 1RPS --as alice", "fund Ana 1RPS"]);
-    assert_eq!([host.act(&ana, &form).0, host.act(&ana, &form).0], [303; 2]);
-    assert_eq!(home.balance("Ana"), 102 * COIN);
-
-    give_away("100RPS");
-    laptop.fails("fund me 101RPS", 2, "faucet_limit");
-    laptop.fails("fund me 1", 2, "faucet_limit");
-    for _ in 0..9 {
-        laptop.ok("fund");
-        give_away("100RPS");
-    }
-    assert!(laptop.fails("fund", 2, "faucet_limit").contains("10 times, and then"));
-}
-
-#[test]
-fn beating_the_computer_is_no_way_round_the_faucets_limit() {
-    let home = Home::empty();
-    let host = Host::start(&home, 0);
-    let ana = host.welcome("Ana");
-    let practise = |bet: u64| {
-        host.act(
-            &ana,
-            &format!("do=practise&strategy=constant&bet={bet}&bond=&wins=1&gestures=3&timeout=5m"),
-        )
-    };
-    for (game, bet) in (1..).zip([100, 200, 400, 300]) {
-        assert_eq!(practise(bet).0, 303);
-        host.commit(&ana, game, "paper");
-        eventually("it is won", || home.json(&format!("show {game}"))["outcome"] == "won");
-    }
-    assert!(
-        practise(1).1.contains("10 times, and then")
-            && practise(1_001).1.contains("at most 1000 RPS")
-    );
-    assert_eq!(home.balance("Ana"), 1_100 * COIN);
-}
-
-#[test]
 fn a_move_that_is_sent_again_after_a_restart_is_not_said_to_have_played_nothing() {
     let (home, port) = (Home::empty(), lasting_port());
     let mut host = Host::start(&home, port);
@@ -435,41 +315,4 @@ fn the_hosts_commands_know_guests_and_each_computer_is_known_by_its_key() {
     home.all(&["join 3", "commit 3 rock"]);
     host.commit(&guests[0], 3, "paper");
     eventually("it is over", || host.page(&guests[0], "games/3").1.contains("value=\"rematch\""));
-}
-
-/// How often the threads of a process have gone to sleep.
-#[cfg(target_os = "linux")]
-fn sleeps_by_thread(pid: u32) -> Vec<u64> {
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    let statuses =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("status")).ok());
-    let count = |status: String| {
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("voluntary_ctxt_switches:")?.trim().parse().ok())
-    };
-    statuses.filter_map(count).collect()
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn guests_who_wait_in_games_rest_and_wake_for_what_concerns_them() {
-    let (home, port) = (Home::new(), lasting_port());
-    let mut host = Host::start(&home, port);
-    let guests: Vec<String> = (0..20).map(|desk| host.welcome(&format!("desk+{desk}"))).collect();
-    for pair in guests.chunks(2) {
-        host.pair(&home, [&pair[0], &pair[1]], "5m");
-    }
-    host.commit(&guests[0], 1, "rock");
-    host.ui.kill();
-    let host = Host::start(&home, port);
-    thread::sleep(std::time::Duration::from_secs(4));
-    // A thread that polls the ledger sleeps 50 times a second. A few do, for all the guests.
-    let polling =
-        sleeps_by_thread(host.ui.child.id()).into_iter().filter(|&sleeps| sleeps > 100).count();
-    assert!(polling < 10, "{polling} threads poll");
-
-    home.ok("time advance 6m");
-    eventually("every game is claimed", || home.json("games --live")["games"] == json!([]));
-    assert_eq!(home.json("show 1")["outcome"], "forfeit");
 }

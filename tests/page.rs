@@ -1,7 +1,11 @@
-//! The page, without a browser.
+//! The page, without a browser: what its screens show, and who may open them.
+
+mod finding;
+mod forms;
 
 use crate::support::*;
 
+const NEW_GAME: &str = "bet=1&bond=&wins=2&gestures=3&timeout=5m";
 const HOSTILE: &str = "<script>alert(1)</script>\"'&";
 
 pub(crate) fn fetch(url: &str) -> (u16, String) {
@@ -117,44 +121,6 @@ fn a_game_can_be_stepped_through_without_showing_a_move_early() {
 }
 
 #[test]
-fn one_box_finds_an_id_an_address_or_a_hash() {
-    let home = Home::new();
-    let (tx, bob) = (string(&home.json("create 1 --as alice")["tx"]), home.address("bob"));
-    let node = Server::node(&home);
-    let find = |query: &str| fetch(&format!("{}/search?q={query}", node.url));
-    let places = [
-        ("1", "games/1"),
-        ("Room+2", "rooms/2"),
-        (&home.head(), "blocks/1"),
-        (&tx, &format!("transactions/{tx}")),
-        (&bob[2..], &format!("accounts/{bob}")),
-        ("Game+1:", "games/1"),
-        ("%231", "games/1"),
-        (&format!("{}%E2%80%A6{}", &bob[..8], &bob[62..]), &format!("accounts/{bob}")),
-        (&format!("{}...{}", &tx[..8], &tx[60..]), &format!("transactions/{tx}")),
-        (&format!("0x{tx}"), &format!("transactions/{tx}")),
-    ];
-    for (query, place) in places {
-        assert_eq!(find(query), (303, format!("./{place}")));
-    }
-    assert_eq!(
-        [
-            find("%3Cb%3E").0,
-            find(&format!("0x{:064}", 0)).0,
-            fetch(&format!("{}/games/9", node.url)).0
-        ],
-        [404; 3]
-    );
-    let short = format!("{}…{}", &bob[..8], &bob[62..]);
-    assert_eq!(
-        home.json(&format!("balance {short} --home elsewhere --node {}", node.url))["address"],
-        bob
-    );
-    assert_eq!(home.json(&format!("tx show {}…{}", &tx[..8], &tx[60..]))["tx"], tx);
-    assert_eq!(home.json("show 'Game 1:'")["game"], 1);
-}
-
-#[test]
 fn the_page_that_can_spend_needs_its_token_its_host_and_its_origin() {
     let home = Home::new();
     let ui = Server::start(home.command("ui --as alice"));
@@ -172,148 +138,6 @@ fn the_page_that_can_spend_needs_its_token_its_host_and_its_origin() {
     assert_eq!(home.balance("alice"), 100 * COIN);
     assert_eq!((act(&ui, Some(&own), &fund), home.balance("alice")), (303, 200 * COIN));
     home.fails("ui --as alice --listen 0.0.0.0:0", 2, "not_loopback");
-}
-
-#[test]
-fn a_newcomer_plays_the_computer_and_the_process_reveals_with_no_tab_open() {
-    let home = Home::empty();
-    let mut ui = Server::start(home.command("ui"));
-    let own = format!("http://{}", ui.address());
-    let terms = [
-        ("bet", "0.5"),
-        ("bond", ""),
-        ("wins", "1"),
-        ("gestures", "3"),
-        ("timeout", "5m"),
-        ("strategy", "constant"),
-    ];
-    assert_eq!(act(&ui, Some(&own), &[&terms[..], &[("do", "practise")]].concat()), 303);
-    let commit = |round| {
-        act(
-            &ui,
-            Some(&own),
-            &[("do", "commit"), ("game", "1"), ("round", round), ("move", "paper")],
-        )
-    };
-    assert_eq!([commit("2"), commit("1")], [422, 303]);
-    eventually("the game is won", || home.balance("player") == 100 * COIN + COIN / 2);
-
-    assert_eq!(act(&ui, Some(&own), &[&terms[..], &[("do", "offer")]].concat()), 303);
-    assert!(ui.terminate().success());
-    assert_eq!(home.json("show 2")["outcome"], "cancelled");
-}
-
-const NEW_GAME: &str = "bet=1&bond=&wins=2&gestures=3&timeout=5m";
-
-#[test]
-fn a_form_that_is_sent_again_stakes_once_even_after_a_restart() {
-    let home = Home::new();
-    home.ok("room create lounge 1RPS --as bob");
-    let terms = home.json("room list")["rooms"][0]["terms"].to_string();
-    let forms = [
-        format!("do=offer&{NEW_GAME}&height=1"),
-        format!("do=practise&strategy=constant&{NEW_GAME}&height=1"),
-        format!("do=enter&room=1&terms={terms}&height=1"),
-    ];
-    for _run in 0..2 {
-        let ui = Server::start(home.command("ui --as alice"));
-        for (game, form) in (1..).zip(&forms).flat_map(|each| [each; 2]) {
-            let mut reply = submit(&ui, "", form);
-            eventually("it has an answer", || {
-                reply.0 != 202 || {
-                    reply = submit(&ui, "", form);
-                    false
-                }
-            });
-            assert!(
-                reply.0 == 303 && reply.1.ends_with(&format!("/games/{game}")),
-                "{form}: {reply:?}"
-            );
-        }
-    }
-    assert_eq!(home.json("status")["games"], 3);
-}
-
-#[test]
-fn a_form_that_comes_too_late_gets_the_game_back_with_the_reason() {
-    let home = Home::new();
-    home.all(&[
-        "key new carol",
-        "fund carol",
-        "create 1RPS --rounds 3 --as bob",
-        "join 1 --as carol",
-    ]);
-    home.all(&["room create lounge 1RPS --as bob", "room enter 1 --as alice"]);
-    let ui = Server::start(home.command("ui --as alice"));
-    let [offered, of_room] =
-        [1, 2].map(|game| home.json(&format!("show {game}"))["terms"].to_string());
-    let (status, page) = submit(&ui, "games/1", &format!("do=join&game=1&terms={offered}"));
-    assert!(
-        status == 422
-            && page.contains("carol joined first, so you staked nothing")
-            && page.contains("class=\"duel")
-    );
-    let page = submit(&ui, "rooms/1", &format!("do=enter&room=1&terms={of_room}")).1;
-    assert!(page.contains("You are already waiting in this room.") && page.contains("See game 2"));
-    let page = submit(&ui, "", "do=offer&bet=1,000&bond=7&wins=3&gestures=3&timeout=1h").1;
-    assert!(
-        ["thousands or decimals", "value=\"1,000\"", "value=\"7\"", "\"1h\" selected"]
-            .iter()
-            .all(|kept| page.contains(kept))
-    );
-    assert_eq!(home.balance("alice"), 99 * COIN);
-}
-
-#[test]
-fn each_game_keeps_its_strategy_over_a_restart_and_the_computer_matches_any_bet_on_a_node() {
-    let host = Home::empty();
-    let node = Server::node(&host);
-    let home = Home::guest("alice", &node.url);
-    home.all(&["fund", "fund"]);
-    let mut ui = Server::start(home.command("ui"));
-    for (strategy, bet) in [("constant", 101), ("iocaine", 1)] {
-        let form =
-            format!("do=practise&strategy={strategy}&bet={bet}&bond=&wins=5&gestures=3&timeout=5m");
-        assert!(matches!(submit(&ui, "", &form).0, 202 | 303));
-        eventually("it has begun", || {
-            home.json("games")["games"][0]["terms"]["bet"] == (bet * COIN).to_string().as_str()
-                && home.json("games")["games"][0]["phase"] == "commit"
-        });
-    }
-    ui.kill();
-    let ui = Server::start(home.command("ui"));
-    assert!(fetch(&format!("{}games/2", ui.url)).1.contains("plays iocaine"));
-    for round in 1..=5 {
-        eventually("the round begins", || home.json("show 1")["round"] == round);
-        submit(&ui, "games/1", &format!("do=commit&game=1&round={round}&move=paper"));
-    }
-    eventually("it ends", || home.json("show 1")["outcome"] == "won");
-    assert_eq!(home.json("show 1")["score"], serde_json::json!([5, 0]));
-}
-
-#[test]
-fn an_offer_that_could_not_be_withdrawn_is_named_and_withdrawn_at_the_next_start() {
-    let host = Home::empty();
-    let mut node = Server::restartable_node(&host);
-    let home = Home::guest("alice", &node.url);
-    home.ok("create 2RPS");
-    let mut shell = home.program("sh");
-    shell.args(["-c", "exec rps ui 2>ui.log"]);
-    let mut ui = Server::start(shell);
-    submit(&ui, "", &format!("do=offer&{NEW_GAME}"));
-    eventually("it is offered", || home.json("status")["games"] == 2);
-    node.kill();
-    ui.terminate();
-    assert!(
-        ["the offer of game 2 may still stand", "never confirmed may still stand"]
-            .iter()
-            .any(|told| home.read("ui.log").contains(told))
-    );
-
-    node.restart(&host);
-    let _ui = Server::start(home.command("ui"));
-    eventually("it is withdrawn", || home.json("show 2")["outcome"] == "cancelled");
-    assert_eq!(home.json("show 1")["phase"], "waiting", "the page did not make this one");
 }
 
 #[test]
@@ -336,105 +160,6 @@ fn a_name_is_shown_as_written_and_cannot_turn_the_text_around_it() {
         let page = fetch(&format!("{}transactions/{tx}", ui.url)).1;
         assert!(page.contains(on_the_page) && !page.contains('\u{202e}'), "{name}");
     }
-}
-
-#[test]
-fn lists_keep_their_filters_and_a_sloppy_address_still_gets_its_page() {
-    let home = Home::new();
-    home.won_game();
-    home.all(&[
-        "create 1 --as alice",
-        "join 2 --as bob",
-        "commit 2 rock --as bob",
-        "create 1 --join-timeout 10s --as bob",
-    ]);
-    home.all(&["time advance 1h", "claim 2 --as bob", "claim 3 --as alice"]);
-    let (ui, alice) = (Server::start(home.command("ui --as alice")), home.address("alice"));
-    let page = |path: &str| fetch(&format!("{}{path}", ui.url));
-    let forfeits = page(&format!("games?outcome=forfeit&player={alice}")).1;
-    assert!(forfeits.contains("games/2\"") && !forfeits.contains("games/1\""));
-    assert!(forfeits.contains(&format!("games?phase=waiting&#38;player={alice}")));
-    assert!(
-        page("games/3").1.contains("The time to join ran out at +10s, and alice ended the game.")
-    );
-    assert_eq!(page("games/1?step=x"), page("games/1"));
-    assert_eq!(resolve(&ui.url, &fetch(ui.url.trim_end_matches('/')).1), ui.url);
-}
-
-/// The target of the page's link with this `rel`, if it has one.
-fn link_of(page: &str, rel: &str) -> Option<String> {
-    let (_, rest) = page.split_once(&format!("rel=\"{rel}\" href=\""))?;
-    Some(rest.split('"').next()?.replace("&#38;", "&"))
-}
-
-/// The numbers of the games that a page lists.
-fn listed_games(page: &str) -> Vec<u64> {
-    let rows = page.split("<li data-key=\"").skip(1);
-    rows.map(|row| row.split('"').next().unwrap().parse().unwrap()).collect()
-}
-
-#[test]
-fn a_list_goes_back_as_well_as_on_and_a_players_tabs_are_about_that_player() {
-    let home = Home::new();
-    for (game, bobs_move) in
-        (1..).zip(["scissors", "paper", "scissors", "scissors", "paper", "scissors", "scissors"])
-    {
-        home.all(&["create 1 --as alice", &format!("join {game} --as bob")]);
-        home.all(&[
-            &format!("commit {game} rock --as alice"),
-            &format!("commit {game} {bobs_move} --as bob"),
-        ]);
-        home.all(&[&format!("reveal {game} --as alice"), &format!("reveal {game} --as bob")]);
-    }
-    let node = Server::node(&home);
-    let page = |query: &str| fetch(&format!("{}/games{query}", node.url)).1;
-    let alice = home.address("alice");
-    assert_eq!(listed_games(&page(&format!("?player={alice}&result=lost"))), [5, 2]);
-    assert_eq!(listed_games(&page(&format!("?player={alice}&outcome=won"))), [7, 6, 4, 3, 1]);
-
-    let mut shown = page(&format!("?player={alice}&result=won&limit=2"));
-    assert_eq!(link_of(&shown, "prev"), None);
-    for (rel, games) in
-        [("next", &[4, 3][..]), ("next", &[1]), ("prev", &[4, 3]), ("prev", &[7, 6])]
-    {
-        shown = page(&link_of(&shown, rel).unwrap());
-        assert_eq!(listed_games(&shown), games);
-    }
-}
-
-#[test]
-fn the_box_finds_what_a_command_printed_a_rooms_name_and_a_name_that_is_a_number() {
-    let home = Home::new();
-    let tx = string(&home.json("room create 'Friday night' 1RPS --as bob")["tx"]);
-    home.all(&[
-        "room create Old 1RPS --as bob",
-        "room close 2 --as bob",
-        "key new 20231",
-        "key new 1",
-        "create 1 --as bob",
-    ]);
-    let ui = Server::start(home.command("ui --as bob"));
-    let find =
-        |text: &str| read(http().get(format!("{}search", ui.url)).query("q", text).call().unwrap());
-    let bob = home.address("bob");
-    let account = format!("accounts/{bob}");
-    for (text, place) in [
-        (format!("{bob}."), account.clone()),
-        (format!("bob, {bob}"), account.clone()),
-        (format!("Address: {bob}."), account.clone()),
-        (format!("bob ({}…{}).", &bob[..8], &bob[62..]), account),
-        (format!("Transaction {tx}"), format!("transactions/{tx}")),
-        ("friday night".into(), "rooms/1".into()),
-        ("night".into(), "rooms/1".into()),
-        ("ALI".into(), format!("accounts/{}", home.address("alice"))),
-        ("\"Old\".".into(), "rooms/2".into()),
-        ("20231".into(), format!("accounts/{}", home.address("20231"))),
-    ] {
-        let (status, target) = find(&text);
-        assert!(status == 303 && target.ends_with(&place), "{text}: {status}");
-    }
-    let (status, both) = find("1");
-    assert!(status == 200 && both.contains(">Game 1<") && both.contains("The account of 1"));
 }
 
 #[test]
@@ -500,52 +225,4 @@ fn a_league_has_the_commands_standings_and_a_bots_chart_covers_all_its_matches()
 
     let cut_short = Server::start(home.command("ui --log league.log --to-height 3"));
     assert!(fetch(&format!("{}leaderboard", cut_short.url)).1.contains("has no standings"));
-}
-
-#[test]
-fn a_restart_keeps_each_players_address_and_gives_it_to_no_other_key() {
-    let home = Home::new();
-    let player_at = |url: &str| {
-        let (status, page) = fetch(url);
-        page.split_once("class=\"clip\">")
-            .map_or(status.to_string(), |(_, rest)| rest.split('<').next().unwrap().into())
-    };
-    let mut ui = Server::start(home.command("ui"));
-    let [alices, bobs] = [ui.url.clone(), ui.url.replace("/1/", "/2/")];
-    ui.kill();
-    home.ok("key new aaron");
-    let mut ui = Server::start(home.command("ui"));
-    assert_eq!(
-        [player_at(&alices), player_at(&bobs), player_at(&ui.url)],
-        ["alice", "bob", "alice"]
-    );
-    ui.terminate();
-    let mut ui = Server::start(home.command("ui --as bob"));
-    assert_eq!([player_at(&alices), player_at(&bobs)], ["403", "bob"]);
-    ui.terminate();
-
-    let token = bobs.split('/').nth(3).unwrap();
-    let holders = text(
-        &home
-            .shell(&format!("rps backup copy >/dev/null && grep -rl {token} . | xargs ls -l"))
-            .stdout,
-    );
-    assert!(
-        holders.lines().count() == 3 && holders.lines().all(|file| file.starts_with("-rw-------")),
-        "{holders}"
-    );
-
-    // Whoever takes the port is sent the token by any open tab.
-    let _other_program = std::net::TcpListener::bind(ui.address()).unwrap();
-    assert!(!Server::start(home.command("ui --as bob")).url.contains(token));
-}
-
-#[test]
-fn a_form_that_was_said_not_to_have_arrived_stakes_nothing_if_it_then_does() {
-    let home = Home::new();
-    let ui = Server::start(home.command("ui --as alice"));
-    let post = |fields: &str| submit(&ui, "", &format!("do=offer&{NEW_GAME}&height=0&{fields}")).0;
-    assert_eq!([post("submission=7&resent"), post("submission=7")], [409; 2]);
-    assert_eq!(home.json("status")["games"], 0);
-    eventually("a new tap is taken", || post("submission=8") == 303);
 }
