@@ -73,6 +73,8 @@ await run({
     await page.setViewportSize(PHONE.viewport);
     await page.getByLabel("Time to move").selectOption("10s");
     await practise(page);
+    // Otherwise both players may run out of time.
+    await eventually("the computer has moved", () => ask("show 1").committed[1]);
     link.isDown = true;
     await sees(page, "The ledger is not answering");
     assert.doesNotMatch(await visibleText(page), FALSE_COMFORT);
