@@ -13,6 +13,7 @@ export const PHONE = { viewport: { width: 360, height: 740 } };
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 const complaints = [];
 const cleanups = [];
+const openPages = [];
 
 export const which = (program) => execSync(`command -v ${program}`).toString().trim();
 
@@ -24,8 +25,13 @@ export function rps(words, ...whole) {
 /** A command that keeps running, with the fields of its first line. */
 export async function serve(words) {
   const child = spawn("rps", ["--json", ...words.split(" ")], { stdio: ["ignore", "pipe", "ignore"] });
-  const stop = async (signal = "SIGTERM") => child.kill(signal) && once(child, "exit");
-  cleanups.push(() => child.kill("SIGCONT") && stop());
+  const kill = async (signal = "SIGTERM") => child.kill(signal) && once(child, "exit");
+  cleanups.push(() => child.kill("SIGCONT") && kill());
+  // A page shows its text before its scripts have come, and would be left without them.
+  const stop = async (signal) => {
+    await Promise.all(openPages.map((page) => page.waitForLoadState()));
+    return kill(signal);
+  };
   const [line] = await once(createInterface(child.stdout), "line");
   assert(!line.includes('"error"'), line);
   return { ...JSON.parse(line), child, stop };
@@ -78,6 +84,7 @@ export async function launch(engine = chromium, options = {
 /** A page with cookies of its own, on which any dialog, script error or foreign request is a failure. */
 export async function open(browser, url, options = {}) {
   const page = await (await browser.newContext(options)).newPage();
+  openPages.push(page);
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("dialog", (dialog) => complaints.push(`dialog: ${dialog.message()}`));
   page.on("pageerror", (error) => complaints.push(`script: ${error}`));
