@@ -40,7 +40,7 @@ fn each_mistake_gets_its_status_its_code_and_its_fix() {
         ("export home/ledger.db", 2, "bad_path", "another name"),
         ("export nowhere/game.log", 2, "bad_path", "folder"),
         ("time advance 1h --dry-run", 2, "bad_usage", "one transaction"),
-        ("time advance 400000y", 2, "bad_time", "2^53"),
+        ("time advance 400000y", 2, "bad_time", "285,000 years"),
         ("create 1 --as alice --log game.log", 2, "bad_usage", "only read"),
         ("status --to-height 1", 2, "bad_usage", "--log"),
         ("create 1 --nonce 4 --as alice", 2, "bad_usage", "--sign-only"),

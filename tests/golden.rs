@@ -141,6 +141,11 @@ fn a_pages_address_is_taken_up_again_until_it_expires() {
 }
 
 #[test]
+fn the_scenario_of_a_trace_still_passes() {
+    assert_eq!(golden_home().json("run trace.rps")["passed"], 1);
+}
+
+#[test]
 fn each_format_refuses_a_newer_version_by_name() {
     let home = golden_home();
     let mut binary = fs::read(home.path("ledger.log")).unwrap();

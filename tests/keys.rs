@@ -1,4 +1,4 @@
-//! Locked keys, removing a key, and signing on another machine.
+//! Encrypted keys, removing a key, and signing on another machine.
 
 use std::fs;
 

@@ -17,6 +17,7 @@ mod guests;
 mod keys;
 mod league;
 mod manual;
+mod messages;
 mod network;
 mod operating;
 mod orphans;

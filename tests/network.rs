@@ -21,6 +21,17 @@ fn time_ms(home: &Home) -> u64 {
     home.json("status")["time_ms"].as_u64().unwrap()
 }
 
+/// A command's exit status and output, without the digests and salts, which are new each time.
+fn comparable(home: &Home, line: &str) -> (Option<i32>, Vec<String>, String) {
+    let output = home.run(line);
+    let without_value = |line: &str| match line.split_whitespace().next() {
+        Some(label @ ("Digest" | "Salt")) => label.to_owned(),
+        _ => line.to_owned(),
+    };
+    let lines = text(&output.stdout).lines().map(without_value).collect();
+    (output.status.code(), lines, text(&output.stderr))
+}
+
 #[test]
 fn every_command_gives_the_same_output_through_a_node() {
     let (local, mut remote) = (Home::new(), Home::empty());
@@ -59,7 +70,7 @@ fn every_command_gives_the_same_output_through_a_node() {
         "transfer bob 1 --as alice --sign-only",
     ];
     for line in lines {
-        assert_eq!(remote.run(line), local.run(line), "rps {line}");
+        assert_eq!(comparable(&remote, line), comparable(&local, line), "rps {line}");
     }
     remote
         .all(&["export game.jsonl", &format!("replay game.jsonl --expect-head {}", remote.head())]);

@@ -148,7 +148,7 @@ fn by_default_one_key_makes_a_hundred_rooms_and_one_caller_five_hundred() {
     assert_eq!(made, [100, 100, 100, 100, 100, 0]);
     let why =
         home.fails(&format!("room create mine 1 --as bob --node {}", node.url), 3, "rate_limited");
-    assert!(why.contains("500 in 1day") && !why.contains("doubt"), "{why}");
+    assert!(why.contains("500 in 1d") && !why.contains("doubt"), "{why}");
     // The limit is the node's, and no rule of the ledger.
     home.ok("room create mine 1 --as bob");
     assert_eq!(home.json("replay")["transactions"], 501);

@@ -26,7 +26,10 @@ fn a_wrong_expectation_fails_with_its_line_and_leaves_a_log_to_look_at() {
     let win = fs::read_to_string(repository("tests/scenarios/win.rps")).unwrap();
     home.write("wrong.rps", win.replace("balance bob 900", "balance bob 901"));
     let message = home.fails("run wrong.rps --out wrong.log", 1, "scenario_failed");
-    assert_eq!(message, "wrong.rps:15: expected balance bob 901, but found balance bob 900");
+    assert_eq!(
+        message,
+        "wrong.rps:15: expected balance bob 0.00000901 RPS, but found balance bob 0.000009 RPS"
+    );
     assert_eq!(home.json("show 1 --log wrong.log")["outcome"], "won");
 
     home.write("typo.rps", win.replace("bob join", "bob joins"));

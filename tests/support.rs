@@ -67,6 +67,12 @@ fn heed_signals() {
     });
 }
 
+/// Whether a message has its error's code as a label, which the terminal has already printed.
+fn repeats_code(message: &str, code: &str) -> bool {
+    let label = format!("{}:", code.replace('_', " "));
+    message.replace('_', " ").contains(&label)
+}
+
 /// A working folder, with an rps home inside it.
 pub(crate) struct Home {
     folder: tempfile::TempDir,
@@ -189,7 +195,9 @@ impl Home {
             "rps {line}: {json} {}",
             text(&output.stderr)
         );
-        string(&json["error"]["message"])
+        let message = string(&json["error"]["message"]);
+        assert!(!repeats_code(&message, code), "rps {line}: error[{code}]: {message}");
+        message
     }
 
     #[track_caller]

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Arg, Args};
 use rps_client::{Code, Error, JOIN_TIMEOUT_MS};
 use rps_contract::{Amount, GameId, Move, MoveCode, RoomId, Salt, Terms};
 use rps_simulator::Strategy;
@@ -13,28 +13,28 @@ use strum::EnumString;
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct GlobalArgs {
-    /// Where keys and the local ledger are [env: RPS_HOME]
+    /// The folder for keys and the local ledger [env: RPS_HOME]
     #[arg(long, global = true, value_name = "DIR", value_parser = path())]
     pub(crate) home: Option<PathBuf>,
-    /// Who acts; not needed where there is one key [env: RPS_ACCOUNT]
+    /// The key to act as, if you have several [env: RPS_ACCOUNT]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub(crate) signer: Option<String>,
-    /// Use a node instead of the local ledger; or several of one chain, with commas [env: RPS_NODE]
+    /// Use this node instead of the local ledger. Separate several with commas [env: RPS_NODE]
     #[arg(long, global = true, value_name = "URL")]
     pub(crate) node: Vec<String>,
-    /// Answer from a log, once it is verified
+    /// Verify this log file, and read from it instead of a ledger
     #[arg(long, global = true, value_name = "FILE", conflicts_with = "node", value_parser = path())]
     pub(crate) log: Option<PathBuf>,
     /// Read the log only as far as this block
     #[arg(long, global = true, value_name = "H", value_parser = values::number::<u64>)]
     pub(crate) to_height: Option<u64>,
-    /// Show what a transaction would do, and keep nothing
+    /// Show what a transaction would do, without sending it
     #[arg(long, global = true)]
     pub(crate) dry_run: bool,
-    /// Print a transaction as hex, and send nothing
+    /// Print the signed transaction as hex, without sending it
     #[arg(long, global = true)]
     pub(crate) sign_only: bool,
-    /// Print a transaction as a request that `rps tx sign` signs elsewhere
+    /// Print the transaction unsigned, for `rps tx sign` on another machine
     #[arg(long, global = true)]
     pub(crate) unsigned: bool,
     /// With --sign-only or --unsigned: the nonce, instead of the signer's next
@@ -46,7 +46,7 @@ pub(crate) struct GlobalArgs {
     /// Answer yes to any question
     #[arg(long, short, global = true)]
     pub(crate) yes: bool,
-    /// Print one JSON document, also for an error
+    /// Print the result or the error as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
 }
@@ -75,19 +75,19 @@ type JoinTimeoutMs = Option<u64>;
 #[derive(Args)]
 #[command(next_help_heading = "Terms")]
 pub(crate) struct TermsArgs {
-    /// Escrowed beside the bet, and lost only by forfeiting [default: 0]
+    /// An extra deposit, which a player loses only by missing a deadline [default: 0]
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
     bond: Option<Amount>,
-    /// First to N/2+1 wins; drawn rounds are played again
+    /// Play a best of N, in which drawn rounds are played again
     #[arg(long, value_name = "N", value_parser = wins_for_best_of, conflicts_with = "wins")]
     best_of: Option<u32>,
-    /// Round wins that take the match [default: the rounds]
+    /// How many rounds a player must win [default: the same as --rounds]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     wins: Option<u32>,
-    /// The most rounds, drawn ones included [default: 1, or 1000 with --wins]
+    /// The maximum number of rounds, including drawn ones [default: 1, or 1000 with --wins]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     rounds: Option<u32>,
-    /// 3, or 5 with Spock and lizard [default: 3]
+    /// How many moves there are: 3, or 5 with Spock and lizard [default: 3]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     gestures: Option<u32>,
     /// Time to commit in each round, 10s to 7d [default: 5m]
@@ -96,7 +96,7 @@ pub(crate) struct TermsArgs {
     /// Time to reveal in each round, 10s to 7d [default: 5m]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     reveal_timeout: Option<u64>,
-    /// How long the offer stands, 10s to 7d, or none [default: 10m]
+    /// How long the offer stays open: 10s to 7d, or none [default: 10m]
     #[arg(long, value_name = "DURATION", value_parser = values::or_none(values::duration_ms))]
     join_timeout: Option<JoinTimeoutMs>,
     /// In a room, the owner's share of a pot, 0 to 1000 basis points [default: 0]
@@ -137,6 +137,16 @@ impl TermsArgs {
     }
 }
 
+/// Replaces or removes the `[default: …]` in a term's help, for a command that does not apply it.
+pub(crate) fn replace_default_in_help(term: Arg, default: Option<&str>) -> Arg {
+    let help = term.get_help().map(ToString::to_string).unwrap_or_default();
+    let Some((meaning, _)) = help.split_once(" [default: ") else { return term };
+    match default {
+        Some(default) => term.help(format!("{meaning} [default: {default}]")),
+        None => term.help(meaning.to_owned()),
+    }
+}
+
 /// Parses the N of a best-of-N match, and returns the wins that take it.
 fn wins_for_best_of(text: &str) -> Result<u32, Box<dyn std::error::Error + Send + Sync>> {
     match values::number::<u32>(text)? {
@@ -148,7 +158,7 @@ fn wins_for_best_of(text: &str) -> Result<u32, Box<dyn std::error::Error + Send 
 /// A bet and the terms around it.
 #[derive(Args)]
 pub(crate) struct OfferArgs {
-    /// Each player's share of the pot: 0.1RPS, or 10000000 in base units
+    /// What each player bets, such as 0.1RPS. A bare number is in base units, 10^8 to 1 RPS
     #[arg(value_parser = values::amount, allow_negative_numbers = true)]
     bet: Amount,
     #[command(flatten)]
@@ -207,7 +217,7 @@ pub(crate) fn parse_move(text: &str) -> Result<Move, Error> {
 /// Parses a salt. This is not left to clap, whose error would repeat the secret text.
 pub(crate) fn parse_salt(text: &str) -> Result<Salt, Error> {
     let bytes = values::bytes(text)
-        .map_err(|error| Error::new(Code::BadSalt, format!("bad salt: {error}")))?;
+        .map_err(|error| Error::new(Code::BadSalt, format!("cannot read the salt: {error}")))?;
     if bytes.len() > Salt::MAX_BYTES {
         let message =
             format!("the salt has {} bytes, and the contract takes at most 64", bytes.len());

@@ -71,23 +71,23 @@ pub(crate) struct Cli {
 #[derive(Subcommand, EnumDiscriminants)]
 #[strum_discriminants(name(CommandName), derive(EnumString), strum(serialize_all = "kebab-case"))]
 pub(crate) enum Command {
-    /// Watch a win, a draw, a cancel, both forfeits, a failed cheat and one that works
+    /// Watch example games: a win, a draw, timeouts and two cheats
     #[command(after_help = "Example:\n  rps demo")]
     Demo,
-    /// Play a whole game at a prompt; a drawn round is played again unless --rounds is given
+    /// Play the computer or a friend in the terminal
     #[command(
-        after_help = "Examples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
+        after_help = "A drawn round is played again, unless you give --rounds.\n\nExamples:\n  rps play\n  rps play --bet 1RPS --best-of 3 --node http://127.0.0.1:7070\n  rps play 7 --node http://127.0.0.1:7070"
     )]
     Play(play::PlayArgs),
-    /// Watch and play in a browser, also with friends who have only a link
+    /// Play in a browser, and invite friends with a link
     #[command(
         after_help = "Examples:\n  rps ui\n  rps ui --guests 0.0.0.0:7171\n  rps ui --log game.jsonl"
     )]
     Ui(ui::UiArgs),
-    /// Make a ledger, and a key with 100 RPS for each name
+    /// Create a ledger, and a key with 100 RPS for each name
     #[command(after_help = "Example:\n  rps init alice bob")]
     Init(ledger::InitArgs),
-    /// Make, lock, import, export, list and remove keys
+    /// Create, encrypt, import, export, list and remove keys
     #[command(subcommand, after_help = "Example:\n  rps key new carol")]
     Key(key::KeyCommand),
     /// Get play money from the faucet
@@ -96,7 +96,7 @@ pub(crate) enum Command {
     /// Pay another account
     #[command(after_help = "Example:\n  rps transfer bob 1.5RPS --as alice")]
     Transfer(money::TransferArgs),
-    /// Show what an account holds
+    /// Show an account's balance
     #[command(after_help = "Example:\n  rps balance alice")]
     Balance(money::BalanceArgs),
     /// Offer a game, and put your stake in escrow
@@ -105,25 +105,25 @@ pub(crate) enum Command {
         after_help = "Example:\n  rps create 0.1RPS --best-of 3 --as alice"
     )]
     Create(offers::CreateArgs),
-    /// Take an offer
+    /// Join a game that someone has offered
     #[command(alias = "join_game", after_help = "Example:\n  rps join 1 --max-stake 1RPS --as bob")]
     Join(offers::JoinArgs),
-    /// Commit to a hidden move
+    /// Publish a hash that fixes your move without showing it
     #[command(alias = "commit_move", after_help = "Example:\n  rps commit 1 rock --as alice")]
     Commit(moves::CommitArgs),
-    /// Open your commitment, once both are in
+    /// Publish your move and salt, once both players have committed
     #[command(alias = "reveal_move", after_help = "Example:\n  rps reveal 1 --as alice")]
     Reveal(moves::RevealArgs),
-    /// End a game whose deadline has passed
+    /// End a game whose deadline has passed, and pay out its stakes
     #[command(alias = "claim_timeout", after_help = "Example:\n  rps claim 1 --as alice")]
     Claim(offers::ClaimArgs),
     /// Withdraw an offer that nobody has joined
     #[command(alias = "cancel_game", after_help = "Example:\n  rps cancel 1 --as alice")]
     Cancel(offers::CancelArgs),
-    /// Make a portable commitment, without a ledger
+    /// Hash a move and a salt, to make a commitment by hand
     #[command(after_help = "Example:\n  rps hash rock")]
     Hash(moves::HashArgs),
-    /// Keep and enter rooms, which pair players on set terms
+    /// Manage and enter rooms, which pair players on fixed terms
     #[command(
         subcommand,
         after_help = "Example:\n  rps room create \"Friday night\" 1RPS --as carol"
@@ -132,18 +132,18 @@ pub(crate) enum Command {
     /// Move the ledger's clock
     #[command(subcommand, after_help = "Example:\n  rps time advance 5m1s")]
     Time(ledger::TimeCommand),
-    /// Play without a person, by a strategy or a program
+    /// Let a built-in strategy or your own program play for you
     #[command(
         after_help = "Examples:\n  rps bot --max-stake 1RPS --strategy markov --as bob\n  rps bot --room 1 --max-stake 1RPS --as bob -- python3 bot.py"
     )]
     Bot(bot::BotArgs),
-    /// Tell a game's state, terms and story
+    /// Show a game's state, terms, commitments and moves
     #[command(after_help = "Examples:\n  rps show 1\n  rps show 7 --log season.log")]
     Show(show::ShowArgs),
-    /// Call one of the contract's six views
+    /// Call one of the contract's read-only functions
     #[command(after_help = "Example:\n  rps view get_game_state 1")]
     View(view::ViewArgs),
-    /// Show the head, the clock and the totals
+    /// Show the ledger's latest block, clock and totals
     #[command(after_help = "Example:\n  rps status")]
     Status,
     /// Show a block and its transactions
@@ -154,10 +154,10 @@ pub(crate) enum Command {
         after_help = "Examples:\n  rps games --phase waiting\n  rps games --outcome forfeit --all --csv --log season.log"
     )]
     Games(lists::GamesArgs),
-    /// List what happened to an account
+    /// List an account's transactions and payments
     #[command(after_help = "Example:\n  rps history alice --limit 5")]
     History(lists::HistoryArgs),
-    /// List players by what they have won
+    /// Rank players by their net winnings
     #[command(after_help = "Example:\n  rps leaderboard --limit 10")]
     Leaderboard(lists::LeaderboardArgs),
     /// Follow events as they happen
@@ -169,47 +169,50 @@ pub(crate) enum Command {
         after_help = "Example:\n  rps tx submit $(rps transfer bob 1RPS --as alice --sign-only)"
     )]
     Tx(tx::TxCommand),
-    /// Write the ledger as a log
+    /// Write the whole ledger to a log file
     #[command(after_help = "Example:\n  rps export game.jsonl")]
     Export(logs::ExportArgs),
-    /// Verify a log, or the ledger in use, from its genesis
+    /// Verify a log or a ledger by running every block again
     #[command(after_help = "Example:\n  rps replay game.jsonl")]
     Replay(logs::ReplayArgs),
-    /// Restore a log into a home with no ledger
+    /// Create a ledger from a log file
     #[command(after_help = "Example:\n  rps import game.jsonl --home restored")]
     Import(ledger::ImportArgs),
-    /// Find where two logs part
+    /// Find the first difference between two logs
     #[command(after_help = "Example:\n  rps diff mine.log theirs.jsonl")]
     Diff(logs::DiffArgs),
-    /// Hold a node to the history that it has signed
+    /// Check that a node has not rewritten its history
     #[command(subcommand, after_help = "Example:\n  rps evidence list")]
     Evidence(evidence::EvidenceCommand),
-    /// Run scenarios on a fresh ledger in memory
+    /// Run scenario files: scripted games with expected results
     #[command(after_help = "Example:\n  rps run win.rps --out win.jsonl")]
     Run(scenarios::RunArgs),
-    /// Rank bots by playing every pair, with a log that anyone can verify
+    /// Rank bots, such as Python scripts and Kaggle agents
     #[command(
-        after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league class/ iocaine --out class.log --reports feedback\n  rps league --log class.log --csv\n  rps league old=\"node v1.js\" new=\"node v2.js\""
+        after_help = "Examples:\n  rps league iocaine markov frequency random\n  rps league my_bot.py kaggle_agent.py iocaine\n  rps league class/ iocaine --out class.log --reports feedback\n  rps league --log class.log --csv\n  rps league old=\"node v1.js\" new=\"node v2.js\""
     )]
     League(league::LeagueArgs),
-    /// Set strategies and cheats against each other
-    #[command(after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg")]
+    /// Play many games between built-in strategies and cheats
+    #[command(
+        after_help = "Example:\n  rps simulate --games 1000 --plot balances.svg",
+        mut_args = simulate::with_own_default
+    )]
     Simulate(simulate::SimulateArgs),
-    /// Try to break this contract, or one of your own
+    /// Search for faults in this contract, or in your own
     #[command(
         after_help = "Examples:\n  rps fuzz Game.sol --out findings\n  rps fuzz Game.sol --replay findings\n  rps fuzz -- python3 adapter.py\n  rps fuzz --cases 500 --seed 1\n  rps fuzz --cases 100 --traces traces --move-game"
     )]
     Fuzz(fuzz::FuzzArgs),
-    /// Search every state of a bounded game
+    /// Model-check the contract on every state of a short game
     #[command(after_help = "Example:\n  rps check")]
     Check(check::CheckArgs),
-    /// Serve this home's ledger over HTTP
+    /// Serve the local ledger over HTTP
     #[command(after_help = "Example:\n  rps node --listen 127.0.0.1:7070")]
     Node(node::NodeArgs),
-    /// Copy this home, keys and faucet included, also while its node runs
+    /// Copy the ledger and keys, even while a node is running
     #[command(after_help = "Example:\n  rps backup backups/monday")]
     Backup(backup::BackupArgs),
-    /// Run validators under CometBFT on this machine
+    /// Run a network of CometBFT validators on this machine
     #[command(after_help = "Example:\n  rps devnet net --validators 4")]
     Devnet(devnet::DevnetArgs),
     /// Print a completion script for a shell

@@ -9,9 +9,8 @@ pub(crate) mod consent;
 pub(crate) mod newcomer;
 pub(crate) mod request;
 
-use rps_client::describe;
 use rps_client::reports::{DryRun, GameReport, TxReport};
-use rps_contract::{Action, Address, GameId};
+use rps_contract::{Action, Address, GameId, format_duration};
 use rps_simulator::Key;
 use serde_json::json;
 
@@ -82,7 +81,7 @@ impl Session {
     ) -> Result {
         let height = receipt.height;
         let json = json!({ "tx": receipt.tx, "height": height, "events": receipt.events });
-        let report = Report::new(json).lines(games::event_sentences(self.names(), &receipt.events));
+        let report = Report::new(json).lines(games::event_lines(self.names(), &receipt.events));
         extend_report(receipt, report).map_err(|error| {
             error.reworded(|cause| {
                 format!(
@@ -99,8 +98,8 @@ impl Session {
         let mut report = Report::new(json!({ "dry_run": true }))
             .with_fields(dry_run)
             .line("Dry run: nothing was kept. This would happen:");
-        for sentence in games::event_sentences(names, &dry_run.events) {
-            report = report.line(format!("  {sentence}"));
+        for line in games::event_lines(names, &dry_run.events) {
+            report = report.line(format!("  {line}"));
         }
         for balance in &dry_run.balance_changes {
             let name = names.of(&balance.address);
@@ -129,7 +128,7 @@ impl Session {
             action,
         };
 
-        let lifetime = describe::duration(lifetime_ms);
+        let lifetime = format_duration(lifetime_ms);
         let submit = self.suggested_command("tx submit HEX");
         if let Some(key) = key {
             let hint = format!("Signed, and not sent. Within {lifetime}: {submit}");

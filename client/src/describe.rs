@@ -3,10 +3,9 @@
 //! The sentences are for people, and may change in any release. `names.rs` says what each account
 //! is called, and `text.rs` makes users' text safe to show.
 
-use std::time::Duration;
-
 use rps_contract::{
     Address, Amount, Commitment, Event, Move, Outcome, PhaseName, Reason, Score, Seat, Terms,
+    format_duration, format_time_between,
 };
 
 use crate::reports::{EventRecord, GameSummary};
@@ -97,10 +96,7 @@ impl Names {
         let turn = self.turn(game);
         match game.deadline_ms {
             Some(deadline_ms) => {
-                format!(
-                    "{turn} within {}",
-                    rounded_duration(deadline_ms.saturating_sub(game.time_ms))
-                )
+                format!("{turn} within {}", format_time_between(game.time_ms, deadline_ms))
             }
             None => turn,
         }
@@ -120,7 +116,7 @@ impl Names {
         match last_deadline {
             Some((step, deadline_ms)) if deadline_ms < record.time_ms => {
                 let created_ms = story.first()?.time_ms;
-                let when = rounded_duration(deadline_ms.saturating_sub(created_ms));
+                let when = format_time_between(created_ms, deadline_ms);
                 Some(format!("The time to {step} ran out at +{when}, and {sender} ended the game."))
             }
             _ => Some(format!("{sender} withdrew the offer.")),
@@ -184,9 +180,9 @@ pub fn terms(terms: &Terms) -> String {
         (terms.bond != Amount::ZERO).then(|| format!("bond {}", terms.bond)),
         Some(length(terms)),
         (terms.gestures == 5).then(|| "with Spock and lizard".into()),
-        Some(format!("{} to commit", duration(terms.commit_timeout_ms))),
-        Some(format!("{} to reveal", duration(terms.reveal_timeout_ms))),
-        terms.join_timeout_ms.map(|ms| format!("{} to join", duration(ms))),
+        Some(format!("{} to commit", format_duration(terms.commit_timeout_ms))),
+        Some(format!("{} to reveal", format_duration(terms.reveal_timeout_ms))),
+        terms.join_timeout_ms.map(|ms| format!("{} to join", format_duration(ms))),
         (terms.fee_bps > 0).then(|| format!("fee {}%", f64::from(terms.fee_bps) / 100.0)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -200,18 +196,4 @@ pub fn length(terms: &Terms) -> String {
         (wins, Terms::MAX_ROUNDS) => format!("first to {wins}"),
         (wins, rounds) => format!("first to {wins} in {rounds} rounds"),
     }
-}
-
-/// A span of time, exactly: `5m 1s`.
-pub fn duration(ms: u64) -> String {
-    humantime::format_duration(Duration::from_millis(ms)).to_string()
-}
-
-/// Rounded to the second, so that a deadline set a moment ago reads as its timeout.
-fn rounded_duration(ms: u64) -> String {
-    if ms < 1_000 {
-        return duration(ms);
-    }
-    let seconds = ms.saturating_add(500) / 1_000;
-    duration(seconds * 1_000)
 }

@@ -68,7 +68,7 @@ impl Error {
 
     /// The node has no room for the request now.
     pub fn busy() -> Self {
-        Self::new(Code::Busy, "the node is busy: try again in a moment")
+        Self::new(Code::Busy, "the node is busy, so try again in a moment")
     }
 
     /// The block at height `wanted` was asked for, and the ledger ends at `last`.

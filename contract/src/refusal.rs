@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use crate::{Address, Amount, GameId, Hash, PhaseName, RoomId};
+use crate::{Address, Amount, GameId, Hash, PhaseName, RoomId, format_time_between};
 
 /// The first rule that a transaction broke. A refused transaction changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,7 +19,7 @@ use crate::{Address, Amount, GameId, Hash, PhaseName, RoomId};
 #[non_exhaustive]
 pub enum Refusal {
     /// The bytes are not a transaction within the limits.
-    #[error("the transaction is malformed: {reason}")]
+    #[error("this is not a valid transaction: {reason}")]
     Malformed {
         /// What is wrong with them.
         reason: String,
@@ -36,7 +36,10 @@ pub enum Refusal {
         given: Hash,
     },
     /// It came too late.
-    #[error("the transaction expired at {expires_ms} ms, and it is now {now_ms} ms")]
+    #[error(
+        "the transaction was valid until {} ago, by the ledger's clock",
+        format_time_between(*.expires_ms, *.now_ms)
+    )]
     Expired {
         /// Its expiry.
         expires_ms: u64,
@@ -92,7 +95,7 @@ pub enum Refusal {
         round: Option<u16>,
     },
     /// The time to act is over.
-    #[error("the deadline was at {deadline_ms} ms, and it is now {now_ms} ms")]
+    #[error("the deadline was {} ago", format_time_between(*.deadline_ms, *.now_ms))]
     DeadlinePassed {
         /// The last instant to act.
         deadline_ms: u64,
@@ -135,7 +138,7 @@ pub enum Refusal {
     #[error("that move and salt do not open the commitment")]
     CommitmentMismatch,
     /// A player may still act.
-    #[error("the deadline is at {deadline_ms} ms, and it is only {now_ms} ms")]
+    #[error("the deadline is still {} away", format_time_between(*.now_ms, *.deadline_ms))]
     DeadlineNotReached {
         /// The last instant to act.
         deadline_ms: u64,

@@ -6,7 +6,7 @@ use core::ops::RangeInclusive;
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
-use crate::{Amount, Refusal, Score};
+use crate::{Amount, Refusal, Score, format_duration};
 
 const TIMEOUTS_MS: RangeInclusive<u64> = 10_000..=604_800_000;
 const DEFAULT_TIMEOUT_MS: u64 = 300_000;
@@ -98,7 +98,7 @@ impl Terms {
 
 fn check_timeout(term: &'static str, timeout_ms: u64) -> Result<(), Refusal> {
     let holds = TIMEOUTS_MS.contains(&timeout_ms) && timeout_ms.is_multiple_of(1_000);
-    allow(holds, term, format_args!("{timeout_ms} ms"), "10 s to 7 days, in whole seconds")
+    allow(holds, term, format_duration(timeout_ms), "10s to 7d, in whole seconds")
 }
 
 fn allow(

@@ -39,7 +39,10 @@ impl Transaction {
     /// Refuses, as `malformed`, a transaction that is past a limit of the format.
     pub fn check_form(&self) -> Result<(), Refusal> {
         if self.expires_ms > MAX_TIME_MS {
-            return Err(malformed(format!("its expiry, {} ms, is 2^53 or more", self.expires_ms)));
+            return Err(malformed(format!(
+                "its `expires_ms`, {}, is 2^53 or more",
+                self.expires_ms
+            )));
         }
         self.action.check_form()
     }

@@ -25,7 +25,7 @@ pub enum GenesisError {
     #[error("the account {0} is listed twice")]
     Duplicate(Address),
     /// The balances add up to more than an amount can hold.
-    #[error("the balances add up to more than {} base units", u64::MAX)]
+    #[error("the balances add up to more than {}", Amount(u64::MAX))]
     SupplyOverflow,
     /// There are more than [`Genesis::MAX_ACCOUNTS`].
     #[error("a genesis holds at most {} accounts", Genesis::MAX_ACCOUNTS)]

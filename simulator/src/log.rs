@@ -134,6 +134,6 @@ impl fmt::Display for Fault {
             (height, None) => write!(f, "block {height}")?,
             (height, Some(place)) => write!(f, "block {height}, transaction {place}")?,
         }
-        write!(f, ": {}: {}", self.code, self.detail)
+        write!(f, ": {}", self.detail)
     }
 }

@@ -2,7 +2,7 @@
 
 use rps_contract::{
     Address, Context, Event, ExecuteError, Hash, MAX_TIME_MS, Refusal, SignedTransaction, Store,
-    Write,
+    Write, format_duration,
 };
 
 use crate::block::{hash_of, state_hash};
@@ -46,7 +46,11 @@ pub struct SealedBlock {
 
 /// A block's time is before its parent's, or too late for JSON to hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("time must be from {earliest_ms} ms to below 2^53 ms, and cannot be {time_ms} ms")]
+#[error(
+    "the time cannot be {} after genesis: it must be at least {}, and under 285,000 years",
+    format_duration(*.time_ms),
+    format_duration(*.earliest_ms)
+)]
 pub struct BadTime {
     earliest_ms: u64,
     time_ms: u64,

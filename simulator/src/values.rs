@@ -73,11 +73,7 @@ pub fn amount(text: &str) -> Result<Amount, ValueError> {
     };
     match base_units.parse() {
         Ok(units) => Ok(Amount(units)),
-        Err(_) => Err(ValueError::new(format!(
-            "too large: the most is {} or {}",
-            u64::MAX,
-            Amount(u64::MAX)
-        ))),
+        Err(_) => Err(ValueError::new(format!("too large: the most is {}", Amount(u64::MAX)))),
     }
 }
 

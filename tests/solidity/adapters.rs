@@ -201,3 +201,12 @@ fn a_game_that_is_too_large_for_a_chain_is_not_passed() {
     fuzz_cured(&[("Game[] private games;", &padding)], &[], "")
         .assert_refused(&["Naive is too large to deploy", "24576"]);
 }
+
+#[test]
+#[ignore = "needs Node.js"]
+fn a_draft_of_release_0_2_0_still_finds_each_fault() {
+    let draft = fs::read_to_string(repository("tests/golden/NaiveAdapter.sol")).unwrap();
+    let files = [("Naive.sol", &*example("Naive.sol")), ("NaiveAdapter.sol", &draft)];
+    let fuzzed = Project::with(&files).fuzz("Naive.sol --seed 1");
+    assert_eq!(fuzzed.faults().len(), 4, "{}", fuzzed.stories());
+}

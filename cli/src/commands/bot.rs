@@ -34,19 +34,19 @@ pub(crate) struct BotArgs {
     /// random, constant, frequency, markov or iocaine
     #[arg(long, default_value = "random", value_parser = fair_strategy, conflicts_with = "program")]
     strategy: Strategy,
-    /// Stop after this many games [default: when stopped]
+    /// Stop after this many games [default: play until interrupted]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     games: Option<u64>,
-    /// How many games to be in at a time, as far as there is time to think in all
+    /// The maximum number of games at a time. A slow program gets fewer, so that it meets its deadlines
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=100))]
     at_once: u8,
-    /// Pass over offers whose timeouts would let an opponent stall for longer
+    /// Skip offers with a longer timeout than this, in which an opponent could stall
     #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = values::duration_ms)]
     max_timeout: u64,
     /// How long the program may take to answer
     #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = values::duration_ms)]
     move_timeout: u64,
-    /// A program that reads the opponent's last move (or `none`) and prints its own, a line each; or a Kaggle agent's file
+    /// Your bot: a Kaggle agent's Python file, or a program that reads a line with the opponent's last move (or `none`) and prints a line with its own
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }

@@ -17,7 +17,7 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct CheckArgs {
-    /// The longest match, 1 to 5; each round more takes several times as long
+    /// The longest match to check, 1 to 5 rounds. Each extra round takes several times as long
     #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(1..=5))]
     rounds: u32,
     /// Also write a failure's scenario to this file

@@ -33,13 +33,13 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub(crate) struct DevnetArgs {
-    /// Where the validators' folders are, or are to be made
+    /// The folder for the validators' files, which is created on the first run
     #[arg(value_parser = crate::args::path())]
     dir: PathBuf,
-    /// How many to make, 1 to 16; it takes four to outlive one [default: 4]
+    /// How many validators, 1 to 16. It takes four to survive the failure of one [default: 4]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
     validators: Option<u8>,
-    /// Run nothing: make a folder for each of these machines, to be copied there
+    /// Only create a folder for each of these machines, for you to copy there
     #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "validators")]
     hosts: Vec<String>,
 }

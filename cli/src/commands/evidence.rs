@@ -27,24 +27,24 @@ use crate::terminal::report::Report;
     strum(serialize_all = "kebab-case")
 )]
 pub(crate) enum EvidenceCommand {
-    /// List the head that each node has signed for this home
+    /// List the latest block hash that each node has signed for you
     #[command(after_help = "Example:\n  rps evidence list")]
     List(ListOutputArgs),
-    /// Save the proof that a node signed two blocks for one height; --node says which
+    /// Save a proof that a node signed two different blocks at one height. --node selects the node
     #[command(after_help = "Example:\n  rps evidence save proof.json")]
     Save {
         /// Where to write it, or - for standard output
         #[arg(value_parser = crate::args::path())]
         file: PathBuf,
     },
-    /// Check someone's proof; with --node, also whether it is about that node
+    /// Verify a proof. With --node, also check that it is about that node
     #[command(after_help = "Example:\n  rps evidence check proof.json")]
     Check {
         /// The file that holds it, or - for standard input
         #[arg(value_parser = crate::args::path())]
         file: PathBuf,
     },
-    /// Accept a node's present key and history, and drop what it signed before
+    /// Accept a node's current key and history, and delete what it signed before
     #[command(after_help = "Example:\n  rps evidence forget --node http://127.0.0.1:7070")]
     Forget,
 }

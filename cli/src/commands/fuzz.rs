@@ -39,31 +39,31 @@ const MAX_TRACES: u32 = 10_000;
 
 #[derive(Args)]
 pub(crate) struct FuzzArgs {
-    /// A contract of your own, or its adapter: FILE.sol, FILE.sol:NAME, or a build's .json
+    /// Your Solidity contract or its adapter: FILE.sol, FILE.sol:NAME, or a compiled .json artifact
     #[arg(value_name = "CONTRACT", conflicts_with_all = ["program", "traces", "move_game"], value_parser = crate::args::path())]
     contract: Option<PathBuf>,
-    /// How many cases [default: 500; for your own contract, its plan and then 500]
+    /// How many cases to play [default: 500 random ones, after the planned ones for your own contract]
     #[arg(long, value_name = "N", value_parser = case_count)]
     cases: Option<u32>,
-    /// Repeat an earlier run [default: a new one]
+    /// The random seed, to repeat an earlier run [default: a new one]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     seed: Option<u64>,
-    /// Write a failure's scenario to this file; for your own contract, each finding into this folder
+    /// Where to save what fails: a folder for your own contract's findings, or else a scenario file
     #[arg(long, value_name = "PATH", value_parser = crate::args::path())]
     out: Option<PathBuf>,
     /// Write each case into this folder, as NAME.rps and NAME.json, to test a port of the rules
     #[arg(long, value_name = "DIR", conflicts_with = "program", value_parser = crate::args::path())]
     traces: Option<PathBuf>,
-    /// Keep to what the Aptos Move game has: six actions, one round, no rooms or bonds
+    /// Use only what the Aptos Move game has: six actions, one round, and no rooms or bonds
     #[arg(long, conflicts_with = "program")]
     move_game: bool,
-    /// Do not search: run these saved findings, or folders of them, against your contract again
+    /// Run these saved findings, or folders of them, instead of searching
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["cases", "seed", "out", "traces", "move_game"], value_parser = crate::args::path())]
     replay: Vec<PathBuf>,
     /// How long PROGRAM may take over one reply
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = values::duration_ms, requires = "program")]
     reply_timeout: u64,
-    /// An adapter for a contract in any other language. With neither, the contract of rps is fuzzed
+    /// An adapter program, for a contract in another language. Without CONTRACT or PROGRAM, rps fuzzes its own contract
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }

@@ -29,10 +29,10 @@ impl HelpGroup {
             Self::Play => "Play",
             Self::Steps => "Play one step at a time",
             Self::Accounts => "Keys, coins and the local ledger",
-            Self::Look => "Look",
+            Self::Look => "Read the ledger",
             Self::Audit => "Audit",
             Self::Test => "Test contracts and bots",
-            Self::Host => "Host, and set up",
+            Self::Host => "Hosting and setup",
         }
     }
 

@@ -29,52 +29,52 @@ const SECRET_HEX_LENGTH: usize = 64;
     strum(serialize_all = "kebab-case")
 )]
 pub(crate) enum KeyCommand {
-    /// Make a key
+    /// Create a key
     #[command(after_help = "Example:\n  rps key new carol --encrypt")]
     New {
-        /// What to call it
+        /// A name for the key
         name: String,
-        /// Lock it with a passphrase, typed or in the file that RPS_PASSPHRASE_FILE names
+        /// Encrypt it with a passphrase, from a prompt or from the file in RPS_PASSPHRASE_FILE
         #[arg(long)]
         encrypt: bool,
     },
-    /// Keep a key from elsewhere: ed25519-priv-0x…, bare hex, or another home's key file
+    /// Import a secret key: ed25519-priv-0x…, plain hex, or an rps key file
     #[command(after_help = "Example:\n  rps key import carol carol.txt")]
     Import {
-        /// What to call it
+        /// A name for the key
         name: String,
         /// The file that holds it, or - for standard input
         #[arg(value_parser = crate::args::path())]
         file: PathBuf,
-        /// Lock it with a passphrase; one that comes locked stays so
+        /// Encrypt it with a passphrase. A key that is already encrypted keeps its own
         #[arg(long)]
         encrypt: bool,
     },
     /// Print a key's secret
     #[command(after_help = "Example:\n  rps key export carol > carol.txt")]
     Export {
-        /// Which key
+        /// The key's name
         name: String,
     },
-    /// Lock a key with a passphrase, or change the one that it has
+    /// Encrypt a key with a passphrase, or change its passphrase
     #[command(after_help = "Example:\n  rps key encrypt carol")]
     Encrypt {
-        /// Which key
+        /// The key's name
         name: String,
     },
-    /// Keep a locked key in the clear from now on
+    /// Remove a key's passphrase
     #[command(after_help = "Example:\n  rps key decrypt carol")]
     Decrypt {
-        /// Which key
+        /// The key's name
         name: String,
     },
-    /// Delete a key; one with coins or live games needs a yes
+    /// Delete a key. You are asked first if it has coins or unfinished games
     #[command(after_help = "Example:\n  rps key remove carol")]
     Remove {
-        /// Which key
+        /// The key's name
         name: String,
     },
-    /// List this home's keys
+    /// List your keys
     #[command(after_help = "Example:\n  rps key list")]
     List(ListOutputArgs),
 }
@@ -129,7 +129,7 @@ impl KeySummary {
     }
 
     fn cells(&self) -> Vec<String> {
-        let remark = if self.encrypted { "locked" } else { "" };
+        let remark = if self.encrypted { "encrypted" } else { "" };
         vec![self.name.clone(), self.address.to_string(), remark.into()]
     }
 }
@@ -229,7 +229,8 @@ fn encrypt(session: &Session, name: &str) -> Result {
     let key = session.keys.unlock(name)?;
     let file = session.keys.encrypt(name, &key)?;
     session.keys.replace(name, &file)?;
-    let mut report = Report::new(KeySummary::new(name, &file)).line(format!("{name} is locked."));
+    let mut report =
+        Report::new(KeySummary::new(name, &file)).line(format!("{name} is encrypted."));
     // A home of release 0.1.0 may have the same key under other names.
     for other in session.keys.readable() {
         if other.name != name && other.file.address() == file.address() {

@@ -44,7 +44,7 @@ pub(crate) struct LeagueArgs {
     /// Print the standings as CSV
     #[arg(long)]
     csv: bool,
-    /// Draw the cross-table
+    /// Draw each pair's result into this SVG file
     #[arg(long, value_name = "SVG", value_parser = crate::args::path())]
     plot: Option<PathBuf>,
     /// Write a page of feedback for each bot's author into this folder

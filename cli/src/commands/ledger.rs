@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use rps_client::{Clock, Code, Error, Ledger, describe};
+use rps_client::{Clock, Code, Error, Ledger};
+use rps_contract::format_duration;
 use rps_node::LocalLedger;
 use rps_simulator::values;
 use serde_json::json;
@@ -52,7 +53,7 @@ fn check_can_create_ledger(session: &Session) -> Result<()> {
 
 #[derive(Args)]
 pub(crate) struct InitArgs {
-    /// Keys to make, or to use if they exist
+    /// Names of the keys to fund. Any that does not exist is created
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
@@ -101,7 +102,7 @@ impl InitArgs {
 
 #[derive(Args)]
 pub(crate) struct ImportArgs {
-    /// A log in either format, or - for standard input
+    /// A log file, or - for standard input
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
     #[command(flatten)]
@@ -147,9 +148,9 @@ impl TimeCommand {
         let status = session.ledger()?.advance_time(duration)?;
         let line = format!(
             "Moved on {}: block {} is {} after genesis.",
-            describe::duration(duration),
+            format_duration(duration),
             status.height,
-            describe::duration(status.time_ms)
+            format_duration(status.time_ms)
         );
         Ok(Report::new(status).line(line))
     }

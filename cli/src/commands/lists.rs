@@ -99,7 +99,7 @@ fn game_row(names: &Names, game: &GameSummary) -> Vec<String> {
 
 #[derive(Args)]
 pub(crate) struct HistoryArgs {
-    /// A key's name or an address [default: the signer]
+    /// A key's name or an address [default: your key, or --as]
     account: Option<String>,
     #[command(flatten)]
     list: ListArgs,

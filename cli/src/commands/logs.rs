@@ -5,14 +5,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rps_client::describe::Names;
 use rps_client::reports::Audit;
 use rps_client::{Code, Error, Ledger};
-use rps_contract::Hash;
+use rps_contract::{Hash, format_duration};
 use rps_simulator::log::{self, Difference, Format, Replay, ReplayOptions};
 use rps_simulator::values;
 use serde_json::json;
 
 use crate::Result;
+use crate::render::actions::describe_action;
 use crate::render::counts::blocks_and_transactions;
 use crate::render::tables;
 use crate::session::evidence;
@@ -24,7 +26,7 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct ExportArgs {
-    /// JSON Lines if the name ends in .jsonl, else binary, and packed if .gz follows; - is JSON Lines on standard output
+    /// The file to write. A name that ends in .jsonl gets JSON Lines, and any other a binary log. Add .gz to compress it. - prints JSON Lines
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
 }
@@ -89,13 +91,13 @@ impl Write for StdoutWriter {
 
 #[derive(Args)]
 pub(crate) struct ReplayArgs {
-    /// A log in either format, or - for standard input; without it, the ledger in use is audited
+    /// A log file, or - for standard input [default: verify the local ledger, or --node]
     #[arg(value_parser = crate::args::path())]
     file: Option<PathBuf>,
     /// Threads that check signatures, at most 8 [default: one for each core]
     #[arg(long, value_name = "N", value_parser = values::number::<NonZeroUsize>)]
     threads: Option<NonZeroUsize>,
-    /// Fail unless the log ends at this hash
+    /// Fail unless the last block has this hash
     #[arg(long, value_name = "HASH", value_parser = values::hash)]
     expect_head: Option<Hash>,
 }
@@ -151,7 +153,7 @@ fn audit_ledger(session: &Session, options: ReplayOptions) -> Result<Audit> {
 
 #[derive(Args)]
 pub(crate) struct DiffArgs {
-    /// Two logs, each in either format; neither is verified
+    /// Two log files, which are compared but not verified
     #[arg(num_args = 2, required = true, value_name = "LOG", action = clap::ArgAction::Set, value_parser = crate::args::path())]
     logs: Vec<PathBuf>,
 }
@@ -175,7 +177,7 @@ impl DiffArgs {
         let report =
             Report::new(json!({ "same": false, "height": height, "transaction": transaction }));
         let failure = |location: &str| {
-            Some(Error::new(Code::LogsDiffer, format!("the logs part at {location}")))
+            Some(Error::new(Code::LogsDiffer, format!("the logs first differ at {location}")))
         };
         if height == 0 {
             return report
@@ -199,11 +201,13 @@ fn describe_side(difference: &Difference, side: usize) -> String {
     let Some(block) = &difference.blocks[side] else { return "has ended".into() };
     if let Some(signed) = difference.transactions()[side] {
         let sender = signed.transaction.public_key.address();
-        return format!("{}, from {sender}: {}", signed.hash(), json!(signed.transaction.action));
+        let action = describe_action(&Names::default(), &signed.transaction.action);
+        return format!("{}, from {sender}: {action}", signed.hash());
     }
     if difference.transaction.is_some() {
         return "has no such transaction".into();
     }
     let header = &block.header;
-    format!("time {} ms, state hash {}, hash {}", header.time_ms, header.state_hash, block.hash)
+    let time = format_duration(header.time_ms);
+    format!("{time} after genesis, state hash {}, hash {}", header.state_hash, block.hash)
 }

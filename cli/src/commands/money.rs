@@ -14,7 +14,7 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct FundArgs {
-    /// A key's name or an address [default: the signer]
+    /// A key's name or an address [default: your key, or --as]
     account: Option<String>,
     /// How much [default: 100RPS, or the most that the node gives in one call]
     #[arg(value_parser = values::amount, allow_negative_numbers = true)]
@@ -66,7 +66,7 @@ fn is_meant_as_amount(session: &Session, text: &str) -> bool {
 pub(crate) struct TransferArgs {
     /// Who is paid: a key's name or an address
     account: String,
-    /// How much: 0.1RPS, or 10000000 in base units
+    /// How much, such as 0.1RPS. A bare number is in base units, 10^8 to 1 RPS
     #[arg(value_parser = values::amount, allow_negative_numbers = true)]
     amount: Amount,
 }
@@ -98,7 +98,7 @@ fn confirm_unknown_recipient() -> Result<()> {
 
 #[derive(Args)]
 pub(crate) struct BalanceArgs {
-    /// A key's name or an address [default: the signer]
+    /// A key's name or an address [default: your key, or --as]
     account: Option<String>,
 }
 

@@ -4,8 +4,8 @@ use clap::Args;
 use rps_client::reports::GameSummary;
 use rps_client::{Code, Error, Ledger, Paging, moves};
 use rps_contract::{
-    Action, Address, Commitment, GameId, Hash, Move, PhaseName, Refusal, Salt, compute_hash,
-    compute_text_hash,
+    Action, Address, Commitment, GameId, Hash, Move, MoveCode, PhaseName, Refusal, Salt,
+    compute_hash, compute_text_hash,
 };
 use rps_node::IndexScope;
 use rps_simulator::{Key, values};
@@ -29,10 +29,10 @@ const RECENT_TRANSACTIONS: u32 = 50;
 
 #[derive(Args)]
 pub(crate) struct CommitArgs {
-    /// Which game
+    /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
-    /// A move, or a portable digest, or - to read either; without it, you are asked without echo
+    /// Your move, or a digest from `rps hash`, or - to read either from standard input. Leave it out for a hidden prompt
     #[arg(value_name = "MOVE|DIGEST")]
     choice: Option<String>,
     /// What a checksum tool prints after a digest, when its output is not quoted
@@ -90,7 +90,7 @@ impl MoveOrDigest {
         match values::hash(text) {
             Ok(digest) => Ok(Self::Digest(digest)),
             Err(error) if text.len() > MAX_MOVE_TEXT_BYTES => {
-                Err(Error::new(Code::BadUsage, format!("bad digest: {error}")))
+                Err(Error::new(Code::BadUsage, format!("cannot read the digest: {error}")))
             }
             Err(_) => Err(move_error),
         }
@@ -170,13 +170,13 @@ fn weak_commitment(flaw: &str) -> Error {
 
 #[derive(Args)]
 pub(crate) struct RevealArgs {
-    /// Which game
+    /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
-    /// Only for a portable commitment: its move
+    /// Your move, if you committed a digest
     #[arg(value_name = "MOVE")]
     gesture: Option<String>,
-    /// Only for a portable commitment: its salt, as hex
+    /// Your salt in hex, if you committed a digest
     salt: Option<String>,
 }
 
@@ -244,8 +244,16 @@ impl HashArgs {
             ("Hash", hash.to_string()),
             ("Text hash", text_hash.to_string()),
         ];
-        let hint = "Keep the salt secret, and use it once: `rps commit GAME HASH`, and later \
-                    `rps reveal GAME MOVE SALT`.";
-        Ok(Report::new(json).lines(tables::facts(facts)).hint(hint))
+        let number = MoveCode::from(gesture).0;
+        let explanation = format!(
+            "
+Both digests are SHA3-256 of the move's number and then the salt, and the contract takes either.
+Hash is made from their bytes. Use it with a program, such as a client of the Aptos Move game.
+Text hash is made from their digits, as text. Use it to check a commitment in a shell:
+  printf {number}{salt} | openssl dgst -sha3-256"
+        );
+        let hint = "Keep the move and salt secret until you reveal, and use the salt only once.\n\
+                    Next: rps commit GAME DIGEST, and later: rps reveal GAME MOVE SALT";
+        Ok(Report::new(json).lines(tables::facts(facts)).line(explanation).hint(hint))
     }
 }

@@ -22,10 +22,10 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct NodeArgs {
-    /// Where to listen; 0.0.0.0:7070 lets other machines in, and port 0 takes any free one
+    /// The address to listen on. Use 0.0.0.0:7070 for other machines. Port 0 picks a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7070")]
     listen: String,
-    /// Be the ABCI application of the CometBFT validator in this folder
+    /// Run as the ABCI application of the CometBFT validator in this folder
     #[arg(long, value_name = "DIR", value_parser = crate::args::path())]
     validator: Option<PathBuf>,
     #[command(flatten)]
@@ -67,7 +67,9 @@ fn enter_validator_folder(dir: &Path) -> Result<PathBuf> {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Limits (a RATE such as 300/5m is 300 at once, back over 5 minutes)")]
+#[command(
+    next_help_heading = "Limits (a RATE of 300/5m allows a burst of 300, and refills in 5 minutes)"
+)]
 struct LimitArgs {
     /// The most that the faucet gives in one call
     #[arg(long, value_name = "AMOUNT", default_value = "100RPS", value_parser = values::amount)]
@@ -75,7 +77,7 @@ struct LimitArgs {
     /// Faucet calls from one network address
     #[arg(long, value_name = "RATE", default_value_t = Limits::default().faucet_rate)]
     faucet_rate: Rate,
-    /// Give no coins
+    /// Turn the faucet off
     #[arg(long, conflicts_with_all = ["faucet_amount", "faucet_rate"])]
     no_faucet: bool,
     /// New rooms of one key

@@ -33,7 +33,7 @@ impl CreateArgs {
 
 #[derive(Args)]
 pub(crate) struct JoinArgs {
-    /// Which game
+    /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
     /// Refuse if the bet and bond come to more than this
@@ -51,7 +51,7 @@ impl JoinArgs {
 
 #[derive(Args)]
 pub(crate) struct CancelArgs {
-    /// Which game [default: the signer's only waiting game]
+    /// The game's number [default: your only open offer]
     #[arg(value_parser = game_id)]
     game: Option<GameId>,
 }
@@ -88,7 +88,7 @@ fn only_waiting_game(session: &Session, player: Address) -> Result<GameId> {
 
 #[derive(Args)]
 pub(crate) struct ClaimArgs {
-    /// Which game
+    /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
 }

@@ -31,11 +31,11 @@ pub(crate) struct PlayArgs {
     /// Offer a game for this bet [default: 1RPS]
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
     bet: Option<Amount>,
-    /// Offer it to this account alone
+    /// Offer the game only to this account
     #[arg(long, value_name = "ACCOUNT")]
     opponent: Option<String>,
-    /// Play the computer: random, constant, frequency, markov or iocaine [default where nobody else
-    /// could join]
+    /// Play the computer, as you do by default if nobody else could join. Its strategy is random,
+    /// constant, frequency, markov or iocaine
     #[arg(long, value_name = "STRATEGY", value_parser = fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room

@@ -1,6 +1,6 @@
 //! `room`: making, changing, listing and entering rooms.
 
-use clap::{Arg, Subcommand};
+use clap::Subcommand;
 use rps_client::describe::{self, Names};
 use rps_client::reports::{RoomReport, TxReport};
 use rps_contract::{Action, Amount, Event, RoomId, Terms};
@@ -10,7 +10,7 @@ use serde_json::json;
 use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
-use crate::args::{OfferArgs, TermsArgs, room_id};
+use crate::args::{OfferArgs, TermsArgs, replace_default_in_help, room_id};
 use crate::render::listing::{CsvColumns, ListArgs, Listing};
 use crate::session::Session;
 use crate::session::checked_reads::retry_after_catch_up;
@@ -24,57 +24,51 @@ use crate::transact::consent;
     strum(serialize_all = "kebab-case")
 )]
 pub(crate) enum RoomCommand {
-    /// Make a room, which you then own
+    /// Create a room that you own
     #[command(
         after_help = "Example:\n  rps room create \"Friday night\" 1RPS --fee 100 --as carol"
     )]
     Create {
-        /// 1 to 64 bytes
+        /// A name for the room, of 1 to 64 bytes
         name: String,
         #[command(flatten)]
         offer: OfferArgs,
     },
-    /// Change a room's terms; what is left out stays as it is
-    #[command(after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol", mut_args = without_default)]
+    /// Change some of a room's terms, and keep the rest
+    #[command(
+        after_help = "Example:\n  rps room update 1 2RPS --best-of 3 --as carol",
+        mut_args = |term| replace_default_in_help(term, None)
+    )]
     Update {
-        /// Which room
+        /// The room's number
         #[arg(value_parser = room_id)]
         room: RoomId,
-        /// Each player's share of the pot: 0.1RPS, or 10000000 in base units
+        /// What each player bets, such as 0.1RPS. A bare number is in base units, 10^8 to 1 RPS
         #[arg(value_parser = values::amount, allow_negative_numbers = true)]
         bet: Option<Amount>,
         #[command(flatten)]
         terms: TermsArgs,
     },
-    /// Close a room for good; its games go on
+    /// Close a room permanently. Its unfinished games continue
     #[command(after_help = "Example:\n  rps room close 1 --as carol")]
     Close {
-        /// Which room
+        /// The room's number
         #[arg(value_parser = room_id)]
         room: RoomId,
     },
     /// List open rooms, the newest first
     #[command(after_help = "Example:\n  rps room list")]
     List(ListArgs),
-    /// Join the game that waits in a room, or open one there
+    /// Join the game that is waiting in a room, or start one there
     #[command(after_help = "Example:\n  rps room enter 1 --max-stake 2RPS --as alice")]
     Enter {
-        /// Which room
+        /// The room's number
         #[arg(value_parser = room_id)]
         room: RoomId,
         /// Refuse if the bet and bond come to more than this
         #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
         max_stake: Option<Amount>,
     },
-}
-
-/// Removes the `[default: …]` from a term's help, since an update applies none.
-fn without_default(term: Arg) -> Arg {
-    let help = term.get_help().map(ToString::to_string).unwrap_or_default();
-    match help.split_once(" [default: ") {
-        Some((meaning, _)) => term.help(meaning.to_owned()),
-        None => term,
-    }
 }
 
 impl RoomCommand {

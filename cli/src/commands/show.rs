@@ -4,7 +4,7 @@ use clap::Args;
 use rps_client::describe::Names;
 use rps_client::reports::EventRecord;
 use rps_client::{Clock, describe};
-use rps_contract::{GameId, Seat};
+use rps_contract::{GameId, Seat, format_duration};
 use rps_node::IndexScope;
 use rps_simulator::values;
 
@@ -17,7 +17,7 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct ShowArgs {
-    /// Which game
+    /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
 }
@@ -29,7 +29,7 @@ impl ShowArgs {
         let game = &report.summary;
         let names = session.names();
         let player = |seat| match game.player(seat) {
-            Some(address) => games::name_and_address(session, address),
+            Some(address) => games::name_and_address(session.names(), address),
             None => "nobody".into(),
         };
         let facts = [
@@ -48,25 +48,25 @@ impl ShowArgs {
     }
 }
 
-/// A row for each sentence. Only the first row of each transaction has its block and time.
+/// A row for each line. Only the first row of each transaction has its block and time.
 fn story_table(names: &Names, story: &[EventRecord]) -> Vec<String> {
     let start_ms = story.first().map_or(0, |record| record.time_ms);
     let mut rows = Vec::new();
     for records in story.chunk_by(|a, b| a.tx == b.tx) {
         let first = &records[0];
-        let mut sentences = Vec::new();
-        sentences.extend(names.why_it_ended(story, first));
-        sentences.extend(games::event_sentences(names, records.iter().map(|record| &record.event)));
-        for (index, sentence) in sentences.into_iter().enumerate() {
+        let mut lines = Vec::new();
+        lines.extend(names.why_it_ended(story, first));
+        lines.extend(games::event_lines(names, records.iter().map(|record| &record.event)));
+        for (index, line) in lines.into_iter().enumerate() {
             if index == 0 {
-                let elapsed = describe::duration(first.time_ms.saturating_sub(start_ms));
-                rows.push(vec![first.height.to_string(), format!("+{elapsed}"), sentence]);
+                let elapsed = format_duration(first.time_ms.saturating_sub(start_ms));
+                rows.push(vec![first.height.to_string(), format!("+{elapsed}"), line]);
             } else {
-                rows.push(vec![String::new(), String::new(), sentence]);
+                rows.push(vec![String::new(), String::new(), line]);
             }
         }
     }
-    tables::table(&["Block", "Time", "Story"], rows, "")
+    tables::table(&["Block", "Time", "What happened"], rows, "")
 }
 
 /// Runs `status`.
@@ -80,7 +80,7 @@ pub(super) fn status(session: &Session) -> Result {
         ("Height", format!("{}, with {transactions} and {games}", status.height)),
         ("Head", status.head.to_string()),
         ("State hash", status.state_hash.to_string()),
-        ("Time", format!("{} after genesis", describe::duration(status.time_ms))),
+        ("Time", format!("{} after genesis", format_duration(status.time_ms))),
         ("Clock", format!("{}: {}", status.clock, explain_clock(status.clock))),
         ("Supply", format!("{}, of which {} is in escrow", status.supply, status.escrow)),
     ];
@@ -102,7 +102,7 @@ fn explain_clock(clock: Clock) -> &'static str {
 
 #[derive(Args)]
 pub(crate) struct BlockArgs {
-    /// Which block; 0 is the genesis
+    /// The block's height. The genesis is 0
     #[arg(value_parser = |text: &str| values::id(text, "block"))]
     height: u64,
 }
@@ -111,7 +111,7 @@ impl BlockArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.limit_index(IndexScope { block: Some(self.height), ..IndexScope::default() });
         let block = session.ledger()?.block(self.height)?;
-        let time = describe::duration(block.time_ms);
+        let time = format_duration(block.time_ms);
         let facts = [
             ("Block", format!("{}, {time} after genesis", block.height)),
             ("Hash", block.hash.to_string()),

@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Arg, Args};
 use rps_client::reports::Gain;
-use rps_client::{Code, Error, ErrorKind, describe};
-use rps_contract::Amount;
+use rps_client::{Code, Error, ErrorKind};
+use rps_contract::{Amount, format_duration};
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::tournament::{StrategyStanding, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
 use serde_json::{Map, Value, json};
 
 use crate::Result;
-use crate::args::TermsArgs;
+use crate::args::{TermsArgs, replace_default_in_help};
 use crate::render::counts::count;
 use crate::render::plot::{self, PlotFile, Series};
 use crate::render::tables;
@@ -31,23 +31,32 @@ pub(crate) struct SimulateArgs {
     /// How many players [default: two for each strategy]
     #[arg(long, value_name = "N", value_parser = values::number::<usize>)]
     players: Option<usize>,
-    /// The same seed gives the same bytes
+    /// The random seed. The same seed gives the same log
     #[arg(long, value_name = "N", default_value = "0", value_parser = values::number::<u64>)]
     seed: u64,
     /// Any of random, constant, frequency, markov, iocaine, never-commits, withholds, copies [default: all but iocaine]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     strategies: Vec<Strategy>,
-    /// Write the log
+    /// Write every game to this log file
     #[arg(long, value_name = "LOG", value_parser = crate::args::path())]
     out: Option<PathBuf>,
-    /// Draw each strategy's net result over time
+    /// Draw each strategy's net result over time into this SVG file
     #[arg(long, value_name = "SVG", value_parser = crate::args::path())]
     plot: Option<PathBuf>,
-    /// The bet of every game; here the bond is a quarter of it, and offers never end, unless given
+    /// The bet of every game
     #[arg(long, value_name = "AMOUNT", default_value = "1RPS", value_parser = values::amount)]
     bet: Amount,
     #[command(flatten)]
     terms: TermsArgs,
+}
+
+/// Corrects the help of the two terms whose defaults differ in a simulation.
+pub(super) fn with_own_default(term: Arg) -> Arg {
+    match term.get_id().as_str() {
+        "bond" => replace_default_in_help(term, Some("a quarter of the bet")),
+        "join_timeout" => replace_default_in_help(term, Some("none")),
+        _ => term,
+    }
 }
 
 impl SimulateArgs {
@@ -205,7 +214,7 @@ fn stalling_sentence(standing: &StrategyStanding) -> Option<String> {
     if standing.stalled_games == 0 {
         return None;
     }
-    let in_whole_seconds = |ms: u64| describe::duration(ms / 1_000 * 1_000);
+    let in_whole_seconds = |ms: u64| format_duration(ms / 1_000 * 1_000);
     Some(format!(
         "{} went silent on fair players in {}, and locked their stakes for {}: {} a game.",
         standing.strategy,

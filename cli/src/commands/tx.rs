@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use rps_client::{Code, Error, ErrorKind, Shortened, describe};
-use rps_contract::{Action, Address, Context, Hash, Refusal, SignedTransaction, Transaction};
+use rps_client::{Code, Error, ErrorKind, Shortened};
+use rps_contract::{
+    Action, Address, Context, Hash, Refusal, SignedTransaction, Transaction, format_duration,
+};
 use rps_node::IndexScope;
 use rps_simulator::{Verified, values};
 use serde_json::json;
@@ -12,6 +14,7 @@ use strum::{EnumDiscriminants, EnumString};
 
 use crate::Result;
 use crate::home::json_file;
+use crate::render::actions::describe_action;
 use crate::render::{games, tables};
 use crate::session::Session;
 use crate::session::checked_reads::{confirmed_game_for_reveal, retry_after_catch_up};
@@ -32,14 +35,14 @@ pub(crate) enum TxCommand {
         /// Its bytes, or - for standard input
         hex: String,
     },
-    /// Show a request from --unsigned in words, and sign it; this needs only the key
+    /// Show and sign a transaction from --unsigned. This needs no ledger or network
     #[command(after_help = "Example:\n  rps tx sign request.json > signed.txt")]
     Sign {
         /// The file that holds it, or - for standard input
         #[arg(value_parser = crate::args::path())]
         file: PathBuf,
     },
-    /// Send a signed transaction; one that has landed already gives its receipt again
+    /// Send a signed transaction, or show its receipt if it was already accepted
     #[command(after_help = "Example:\n  rps tx submit - < signed.txt")]
     Submit {
         /// Its bytes, or - for standard input
@@ -48,7 +51,7 @@ pub(crate) enum TxCommand {
     /// Show an accepted transaction
     #[command(after_help = "Example:\n  rps tx show $(rps fund alice --json | jq -r .tx)")]
     Show {
-        /// Its hash, whole or as it is shortened
+        /// The transaction's hash, in full or shortened as rps prints it
         hash: String,
     },
 }
@@ -84,7 +87,7 @@ fn read_hex(argument: &str) -> Result<Vec<u8>> {
         } else {
             error.to_string()
         };
-        Error::new(Code::BadUsage, format!("bad transaction: {cause}"))
+        Error::new(Code::BadUsage, format!("cannot read the transaction: {cause}"))
     })
 }
 
@@ -97,10 +100,10 @@ fn decode(session: &Session, bytes: &[u8]) -> Result {
     let validity = if is_valid { "valid" } else { "NOT valid" };
     let facts = [
         ("Transaction", signed.hash().to_string()),
-        ("Sender", games::name_and_address(session, sender)),
-        ("Action", json!(action).to_string()),
+        ("Sender", games::name_and_address(session.names(), sender)),
+        ("Action", describe_action(session.names(), action)),
         ("Nonce", nonce.to_string()),
-        ("Expires", format!("{} after genesis", describe::duration(*expires_ms))),
+        ("Expires", format!("{} after genesis", format_duration(*expires_ms))),
         ("Chain", chain_id.to_string()),
         ("Signature", validity.into()),
     ];
@@ -212,7 +215,7 @@ fn resolve_hash(session: &Session, text: &str) -> Result<Hash> {
         });
     }
     let hash = values::hash(text)
-        .map_err(|error| Error::new(Code::BadUsage, format!("bad hash: {error}")))?;
+        .map_err(|error| Error::new(Code::BadUsage, format!("cannot read the hash: {error}")))?;
     index_transactions_with_prefix(session, hash.0);
     Ok(hash)
 }
@@ -224,16 +227,16 @@ fn index_transactions_with_prefix(session: &Session, prefix: impl Into<Vec<u8>>)
 
 fn show(session: &Session, hash: Hash) -> Result {
     let receipt = session.ledger()?.transaction(hash)?;
-    let time = describe::duration(receipt.time_ms);
+    let time = format_duration(receipt.time_ms);
     let facts = [
         ("Transaction", receipt.tx.to_string()),
-        ("Sender", games::name_and_address(session, receipt.sender)),
-        ("Action", json!(receipt.action).to_string()),
+        ("Sender", games::name_and_address(session.names(), receipt.sender)),
+        ("Action", describe_action(session.names(), &receipt.action)),
         ("Nonce", receipt.nonce.to_string()),
         ("Block", format!("{}, {time} after genesis", receipt.height)),
     ];
     Ok(Report::new(&receipt)
         .lines(tables::facts(facts))
         .line("")
-        .lines(games::event_sentences(session.names(), &receipt.events)))
+        .lines(games::event_lines(session.names(), &receipt.events)))
 }

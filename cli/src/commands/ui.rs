@@ -44,13 +44,13 @@ const MAX_PUBLIC_URL_BYTES: usize = 200;
 
 #[derive(Args)]
 pub(crate) struct UiArgs {
-    /// Where to listen, on loopback; port 0 takes any free one
+    /// The loopback address for your own page. Port 0 picks a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
     listen: String,
-    /// Also let friends play from a link; 0.0.0.0:7171 lets in other machines
+    /// Also serve a link for friends at this address. Use 0.0.0.0:7171 for other machines
     #[arg(long, value_name = "ADDR")]
     guests: Option<String>,
-    /// Where guests reach that address, if a proxy or a router is in between
+    /// The address to put in the link, if guests come through a proxy or a router
     #[arg(long, value_name = "URL", requires = "guests", value_parser = parse_public_url)]
     public_url: Option<String>,
 }

@@ -83,8 +83,9 @@ impl ViewArgs {
         let [id] = self.arguments.as_slice() else {
             return Err(Error::new(Code::BadUsage, "this view takes one argument, a game's id"));
         };
-        let id = game_id(id)
-            .map_err(|error| Error::new(Code::BadUsage, format!("bad game: {error}")))?;
+        let id = game_id(id).map_err(|error| {
+            Error::new(Code::BadUsage, format!("cannot read the game's number: {error}"))
+        })?;
         session.limit_index(IndexScope { game: Some(id), ..IndexScope::default() });
         session.ledger()?.game_summary(id)
     }
@@ -113,7 +114,7 @@ fn describe_field(session: &Session, field: &str, value: &Value) -> String {
     if matches!(field, "winner" | "player1" | "player2")
         && let Ok(address) = values::address(text)
     {
-        return games::name_and_address(session, address);
+        return games::name_and_address(session.names(), address);
     }
     text.clone()
 }

@@ -4,8 +4,6 @@ use rps_client::describe::{self, Names};
 use rps_client::reports::GameSummary;
 use rps_contract::{Address, Event, Seat};
 
-use crate::session::Session;
-
 /// A sentence for each event, except the start of a round or a reveal, which [`standing`] covers.
 pub(crate) fn event_sentences<'a>(
     names: &Names,
@@ -18,6 +16,30 @@ pub(crate) fn event_sentences<'a>(
         .collect()
 }
 
+/// The sentences of [`event_sentences`], with its digest under a commit and its salt under a reveal.
+pub(crate) fn event_lines<'a>(
+    names: &Names,
+    events: impl IntoIterator<Item = &'a Event>,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    for event in events {
+        lines.extend(event_sentences(names, [event]));
+        match event {
+            Event::MoveCommitted { commitment, .. } => {
+                lines.push(format!("  Digest {}", commitment.digest()));
+            }
+            Event::MoveRevealed { salt, .. } => {
+                let salt = if salt.0.is_empty() { "none".into() } else { salt.to_string() };
+                lines.push(format!("  Salt {salt}"));
+                // The contract has checked this, or there would be no event.
+                lines.push("  The move and salt match the digest.".into());
+            }
+            _ => {}
+        }
+    }
+    lines
+}
+
 /// The sentences of [`event_sentences`], on one line.
 pub(crate) fn event_paragraph<'a>(
     names: &Names,
@@ -27,8 +49,8 @@ pub(crate) fn event_paragraph<'a>(
 }
 
 /// A whole address, after its name if it has one.
-pub(crate) fn name_and_address(session: &Session, address: Address) -> String {
-    match session.names().name(&address) {
+pub(crate) fn name_and_address(names: &Names, address: Address) -> String {
+    match names.name(&address) {
         Some(name) => format!("{name}, {address}"),
         None => address.to_string(),
     }

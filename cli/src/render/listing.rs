@@ -19,10 +19,10 @@ pub(crate) use columns::CsvColumns;
 
 #[derive(Args, Clone, Copy)]
 pub(crate) struct ListArgs {
-    /// The most rows, 1 to 1000 [default: 20]
+    /// The number of rows on a page, 1 to 1000 [default: 20]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     limit: Option<u32>,
-    /// Go on from the `next` of the page before
+    /// Continue from the `next` value of the previous page
     #[arg(long, value_name = "NEXT", value_parser = values::number::<u64>)]
     cursor: Option<u64>,
     #[command(flatten)]
@@ -31,7 +31,7 @@ pub(crate) struct ListArgs {
 
 #[derive(Args, Clone, Copy)]
 pub(crate) struct ListOutputArgs {
-    /// Every row, and not one page
+    /// Print every row, instead of one page
     #[arg(long)]
     all: bool,
     /// Print CSV, with a column for each JSON field

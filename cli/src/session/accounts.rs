@@ -213,7 +213,8 @@ impl Session {
         let looks_like_address =
             text.len() > MAX_NAME_CHARS || text.starts_with("0x") || text.contains(':');
         if looks_like_address && !self.keys.contains(text) {
-            return Err(Error::new(Code::BadAddress, format!("bad address: {parse_error}")));
+            let message = format!("cannot read the address: {parse_error}");
+            return Err(Error::new(Code::BadAddress, message));
         }
         Ok(self.keys.read_file(text)?.address())
     }

@@ -70,7 +70,7 @@ pub(super) fn compile(root: &Path, main: SourceFile<'_>) -> Result<Build> {
     if has_an_error || !output.status.success() {
         let complaint = tool::complaint(&output);
         return Err(bad_contract(format!(
-            "forge cannot build {}. Mend it, so that `forge build` passes.\n{complaint}",
+            "forge cannot build {}. Fix it, so that `forge build` passes.\n{complaint}",
             shown(main.path)
         )));
     }

@@ -101,7 +101,7 @@ fn compile_with_any(main: &Path, sources: &Sources) -> Result<(SolcVersion, Valu
     let current_folder = name_of(&env::current_dir().unwrap_or_default()) + "/";
     let errors = if current_folder == "//" { errors } else { errors.replace(&current_folder, "") };
     Err(bad_contract(format!(
-        "{} does not compile with solc {version}. Mend it, or give the JSON of your own build.\n{}",
+        "{} does not compile with solc {version}. Fix it, or give the JSON of your own build.\n{}",
         shown(main),
         tool::quoted(&errors)
     )))

@@ -2,7 +2,7 @@
 
 use rps_client::reports::GameSummary;
 use rps_client::{Clock, Error};
-use rps_contract::{Address, GameId, RefusalCode};
+use rps_contract::{Address, GameId, RefusalCode, format_duration};
 use rps_node::LocalLedger;
 
 use crate::Result;
@@ -42,8 +42,9 @@ impl Session {
     fn add_clock_advice(&self, error: Error, id: Option<GameId>) -> Error {
         let Some(game) = id.and_then(|id| self.game_if_readable(id)) else { return error };
         let Ok(Some(cause)) = self.clock_standstill() else { return error };
-        let seconds = game.time_left().as_secs() + 1;
-        let advance = self.suggested_command(&format!("time advance {seconds}s"));
+        let past_deadline_ms = (game.time_left().as_secs() + 1) * 1_000;
+        let duration = format_duration(past_deadline_ms).replace(' ', "");
+        let advance = self.suggested_command(&format!("time advance {duration}"));
         error.reworded(|refusal| {
             format!("{refusal}. The ledger's clock stands still, as {cause}: `{advance}` moves it")
         })

@@ -1,13 +1,14 @@
 //! A transaction that has yet to be signed, perhaps on another machine.
 
 use rps_client::describe;
-use rps_contract::{Action, Address, Commitment, Hash, PublicKey, Transaction};
+use rps_contract::{Action, Address, Hash, PublicKey, Transaction, format_duration};
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Result;
 use crate::home::json_file::{self, JsonFile};
+use crate::render::actions::describe_action;
 use crate::render::games::name_and_address;
 use crate::render::tables;
 use crate::session::Session;
@@ -66,57 +67,18 @@ impl SigningRequest {
         Ok(Report::new(json).line(hex))
     }
 
-    /// Everything that would be signed. Addresses are whole, since their ends can be imitated.
+    /// Everything that would be signed.
     pub(crate) fn describe(&self, session: &Session) -> Vec<String> {
-        let lifetime = describe::duration(self.expires_ms.saturating_sub(self.time_ms));
-        let expiry = describe::duration(self.expires_ms);
+        let lifetime = format_duration(self.expires_ms.saturating_sub(self.time_ms));
+        let expiry = format_duration(self.expires_ms);
         let expires =
             format!("{expiry} after genesis, which it says is {lifetime} after it was made");
         tables::facts([
-            ("Signer", name_and_address(session, self.sender)),
-            ("Action", describe_action(session, &self.action)),
+            ("Signer", name_and_address(session.names(), self.sender)),
+            ("Action", describe_action(session.names(), &self.action)),
             ("Nonce", self.nonce.to_string()),
             ("Expires", expires),
             ("Chain", self.chain_id.to_string()),
         ])
-    }
-}
-
-fn describe_action(session: &Session, action: &Action) -> String {
-    match action {
-        Action::Transfer { to, amount } => {
-            format!("pay {amount} to {}", name_and_address(session, *to))
-        }
-        Action::CreateGame { terms, opponent } => {
-            let opponent = match opponent {
-                Some(address) => name_and_address(session, *address),
-                None => "anyone".into(),
-            };
-            format!("offer a game to {opponent}: {}", describe::terms(terms))
-        }
-        Action::JoinGame { game, terms } => format!("join game {game}: {}", describe::terms(terms)),
-        Action::CommitMove { game, round, commitment } => {
-            let scheme =
-                if matches!(commitment, Commitment::Bound { .. }) { "bound" } else { "portable" };
-            let digest = commitment.digest();
-            format!("commit to the {scheme} digest {digest} in round {round} of game {game}")
-        }
-        Action::RevealMove { game, gesture, salt } => {
-            format!("reveal {gesture}, with the salt {salt}, in game {game}")
-        }
-        Action::ClaimTimeout { game } => format!("claim the timeout of game {game}"),
-        Action::CancelGame { game } => format!("withdraw the offer of game {game}"),
-        Action::CreateRoom { name, terms } => {
-            let name = name.replace('\n', "\\n");
-            format!("open a room, \"{name}\": {}", describe::terms(terms))
-        }
-        Action::UpdateRoom { room, terms } => {
-            format!("give room {room} new terms: {}", describe::terms(terms))
-        }
-        Action::CloseRoom { room } => format!("close room {room} for good"),
-        Action::EnterRoom { room, terms } => {
-            format!("enter room {room}: {}", describe::terms(terms))
-        }
-        other => json!(other).to_string(),
     }
 }

@@ -143,5 +143,5 @@ pub(super) fn require_success(
     if let Some(reason) = failure_reason(chain, outcome) {
         message += &format!(", with {reason:?}");
     }
-    Err(Error(message + ": mend it, since no game can be played without it"))
+    Err(Error(message + ": fix it, since no game can be played without it"))
 }

@@ -62,3 +62,14 @@ fn read(path: &Path) -> Result<u64, Error> {
         ))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_of_release_0_2_0_opens() {
+        let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/golden");
+        assert_eq!(AwakeUntil::open(&golden).unwrap().time_ms(), 61_000);
+    }
+}

@@ -8,8 +8,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use governor::Quota;
-use rps_client::{Code, Error, describe};
-use rps_contract::Amount;
+use rps_client::{Code, Error};
+use rps_contract::{Amount, format_duration};
 use rps_simulator::values;
 
 use crate::LocalLedger;
@@ -84,7 +84,7 @@ impl Rate {
 
     /// The rate for an error message, such as `300 in 5m`.
     pub(super) fn in_words(self) -> String {
-        format!("{} in {}", self.count, describe::duration(self.period_ms))
+        format!("{} in {}", self.count, format_duration(self.period_ms))
     }
 
     fn parse(text: &str) -> Option<Self> {
@@ -110,7 +110,7 @@ impl FromStr for Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let period = describe::duration(self.period_ms).replace(' ', "");
+        let period = format_duration(self.period_ms).replace(' ', "");
         write!(formatter, "{}/{period}", self.count)
     }
 }
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn a_rate_is_read_as_it_is_written_and_gives_its_count_back_over_its_period() {
-        for text in ["300/5m", "100/1day", "1/1s", "7/1h30m", "1000000000/1s"] {
+        for text in ["300/5m", "100/1d", "1/1s", "7/1h30m", "1000000000/1s"] {
             assert_eq!(text.parse::<Rate>().unwrap().to_string(), text);
         }
         let quota = "300 / 5m".parse::<Rate>().unwrap().quota();

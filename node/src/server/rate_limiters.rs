@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use governor::clock::Clock as _;
 use governor::{DefaultKeyedRateLimiter, RateLimiter};
-use rps_client::{Code, Error, describe};
-use rps_contract::{Action, Address};
+use rps_client::{Code, Error};
+use rps_contract::{Action, Address, format_duration};
 
 use super::caller::Caller;
 use super::limits::{Limits, Rate};
@@ -104,7 +104,7 @@ impl<K: Hash + Eq + Clone> KeyedLimiter<K> {
         // Rounded up, so that a client who waits this long succeeds.
         let seconds = wait.as_secs() + 1;
         let message =
-            format!("{}: try again in {}", self.description, describe::duration(seconds * 1_000));
+            format!("{}: try again in {}", self.description, format_duration(seconds * 1_000));
         Err(Error::new(Code::RateLimited, message).retry_after(seconds))
     }
 

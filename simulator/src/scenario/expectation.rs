@@ -5,6 +5,8 @@ use rps_contract::{Amount, Game, GameId, Outcome, PhaseName, Score};
 use super::accounts::{AccountIndex, ScenarioAccounts};
 use crate::State;
 
+type AmountFormat = fn(Amount) -> String;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expectation {
     Balance(AccountIndex, Amount),
@@ -41,7 +43,7 @@ impl Expectation {
             Self::Game(id, fields) => {
                 let Some(game) = state.game(*id) else {
                     return Err(Mismatch {
-                        expected: self.format(accounts),
+                        expected: self.describe(accounts),
                         actual: format!("there is no game {id}"),
                     });
                 };
@@ -53,23 +55,32 @@ impl Expectation {
             return Ok(());
         }
         Err(Mismatch {
-            expected: self.format(accounts),
-            actual: format!("found {}", actual.format(accounts)),
+            expected: self.describe(accounts),
+            actual: format!("found {}", actual.describe(accounts)),
         })
     }
 
-    /// The text that follows `expect` on its line.
+    /// The text that follows `expect` in a generated scenario, whose amounts are in base units.
     pub(crate) fn format(&self, accounts: &ScenarioAccounts) -> String {
+        self.format_with(accounts, |amount| amount.0.to_string())
+    }
+
+    /// The same for a message, whose amounts are in RPS.
+    fn describe(&self, accounts: &ScenarioAccounts) -> String {
+        self.format_with(accounts, |amount| amount.to_string())
+    }
+
+    fn format_with(&self, accounts: &ScenarioAccounts, format_amount: AmountFormat) -> String {
         match self {
             Self::Balance(account, amount) => {
-                format!("balance {} {}", accounts.name(*account), amount.0)
+                format!("balance {} {}", accounts.name(*account), format_amount(*amount))
             }
-            Self::Escrow(amount) => format!("escrow {}", amount.0),
+            Self::Escrow(amount) => format!("escrow {}", format_amount(*amount)),
             Self::Game(id, fields) => {
                 let mut text = format!("game {id}");
                 for field in fields {
                     text.push(' ');
-                    text.push_str(&field.format(accounts));
+                    text.push_str(&field.format(accounts, format_amount));
                 }
                 text
             }
@@ -95,10 +106,10 @@ impl GameField {
         }
     }
 
-    fn format(self, accounts: &ScenarioAccounts) -> String {
+    fn format(self, accounts: &ScenarioAccounts, format_amount: AmountFormat) -> String {
         match self {
             Self::Phase(phase) => format!("phase={phase}"),
-            Self::Pot(pot) => format!("pot={}", pot.0),
+            Self::Pot(pot) => format!("pot={}", format_amount(pot)),
             Self::Winner(Some(winner)) => format!("winner={}", accounts.name(winner)),
             Self::Winner(None) => "winner=none".into(),
             Self::Outcome(Some(outcome)) => format!("outcome={outcome}"),

@@ -1,9 +1,8 @@
 //! Writing a step as the line of a scenario that parses back to it.
 
 use std::fmt::Display;
-use std::time::Duration;
 
-use rps_contract::{Amount, Terms};
+use rps_contract::{Amount, Terms, format_duration};
 
 use super::accounts::{AccountIndex, ScenarioAccounts};
 use super::step::{CommitSource, Intent, RevealSource, ScenarioStep};
@@ -11,7 +10,7 @@ use super::step::{CommitSource, Intent, RevealSource, ScenarioStep};
 /// The line that takes `step`, without a line ending.
 pub(crate) fn format_step(step: &ScenarioStep, accounts: &ScenarioAccounts) -> String {
     match step {
-        ScenarioStep::Wait(ms) => format!("wait {}", format_duration(*ms)),
+        ScenarioStep::Wait(ms) => format!("wait {}", duration_word(*ms)),
         ScenarioStep::Act(sender, intent) => {
             format!("{} {}", accounts.name(*sender), format_intent(*sender, intent, accounts))
         }
@@ -71,9 +70,9 @@ fn format_terms(terms: &Terms) -> String {
         format_option("wins", wins),
         format_option("rounds", unless_default(terms.rounds, default_rounds)),
         format_option("gestures", unless_default(terms.gestures, default.gestures)),
-        format_option("commit-timeout", commit_timeout_ms.map(format_duration)),
-        format_option("reveal-timeout", reveal_timeout_ms.map(format_duration)),
-        format_option("join-timeout", terms.join_timeout_ms.map(format_duration)),
+        format_option("commit-timeout", commit_timeout_ms.map(duration_word)),
+        format_option("reveal-timeout", reveal_timeout_ms.map(duration_word)),
+        format_option("join-timeout", terms.join_timeout_ms.map(duration_word)),
         format_option("fee", unless_default(terms.fee_bps, default.fee_bps)),
     ]
     .concat()
@@ -96,6 +95,6 @@ fn format_option(name: &str, value: Option<impl Display>) -> String {
 }
 
 /// A duration as one word, such as `5m1s`.
-fn format_duration(ms: u64) -> String {
-    humantime::format_duration(Duration::from_millis(ms)).to_string().replace(' ', "")
+fn duration_word(ms: u64) -> String {
+    format_duration(ms).replace(' ', "")
 }

@@ -14,7 +14,10 @@ fn run_with_accounts(lines: &str) -> Result<Simulator, ScenarioError> {
 #[test]
 fn a_failure_names_its_line_what_was_expected_and_what_happened() {
     let cases = [
-        ("expect balance bob 5", "line 3: expected balance bob 5, but found balance bob 1000"),
+        (
+            "expect balance bob 5",
+            "line 3: expected balance bob 0.00000005 RPS, but found balance bob 0.00001 RPS",
+        ),
         ("expect game 1", "line 3: expected game 1, but there is no game 1"),
         (
             "\nalice create 1 ! self_play",
@@ -51,7 +54,7 @@ fn an_invalid_line_is_unreadable_and_the_message_names_the_cause() {
         ("alice create-room \"open 1", "not closed"),
         ("wait 1s ! expired", "only an action"),
         ("wait 1s 2s", "unexpected `2s`"),
-        ("wait 400000y", "2^53"),
+        ("wait 400000y", "285,000 years"),
         ("account Bob 1", "declared twice"),
         ("account carol 18446744073709551615", "add up to more"),
     ];

@@ -3,8 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use rps_client::describe;
-use rps_contract::{Move, Terms};
+use rps_contract::{Move, Terms, format_duration};
 
 use crate::bots::process::{BotAnswer, BotProcess, NoAnswer};
 
@@ -99,7 +98,7 @@ fn not_a_move(line: &str) -> NoMove {
 }
 
 fn timed_out(waited_ms: u64) -> NoMove {
-    let waited = describe::duration(waited_ms);
+    let waited = format_duration(waited_ms);
     NoMove::ProgramFailed(format!(
         "the program gave no answer within {waited}: does it flush its output after each line?"
     ))

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use std::process::Command;
 use std::time::Duration;
 
-use rps_client::{Code, Error, describe};
+use rps_client::{Code, Error};
+use rps_contract::format_duration;
 use rps_simulator::target::{
     Account, Action, Hand, Hello, OnPayment, Shape, Support, Target, TargetError, TargetStep,
     Verdict,
@@ -117,11 +118,11 @@ impl ProcessTarget {
                 };
                 self.exchange_error(
                     format!("the target ended without answering ({status})"),
-                    "mend what its own error above says; it must answer every line until its input ends",
+                    "fix the error that it printed above; it must answer every line until its input ends",
                 )
             }
             ReadLineError::TimedOut => {
-                let timeout = describe::duration(self.reply_timeout.as_millis() as u64);
+                let timeout = format_duration(self.reply_timeout.as_millis() as u64);
                 self.exchange_error(
                     format!("the target gave no answer within {timeout}"),
                     "end each reply with a newline and flush it; if the target is only slow, raise --reply-timeout",

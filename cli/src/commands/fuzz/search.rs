@@ -77,7 +77,7 @@ fn failing_report(search: &SearchReport) -> Report {
     Report::new(search)
         .lines(faults.map(describe_fault))
         .line(describe_cases(search))
-        .line("One fault can hide another: mend these, and search again.")
+        .line("One fault can hide another: fix these, and search again.")
         .with_failure(findings::broken_properties_error(&search.findings))
 }
 

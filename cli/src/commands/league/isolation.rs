@@ -20,7 +20,7 @@ const DEFAULT_MEMORY: ByteSize = ByteSize::gib(2);
 const MIN_MEMORY: ByteSize = ByteSize::mb(16);
 
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "A program's sandbox")]
+#[command(next_help_heading = "Sandbox")]
 pub(super) struct SandboxArgs {
     /// The most memory for one bot, such as 512MB or 4GB [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
@@ -28,7 +28,7 @@ pub(super) struct SandboxArgs {
     /// Let every bot read this file or folder too; may be repeated
     #[arg(long, value_name = "PATH", value_parser = crate::args::path())]
     allow_read: Vec<PathBuf>,
-    /// Run bots as you, here, with your files, environment and network
+    /// Give bots full access to your files, environment and network
     #[arg(long, conflicts_with_all = ["memory", "allow_read"])]
     no_sandbox: bool,
 }

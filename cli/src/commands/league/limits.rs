@@ -18,12 +18,12 @@ const DEFAULT_START_TIMEOUT: Duration = KAGGLE_MOVE_TIME.saturating_add(KAGGLE_O
 const DEFAULT_MATCH_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "A program's time")]
+#[command(next_help_heading = "Time limits for each bot")]
 pub(super) struct TimeLimits {
-    /// For each move [default: 5s, or longer for an agent that Kaggle would wait for]
+    /// For each move [default: 5s. A Kaggle agent may also use Kaggle's extra time]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     move_timeout: Option<u64>,
-    /// For starting and the first move, if that is longer [default: 61s]
+    /// For starting up and the first move [default: 61s, or --move-timeout if that is longer]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     start_timeout: Option<u64>,
     /// For all of its moves in one match [default: 20m]

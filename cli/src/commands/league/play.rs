@@ -38,22 +38,22 @@ const DRAWN_SEED_BITS: u32 = 53;
 /// The options that only a league which is played can use.
 #[derive(Args, Default, PartialEq)]
 pub(super) struct PlayArgs {
-    /// A strategy's name, a Python, JavaScript or Java file, a program, a folder of those, or NAME=COMMAND
+    /// A Python script, a Kaggle agent, a JavaScript or Java file, an executable, a folder of such bots, or NAME=COMMAND. The built-in strategies are random, constant, frequency, markov and iocaine
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
-    /// The most rounds in a match, 1 to 1000; it ends once it is decided [default: 1000]
+    /// The maximum number of rounds in a match, 1 to 1000. A match ends as soon as it is decided [default: 1000]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     rounds: Option<u32>,
-    /// 3, or 5 with Spock and lizard [default: 3]
+    /// How many moves there are: 3, or 5 with Spock and lizard [default: 3]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     gestures: Option<u32>,
-    /// How many matches each pair plays [default: at least 2, and 30 for each player]
+    /// How many matches each pair plays [default: enough for 30 for each player, and at least 2]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     repeat: Option<u32>,
-    /// With deterministic bots, the same seed gives the same bytes [default: drawn at random]
+    /// The random seed. Deterministic bots give the same log for the same seed [default: a new one]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     seed: Option<u64>,
-    /// Write the log
+    /// Write every game to this log file
     #[arg(long, value_name = "LOG", value_parser = crate::args::path())]
     pub(super) out: Option<PathBuf>,
     /// How many matches at a time, at most 256 [default: one for each core]

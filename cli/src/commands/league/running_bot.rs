@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use rps_client::{Code, Error, describe};
-use rps_contract::{Hash, Move, Terms};
+use rps_client::{Code, Error};
+use rps_contract::{Hash, Move, Terms, format_duration};
 
 use super::entrants::Program;
 use super::limits::{MatchClock, TimeLimits};
@@ -135,7 +135,7 @@ impl<'a> RunningBot<'a> {
 }
 
 fn describe_timeout(timeout: Duration) -> String {
-    describe::duration(timeout.as_millis() as u64)
+    format_duration(timeout.as_millis() as u64)
 }
 
 fn machine_failure(error: io::Error) -> Failure {

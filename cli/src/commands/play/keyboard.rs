@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rps_client::reports::GameSummary;
 use rps_client::{Chooser, Turn, describe};
-use rps_contract::{Address, Move};
+use rps_contract::{Address, Move, format_duration};
 
 use crate::Result;
 use crate::args::parse_playable_move;
@@ -43,7 +43,7 @@ impl KeyboardChooser {
         let choices = choices(game);
         prompt::read_hidden(|| {
             let time_left = self.time_left(game, turn_started)?;
-            let left = describe::duration(time_left.as_secs() * 1_000);
+            let left = format_duration(time_left.as_secs() * 1_000);
             Some(format!("Round {round}, {score}, {left} left. Your move ({choices}; hidden): "))
         })
     }

@@ -149,9 +149,9 @@ impl KeyFile {
     }
 }
 
-/// The distinct ways in which a passphrase may have been spelled when a key was locked.
+/// The distinct ways in which a passphrase may have been spelled when a key was encrypted.
 ///
-/// Keyboards differ in whether `ñ` is one character or two. A key is locked with the composed form,
+/// Keyboards differ in whether `ñ` is one character or two. A key is encrypted with the composed form,
 /// but release 0.1.0 took whichever was typed.
 fn spellings(passphrase: &SecretString) -> Vec<SecretString> {
     let typed = passphrase.expose_secret();
@@ -179,5 +179,5 @@ fn unsupported_version(version: &str) -> Error {
 }
 
 fn damaged() -> Error {
-    Error::new(Code::BadKey, "this locked key is damaged: restore its file from a backup")
+    Error::new(Code::BadKey, "this encrypted key is damaged: restore its file from a backup")
 }

@@ -60,7 +60,7 @@ pub(super) fn whitespace_hint(passphrase: &SecretString) -> &'static str {
 pub(super) fn prompt(question: &str) -> Result<SecretString> {
     if !prompt::has_terminal() {
         let message = format!(
-            "a locked key needs its passphrase: run this on a terminal, or name a file that holds it in {FILE_VARIABLE}"
+            "an encrypted key needs its passphrase: run this on a terminal, or name a file that holds it in {FILE_VARIABLE}"
         );
         return Err(Error::new(Code::NoPassphrase, message));
     }

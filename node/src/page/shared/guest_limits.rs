@@ -10,8 +10,8 @@ use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use rps_client::reports::TxReport;
-use rps_client::{Code, Error, GameFilter, Ledger, Paging, describe};
-use rps_contract::{Address, Amount, Terms};
+use rps_client::{Code, Error, GameFilter, Ledger, Paging};
+use rps_contract::{Address, Amount, Terms, format_duration};
 use tokio::sync::Semaphore;
 
 use super::accounts::owned_coins;
@@ -156,7 +156,7 @@ impl GuestLimits {
     fn pay(&self, ledger: &dyn Ledger, to: Address, whom: &str) -> Result<TxReport, Error> {
         let grant = ledger.status()?.grant();
         if let Err(wait) = self.faucet_payments.take(&to) {
-            let wait = describe::duration((wait.as_secs() + 1) * 1_000);
+            let wait = format_duration((wait.as_secs() + 1) * 1_000);
             let message = format!(
                 "the faucet pays {whom} {grant} 10 times, and then once in 6m: try again in {wait}"
             );

@@ -19,10 +19,10 @@ pub(super) const ROOM: RoomId = RoomId(1);
 pub(super) fn describe_bounds(max_rounds: u32) -> Vec<String> {
     vec![
         "two players, and an outsider who owns the room".into(),
-        format!("one game, of every length up to {max_rounds} rounds and every number of wins"),
+        format!("one game, with any number of rounds up to {max_rounds}, and any number of wins"),
         "made directly, by invitation, or in a room with a 10% fee; with and without a bond".into(),
         "three gestures, and five in one-round games; bound, portable, copied and bad moves".into(),
-        "every action by everyone: as a phase starts, at its deadline, and 1 ms after".into(),
+        "every action by everyone: as a phase starts, at its deadline, and 1ms after".into(),
         "in one-round games, also a transfer, an update and a closing of the room at any time"
             .into(),
     ]

@@ -1,6 +1,6 @@
 //! Putting steps and amounts into words.
 
-use std::time::Duration;
+use rps_contract::format_duration;
 
 use super::history::{History, SentStep};
 use crate::target::protocol::{
@@ -40,9 +40,9 @@ impl<'a> Timeline<'a> {
                 lines.push(self.describe_round());
             }
             if let Some(description) = self.describe_step(sent.step) {
-                let time = humantime::format_duration(Duration::from_millis(self.now_ms));
+                let time = format_duration(self.now_ms);
                 let refusal = refusal_suffix(&sent.verdict);
-                lines.push(format!("  {:>10}  {description}{refusal}", time.to_string()));
+                lines.push(format!("  {time:>10}  {description}{refusal}"));
                 lines.extend(sent.calls.iter().map(|call| format!("{:16}{}", "", call.text)));
             }
             self.history.record(sent);

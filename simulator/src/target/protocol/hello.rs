@@ -82,10 +82,10 @@ impl Hello {
             return Err("`fee` must be below twice `bet`, or nothing would have to be paid");
         }
         if !is_valid_period(&self.time_to_act_ms) {
-            return Err("`time_to_act_ms` must be 1 ms to 10 years");
+            return Err("`time_to_act_ms` must be 1ms to 10 years");
         }
         if !self.timeouts_ms.iter().all(is_valid_period) {
-            return Err("each of `timeouts_ms` must be 1 ms to 10 years");
+            return Err("each of `timeouts_ms` must be 1ms to 10 years");
         }
         if self.timeouts_ms.len() > MAX_TIMEOUTS {
             return Err("`timeouts_ms` may list at most 8 periods");

@@ -1,6 +1,6 @@
 //! Template helpers for the ledger's time.
 
-use rps_client::describe;
+use rps_contract::format_duration;
 
 use crate::page::view::context::{RenderContext, is_running};
 
@@ -18,13 +18,13 @@ impl RenderContext<'_> {
     }
 
     pub(crate) fn duration(&self, ms: &u64) -> String {
-        describe::duration(*ms)
+        format_duration(*ms)
     }
 
     /// The time from `start_ms` to `end_ms`, rounded down to whole seconds.
     pub(crate) fn time_between(&self, start_ms: u64, end_ms: u64) -> String {
         let seconds = end_ms.saturating_sub(start_ms) / SECOND_MS;
-        describe::duration(seconds * SECOND_MS)
+        format_duration(seconds * SECOND_MS)
     }
 
     pub(crate) fn time_left(&self, deadline_ms: &u64) -> String {
@@ -37,7 +37,7 @@ impl RenderContext<'_> {
         if minutes == 0 {
             return "just now".into();
         }
-        let duration = describe::duration(minutes * MINUTE_MS);
+        let duration = format_duration(minutes * MINUTE_MS);
         match duration.split_once(' ') {
             Some((largest_unit, _)) => format!("{largest_unit} ago"),
             None => format!("{duration} ago"),
