@@ -169,3 +169,14 @@ fn each_of_a_thousand_transfers_gets_a_result_when_the_second_overdraws() {
     let codes = post_batch(&net.url(0), &alice.sign(&key, (0..1_000).map(pay)));
     assert_eq!(codes, [vec!["ok", "insufficient_funds"], vec!["bad_nonce"; 998]].concat());
 }
+
+#[test]
+#[ignore = "needs cometbft on the PATH"]
+fn a_devnet_whose_validators_have_all_died_exits() {
+    let mut net = Net::start();
+    for index in 0..4 {
+        net.kill(index);
+    }
+    eventually("it exits", || net.devnet.child.try_wait().unwrap().is_some());
+    assert_eq!(net.devnet.child.wait().unwrap().code(), Some(3));
+}

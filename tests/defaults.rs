@@ -114,6 +114,14 @@ fn a_plot_replaces_only_a_plot() {
 }
 
 #[test]
+fn a_source_file_is_never_replaced_whatever_the_case_of_its_name() {
+    let home = Home::new();
+    home.write("Bot.PY", "print('rock')");
+    home.fails("export Bot.PY --yes", 2, "bad_path");
+    assert_eq!(home.read("Bot.PY"), "print('rock')");
+}
+
+#[test]
 fn a_search_of_no_cases_gives_no_verdict() {
     let home = Home::empty();
     home.fails("fuzz --cases 0", 2, "bad_usage");

@@ -30,6 +30,8 @@ fn each_mistake_gets_its_status_its_code_and_its_fix() {
         ("block 99", 1, "no_such_block", "the last is 2"),
         ("balance 0x12", 2, "bad_address", "64 hex digits"),
         ("games --limit 0", 2, "bad_request", "1 to 1000"),
+        ("play 1 --bond 1RPS --as bob", 2, "bad_usage", "cannot be used with"),
+        ("play --room 1 --best-of 3 --as bob", 2, "bad_usage", "cannot be used with"),
         ("init carol", 2, "ledger_exists", "--home"),
         ("import game.log", 2, "ledger_exists", "--home"),
         ("key new ../evil", 2, "bad_name", "letters"),

@@ -142,7 +142,7 @@ fn bots_that_cannot_start_or_cheat_hurt_only_themselves() {
     assert!(
         report.contains("ghost could not start")
             && report.contains("missing: No such file")
-            && report.contains("run bit"),
+            && report.contains("chmod +x"),
         "{report}"
     );
 }

@@ -55,7 +55,10 @@ fn times_are_in_the_units_that_people_type() {
     assert!(early.contains("`rps time advance 5m1s`"), "{early}");
 
     let signed = home.ok("transfer bob 1RPS --as alice --sign-only");
-    home.ok("time advance 6m");
+    home.ok("time advance 5m");
+    let on_time = home.fails("claim 1 --as alice", 1, "deadline_not_reached");
+    assert!(on_time.starts_with("the deadline is now"), "{on_time}");
+    home.ok("time advance 1m");
     let late = home.fails("commit 1 rock --as alice", 1, "deadline_passed");
     assert!(late.starts_with("the deadline was 1m ago"), "{late}");
     let expired = home.fails(&format!("tx submit {signed}"), 1, "expired");
@@ -86,6 +89,23 @@ fn amounts_are_in_rps() {
     home.write("b.jsonl", home.read("a.jsonl").replace("\"150000000\"", "\"250000000\""));
     let difference = text(&home.run("diff a.jsonl b.jsonl").stdout);
     assert!(difference.contains("pay 2.5 RPS to "), "{difference}");
+}
+
+#[test]
+fn a_bet_that_lacks_its_unit_is_pointed_out() {
+    let home = Home::new();
+    for line in
+        ["room create r 5 --as bob", "room update 1 5 --as bob", "simulate --games 1 --bet 5"]
+    {
+        assert!(text(&home.run(line).stderr).contains("write 5RPS"), "{line}");
+    }
+}
+
+#[test]
+fn the_command_to_resume_another_game_names_its_home_and_key() {
+    let home = home_with_a_joined_game();
+    let stderr = text(&home.run("play --against constant --as alice --home home").stderr);
+    assert!(stderr.contains("`rps play 1 --as alice --home home` resumes it"), "{stderr}");
 }
 
 #[test]

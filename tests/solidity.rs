@@ -18,8 +18,8 @@ use crate::support::*;
 /// The `solc` and `forge` of `npm ci --prefix tests/contracts`.
 const TOOLS: &str = "tests/contracts/node_modules";
 
-/// Replacements that cure the four faults of `Naive.sol`, and leave its commitment as it is.
-const CURES: [(&str, &str); 4] = [
+/// Replacements that fix the four faults of `Naive.sol`, and leave its commitment as it is.
+const FIXES: [(&str, &str); 4] = [
     ("address(0) || block.timestamp <= game.deadline, \"too late\"", "address(0), \"too late\""),
     ("msg.value == game.bet,", "msg.value == game.bet && commitment != game.commitments[0],"),
     (
@@ -54,9 +54,9 @@ fn edited(source: &str, replacements: &[(&str, &str)]) -> String {
     })
 }
 
-/// `Naive.sol` with its cures, and then these changes.
-fn cured_with(replacements: &[(&str, &str)]) -> String {
-    edited(&edited(&example("Naive.sol"), &CURES), replacements)
+/// `Naive.sol` with its fixes, and then these changes.
+fn fixed_with(replacements: &[(&str, &str)]) -> String {
+    edited(&edited(&example("Naive.sol"), &FIXES), replacements)
 }
 
 /// A folder of contracts.

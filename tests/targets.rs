@@ -187,7 +187,7 @@ fn a_clean_result_says_which_cheats_and_rounds_were_tried() {
     for phrase in [
         "only a part of the plan",
         "cut short",
-        "a first to 2",
+        "first to 2",
         "no stake",
         "re-enters",
         "cannot see",

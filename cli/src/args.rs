@@ -51,7 +51,8 @@ pub(crate) struct GlobalArgs {
     pub(crate) json: bool,
 }
 
-/// One variant for each field of [`GlobalArgs`]. It parses from the field's name, which is clap's id.
+/// One variant for each field of [`GlobalArgs`]. It parses from the field's name, which is clap's
+/// id.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum GlobalOption {
@@ -69,7 +70,8 @@ pub(crate) enum GlobalOption {
     Json,
 }
 
-/// `None` is an offer that never ends. Without the alias, clap would make the flag's value optional.
+/// `None` is an offer that never ends. Without the alias, clap would make the flag's value
+/// optional.
 type JoinTimeoutMs = Option<u64>;
 
 #[derive(Args)]

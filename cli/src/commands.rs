@@ -58,7 +58,8 @@ A first game:
 
 Or watch one with `rps demo`, or play the computer with `rps play`.";
 
-/// Rock-paper-scissors for a stake, as a smart contract that anyone can play, replay and try to break
+/// Rock-paper-scissors for a stake, as a smart contract that anyone can play, replay and try to
+/// break
 #[derive(Parser)]
 #[command(name = "rps", version, after_help = FIRST_GAME)]
 pub(crate) struct Cli {

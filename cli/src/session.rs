@@ -129,7 +129,7 @@ impl Session {
             self.head_recorder.get_or_init(|| HeadRecorder::new(&self.home, self.node_urls()));
         Ok(ledger
             .on_retry(|error| output::warn(&format!("sending again, for up to 2 minutes: {error}")))
-            .on_drop(|error| output::warn(&format!("going on without it: {error}")))
+            .on_exclude(|error| output::warn(&format!("going on without it: {error}")))
             .on_receipt(recorder.receipt_listener()))
     }
 
@@ -163,10 +163,13 @@ fn choose_home(options: &GlobalArgs) -> Result<PathBuf> {
     if let Some(path) = env::var_os("RPS_HOME").filter(|path| !path.is_empty()) {
         return args::expand_home(path.into()).map_err(|message| Error::new(Code::NoHome, message));
     }
-    match dirs::data_dir() {
-        Some(data_folder) => Ok(data_folder.join("rps")),
-        None => Err(Error::new(Code::NoHome, "this system has no data folder: give --home DIR")),
-    }
+    default_home()
+        .ok_or_else(|| Error::new(Code::NoHome, "this system has no data folder: give --home DIR"))
+}
+
+/// The home of a user who names none.
+pub(crate) fn default_home() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("rps"))
 }
 
 /// An environment variable, unless it is unset, empty or not Unicode.

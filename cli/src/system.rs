@@ -2,11 +2,10 @@
 //!
 //! `process` starts, talks to and ends child processes. `files` reads and writes the files that
 //! users name. Both rely on `signals`, which handles Ctrl-C and other requests to stop. `sandbox`
-//! confines a child. `network` listens on an address and parses URLs, and `random` gives random bytes.
+//! confines a child. `network` listens on an address and parses URLs.
 
 pub(crate) mod files;
 pub(crate) mod network;
 pub(crate) mod process;
-pub(crate) mod random;
 pub(crate) mod sandbox;
 pub(crate) mod signals;

@@ -85,7 +85,7 @@ impl Session {
         extend_report(receipt, report).map_err(|error| {
             error.reworded(|cause| {
                 format!(
-                    "the transaction landed in block {height}, so do not repeat it, but then: \
+                    "the transaction was accepted in block {height}, so do not repeat it, but then: \
                      {cause}"
                 )
             })
@@ -131,14 +131,15 @@ impl Session {
         let lifetime = format_duration(lifetime_ms);
         let submit = self.suggested_command("tx submit HEX");
         if let Some(key) = key {
-            let hint = format!("Signed, and not sent. Within {lifetime}: {submit}");
+            let hint =
+                format!("Signed, but not sent. It expires in {lifetime}. To send it: {submit}");
             return Ok(request.report_signed(&key)?.hint(hint));
         }
         let expires_tip =
-            if self.options.expires.is_none() { "; --expires gives longer" } else { "" };
+            if self.options.expires.is_none() { ", unless you give --expires" } else { "" };
         let hint = format!(
-            "Not signed. Where the key is: rps tx sign FILE. Then, within {lifetime} of \
-             now{expires_tip}: {submit}"
+            "Not signed. Save it, and run `rps tx sign FILE` on the machine that has the key. \
+             It expires in {lifetime}{expires_tip}. To send it: {submit}"
         );
         Ok(request.report_unsigned()?.hint(hint))
     }

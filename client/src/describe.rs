@@ -1,4 +1,4 @@
-//! Events, terms and times in words, for the command line and the page alike.
+//! Events and terms in words, for the command line and the page alike.
 //!
 //! The sentences are for people, and may change in any release. `names.rs` says what each account
 //! is called, and `text.rs` makes users' text safe to show.

@@ -90,8 +90,8 @@ impl Error {
         Self { in_doubt: self.in_doubt, ..Self::new(code, self.problem.message) }
     }
 
-    /// Changes the kind, for a code that occurs in two. For example, `wrong_chain` is a refusal when
-    /// the rules give it, and bad usage when the user names nodes of different chains.
+    /// Changes the kind, for a code that occurs in two. For example, `wrong_chain` is a refusal
+    /// when the rules give it, and bad usage when the user names nodes of different chains.
     #[must_use]
     pub fn with_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
@@ -118,7 +118,7 @@ impl Error {
     pub fn in_doubt(mut self, check: &str) -> Self {
         self.in_doubt = true;
         self.reworded(|cause| {
-            format!("{cause}. It is in doubt, and may yet land: before you repeat it, {check}")
+            format!("{cause}. The transaction is in doubt, and may still be accepted: before you repeat it, {check}")
         })
     }
 

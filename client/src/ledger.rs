@@ -47,9 +47,7 @@ pub trait Ledger: Arena {
     fn history(&self, address: Address, paging: Paging) -> Result<History, Error>;
     /// The reveals in that history which opened a portable commitment. A node of release 0.1.0
     /// gives the whole history.
-    fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error> {
-        self.history(address, paging)
-    }
+    fn portable_reveals(&self, address: Address, paging: Paging) -> Result<History, Error>;
     /// The entries in that history which changed the balance. A page may be short, and still have a
     /// next. A node of release 0.1.0 gives the whole history.
     fn balance_changes(&self, address: Address, paging: Paging) -> Result<History, Error>;

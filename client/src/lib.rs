@@ -37,14 +37,10 @@
 //! let ledger = Arc::new(Mutex::new(ledger));
 //!
 //! let mut host = Player::new(ledger.clone(), alice, |_: &Turn| Move::Rock);
-//! let mut bot = Player::new(ledger, bob, |_: &Turn| Move::Paper).seeking(Seek::offers(Amount(10)));
-//! while bot.record().games() == 0 {
-//!     bot.step(&mut |_| ())?;
-//!     host.step(&mut |_| ())?;
-//! }
-//! assert_eq!(bot.record().net.0, 10);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! let mut bot = Player::new(ledger, bob, |_: &Turn|
+//! Move::Paper).seeking(Seek::offers(Amount(10))); while bot.record().games() == 0 { bot.step(&mut
+//! |_| ())?; host.step(&mut |_| ())?; } assert_eq!(bot.record().net.0, 10); # Ok::<(), Box<dyn
+//! std::error::Error>>(()) ```
 //!
 //! | To | Use |
 //! |---|---|
@@ -91,6 +87,7 @@ pub use moves::Next;
 pub use outage::OutageTracker;
 pub use player::{Chooser, Notice, Player, Round, Seek, Strategist, Turn};
 pub use query::{GameFilter, Paging};
+pub use random::random_bytes;
 pub use record::Record;
 pub use remote::RemoteLedger;
 pub use remote::is_safe_to_repeat;
@@ -101,3 +98,6 @@ pub use shortened::Shortened;
 /// How long an offer stands when a command or the page makes it. It must end, or someone
 /// could join it and win by forfeit once its maker has gone.
 pub const JOIN_TIMEOUT_MS: u64 = 600_000;
+
+/// What the computer opponent plays, unless the user chooses a strategy.
+pub const COMPUTER_STRATEGY: Strategy = Strategy::Markov;

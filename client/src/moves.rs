@@ -140,7 +140,7 @@ pub fn confirmed(
         thread::sleep(CONFIRMATION_PAUSE);
     }
     let message = format!(
-        "the nodes disagree on game {id}, so its move was not shown: \
+        "the nodes disagree on game {id}, so your move was not revealed: \
          name more nodes, or only one that you trust"
     );
     Err(Error::new(Code::NodesDisagree, message))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Code, Error};
 
 const DEFAULT_PAGE_SIZE: u32 = 20;
-const MAX_PAGE_SIZE: u32 = 1_000;
+pub(crate) const MAX_PAGE_SIZE: u32 = 1_000;
 
 /// Which part of a list to return.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -111,7 +111,7 @@ impl RemoteLedger {
     /// Calls `callback` with the cause whenever one of several nodes starts to serve another chain,
     /// and is left out.
     #[must_use]
-    pub fn on_drop(mut self, callback: impl Fn(&Error) + Send + Sync + 'static) -> Self {
+    pub fn on_exclude(mut self, callback: impl Fn(&Error) + Send + Sync + 'static) -> Self {
         self.nodes.on_exclude = Box::new(callback);
         self
     }

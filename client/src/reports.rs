@@ -49,7 +49,7 @@ pub struct Status {
     /// The most that a node's faucet gives in one call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub faucet_amount: Option<Amount>,
-    /// Why a node could not land a transaction now, in words. What else it says may be stale.
+    /// Why a node could not accept a transaction now, in words. What else it says may be stale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trouble: Option<String>,
 }

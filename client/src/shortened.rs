@@ -63,7 +63,10 @@ impl Shortened {
             candidates.filter(|bytes| bytes.starts_with(&self.start) && bytes.ends_with(&self.end));
         match (matching.next(), matching.next()) {
             (found, None) => Ok(found),
-            _ => Err(Error::new(Code::Ambiguous, "more than one has those ends: write it in full")),
+            _ => Err(Error::new(
+                Code::Ambiguous,
+                "that short form has several matches: write it in full",
+            )),
         }
     }
 }

@@ -51,3 +51,13 @@ pub fn format_time_between(start_ms: u64, end_ms: u64) -> String {
     let seconds = ms.saturating_add(SECOND_MS / 2) / SECOND_MS;
     format_duration(seconds * SECOND_MS)
 }
+
+/// Like [`format_duration`], but rounded down to whole seconds.
+pub fn format_whole_seconds(ms: u64) -> String {
+    format_duration(ms - ms % SECOND_MS)
+}
+
+/// Like [`format_duration`], but as one word of a command: `5m1s`.
+pub fn format_duration_argument(ms: u64) -> String {
+    format_duration(ms).replace(' ', "")
+}

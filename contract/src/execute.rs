@@ -45,7 +45,7 @@ pub enum ExecuteError<E> {
     #[error(transparent)]
     Store(E),
     /// The store holds what no history could lead to, such as more coins than a supply can have.
-    #[error("the state's balances, escrow and counts do not add up")]
+    #[error("the ledger's balances, escrow and counts do not add up")]
     Corrupt,
 }
 

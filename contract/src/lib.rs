@@ -52,7 +52,9 @@ pub use action::Action;
 pub use amount::Amount;
 pub use bytes::{Address, Hash, Hint, PublicKey, Salt, Signature};
 pub use commitment::{Commitment, RoundId, compute_hash, compute_text_hash};
-pub use duration::{format_duration, format_time_between};
+pub use duration::{
+    format_duration, format_duration_argument, format_time_between, format_whole_seconds,
+};
 pub use event::{Event, Reason};
 pub use execute::{Context, Effects, ExecuteError, execute};
 pub use game::{Game, Host, Match, Outcome, Phase};

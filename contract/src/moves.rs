@@ -127,7 +127,8 @@ impl Score {
     }
 
     /// The score once a round with these moves is counted.
-    pub(crate) fn after(mut self, (one, two): (Move, Move)) -> Self {
+    #[must_use]
+    pub fn after(mut self, (one, two): (Move, Move)) -> Self {
         if let Some(winner) = judge(one, two) {
             let tally = winner.pick(self.0.each_mut());
             *tally = tally.saturating_add(1);

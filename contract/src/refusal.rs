@@ -37,7 +37,7 @@ pub enum Refusal {
     },
     /// It came too late.
     #[error(
-        "the transaction was valid until {} ago, by the ledger's clock",
+        "the transaction was valid until {} ago, by the ledger's clock: sign a new one",
         format_time_between(*.expires_ms, *.now_ms)
     )]
     Expired {
@@ -138,7 +138,7 @@ pub enum Refusal {
     #[error("that move and salt do not open the commitment")]
     CommitmentMismatch,
     /// A player may still act.
-    #[error("the deadline is still {} away", format_time_between(*.now_ms, *.deadline_ms))]
+    #[error("the deadline is {}", time_left(*.now_ms, *.deadline_ms))]
     DeadlineNotReached {
         /// The last instant to act.
         deadline_ms: u64,
@@ -191,6 +191,13 @@ impl Refusal {
 
 fn cost(needed: Option<Amount>) -> String {
     needed.map_or("more than any balance can hold".into(), |amount| amount.to_string())
+}
+
+fn time_left(now_ms: u64, deadline_ms: u64) -> String {
+    if now_ms == deadline_ms {
+        return "now, and a claim is allowed only after it".into();
+    }
+    format!("still {} away", format_time_between(now_ms, deadline_ms))
 }
 
 fn standing(phase: PhaseName, round: Option<u16>) -> String {

@@ -48,7 +48,11 @@ impl Transaction {
     }
 
     /// Refuses a transaction that is for another ledger, late, or not the sender's next.
-    pub fn check_turn(&self, context: &Context, next_nonce: u64) -> Result<(), Refusal> {
+    pub fn check_chain_expiry_and_nonce(
+        &self,
+        context: &Context,
+        next_nonce: u64,
+    ) -> Result<(), Refusal> {
         if self.chain_id != context.chain_id {
             return Err(Refusal::WrongChain { expected: context.chain_id, given: self.chain_id });
         }

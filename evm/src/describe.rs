@@ -9,7 +9,7 @@ use revm::primitives::{Address, U256, hex};
 use crate::chain::accounts::name_of;
 use crate::chain::{CallKind, Failure, SentCall, State};
 use crate::compiled::{LinkedBuild, Program};
-use crate::solidity::number_literal;
+use crate::solidity::{hex_literal, number_literal};
 
 /// The selectors of `Error(string)` and `Panic(uint256)`.
 const ERROR_SELECTOR: [u8; 4] = [0x08, 0xc3, 0x79, 0xa0];
@@ -81,12 +81,8 @@ impl<'a> Describer<'a> {
                 self.arguments(&function.inputs, values),
             ))
         });
-        decoded.unwrap_or_else(|| {
-            (
-                format!("{}.call", self.address(call.to)),
-                format!("hex\"{}\"", hex::encode(&call.data)),
-            )
-        })
+        decoded
+            .unwrap_or_else(|| (format!("{}.call", self.address(call.to)), hex_literal(&call.data)))
     }
 
     fn arguments(self, parameters: &[Param], values: Vec<DynSolValue>) -> String {
@@ -113,7 +109,7 @@ impl<'a> Describer<'a> {
             DynSolValue::FixedBytes(word, size) => hex::encode_prefixed(&word[..*size]),
             DynSolValue::Address(address) => self.address(*address),
             DynSolValue::Function(function) => function.to_string(),
-            DynSolValue::Bytes(bytes) => format!("hex\"{}\"", hex::encode(bytes)),
+            DynSolValue::Bytes(bytes) => hex_literal(bytes),
             DynSolValue::String(text) => format!("{text:?}"),
             DynSolValue::Array(items) | DynSolValue::FixedArray(items) => {
                 format!("[{}]", list(items))

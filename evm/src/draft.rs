@@ -4,11 +4,11 @@
 //! has not confirmed is marked in the draft, and a draft with a mark is never searched.
 //!
 //! `model` has a draft's parts, and `prober` has each `player` use one at a `table`. `names` and
-//! `guesses` suggest calls, and `moves` how moves are numbered. `opening` searches for the calls that
-//! seat both players, and `reveal` for those that show a move, with the `commitment` that it sees the
-//! contract hash. `payouts` finds how a fair game is paid, `exits` places the calls that `ways_out`
-//! shows to be needed, and `deadlines` measures the periods. `source` writes the result, with its
-//! `expressions`.
+//! `guesses` suggest calls, and `moves` how moves are numbered. `search` finds the calls that
+//! seat both players, and `reveal` for those that show a move, with the `commitment` that it sees
+//! the contract hash. `payouts` finds how a fair game is paid, `exits` places the calls that
+//! `ways_out` shows to be needed, and `deadlines` measures the periods. `source` writes the result,
+//! with its `expressions`.
 
 mod commitment;
 mod deadlines;
@@ -18,11 +18,11 @@ mod guesses;
 mod model;
 mod moves;
 mod names;
-mod opening;
 mod payouts;
 mod player;
 mod prober;
 mod reveal;
+mod search;
 mod source;
 mod table;
 mod ways_out;
@@ -71,10 +71,10 @@ pub fn draft_adapter<E>(
     }
     let mut prober = Prober::new(build, game).map_err(as_error)?;
     let guesses = Guesses::new(&prober);
-    let mut draft = opening::best_draft(&mut prober, &guesses).map_err(as_error)?;
+    let mut draft = search::best_draft(&mut prober, &guesses).map_err(as_error)?;
 
     guesses.fill_in(&mut draft);
-    if !guesses::names_a_fee(game) {
+    if !guesses::names_a_fee(game) || draft.has_unexplained_loss() {
         draft.mark_fee_as_a_loss();
     }
 

@@ -1,7 +1,8 @@
 //! Writing a finding as a Foundry test.
 //!
-//! The test makes the story's own calls, and needs neither the adapter nor forge-std. `story` writes
-//! those, `calls` each of them, `balance` the way to read a player's coins, and `support` the fixed parts.
+//! The test makes the story's own calls, and needs neither the adapter nor forge-std. `story`
+//! writes those, `calls` each of them, `balance` the way to read a player's coins, and `support`
+//! the fixed parts.
 
 mod balance;
 mod calls;
@@ -200,7 +201,7 @@ impl TestWriter<'_> {
         }
 
         let introduction = comment(
-            "Tries every way to get coins out. If a cure adds a function for that, call it below.",
+            "Tries every way to get coins out. If a fix adds a function for that, call it below.",
         );
         let mut functions =
             vec![[introduction, block("function recover() internal", body)].concat()];

@@ -15,7 +15,7 @@
 //! }
 //! ```
 //!
-//! The manual's page "Testing your own contract" says what an adapter is.
+//! The manual's page "The contract fuzzer" says what an adapter is.
 //!
 //! From the bottom up: `solidity` writes source text, and `compiled` reads a compiler's output.
 //! `chain` runs one transaction, and `describe` puts its calls into words. `adapter` makes a target

@@ -3,13 +3,13 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use revm::primitives::U256;
+use revm::primitives::{U256, hex};
 
 use crate::Error;
 
-const WEI_PER_ETHER: u64 = 10_u64.pow(18);
+pub(crate) const WEI_PER_ETHER: u64 = 10_u64.pow(18);
 /// An amount is written in ether if it is a whole number of these.
-const WEI_PER_MICROETHER: u64 = 10_u64.pow(12);
+pub(crate) const WEI_PER_MICROETHER: u64 = 10_u64.pow(12);
 
 /// A version of solc. They all begin with 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,6 +124,10 @@ pub(crate) fn separated(parts: impl IntoIterator<Item = Vec<String>>) -> Vec<Str
 /// The lines of a fixed piece of source.
 pub(crate) fn lines_of(source: &str) -> Vec<String> {
     source.lines().map(str::to_owned).collect()
+}
+
+pub(crate) fn hex_literal(bytes: &[u8]) -> String {
+    format!("hex\"{}\"", hex::encode(bytes))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 """A whole target for `rps fuzz`, in plain Python: the usual Move design, modelled in memory.
 
     rps fuzz -- python3 move_game.py            # finds what the design allows
-    rps fuzz -- python3 move_game.py --bound    # with the cure, finds nothing
+    rps fuzz -- python3 move_game.py --bound    # with the fix, finds nothing
 
 To test a real contract on any chain, keep `Adapter`, and have it call that chain instead of `Game`.
 """

@@ -30,14 +30,13 @@
 //! | `store` | [`LocalLedger`]: the ledger in SQLite |
 //! | [`fs`] | Writing files and making folders so that they survive a crash |
 //!
-//! Any of them may use three small files: `tasks.rs` runs work on other tasks and threads,
-//! `writing.rs` holds what the writers of blocks share, and `random.rs` gives random bytes.
+//! Any of them may use two small files: `tasks.rs` runs work on other tasks and threads, and
+//! `writing.rs` holds what the writers of blocks share.
 
 mod consensus;
 pub mod fs;
 mod http;
 mod page;
-mod random;
 mod server;
 mod store;
 mod tasks;

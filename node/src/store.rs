@@ -52,7 +52,7 @@ use rps_simulator::log::{Format, ReplayOptions};
 use rps_simulator::{Key, Verified, dry_run};
 use rusqlite::TransactionBehavior;
 
-use crate::writing::{merge_results, split_failures};
+use crate::writing::{merge_results, single_result, split_failures};
 pub(crate) use database::Database;
 use lists::RoomState;
 use rps_client::reports::{
@@ -152,9 +152,8 @@ impl LocalLedger {
         }
     }
 
-    fn record_one(&self, order: IncomingTransaction) -> Result<TxReport, Error> {
-        let mut results = self.write_block(vec![order])?;
-        results.pop().ok_or_else(|| Error::storage("a transaction got no result"))?
+    fn record_one(&self, incoming: IncomingTransaction) -> Result<TxReport, Error> {
+        single_result(self.write_block(vec![incoming])?)
     }
 }
 
@@ -213,9 +212,9 @@ impl Arena for LocalLedger {
         batch: &[SignedTransaction],
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
         let checked = Verified::all(batch.into()).into_iter();
-        let (orders, failures) =
+        let (incoming, failures) =
             split_failures(checked.map(|verified| Ok(IncomingTransaction::Signed(verified?))));
-        let results = self.write_block(orders)?;
+        let results = self.write_block(incoming)?;
         Ok(merge_results(failures, results))
     }
 }
@@ -351,7 +350,7 @@ impl Ledger for LocalLedger {
         self.record_one(IncomingTransaction::Unsigned {
             key: Box::new(key.clone()),
             action,
-            request: None,
+            call_id: None,
         })
     }
 

@@ -20,7 +20,7 @@ pub enum SimulatorError {
     #[error(transparent)]
     Time(#[from] BadTime),
     /// The contract's own accounts do not add up, which is a fault in it.
-    #[error("the contract's balances, escrow and counts do not add up")]
+    #[error("the ledger's balances, escrow and counts do not add up")]
     Corrupt,
 }
 

@@ -1,4 +1,4 @@
-//! Writes that are not yet kept, laid over a store. Every action runs through here.
+//! Writes that are not yet kept, laid over a store. Every action that is kept runs through here.
 
 use std::collections::BTreeMap;
 

@@ -97,7 +97,7 @@ impl PendingBlock {
         let sender = verified.sender();
         let signed = verified.into_signed();
         let next_nonce = self.next_nonce(store, &sender).map_err(ExecuteError::Store)?;
-        signed.transaction.check_turn(&context, next_nonce)?;
+        signed.transaction.check_chain_expiry_and_nonce(&context, next_nonce)?;
         let events = self.overlay.act(store, &context, &sender, &signed.transaction.action)?;
         self.transactions.push(signed);
         self.receipts.push(Receipt { tx, sender, events });

@@ -16,7 +16,8 @@
 //! }
 //! ```
 //!
-//! The manual's page "Testing your own contract" defines a case, and links to a whole `Target`.
+//! The manual's page "The contract fuzzer" defines a case, and "Test your own contract" links to a
+//! whole `Target`.
 //!
 //! From the bottom up: `protocol` defines what a contract is sent and what it answers, `play` plays
 //! one case, `plan` says which cases there are, and `findings` turns a broken property into a

@@ -20,7 +20,7 @@ await run({
     await button(page, "paper").click();
     await sees(page, "The ledger is not answering");
     await page.reload();
-    await Promise.all([sees(page, "You chose paper"), page.getByRole("timer").waitFor(), sees(page, "counts only if it lands in time")]);
+    await Promise.all([sees(page, "You chose paper"), page.getByRole("timer").waitFor(), sees(page, "counts only if it arrives in time")]);
     assert.equal(movesOf(ask("show 1")), 0);
 
     link.isDown = false;

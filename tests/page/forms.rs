@@ -129,6 +129,15 @@ fn each_game_keeps_its_strategy_over_a_restart_and_the_computer_matches_any_bet_
 }
 
 #[test]
+fn a_rematch_of_a_game_from_the_terminal_is_against_the_default_strategy() {
+    let home = Home::empty();
+    assert!(home.shell("echo rock | rps play --rounds 1").status.success());
+    let ui = Server::start(home.command("ui"));
+    let page = fetch(&format!("{}games/1", ui.url)).1;
+    assert!(page.contains(r#"name="strategy" value="markov""#), "{page}");
+}
+
+#[test]
 fn an_offer_that_could_not_be_withdrawn_is_named_and_withdrawn_at_the_next_start() {
     let host = Home::empty();
     let mut node = Server::restartable_node(&host);

@@ -4,16 +4,16 @@ use serde_json::json;
 
 use super::*;
 
-/// `NaiveAdapter.sol` with a `collect` for the cured contract, and then these changes.
+/// `NaiveAdapter.sol` with a `collect` for the fixed contract, and then these changes.
 fn adapter_with(replacements: &[(&str, &str)]) -> String {
     let collect =
         ("function claim()", "function collect() public { game.withdraw(); }\n function claim()");
     edited(&edited(&example("NaiveAdapter.sol"), &[collect]), replacements)
 }
 
-fn fuzz_cured(game: &[(&str, &str)], adapter: &[(&str, &str)], options: &str) -> Fuzzed {
+fn fuzz_fixed(game: &[(&str, &str)], adapter: &[(&str, &str)], options: &str) -> Fuzzed {
     let project =
-        Project::with(&[("Naive.sol", &cured_with(game)), ("Adapter.sol", &adapter_with(adapter))]);
+        Project::with(&[("Naive.sol", &fixed_with(game)), ("Adapter.sol", &adapter_with(adapter))]);
     project.fuzz(&format!("Adapter.sol --seed 1 {options}"))
 }
 
@@ -53,7 +53,7 @@ fn a_payment_before_the_game_is_marked_as_over_is_re_entered() {
         "game.over = true;\n        pay(game.players[seat], 2 * game.bet);",
         "pay(game.players[seat], 2 * game.bet); game.over = true;",
     );
-    let fuzzed = fuzz_cured(&[pays_first], &[], "");
+    let fuzzed = fuzz_fixed(&[pays_first], &[], "");
     assert_eq!(fuzzed.faults(), ["pays_no_more_than_was_staked"]);
     assert_has(&fuzzed.stories(), &["from inside a payment: Naive.claim(1)"]);
 
@@ -62,18 +62,18 @@ fn a_payment_before_the_game_is_marked_as_over_is_re_entered() {
         r#"(bool paid,) = player.call{value: amount}("");"#,
         "bool paid = payable(player).send(amount);",
     );
-    fuzz_cured(&[pays_first, sends], &[], "").assert_sound();
+    fuzz_fixed(&[pays_first, sends], &[], "").assert_sound();
 }
 
 #[test]
 #[ignore = "needs Node.js"]
 fn a_contract_that_keeps_out_accounts_with_code_is_not_blamed_for_them() {
     let must_pay = ("if (!paid) owed[player] += amount;", "require(paid);");
-    assert_eq!(fuzz_cured(&[must_pay], &[], "").faults(), ["stake_comes_back"]);
+    assert_eq!(fuzz_fixed(&[must_pay], &[], "").faults(), ["stake_comes_back"]);
     let guard = "require(msg.sender.code.length == 0 && msg.sender == tx.origin);";
     let [in_create, in_join] = ["id = games.length;", "game.deadline = block.timestamp + TIMEOUT;"]
         .map(|line| (line, format!("{guard} {line}")));
-    fuzz_cured(&[must_pay, (in_create.0, &in_create.1), (in_join.0, &in_join.1)], &[], "")
+    fuzz_fixed(&[must_pay, (in_create.0, &in_create.1), (in_join.0, &in_join.1)], &[], "")
         .assert_sound();
 }
 
@@ -88,7 +88,7 @@ fn transient_storage_is_gone_after_each_action() {
         "game.moves[seat] = move;",
         "uint256 kept; assembly { kept := tload(0) } require(kept == 1, \"forgotten\"); game.moves[seat] = move;",
     );
-    fuzz_cured(&[writes, reads], &[], "").assert_refused(&[
+    fuzz_fixed(&[writes, reads], &[], "").assert_refused(&[
         "two honest players cannot",
         "forgotten",
         "Naive.reveal(1, ",
@@ -103,11 +103,11 @@ fn an_endless_loop_or_a_memory_bomb_costs_one_action() {
     for harm in ["while (true) {}", "bytes memory bomb = new bytes(2 ** 40); bomb[0] = 0;"] {
         let cancel = format!("if (game.players[1] != address(0)) {{ {harm} }} {busy}");
         let old = "require(game.players[1] == address(0), \"too late\");";
-        fuzz_cured(&[(old, &cancel)], &[], "--cases 150").assert_sound();
+        fuzz_fixed(&[(old, &cancel)], &[], "--cases 150").assert_sound();
     }
     let claim =
         ("require(block.timestamp > game.deadline, \"too early\");", "while (gasleft() > 0) {}");
-    assert_has(&fuzz_cured(&[claim], &[], "--cases 80").stories(), &[r#"refused, "out of gas""#]);
+    assert_has(&fuzz_fixed(&[claim], &[], "--cases 80").stories(), &[r#"refused, "out of gas""#]);
 }
 
 #[test]
@@ -126,13 +126,13 @@ fn a_commitment_that_gives_its_move_away_is_found_however_it_does() {
             ("10 ether}(0)", "10 ether}(0, \"\")"),
             ("(seal(move, salt));\n    }\n\n    function join", &sends),
         ];
-        let fuzzed = fuzz_cured(&[with_extra], &adapter, "--cases 1");
+        let fuzzed = fuzz_fixed(&[with_extra], &adapter, "--cases 1");
         assert_eq!(fuzzed.faults(), ["a_move_stays_hidden"]);
         assert_has(&fuzzed.stories(), &[cause]);
     }
 
     let project = Project::with(&[
-        ("Naive.sol", &cured_with(&[("abi.encode(move, salt)", "abi.encode(msg.sender, move)")])),
+        ("Naive.sol", &fixed_with(&[("abi.encode(move, salt)", "abi.encode(msg.sender, move)")])),
         (
             "Adapter.sol",
             &adapter_with(&[
@@ -146,7 +146,7 @@ fn a_commitment_that_gives_its_move_away_is_found_however_it_does() {
         &["is the same for every salt"],
     );
     assert_eq!(project.fuzz("Adapter.sol --replay findings").status, 1);
-    project.write("Naive.sol", &cured_with(&[]));
+    project.write("Naive.sol", &fixed_with(&[]));
     project.write("Adapter.sol", &adapter_with(&[]));
     project.fuzz("Adapter.sol --replay findings").assert_sound();
 }
@@ -166,7 +166,7 @@ fn custom_errors_and_panics_are_decoded_and_stay_text() {
         ),
         ("games[7].over = true;", "Panic(0x32): an index is out of bounds"),
     ] {
-        fuzz_cured(&[declares, (reveal, revert)], &[], "").assert_refused(&[shown]);
+        fuzz_fixed(&[declares, (reveal, revert)], &[], "").assert_refused(&[shown]);
     }
 }
 
@@ -187,7 +187,7 @@ fn a_mistake_in_an_adapter_names_its_cause_and_its_fix() {
             ["`setUp` reverts in Naive.cancel(5)", "out of bounds"],
         ),
     ] {
-        fuzz_cured(&[], &[mistake], "").assert_refused(&parts);
+        fuzz_fixed(&[], &[mistake], "").assert_refused(&parts);
     }
 }
 
@@ -198,7 +198,7 @@ fn a_game_that_is_too_large_for_a_chain_is_not_passed() {
         "Game[] private games; function pad() external pure returns (bytes memory) {{ return hex\"{}\"; }}",
         "ab".repeat(25_000)
     );
-    fuzz_cured(&[("Game[] private games;", &padding)], &[], "")
+    fuzz_fixed(&[("Game[] private games;", &padding)], &[], "")
         .assert_refused(&["Naive is too large to deploy", "24576"]);
 }
 

@@ -81,7 +81,7 @@ fn imports_are_found_above_and_in_node_modules_and_a_build_is_kept() {
 #[test]
 #[ignore = "needs Node.js"]
 fn an_installed_solc_is_used_if_it_fits() {
-    let project = Project::with(&[("Game.sol", &cured_with(&[])), ("bin/empty", "")]);
+    let project = Project::with(&[("Game.sol", &fixed_with(&[])), ("bin/empty", "")]);
     let node = text(&project.home.shell("command -v node").stdout);
     symlink(node.trim(), project.home.path("bin/node")).unwrap();
     symlink(repository("tests/contracts/solc"), project.home.path("bin/solc")).unwrap();
@@ -177,7 +177,7 @@ fn a_builds_json_stands_in_for_its_source_and_is_read_anew() {
         assert_has(&project.fuzz(&format!("{file} --cases 600")).stories(), &[call]);
     }
 
-    project.write("src/Naive.sol", &edited(&example("Naive.sol"), &CURES[..1]));
+    project.write("src/Naive.sol", &edited(&example("Naive.sol"), &FIXES[..1]));
     build();
     assert!(
         !project.fuzz("out/Naive.sol/Naive.json --cases 600").stories().contains("alice cancels\n")

@@ -9,8 +9,8 @@ const SHORT_SEARCH: &str = "--seed 1 --cases 2500";
 const CLAIM: &str = "function claim(uint256 id) external {";
 const DEADLINE: &str = "game.deadline = block.timestamp + TIMEOUT;";
 
-fn fuzz_cured(replacements: &[(&str, &str)]) -> Fuzzed {
-    Project::with(&[("Game.sol", &cured_with(replacements))])
+fn fuzz_fixed(replacements: &[(&str, &str)]) -> Fuzzed {
+    Project::with(&[("Game.sol", &fixed_with(replacements))])
         .fuzz(&format!("Game.sol {SHORT_SEARCH}"))
 }
 
@@ -50,7 +50,7 @@ fn a_match_with_a_library_a_deposit_and_a_fee_is_measured() {
     assert_has(
         &assumptions(&fuzzed),
         &[
-            "a first to 2 for 0.5 ether, with a fee of 0.02 ether",
+            "first to 2 for 0.5 ether, with a fee of 0.02 ether",
             "Rock is 2, paper 3 and scissors 1",
             "abi.encode(address(game), block.chainid, id, player, move, uint256(salt))",
             "has 10 minutes",
@@ -87,7 +87,7 @@ fn a_token_and_a_proxy_are_supplied() {
 
     let upgradeable = "uint256 TIMEOUT; bool isSet; constructor() { isSet = true; }
         function initialize() external { require(!isSet); isSet = true; TIMEOUT = 7 minutes; }";
-    let fuzzed = fuzz_cured(&[("uint256 public constant TIMEOUT = 5 minutes;", upgradeable)]);
+    let fuzzed = fuzz_fixed(&[("uint256 public constant TIMEOUT = 5 minutes;", upgradeable)]);
     fuzzed.assert_sound();
     assert_has(&assumptions(&fuzzed), &["has 7 minutes"]);
 }
@@ -126,7 +126,7 @@ fn no_design_of_a_way_out_becomes_a_finding() {
         )],
     ];
     for design in designs {
-        fuzz_cured(design).assert_sound();
+        fuzz_fixed(design).assert_sound();
     }
 }
 
@@ -135,7 +135,7 @@ fn no_design_of_a_way_out_becomes_a_finding() {
 fn a_creator_who_cannot_open_their_own_offer_is_no_finding() {
     let opens = "function cancel(uint256 id, uint8 move, bytes32 salt) external {
         require(move >= 1 && move <= 3 && keccak256(abi.encode(move, salt)) == games[id].commitments[0]);";
-    let fuzzed = fuzz_cured(&[("function cancel(uint256 id) external {", opens)]);
+    let fuzzed = fuzz_fixed(&[("function cancel(uint256 id) external {", opens)]);
     fuzzed.assert_sound();
     assert_has(&assumptions(&fuzzed), &["To cancel, a player calls cancel."]);
 }
@@ -145,7 +145,7 @@ fn a_creator_who_cannot_open_their_own_offer_is_no_finding() {
 fn a_salt_that_shares_the_moves_argument_is_not_reported_as_missing() {
     let with_one_argument = |parameter: &str, gesture: &str| {
         let reveal = format!("{parameter} moveAndSalt) external {{ uint8 move = {gesture};");
-        fuzz_cured(&[
+        fuzz_fixed(&[
             ("uint8 move, bytes32 salt) external {", &reveal),
             ("abi.encode(move, salt)", "abi.encodePacked(moveAndSalt)"),
             ("commitment != game.commitments[0]", "true"),
@@ -162,7 +162,7 @@ fn an_id_that_only_an_event_tells_is_worked_out() {
     let hashed_id =
         "bytes32 key = keccak256(abi.encodePacked(block.timestamp, msg.sender, commitment));
         Game storage game = games[key]; require(game.bet == 0);";
-    fuzz_cured(&[
+    fuzz_fixed(&[
         ("Game[] private games;", "mapping(bytes32 => Game) private games;"),
         (" returns (uint256 id) {\n        id = games.length;\n        Game storage game = games.push();", &format!("{{ {hashed_id}")),
         ("(uint256 id", "(bytes32 id"),
@@ -175,7 +175,7 @@ fn an_id_that_only_an_event_tells_is_worked_out() {
 #[ignore = "needs Node.js"]
 fn a_draft_that_holds_a_guess_is_not_searched_until_it_is_finished() {
     let takes_a_list = "function expire(uint256[] calldata ids) external { claim(ids[0]); } function claim(uint256 id) private {";
-    let project = Project::with(&[("Game.sol", &cured_with(&[(CLAIM, takes_a_list)]))]);
+    let project = Project::with(&[("Game.sol", &fixed_with(&[(CLAIM, takes_a_list)]))]);
     for file in ["Game.sol", "Game.sol", "GameAdapter.sol"] {
         project.fuzz(file).assert_refused(&[
             "GameAdapter.sol:",
@@ -193,12 +193,22 @@ fn a_draft_that_holds_a_guess_is_not_searched_until_it_is_finished() {
 #[test]
 #[ignore = "needs Node.js"]
 fn fair_play_that_goes_wrong_is_marked_and_not_reported() {
-    fuzz_cured(&[("if (lead == 0) refund(game);", "if (lead == 0) award(game, 0);")])
+    fuzz_fixed(&[("if (lead == 0) refund(game);", "if (lead == 0) award(game, 0);")])
         .assert_refused(&["rock against rock is not paid as a draw"]);
-    fuzz_cured(&[("2 * game.bet", "3 * game.bet / 2")])
+    fuzz_fixed(&[("2 * game.bet", "3 * game.bet / 2")])
         .assert_refused(&["leaves 0.5 ether unpaid", "set `fee`"]);
+    // A named fee does not explain a loss that is too large for one.
+    fuzz_fixed(&[
+        ("2 * game.bet", "3 * game.bet / 2"),
+        (CLAIM, &format!("uint256 constant CANCEL_FEE = 0.01 ether; {CLAIM}")),
+        (
+            "pay(game.players[0], game.bet);",
+            "pay(game.players[0], game.bet - (game.players[1] == address(0) ? CANCEL_FEE : 0));",
+        ),
+    ])
+    .assert_refused(&["leaves 0.5 ether unpaid", "set `fee`"]);
     // The contract names no fee, so even a small loss is not taken for one.
-    fuzz_cured(&[("2 * game.bet", "199 * game.bet / 100")])
+    fuzz_fixed(&[("2 * game.bet", "199 * game.bet / 100")])
         .assert_refused(&["leaves 0.01 ether unpaid", "set `fee`"]);
 
     // A draft of something that is no game still compiles.

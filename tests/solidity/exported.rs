@@ -40,45 +40,45 @@ fn statuses(project: &Project, source: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_fails_until_cured(faulty: &str, cured: &str, options: &str) -> usize {
+fn assert_fails_until_fixed(faulty: &str, fixed: &str, options: &str) -> usize {
     let (project, count) = with_exported_tests(faulty, options);
     assert_eq!(statuses(&project, faulty), vec!["Failure"; count]);
-    assert_eq!(statuses(&project, cured), vec!["Success"; count]);
+    assert_eq!(statuses(&project, fixed), vec!["Success"; count]);
     count
 }
 
 #[test]
 #[ignore = "needs Node.js and forge"]
-fn each_test_of_the_example_fails_until_its_own_fault_is_cured() {
+fn each_test_of_the_example_fails_until_its_own_fault_is_fixed() {
     let naive = example("Naive.sol");
     let (project, _) = with_exported_tests(&naive, "");
     assert_eq!(statuses(&project, &naive), ["Failure"; 4]);
-    assert_eq!(statuses(&project, &cured_with(&[])), ["Success"; 4]);
+    assert_eq!(statuses(&project, &fixed_with(&[])), ["Success"; 4]);
     // The files are a_copy_never_pays, a_win_is_paid, nothing_is_left_behind and stake_comes_back.
     assert_eq!(
-        statuses(&project, &edited(&naive, &CURES[2..3])),
+        statuses(&project, &edited(&naive, &FIXES[2..3])),
         ["Failure", "Failure", "Success", "Failure"]
     );
 
-    // With another hash, a test that reveals says nothing more, unless that hash is its cure.
+    // With another hash, a test that reveals says nothing more, unless that hash is its fix.
     let bound = edited(&naive, &[("abi.encode(move, salt)", "abi.encode(msg.sender, move, salt)")]);
     assert_eq!(statuses(&project, &bound), ["Success", "Skipped", "Failure", "Skipped"]);
 }
 
 #[test]
 #[ignore = "needs Node.js and forge"]
-fn re_entry_a_short_stake_and_an_open_move_fail_until_they_are_cured() {
-    let faulty = cured_with(&[
+fn re_entry_a_short_stake_and_an_open_move_fail_until_they_are_fixed() {
+    let faulty = fixed_with(&[
         (
             "game.over = true;\n        pay(game.players[seat], 2 * game.bet);",
             "pay(game.players[seat], 2 * game.bet); game.over = true;",
         ),
         ("msg.value == game.bet &&", "msg.value > 0 &&"),
     ]);
-    assert!(assert_fails_until_cured(&faulty, &cured_with(&[]), "") >= 2);
+    assert!(assert_fails_until_fixed(&faulty, &fixed_with(&[]), "") >= 2);
 
-    let unsalted = cured_with(&[("abi.encode(move, salt)", "abi.encode(move)")]);
-    let salted = cured_with(&[]);
+    let unsalted = fixed_with(&[("abi.encode(move, salt)", "abi.encode(move)")]);
+    let salted = fixed_with(&[]);
     let (project, _) = with_exported_tests(
         &unsalted.replace(" && commitment != game.commitments[0]", ""),
         "--cases 1",
@@ -89,16 +89,16 @@ fn re_entry_a_short_stake_and_an_open_move_fail_until_they_are_cured() {
 
 #[test]
 #[ignore = "needs Node.js and forge"]
-fn tokens_libraries_and_withdrawals_of_an_amount_fail_until_they_are_cured() {
+fn tokens_libraries_and_withdrawals_of_an_amount_fail_until_they_are_fixed() {
     let sound = example("Sound.sol");
     let no_way_out =
         edited(&sound, &[("game.moves[1] == 0) refund(game);", "game.moves[1] == 0) revert();")]);
-    assert_eq!(assert_fails_until_cured(&no_way_out, &sound, ""), 1);
+    assert_eq!(assert_fails_until_fixed(&no_way_out, &sound, ""), 1);
 
     let sound = contract("Match.sol");
     let refunds = edited(
         &sound,
         &[("forfeit(game, game.commitments[0] != 0, game.commitments[1] != 0);", "revert();")],
     );
-    assert!(assert_fails_until_cured(&refunds, &sound, "--cases 2500") >= 1);
+    assert!(assert_fails_until_fixed(&refunds, &sound, "--cases 2500") >= 1);
 }

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
+use rps_client::random_bytes;
 use serde_json::Value;
 
 use super::Home;
@@ -86,7 +87,8 @@ impl Drop for Server {
 
 /// A free port below those that the system hands out.
 pub(crate) fn lasting_port() -> u16 {
-    let ports = std::iter::repeat_with(|| 10_000 + (getrandom::u32().unwrap() % 10_000) as u16);
+    let ports =
+        std::iter::repeat_with(|| 10_000 + u16::from_le_bytes(random_bytes().unwrap()) % 10_000);
     ports.take(100).find(|&port| std::net::TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 

@@ -112,7 +112,9 @@ impl Access {
         }
     }
 
-    /// Refuses an option that would be ignored: `init --dry-run` must not make a ledger.
+    /// Refuses a misplaced option that matters: `init --dry-run` must not make a ledger. An unused
+    /// `--as`, `--node`, `--home` or `--yes` is accepted, since scripts give those to every
+    /// command.
     pub(super) fn check(self, options: &GlobalArgs) -> Result<()> {
         let refuse = |message: &str| Err(Error::new(Code::BadUsage, message));
         let sends_one = self == Self::SendsOne;

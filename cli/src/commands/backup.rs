@@ -21,7 +21,8 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct BackupArgs {
-    /// A new or empty folder, which you can then use as --home. It holds your keys, so keep it private
+    /// A new or empty folder, which you can then use as --home. It holds your keys, so keep it
+    /// private
     #[arg(value_parser = crate::args::path())]
     dir: PathBuf,
 }

@@ -37,7 +37,8 @@ pub(crate) struct BotArgs {
     /// Stop after this many games [default: play until interrupted]
     #[arg(long, value_name = "N", value_parser = values::number::<u64>)]
     games: Option<u64>,
-    /// The maximum number of games at a time. A slow program gets fewer, so that it meets its deadlines
+    /// The maximum number of games at a time. A slow program gets fewer, so that it meets its
+    /// deadlines
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=100))]
     at_once: u8,
     /// Skip offers with a longer timeout than this, in which an opponent could stall
@@ -46,7 +47,8 @@ pub(crate) struct BotArgs {
     /// How long the program may take to answer
     #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = values::duration_ms)]
     move_timeout: u64,
-    /// Your bot: a Kaggle agent's Python file, or a program that reads a line with the opponent's last move (or `none`) and prints a line with its own
+    /// Your bot: a Kaggle agent's Python file, or a program that reads a line with the opponent's
+    /// last move (or `none`) and prints a line with its own
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }

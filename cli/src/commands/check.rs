@@ -32,13 +32,13 @@ impl CheckArgs {
         let search = proof::check(&CheckOptions { rounds: self.rounds });
         drop(spinner);
         if let Some(counterexample) = &search.counterexample {
-            return report_counterexample(
+            return Ok(report_counterexample(
                 session,
                 &search,
                 counterexample,
                 "",
                 self.out.as_deref(),
-            );
+            ));
         }
 
         let reached: Vec<String> = search.outcomes.iter().map(Outcome::to_string).collect();

@@ -69,7 +69,12 @@ impl DevnetArgs {
         }
         while !signals::is_stop_requested() {
             for message in remove_exited(&mut processes) {
-                output::warn(&format!("{message}; the others go on"));
+                output::warn(&message);
+            }
+            if processes.is_empty() && !signals::is_stop_requested() {
+                let message =
+                    "every validator has stopped: see node.log and engine.log in their folders";
+                return Err(Error::new(Code::DevnetFailed, message));
             }
             thread::sleep(POLL_INTERVAL);
         }

@@ -221,7 +221,7 @@ fn check(session: &Session, proof: &ProofFile) -> Result {
         let line = match &is_its_key {
             Ok(true) => format!("That is the key of the node at {url}."),
             Ok(false) => format!("That is NOT the key of the node at {url}."),
-            Err(error) => format!("Whether it is that of {url} cannot be told: {error}"),
+            Err(error) => format!("Cannot check whether that is the key of {url}: {error}"),
         };
         report = report.line(line);
         node_results.push(json!({ "node": url, "is_its_key": is_its_key.ok() }));

@@ -18,7 +18,7 @@ use std::slice;
 use std::time::Duration;
 
 use clap::Args;
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use rps_simulator::proof::{self, FuzzOptions};
 use rps_simulator::values;
 
@@ -26,7 +26,6 @@ use crate::Result;
 use crate::render::properties::{property_lines, report_counterexample};
 use crate::render::{counts, tables};
 use crate::session::Session;
-use crate::system::random::random_bytes;
 use crate::system::{files, signals};
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
@@ -42,7 +41,8 @@ pub(crate) struct FuzzArgs {
     /// Your Solidity contract or its adapter: FILE.sol, FILE.sol:NAME, or a compiled .json artifact
     #[arg(value_name = "CONTRACT", conflicts_with_all = ["program", "traces", "move_game"], value_parser = crate::args::path())]
     contract: Option<PathBuf>,
-    /// How many cases to play [default: 500 random ones, after the planned ones for your own contract]
+    /// How many cases to play [default: 500 random ones, after the planned ones for your own
+    /// contract]
     #[arg(long, value_name = "N", value_parser = case_count)]
     cases: Option<u32>,
     /// The random seed, to repeat an earlier run [default: a new one]
@@ -63,7 +63,8 @@ pub(crate) struct FuzzArgs {
     /// How long PROGRAM may take over one reply
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = values::duration_ms, requires = "program")]
     reply_timeout: u64,
-    /// An adapter program, for a contract in another language. Without CONTRACT or PROGRAM, rps fuzzes its own contract
+    /// An adapter program, for a contract in another language. Without CONTRACT or PROGRAM, rps
+    /// fuzzes its own contract
     #[arg(last = true, value_name = "PROGRAM")]
     program: Vec<String>,
 }
@@ -129,13 +130,13 @@ impl FuzzArgs {
         let fuzzed = proof::fuzz(&options.clone().with_progress(move || progress.inc(1)));
         if let Some(counterexample) = &fuzzed.counterexample {
             let note = format!(" with seed {seed}");
-            return report_counterexample(
+            return Ok(report_counterexample(
                 session,
                 &fuzzed,
                 counterexample,
                 &note,
                 self.out.as_deref(),
-            );
+            ));
         }
 
         let summary = format!(

@@ -186,7 +186,7 @@ fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Resu
     session.keys.import(name, &file)?;
     let mut report = added_report(session, name, &file);
     if leaves_plain_copy {
-        report = report.hints([format!("{argument} still holds it in the clear: delete that.")]);
+        report = report.hints([format!("{argument} still holds it unencrypted: delete that.")]);
     }
     Ok(report)
 }
@@ -239,14 +239,14 @@ fn encrypt(session: &Session, name: &str) -> Result {
         }
     }
     let hint = "Without the passphrase, the key is lost. Backups and exports from before now are \
-                still in the clear.";
+                still unencrypted.";
     Ok(report.hint(hint))
 }
 
 fn decrypt(session: &Session, name: &str) -> Result {
     let file = KeyFile::plain(&session.keys.unlock(name)?);
     session.keys.replace(name, &file)?;
-    Ok(Report::new(KeySummary::new(name, &file)).line(format!("{name} is kept in the clear.")))
+    Ok(Report::new(KeySummary::new(name, &file)).line(format!("{name} is no longer encrypted.")))
 }
 
 fn list(session: &Session, form: ListOutputArgs) -> Result {

@@ -1,12 +1,12 @@
-//! `league`: every pair of some bots, on a simulated ledger, or the standings in such a league's log.
+//! `league`: every pair of some bots, on a simulated ledger, or the standings in such a league's
+//! log.
 //!
 //! `play` runs a league, in three steps:
 //!
-//! 1. `roster` finds each `player`, on the command line or in a class's `folder`. `source_file` says
-//!    what a file is, and `sources` which helpers it uses.
-//! 2. `entrants` works out how each is started, and `isolation` what it may read.
-//! 3. `matches` plays them. Each program is a `running_bot`, which is held to its `limits`, and is
-//!    given up on if it `hangs`.
+//! 1. `roster` finds each `player`, on the command line or in a class's `folder`. `source_file`
+//! says what a file is, and `sources` which helpers it uses. 2. `entrants` works out how each is
+//! started, and `isolation` what it may read. 3. `matches` plays them. Each program is a
+//! `running_bot`, which is held to its `limits`, and is given up on if it `hangs`.
 //!
 //! `reports` then writes each author's feedback.
 
@@ -36,7 +36,7 @@ use crate::render::league::{self, LeagueResults};
 use crate::render::plot::PlotFile;
 use crate::session::{Session, log_files};
 use crate::system::files;
-use play::PlayArgs;
+use play::MatchArgs;
 use reports::ReportFiles;
 
 #[derive(Args)]
@@ -51,14 +51,14 @@ pub(crate) struct LeagueArgs {
     #[arg(long, value_name = "DIR", value_parser = crate::args::path())]
     reports: Option<PathBuf>,
     #[command(flatten)]
-    play: PlayArgs,
+    play: MatchArgs,
 }
 
 impl LeagueArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         let log = session.options.log.as_deref();
         session.output.check_csv(self.csv)?;
-        if log.is_some() && self.play != PlayArgs::default() {
+        if log.is_some() && self.play != MatchArgs::default() {
             let message = "--log reads a league that has been played, so it takes no players and \
                            no options for play: to write a log, use --out";
             return Err(Error::new(Code::BadUsage, message));

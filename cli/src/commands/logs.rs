@@ -26,7 +26,8 @@ use crate::terminal::report::Report;
 
 #[derive(Args)]
 pub(crate) struct ExportArgs {
-    /// The file to write. A name that ends in .jsonl gets JSON Lines, and any other a binary log. Add .gz to compress it. - prints JSON Lines
+    /// The file to write. A name that ends in .jsonl gets JSON Lines, and any other a binary log.
+    /// Add .gz to compress it. - prints JSON Lines
     #[arg(value_parser = crate::args::path())]
     file: PathBuf,
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use rps_client::reports::GameSummary;
-use rps_client::{Code, Error, Ledger, Paging, moves};
+use rps_client::{Code, Error, Ledger, Paging, moves, random_bytes};
 use rps_contract::{
     Action, Address, Commitment, GameId, Hash, Move, MoveCode, PhaseName, Refusal, Salt,
     compute_hash, compute_text_hash,
@@ -16,7 +16,6 @@ use crate::args::{game_id, parse_move, parse_salt};
 use crate::render::tables;
 use crate::session::Session;
 use crate::session::checked_reads::{confirmed_game_for_reveal, retry_after_catch_up};
-use crate::system::random::random_bytes;
 use crate::terminal::prompt::{self, PromptAnswer};
 use crate::terminal::report::Report;
 
@@ -32,7 +31,8 @@ pub(crate) struct CommitArgs {
     /// The game's number
     #[arg(value_parser = game_id)]
     game: GameId,
-    /// Your move, or a digest from `rps hash`, or - to read either from standard input. Leave it out for a hidden prompt
+    /// Your move, or a digest from `rps hash`, or - to read either from standard input. Leave it
+    /// out for a hidden prompt
     #[arg(value_name = "MOVE|DIGEST")]
     choice: Option<String>,
     /// What a checksum tool prints after a digest, when its output is not quoted

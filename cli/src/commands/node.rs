@@ -95,7 +95,8 @@ struct LimitArgs {
     /// Take the caller's address from this proxy's X-Forwarded-For; may be repeated
     #[arg(long, value_name = "IP", value_delimiter = ',')]
     trusted_proxy: Vec<IpAddr>,
-    /// Let only this site's pages call the node, and let them move a manual clock; may be repeated [default: any site, but not the clock]
+    /// Let only this site's pages call the node, and let them move a manual clock; may be repeated
+    /// [default: any site, but not the clock]
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = parse_origin)]
     allow_origin: Vec<String>,
 }

@@ -9,7 +9,7 @@ mod narrator;
 
 use clap::Args;
 use rps_client::reports::GameSummary;
-use rps_client::{Clock, GameFilter, Paging};
+use rps_client::{COMPUTER_STRATEGY, Clock, GameFilter, Paging};
 use rps_contract::{Action, Address, Amount, GameId, PhaseName, RoomId, Terms};
 use rps_simulator::{Key, Strategy, values};
 
@@ -26,7 +26,7 @@ use crate::transact::{consent, newcomer};
 #[derive(Args)]
 pub(crate) struct PlayArgs {
     /// A game to join or resume [default: your unfinished game, or else a new one]
-    #[arg(value_parser = game_id, conflicts_with_all = ["bet", "opponent", "room"])]
+    #[arg(value_parser = game_id, conflicts_with_all = ["bet", "opponent", "room", "TermsArgs"])]
     game: Option<GameId>,
     /// Offer a game for this bet [default: 1RPS]
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
@@ -39,7 +39,7 @@ pub(crate) struct PlayArgs {
     #[arg(long, value_name = "STRATEGY", value_parser = fair_strategy, conflicts_with_all = ["opponent", "room"])]
     against: Option<Strategy>,
     /// Enter this room
-    #[arg(long, value_parser = room_id, conflicts_with_all = ["bet", "opponent"])]
+    #[arg(long, value_parser = room_id, conflicts_with_all = ["bet", "opponent", "TermsArgs"])]
     room: Option<RoomId>,
     /// Refuse to join or enter if the bet and bond come to more than this
     #[arg(long, value_name = "AMOUNT", value_parser = values::amount)]
@@ -81,7 +81,7 @@ impl PlayArgs {
             }
         };
         let id = entered.map_err(|error| session.add_advice(error, key.address(), self.game))?;
-        game::play(session, &key, id, self.against.unwrap_or(computer::DEFAULT_STRATEGY))
+        game::play(session, &key, id, self.against.unwrap_or(COMPUTER_STRATEGY))
     }
 
     fn choose_entry(&self, session: &Session, key: &Key) -> Result<GameEntry> {
@@ -135,7 +135,9 @@ impl PlayArgs {
                 fitting.push(game);
             } else if game.player2.is_some() {
                 let id = game.game;
-                output::warn(&format!("game {id} is not over either: `rps play {id}` resumes it"));
+                let name = session.names().of(&player);
+                let resume = session.suggested_command(&format!("play {id} --as {name}"));
+                output::warn(&format!("game {id} is not over either: `{resume}` resumes it"));
             }
         }
         let most_urgent = fitting.iter().min_by_key(|game| game.deadline_ms.unwrap_or(u64::MAX));

@@ -75,7 +75,9 @@ impl RoomCommand {
     pub(super) fn run(self, session: &Session) -> Result {
         match self {
             Self::Create { name, offer } => {
-                transact_on_room(session, Action::CreateRoom { name, terms: offer.terms() })
+                let terms = offer.terms();
+                session.output.hint_if_base_units(terms.bet);
+                transact_on_room(session, Action::CreateRoom { name, terms })
             }
             Self::Update { room, bet, terms } => update(session, room, bet, &terms),
             Self::Close { room } => transact_on_room(session, Action::CloseRoom { room }),
@@ -90,6 +92,9 @@ impl RoomCommand {
 }
 
 fn update(session: &Session, room: RoomId, bet: Option<Amount>, changes: &TermsArgs) -> Result {
+    if let Some(bet) = bet {
+        session.output.hint_if_base_units(bet);
+    }
     let ledger = session.ledger()?.as_ref();
     let old = retry_after_catch_up(ledger, || ledger.room(room))?.terms;
     let terms = Terms { bet: bet.unwrap_or(old.bet), ..changes.applied_to(old) };

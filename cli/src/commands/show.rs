@@ -4,7 +4,7 @@ use clap::Args;
 use rps_client::describe::Names;
 use rps_client::reports::EventRecord;
 use rps_client::{Clock, describe};
-use rps_contract::{GameId, Seat, format_duration};
+use rps_contract::{GameId, Seat, format_time_between, format_whole_seconds};
 use rps_node::IndexScope;
 use rps_simulator::values;
 
@@ -59,7 +59,7 @@ fn story_table(names: &Names, story: &[EventRecord]) -> Vec<String> {
         lines.extend(games::event_lines(names, records.iter().map(|record| &record.event)));
         for (index, line) in lines.into_iter().enumerate() {
             if index == 0 {
-                let elapsed = format_duration(first.time_ms.saturating_sub(start_ms));
+                let elapsed = format_time_between(start_ms, first.time_ms);
                 rows.push(vec![first.height.to_string(), format!("+{elapsed}"), line]);
             } else {
                 rows.push(vec![String::new(), String::new(), line]);
@@ -80,7 +80,7 @@ pub(super) fn status(session: &Session) -> Result {
         ("Height", format!("{}, with {transactions} and {games}", status.height)),
         ("Head", status.head.to_string()),
         ("State hash", status.state_hash.to_string()),
-        ("Time", format!("{} after genesis", format_duration(status.time_ms))),
+        ("Time", format!("{} after genesis", format_whole_seconds(status.time_ms))),
         ("Clock", format!("{}: {}", status.clock, explain_clock(status.clock))),
         ("Supply", format!("{}, of which {} is in escrow", status.supply, status.escrow)),
     ];
@@ -111,7 +111,7 @@ impl BlockArgs {
     pub(super) fn run(self, session: &Session) -> Result {
         session.limit_index(IndexScope { block: Some(self.height), ..IndexScope::default() });
         let block = session.ledger()?.block(self.height)?;
-        let time = format_duration(block.time_ms);
+        let time = format_whole_seconds(block.time_ms);
         let facts = [
             ("Block", format!("{}, {time} after genesis", block.height)),
             ("Hash", block.hash.to_string()),

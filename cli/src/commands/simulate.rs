@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::{Arg, Args};
 use rps_client::reports::Gain;
 use rps_client::{Code, Error, ErrorKind};
-use rps_contract::{Amount, format_duration};
+use rps_contract::{Amount, format_whole_seconds};
+use rps_simulator::league::wording::won_lost_drawn;
 use rps_simulator::log::{Format, LogWriter};
 use rps_simulator::tournament::{StrategyStanding, Tournament, TournamentError, TournamentOptions};
 use rps_simulator::{Strategy, values};
@@ -34,7 +35,8 @@ pub(crate) struct SimulateArgs {
     /// The random seed. The same seed gives the same log
     #[arg(long, value_name = "N", default_value = "0", value_parser = values::number::<u64>)]
     seed: u64,
-    /// Any of random, constant, frequency, markov, iocaine, never-commits, withholds, copies [default: all but iocaine]
+    /// Any of random, constant, frequency, markov, iocaine, never-commits, withholds, copies
+    /// [default: all but iocaine]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     strategies: Vec<Strategy>,
     /// Write every game to this log file
@@ -61,6 +63,7 @@ pub(super) fn with_own_default(term: Arg) -> Arg {
 
 impl SimulateArgs {
     pub(super) fn run(self, session: &Session) -> Result {
+        session.output.hint_if_base_units(self.bet);
         let options = self.tournament_options();
         let mut tournament = Tournament::new(&options).map_err(usage_error)?;
         let plot_file = match &self.plot {
@@ -76,9 +79,8 @@ impl SimulateArgs {
         };
         let head = tournament.head();
         let standings = tournament.standings();
-        if let Some(plot_file) = plot_file {
-            plot_file.write(&plot_balances(standings)?)?;
-        }
+        // The standings are shown even if the plot cannot be written.
+        let plotted = plot_file.map(|file| file.write(&plot_balances(standings)?)).transpose();
 
         let strategies: Vec<Value> =
             standings.iter().map(|standing| standing_json(standing, standings)).collect();
@@ -101,7 +103,8 @@ impl SimulateArgs {
             .line(format!("Head {}", head.hash))
             .line("\nGames won-lost-drawn by each row against each column:\n")
             .lines(cross_table(standings))
-            .lines(stalling_section(standings, options.terms.bond)))
+            .lines(stalling_section(standings, options.terms.bond))
+            .with_failure(plotted.err()))
     }
 
     fn tournament_options(&self) -> TournamentOptions {
@@ -184,7 +187,7 @@ fn cross_table(standings: &[StrategyStanding]) -> Vec<String> {
 fn cross_table_row(standing: &StrategyStanding) -> Vec<String> {
     let mut row = vec![standing.strategy.to_string()];
     for tally in &standing.against {
-        row.push(format!("{}-{}-{}", tally.wins, tally.losses, tally.draws));
+        row.push(won_lost_drawn(*tally));
     }
     row.push(Gain(standing.net).to_string());
     row
@@ -214,13 +217,12 @@ fn stalling_sentence(standing: &StrategyStanding) -> Option<String> {
     if standing.stalled_games == 0 {
         return None;
     }
-    let in_whole_seconds = |ms: u64| format_duration(ms / 1_000 * 1_000);
     Some(format!(
         "{} went silent on fair players in {}, and locked their stakes for {}: {} a game.",
         standing.strategy,
         count(standing.stalled_games, "game"),
-        in_whole_seconds(standing.stalled_ms),
-        in_whole_seconds(standing.stalled_ms / standing.stalled_games)
+        format_whole_seconds(standing.stalled_ms),
+        format_whole_seconds(standing.stalled_ms / standing.stalled_games)
     ))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use rps_client::{Code, Error, ErrorKind, Shortened};
 use rps_contract::{
-    Action, Address, Context, Hash, Refusal, SignedTransaction, Transaction, format_duration,
+    Action, Address, Context, Hash, Refusal, SignedTransaction, Transaction, format_whole_seconds,
 };
 use rps_node::IndexScope;
 use rps_simulator::{Verified, values};
@@ -103,7 +103,7 @@ fn decode(session: &Session, bytes: &[u8]) -> Result {
         ("Sender", games::name_and_address(session.names(), sender)),
         ("Action", describe_action(session.names(), action)),
         ("Nonce", nonce.to_string()),
-        ("Expires", format!("{} after genesis", format_duration(*expires_ms))),
+        ("Expires", format!("{} after genesis", format_whole_seconds(*expires_ms))),
         ("Chain", chain_id.to_string()),
         ("Signature", validity.into()),
     ];
@@ -131,7 +131,9 @@ fn sign(session: &Session, request: &SigningRequest) -> Result {
         return Err(Error::new(Code::Declined, "nothing was signed"));
     }
     let key = session.secret_key(request.sender)?;
-    Ok(request.report_signed(&key)?.hint("Where the ledger is: rps tx submit HEX"))
+    Ok(request
+        .report_signed(&key)?
+        .hint("To send it, run this where the ledger can be reached: rps tx submit HEX"))
 }
 
 /// Fails if this home lacks the key of `signer`, or if `--as` names someone else.
@@ -182,7 +184,7 @@ fn dry_run(session: &Session, signed: &SignedTransaction) -> Result {
     let sender = Verified::new(signed.clone())?.sender();
     let status = ledger.status()?;
     let context = Context { chain_id: status.chain_id, now_ms: status.time_ms };
-    signed.transaction.check_turn(&context, ledger.account(sender)?.nonce)?;
+    signed.transaction.check_chain_expiry_and_nonce(&context, ledger.account(sender)?.nonce)?;
     check_reveal_is_due(session, signed)?;
     let dry_run = ledger.dry_run(sender, &signed.transaction.action)?;
     Ok(session.report_dry_run(&dry_run))
@@ -227,7 +229,7 @@ fn index_transactions_with_prefix(session: &Session, prefix: impl Into<Vec<u8>>)
 
 fn show(session: &Session, hash: Hash) -> Result {
     let receipt = session.ledger()?.transaction(hash)?;
-    let time = format_duration(receipt.time_ms);
+    let time = format_whole_seconds(receipt.time_ms);
     let facts = [
         ("Transaction", receipt.tx.to_string()),
         ("Sender", games::name_and_address(session.names(), receipt.sender)),

@@ -76,11 +76,11 @@ impl UiArgs {
         let guest_store = GuestStore::new(&session.home);
         let mut guest_listener = None;
         let mut guest_lock = None;
-        let mut timekeeper = None;
+        let mut clock_driver = None;
         if let Some(address) = &self.guests {
             guest_listener = Some(Listener::bind(address, "--guests")?);
             guest_lock = Some(guest_store.lock()?);
-            timekeeper = start_timekeeper(session)?;
+            clock_driver = start_clock_driver(session)?;
         }
         let league = open_league(session)?;
         let host_keys = host_keys(session)?;
@@ -104,7 +104,7 @@ impl UiArgs {
 
         let mut guest_link = None;
         if let Some(Listener { socket, .. }) = guest_listener {
-            let role = PlayerRole::Guest { keeps_offers: timekeeper.is_some() };
+            let role = PlayerRole::Guest { keeps_offers: clock_driver.is_some() };
             let link = guest_store.link(&socket, self.public_url)?;
             page = page.with_guests(socket, guest_settings(session, &context, role, &link)?);
             guest_link = Some(link);
@@ -119,7 +119,7 @@ impl UiArgs {
 
         signals::request_stop();
         // Nobody can move any more, so the clock stops before a deadline can pass.
-        drop(timekeeper);
+        drop(clock_driver);
         let players_stopped = context.join_threads();
         drop(guest_lock);
         served?;
@@ -184,7 +184,7 @@ fn guest_settings(
 
 /// Makes a local ledger's clock run only while this process does. If the clock is a node's, this
 /// warns and returns `None`.
-fn start_timekeeper(session: &Session) -> Result<Option<ClockDriver>> {
+fn start_clock_driver(session: &Session) -> Result<Option<ClockDriver>> {
     let warning = "the ledger's clock runs on while this command does not, and guests then forfeit their games";
     if session.is_remote() {
         output::warn(warning);
@@ -194,7 +194,7 @@ fn start_timekeeper(session: &Session) -> Result<Option<ClockDriver>> {
     let started = ClockDriver::start(&ledger);
     session.set_ledger(ledger);
     match started {
-        Ok(timekeeper) => Ok(Some(timekeeper)),
+        Ok(clock_driver) => Ok(Some(clock_driver)),
         Err(error) if error.typed_code() == Code::BeingServed => {
             output::warn(&format!("a node serves this home, so {warning}"));
             Ok(None)

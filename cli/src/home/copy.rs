@@ -9,7 +9,8 @@ use zeroize::Zeroizing;
 use crate::Result;
 use crate::system::files;
 
-/// Each folder of a home, and how the names of its stored files end. Any others are locks.
+/// Each folder of a home, and how the names of its stored files end. Locks, drafts and the page's
+/// address are left out. The ledger and the node's key are copied separately.
 const STORED_FILES: [(&str, &str); 4] =
     [("keys", ".key"), ("guests", ".json"), ("ui", ".json"), (".", "evidence.json")];
 

@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rps_client::{Code, Error, ErrorKind};
+use rps_client::{Code, Error, ErrorKind, random_bytes};
 use rps_contract::{Address, RefusalCode};
 use rps_node::fs::{IfExists, remove_file};
 use rps_simulator::Key;
@@ -21,7 +21,6 @@ use zeroize::Zeroizing;
 use crate::Result;
 use crate::home::lock;
 use crate::system::files;
-use crate::system::random::random_bytes;
 pub(crate) use file::{KeyFile, computer_key};
 use unlocker::Unlocker;
 

@@ -6,13 +6,13 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use rps_client::random_bytes;
 use rps_contract::{Address, Hash};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::home::json_file::{self, JsonFile};
 use crate::home::page_file;
-use crate::system::random::random_bytes;
 
 /// How long after a stop the token still opens the page.
 pub(crate) const TOKEN_LIFETIME: Duration = Duration::from_secs(600);

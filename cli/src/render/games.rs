@@ -16,7 +16,8 @@ pub(crate) fn event_sentences<'a>(
         .collect()
 }
 
-/// The sentences of [`event_sentences`], with its digest under a commit and its salt under a reveal.
+/// The sentences of [`event_sentences`], with its digest under a commit and its salt under a
+/// reveal.
 pub(crate) fn event_lines<'a>(
     names: &Names,
     events: impl IntoIterator<Item = &'a Event>,

@@ -16,6 +16,7 @@ use rps_simulator::league::{PlayerRating, Standings};
 use crate::Result;
 use crate::bots::record::BotRecord;
 use crate::render::plot;
+use crate::session::suggestions::quote_argument;
 use crate::terminal::output::{self, Output};
 use crate::terminal::report::Report;
 
@@ -105,8 +106,7 @@ impl LeagueResults {
 /// What can be done with the log at `path`.
 pub(crate) fn log_hint(path: &Path) -> String {
     let log = path.display().to_string();
-    #[expect(clippy::expect_used, reason = "only a NUL cannot be quoted, and no file is so named")]
-    let log = shlex::try_quote(&log).expect("the log was written, so its name has no NUL");
+    let log = quote_argument(&log);
     format!(
         "\nAnyone can check it with `rps league --log {log}`, and watch it with `rps ui --log {log}`."
     )

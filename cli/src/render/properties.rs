@@ -6,8 +6,8 @@ use rps_client::{Code, Error};
 use rps_simulator::proof::{self, Counterexample};
 use serde::Serialize;
 
-use crate::Result;
 use crate::session::Session;
+use crate::terminal::output;
 use crate::terminal::report::Report;
 
 /// An indented line for each property that is checked.
@@ -25,14 +25,17 @@ pub(crate) fn report_counterexample(
     counterexample: &Counterexample,
     qualifier: &str,
     path: Option<&Path>,
-) -> Result {
+) -> Report {
     let Counterexample { property, scenario, .. } = counterexample;
-    if let Some(path) = path {
-        session.write_text_file(path, scenario)?;
+    if let Some(path) = path
+        && let Err(error) = session.write_text_file(path, scenario)
+    {
+        // The scenario is still printed, and the broken property is the failure that matters.
+        output::warn(&format!("the scenario was not saved: {error}"));
     }
     let message = format!(
         "{property} does not hold{qualifier}; `rps run` reproduces it from the scenario above"
     );
     let failure = Error::new(Code::PropertyBroken, message);
-    Ok(Report::new(json).line(scenario.trim_end()).with_failure(Some(failure)))
+    Report::new(json).line(scenario.trim_end()).with_failure(Some(failure))
 }

@@ -3,15 +3,13 @@
 use rps_client::reports::TxReport;
 use rps_client::{Code, Error, ErrorKind, GameFilter, OutageTracker, Paging};
 use rps_contract::{Action, Amount, GameId, Terms};
-use rps_simulator::{Key, Strategy};
+use rps_simulator::Key;
 
 use crate::Result;
 use crate::home::keys::computer_key;
 use crate::session::sender::{Sender, game_of_receipt};
 use crate::system::signals;
 
-/// What the computer plays unless the user chooses a strategy.
-pub(crate) const DEFAULT_STRATEGY: Strategy = Strategy::Markov;
 /// The limit on calls to a node's faucet for one game.
 const MAX_FAUCET_CALLS: u64 = 20;
 

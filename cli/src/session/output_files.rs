@@ -1,6 +1,5 @@
 //! Writing a file that the user has named. What it held is lost only with a yes.
 
-use std::io::Write;
 use std::path::Path;
 
 use rps_client::{Code, Error};
@@ -13,14 +12,13 @@ use crate::terminal::prompt;
 impl Session {
     /// Writes `text` to `path`. Replacing any other text needs a yes.
     pub(crate) fn write_text_file(&self, path: &Path, text: &str) -> Result<()> {
-        let fill = |out: &mut dyn Write| Ok(out.write_all(text.as_bytes())?);
         let check_replacing = |_: &Path| {
             if files::holds(path, text) {
                 return Ok(());
             }
             self.agree_to_replace(path, "holds something else")
         };
-        files::write(path, fill, check_replacing)
+        files::write_text(path, text, check_replacing)
     }
 
     /// Fails unless the user says yes, by `--yes` or at a prompt. `objection` is what would be

@@ -8,11 +8,12 @@ use serde_json::Value;
 use super::bad_contract;
 use super::paths::{read_text, shown};
 use crate::Result;
+use crate::system::files;
 
 const MAX_JSON_MEBIBYTES: usize = 256;
 
 pub(crate) fn is_build_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    files::extension(path) == "json"
 }
 
 pub(super) fn read_json(path: &Path) -> Result<Value> {

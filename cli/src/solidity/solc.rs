@@ -17,7 +17,8 @@ use super::{SourceFile, bad_contract, cache, tool};
 use crate::Result;
 use crate::system::files;
 
-/// Has npm's solc answer as `solc --standard-json` does. Before 0.5, that function had another name.
+/// Has npm's solc answer as `solc --standard-json` does. Before 0.5, that function had another
+/// name.
 const NODE_SCRIPT: &str = r#"const solc = require(process.argv[1]);
 const compile = solc.compileStandardWrapper || solc.compile;
 process.stdout.write(compile(require("fs").readFileSync(0, "utf8")));"#;

@@ -102,8 +102,7 @@ fn resolve(path: &Path) -> PathBuf {
 }
 
 fn has_protected_extension(path: &Path) -> bool {
-    let Some(extension) = path.extension() else { return false };
-    PROTECTED_EXTENSIONS.iter().any(|protected| extension == *protected)
+    PROTECTED_EXTENSIONS.contains(&extension(path).as_str())
 }
 
 /// Writes an output file with `fill`. The file takes its name only once it is complete and synced.
@@ -120,6 +119,15 @@ pub(crate) fn write<T>(
         Code::Storage => unwritable(path, error),
         _ => error,
     })
+}
+
+/// Like [`write()`], for text that is already complete.
+pub(crate) fn write_text(
+    path: &Path,
+    text: &str,
+    check_replacing: impl FnOnce(&Path) -> Result<()>,
+) -> Result<()> {
+    write(path, |out| Ok(out.write_all(text.as_bytes())?), check_replacing)
 }
 
 fn write_to_target<T>(
@@ -157,9 +165,8 @@ pub(crate) fn write_if_absent(path: &Path, text: &str) -> Result<bool> {
     if path.exists() {
         return Ok(holds(path, text));
     }
-    let fill = |out: &mut dyn Write| Ok(out.write_all(text.as_bytes())?);
     let refuse = |_: &Path| Err(io::Error::from(io::ErrorKind::AlreadyExists).into());
-    write(path, fill, refuse)?;
+    write_text(path, text, refuse)?;
     Ok(true)
 }
 

@@ -2,7 +2,7 @@
 
 use rps_client::reports::GameSummary;
 use rps_client::{Clock, Error};
-use rps_contract::{Address, GameId, RefusalCode, format_duration};
+use rps_contract::{Address, GameId, RefusalCode, format_duration_argument};
 use rps_node::LocalLedger;
 
 use crate::Result;
@@ -43,7 +43,7 @@ impl Session {
         let Some(game) = id.and_then(|id| self.game_if_readable(id)) else { return error };
         let Ok(Some(cause)) = self.clock_standstill() else { return error };
         let past_deadline_ms = (game.time_left().as_secs() + 1) * 1_000;
-        let duration = format_duration(past_deadline_ms).replace(' ', "");
+        let duration = format_duration_argument(past_deadline_ms);
         let advance = self.suggested_command(&format!("time advance {duration}"));
         error.reworded(|refusal| {
             format!("{refusal}. The ledger's clock stands still, as {cause}: `{advance}` moves it")

@@ -155,7 +155,7 @@ pub enum Code {
     KeyChanged,
     /// The key may have coins or a live game.
     KeyInUse,
-    /// A locked key needs its passphrase.
+    /// An encrypted key needs its passphrase.
     NoPassphrase,
     /// The passphrase is wrong, or cannot be used.
     BadPassphrase,
@@ -217,7 +217,7 @@ pub enum Code {
     Pending,
     /// The transaction may have landed, and sending it anew could pay twice.
     InDoubt,
-    /// The node could not land a transaction now.
+    /// The node could not accept a transaction now.
     Stalled,
     /// Too few nodes agree for a move to be revealed.
     NodesDisagree,

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rps_contract::{Address, GameId, Terms};
 
 use super::seek::Seek;
+use crate::query::MAX_PAGE_SIZE;
 use crate::{Arena, Error, Paging};
 
 /// Only this many acceptable offers are kept: the oldest. When they are used up, all are read
 /// again.
 const MAX_CANDIDATES: usize = 10_000;
-const MAX_PAGE_SIZE: u32 = 1_000;
 
 /// The acceptable offers on a ledger. An offer's terms never change, so each is read once, however
 /// many there are and however long the player waits.

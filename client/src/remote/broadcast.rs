@@ -45,7 +45,7 @@ impl RemoteLedger {
         match answer.result {
             Err(error) if error.is_refused() && !answer.has_quorum => Err(error
                 .with_kind(ErrorKind::Unavailable)
-                .reworded(|cause| format!("{cause}, say too few nodes"))),
+                .reworded(|cause| format!("{cause} (too few nodes confirm this refusal)"))),
             result => result,
         }
     }

@@ -86,7 +86,8 @@ impl RemoteLedger {
         // Every attempt lost its nonce, so the action has not taken effect.
         Err(Error::new(
             Code::Busy,
-            "other transactions of this key kept taking its nonce: nothing was sent; try again",
+            "other transactions from this key kept taking its nonce, so this one was not accepted: \
+             try again when they have finished",
         ))
     }
 

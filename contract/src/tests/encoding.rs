@@ -59,7 +59,9 @@ fn more_than_a_kibibyte_is_malformed() {
 #[test]
 fn the_chain_is_checked_then_the_expiry_then_the_nonce() {
     let check = |chain_id, now_ms, nonce| {
-        let turn = signed(CLAIM).transaction.check_turn(&Context { chain_id, now_ms }, nonce);
+        let turn = signed(CLAIM)
+            .transaction
+            .check_chain_expiry_and_nonce(&Context { chain_id, now_ms }, nonce);
         turn.map_err(|refusal| refusal.code())
     };
     assert_eq!(check(Hash([0; 32]), 1_001, 4), Err("wrong_chain"));

@@ -125,7 +125,11 @@ fn as_number(name: &str, value: &DynSolValue) -> Result<U256, Error> {
 }
 
 fn wrong_type(name: &str) -> Error {
-    let declaration = if name == "timeouts" { "uint256[]" } else { "uint256" };
+    let declaration = match name {
+        "shape" => "string",
+        "timeouts" => "uint256[]",
+        _ => "uint256",
+    };
     Error(format!(
         "the adapter's `{name}` has another type: declare it as `{declaration} public {name}`"
     ))

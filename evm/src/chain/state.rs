@@ -9,6 +9,7 @@ use revm::primitives::{Address, B256, Bytes, HashMap, U256, keccak256};
 use revm::state::{AccountInfo, EvmState};
 
 use super::accounts::{ADAPTER, DRIVER, SENDERS, STARTING_ETHER};
+use crate::solidity::WEI_PER_ETHER;
 
 /// The first block's time and number. After it there is a block each second.
 pub(crate) const START_TIME: u64 = 1_800_000_000;
@@ -33,7 +34,7 @@ struct Layer {
 
 impl State {
     pub(super) fn with_funded_accounts() -> Self {
-        let balance = U256::from(STARTING_ETHER) * U256::from(10_u64.pow(18));
+        let balance = U256::from(STARTING_ETHER) * U256::from(WEI_PER_ETHER);
         let mut layer = Layer::default();
         for address in SENDERS.map(|(address, _)| address).into_iter().chain([DRIVER]) {
             layer.accounts.insert(address, AccountInfo::from_balance(balance));

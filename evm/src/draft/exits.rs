@@ -1,8 +1,8 @@
 //! Placing each function that may end a game or pay out: in `claim`, `cancel` or `collect`.
 //!
 //! One that is left out could make a contract seem to lack a way out, and one that only costs its
-//! caller coins could make an honest player lose. So names decide nothing here. A call is placed if
-//! some player needs it, or a cheat could use it.
+//! caller coins could make an honest player lose. So a name decides only where play shows nothing.
+//! A call is placed if some player needs it, or a cheat could use it.
 
 use std::collections::BTreeMap;
 
@@ -43,11 +43,7 @@ impl Role {
 
 /// Every call that may be an exit. Those whose names say that they pay come first.
 pub(super) fn candidates(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
-    let situation = Situation {
-        purpose: Purpose::Exit,
-        id_kind: draft.id.as_ref().map(|id| id.kind),
-        amounts: &[],
-    };
+    let situation = Situation { purpose: Purpose::Exit, id_kind: draft.id_kind(), amounts: &[] };
     let mut functions = exit_functions(guesses, draft);
     functions.sort_by_key(|function| {
         Role::by_name(function).map_or((true, None), |role| (false, Some(role)))
@@ -259,7 +255,8 @@ impl Survey<'_> {
         effects
     }
 
-    /// The reveal, if it gets a win paid when it is sent again. Some contracts settle a timeout in it.
+    /// The reveal, if it gets a win paid when it is sent again. Some contracts settle a timeout in
+    /// it.
     fn reveal_that_claims(&mut self) -> Option<Function> {
         let reveal = self.ways.draft.reveal.creator.first()?;
         for (point, [best_gain, _]) in self.points.iter().zip(self.best_gains.clone()) {

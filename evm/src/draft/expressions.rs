@@ -4,7 +4,7 @@ use std::iter;
 
 use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::{InternalType, Param};
-use revm::primitives::{U256, hex};
+use revm::primitives::U256;
 
 use super::commitment::{Part, Recipe};
 use super::model::{Argument, Call, Draft, IdKind};
@@ -13,7 +13,7 @@ use crate::SolcVersion;
 use crate::chain::accounts::name_of;
 use crate::chain::{CHAIN_ID, HashFunction};
 use crate::describe::enum_name;
-use crate::solidity::{number_literal, period_literal, string_literal};
+use crate::solidity::{hex_literal, number_literal, period_literal, string_literal};
 
 #[derive(Clone, Copy)]
 pub(super) struct Expressions<'a> {
@@ -63,10 +63,9 @@ impl Expressions<'_> {
     pub(super) fn argument(self, argument: &Argument, ty: &str) -> String {
         let converted = |expression: String, own_type: &str| convert(expression, own_type, ty);
         match argument {
-            Argument::Id => converted(
-                "id".into(),
-                self.draft.id.as_ref().map_or(IdKind::Number, |id| id.kind).type_name(),
-            ),
+            Argument::Id => {
+                converted("id".into(), self.draft.id_kind().unwrap_or(IdKind::Number).type_name())
+            }
             Argument::Move if ty.starts_with("int") => format!("int8({MOVE})"),
             Argument::Move if ty == "bytes" => format!("bytes({MOVE})"),
             Argument::Move if ty == "string" && self.move_as_text() != MOVE => {
@@ -192,7 +191,7 @@ impl Expressions<'_> {
             }
             Part::Constant(bytes) => match str::from_utf8(bytes) {
                 Ok(text) if bytes.iter().all(u8::is_ascii_graphic) => string_literal(text),
-                _ => format!("hex\"{}\"", hex::encode(bytes)),
+                _ => hex_literal(bytes),
             },
         }
     }

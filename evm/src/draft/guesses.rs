@@ -17,6 +17,7 @@ use super::names::{self, Words};
 use super::prober::Prober;
 use crate::Contract;
 use crate::describe::only_reads;
+use crate::solidity::WEI_PER_MICROETHER;
 use arguments::{is_token, may_add};
 
 /// The most ways in which one function's arguments are filled in.
@@ -278,7 +279,7 @@ fn round_amounts(code: &[u8]) -> Vec<U256> {
             if (PUSH1..PUSH1 + 32).contains(&opcode) { usize::from(opcode - PUSH1) + 1 } else { 0 };
         let Some((operand, after)) = after.split_at_checked(length) else { break };
         let amount = U256::from_be_slice(operand);
-        let is_round = (amount % U256::from(10_u64.pow(12))).is_zero()
+        let is_round = (amount % U256::from(WEI_PER_MICROETHER)).is_zero()
             && amount <= ONE_ETHER * U256::from(1_000);
         if (PUSH6..=PUSH9).contains(&opcode) && is_round && !amounts.contains(&amount) {
             amounts.push(amount);

@@ -1,169 +1,23 @@
 //! The parts of a draft. `prober` plays them, and `source` writes them as Solidity.
+//!
+//! `call` has one call and its arguments, and `game_id` how the contract names a game.
+
+mod call;
+mod game_id;
 
 use std::cmp::Reverse;
 
-use alloy_json_abi::{Function, Param};
-use revm::primitives::{Address, U256};
+use alloy_json_abi::Function;
+use revm::primitives::U256;
 use rps_simulator::target::Shape;
 
 use super::commitment::{Part, Recipe};
 use super::moves::MoveCodes;
+use crate::solidity::WEI_PER_ETHER;
+pub(super) use call::{Argument, Call, RECEIVE};
+pub(super) use game_id::{GameId, IdKind, IdSource};
 
-pub(super) const ONE_ETHER: U256 = U256::from_limbs([10_u64.pow(18), 0, 0, 0]);
-
-/// The name under which a plain transfer stands among a contract's functions.
-pub(super) const RECEIVE: &str = "receive";
-
-/// What a draft passes for one parameter.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Argument {
-    Id,
-    Move,
-    Salt,
-    /// One string, such as `2-secret`.
-    MoveAndSalt,
-    Commitment,
-    /// A stake, or a part of one.
-    Amount(U256),
-    /// So many seconds.
-    Period(u64),
-    /// The time so many seconds from now.
-    Deadline(u64),
-    Number(U256),
-    Flag(bool),
-    /// Any name or label.
-    Text,
-    Sender,
-    /// The sender's seat, where the creator's has this number and the joiner's the next.
-    Seat(u8),
-    Opponent,
-    Creator,
-    Account(Address),
-    Token,
-    /// A hash of the kind by which the contract names a game.
-    Hash(Recipe),
-    /// What one of the game's getters returns.
-    Read(Box<Call>),
-}
-
-/// A call to one of the game's functions, or to its constructor, which has no name.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Call {
-    pub(super) function: Function,
-    pub(super) arguments: Vec<Argument>,
-    pub(super) value: U256,
-}
-
-impl Call {
-    pub(super) fn without_value(function: &Function, arguments: Vec<Argument>) -> Self {
-        Self { function: function.clone(), arguments, value: U256::ZERO }
-    }
-
-    /// Whether it needs the hand that its sender has committed to.
-    pub(super) fn opens_a_hand(&self) -> bool {
-        self.takes(&Argument::Move) || self.takes(&Argument::Salt)
-    }
-
-    pub(super) fn is_constructor(&self) -> bool {
-        self.function.name.is_empty()
-    }
-
-    /// Whether it only sends ether, which the contract's `receive` takes.
-    pub(super) fn is_a_transfer(&self) -> bool {
-        self.function.name == RECEIVE
-    }
-
-    pub(super) fn takes(&self, argument: &Argument) -> bool {
-        self.arguments.iter().any(|own| match own {
-            Argument::Read(getter) => getter.takes(argument),
-            own => own == argument,
-        })
-    }
-
-    /// Whether it fixes its sender's move, hidden or not.
-    pub(super) fn carries_a_hand(&self) -> bool {
-        self.takes(&Argument::Commitment) || self.takes(&Argument::Move)
-    }
-
-    /// The shape of a game in which the joiner makes this call.
-    pub(super) fn shape_as_a_join(&self) -> Shape {
-        if self.takes(&Argument::Commitment) || self.takes(&Argument::Salt) {
-            Shape::Sealed
-        } else if self.takes(&Argument::Move) {
-            Shape::Open
-        } else {
-            Shape::Separate
-        }
-    }
-
-    pub(super) fn move_parameter(&self) -> Option<&Param> {
-        let is_the_move =
-            |argument: &Argument| matches!(argument, Argument::Move | Argument::MoveAndSalt);
-        self.function.inputs.get(self.arguments.iter().position(is_the_move)?)
-    }
-
-    /// The ether that it sends, and the amounts that it names.
-    pub(super) fn amounts(&self) -> impl Iterator<Item = U256> {
-        let named = self.arguments.iter().filter_map(|argument| match argument {
-            Argument::Amount(amount) => Some(*amount),
-            _ => None,
-        });
-        [self.value].into_iter().chain(named).filter(|amount| !amount.is_zero())
-    }
-}
-
-/// How the contract names a game.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct GameId {
-    pub(super) kind: IdKind,
-    pub(super) source: IdSource,
-    /// Its value until the game is created.
-    pub(super) initial: U256,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum IdKind {
-    Number,
-    Hash,
-    Address,
-}
-
-impl IdKind {
-    pub(super) fn of(abi_type: &str) -> Option<Self> {
-        match abi_type {
-            "bytes32" => Some(Self::Hash),
-            "address" => Some(Self::Address),
-            _ if abi_type.starts_with("uint") && !abi_type.ends_with(']') => Some(Self::Number),
-            _ => None,
-        }
-    }
-
-    /// The kind of what the function returns, if that is one value which could name a game.
-    pub(super) fn returned_by(function: &Function) -> Option<Self> {
-        let [output] = &function.outputs[..] else { return None };
-        Self::of(&output.ty)
-    }
-
-    pub(super) fn type_name(self) -> &'static str {
-        match self {
-            Self::Number => "uint256",
-            Self::Hash => "bytes32",
-            Self::Address => "address",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum IdSource {
-    /// It keeps its initial value.
-    Constant,
-    /// A call in `create` returns it.
-    Returned,
-    /// It is known before `create` makes its calls.
-    Before(Argument),
-    /// It can be read once it has made them.
-    After(Argument),
-}
+pub(super) const ONE_ETHER: U256 = U256::from_limbs([WEI_PER_ETHER, 0, 0, 0]);
 
 /// The calls of one action, for the creator and for the joiner.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -287,10 +141,17 @@ impl Draft {
     /// Leaves it to the user to say whether what was measured as a fee is one.
     pub(super) fn mark_fee_as_a_loss(&mut self) {
         let fee = std::mem::take(&mut self.terms.fee);
-        let is_marked = self.gaps.iter().any(|gap| matches!(gap, Gap::Loss(_)));
-        if !fee.is_zero() && !is_marked {
+        if !fee.is_zero() && !self.has_unexplained_loss() {
             self.gaps.push(Gap::Loss(fee));
         }
+    }
+
+    pub(super) fn has_unexplained_loss(&self) -> bool {
+        self.gaps.iter().any(|gap| matches!(gap, Gap::Loss(_)))
+    }
+
+    pub(super) fn id_kind(&self) -> Option<IdKind> {
+        self.id.as_ref().map(|id| id.kind)
     }
 
     /// Of two drafts, the one with the greater merit leaves less to finish.

@@ -1,7 +1,7 @@
-//! What a function's or a parameter's name suggests. A name only orders the guesses.
+//! What a function's or a parameter's name suggests. Names order the guesses, and rule some out.
 
-/// The words that suggest one meaning, with a space between each two. A name suggests the meaning if
-/// one of its own words is among them, or begins with one that ends in `*`.
+/// The words that suggest one meaning, with a space between each two. A name suggests the meaning
+/// if one of its own words is among them, or begins with one that ends in `*`.
 #[derive(Clone, Copy)]
 pub(super) struct Words(&'static str);
 

@@ -118,19 +118,15 @@ impl FairPlay<'_> {
 
     /// The gains once both have paid in, and before anything is paid out.
     fn stakes(&mut self, seats: [Address; 2]) -> [i128; 2] {
-        let mut turns = turns(self.draft.shape, seats.map(Player::at), 0, false);
-        turns.retain(|(_, turn)| *turn != Turn::Reveal);
-        let table = self
-            .prober
-            .take_turns(&self.draft, &self.start, &turns)
-            .unwrap_or_else(|| self.start.clone());
+        let table = self.prober.both_committed(&self.draft, &self.start, seats.map(Player::at));
+        let table = table.unwrap_or_else(|| self.start.clone());
         self.gains(&table, seats)
     }
 
     /// The table once the players have tried to collect, the winner first. They stop as soon as
     /// all is paid, since a further call may meet a fault.
     fn settled(&mut self, played: &Table, mut seats: [Address; 2], moves: [u8; 2]) -> Table {
-        if (moves[0] + 1) % 3 == moves[1] {
+        if joiner_wins(moves) {
             seats.reverse();
         }
         let mut table = played.clone();
@@ -204,7 +200,7 @@ impl FairPlay<'_> {
         if self.draft.shape == Shape::Separate {
             return vec![self.draft.commit.clone()];
         }
-        let id_kind = self.draft.id.as_ref().map(|id| id.kind);
+        let id_kind = self.draft.id_kind();
         let situation = Situation { purpose: Purpose::Commit, id_kind, amounts: &[] };
         let functions = guesses.functions_for(Purpose::Commit);
         let calls: Vec<Call> = functions
@@ -239,8 +235,7 @@ impl FairPlay<'_> {
                 problems.push(format!("{first} against {second} cannot be played through."));
                 continue;
             };
-            let [winner, loser] =
-                if (moves[0] + 1) % 3 == moves[1] { [gains[1], gains[0]] } else { gains };
+            let [winner, loser] = if joiner_wins(moves) { [gains[1], gains[0]] } else { gains };
             let is_draw = moves[0] == moves[1];
             if is_draw && rounds == MAX_ROUNDS {
                 continue;
@@ -286,7 +281,8 @@ impl FairPlay<'_> {
         None
     }
 
-    /// Whether something is accepted at any point between the join and the first round's last reveal.
+    /// Whether something is accepted at any point between the join and the first round's last
+    /// reveal.
     fn is_accepted_in_play(
         &mut self,
         is_accepted: impl Fn(&mut Prober, &Draft, &Table) -> bool,
@@ -311,4 +307,8 @@ impl FairPlay<'_> {
             self.draft = with_zero;
         }
     }
+}
+
+fn joiner_wins([creator, joiner]: [u8; 2]) -> bool {
+    (creator + 1) % 3 == joiner
 }

@@ -125,7 +125,8 @@ impl Prober {
         Some(outcome.calls.first()?.to)
     }
 
-    /// Plays one round in whichever order the contract takes, with these moves of creator and joiner.
+    /// Plays one round in whichever order the contract takes, with these moves of creator and
+    /// joiner.
     pub(super) fn play_round(
         &mut self,
         draft: &Draft,
@@ -176,6 +177,18 @@ impl Prober {
                 Some(self.try_each(draft, &revealed, player, draft.after_reveal.as_slice()))
             }
         }
+    }
+
+    /// The table on which both players have committed, or the joiner has shown a move.
+    pub(super) fn both_committed(
+        &mut self,
+        draft: &Draft,
+        start: &Table,
+        players: [Player; 2],
+    ) -> Option<Table> {
+        let mut turns = turns(draft.shape, players, 0, false);
+        turns.retain(|(_, turn)| *turn != Turn::Reveal);
+        self.take_turns(draft, start, &turns)
     }
 
     pub(super) fn create(

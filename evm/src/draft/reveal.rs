@@ -88,11 +88,7 @@ fn may_hide_a_salt(reveal: &Call) -> bool {
 }
 
 fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
-    let situation = Situation {
-        purpose: Purpose::Reveal,
-        id_kind: draft.id.as_ref().map(|id| id.kind),
-        amounts: &[],
-    };
+    let situation = Situation { purpose: Purpose::Reveal, id_kind: draft.id_kind(), amounts: &[] };
     let mut reveals = Vec::new();
     for function in guesses.functions_for(Purpose::Reveal) {
         if draft.game_calls().all(|call| call.function != *function) {
@@ -115,19 +111,8 @@ fn candidate_reveals(guesses: &Guesses, draft: &Draft) -> Vec<Call> {
     reveals
 }
 
-/// The table on which both players have committed, or the joiner has shown a move.
-fn both_committed(
-    prober: &mut Prober,
-    draft: &Draft,
-    start: &Table,
-    players: [Player; 2],
-) -> Option<Table> {
-    let mut turns = turns(draft.shape, players, 0, false);
-    turns.retain(|(_, turn)| *turn != Turn::Reveal);
-    prober.take_turns(draft, start, &turns)
-}
-
-/// What the reveal hashes. There is no recipe if the contract is sent the move, and hashes it itself.
+/// What the reveal hashes. There is no recipe if the contract is sent the move, and hashes it
+/// itself.
 fn candidate_recipes(
     prober: &mut Prober,
     draft: &Draft,
@@ -138,7 +123,7 @@ fn candidate_recipes(
         return Vec::from_iter(reveal.takes(&Argument::Salt).then_some(None));
     }
     let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
-    let Some(table) = both_committed(prober, draft, start, players) else { return Vec::new() };
+    let Some(table) = prober.both_committed(draft, start, players) else { return Vec::new() };
     let mut salt_types = Vec::new();
     for (parameter, argument) in iter::zip(&reveal.function.inputs, &reveal.arguments) {
         if matches!(argument, Argument::Salt | Argument::MoveAndSalt) {
@@ -146,8 +131,8 @@ fn candidate_recipes(
         }
     }
     let mut found = Vec::new();
-    // Only both seats together show what depends on the seat. But a contract may let only one of them
-    // reveal first, or have a function for each.
+    // Only both seats together show what depends on the seat. But a contract may let only one of
+    // them reveal first, or have a function for each.
     for hands in [[(ALICE, 2), (BOB, 1)], [(ALICE, 1), (ALICE, 2)], [(BOB, 1), (BOB, 2)]] {
         let probes = hands.map(|(address, gesture)| {
             let player = Player::new(address, gesture, gesture);
@@ -175,7 +160,7 @@ fn with_both_reveals(
 ) -> Option<Draft> {
     let start = prober.set_up(draft)?;
     let players = [ALICE, BOB].map(|address| Player::new(address, 1, 0));
-    let table = both_committed(prober, draft, &start, players)?;
+    let table = prober.both_committed(draft, &start, players)?;
     let has_the_same_arguments = |other: &&Call| other.arguments == first.arguments;
     for second in iter::once(first).chain(others.iter().filter(has_the_same_arguments)) {
         let joiner = if draft.shape == Shape::Open { first } else { second };

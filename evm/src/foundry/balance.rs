@@ -1,5 +1,5 @@
-//! Writing how a test reads a player's coins. It does not have the adapter's `balanceOf`, so the sum
-//! that gives the same is found from what that function reads.
+//! Writing how a test reads a player's coins. It does not have the adapter's `balanceOf`, so the
+//! sum that gives the same is found from what that function reads.
 
 use revm::primitives::U256;
 use rps_simulator::target::Account;
@@ -36,7 +36,7 @@ pub(super) fn expression(
     terms.extend(reads.iter().map(|read| format!("read({})", writer.target_and_data(read, None))));
     writer.player = None;
 
-    // A term that is zero throughout may not be so once the fault is cured, so more are better.
+    // A term that is zero throughout may not be so once the fault is fixed, so more are better.
     let has = |subset: u32, index: usize| index < MAX_TERMS && subset & (1 << index) != 0;
     let gives_every_balance = |&subset: &u32| {
         samples.iter().all(|(balance, values)| {

@@ -1,18 +1,18 @@
 //! Writing a recorded call as a statement of a test.
 //!
 //! Calls are written by their signatures. So a test needs none of the contract's types, and still
-//! compiles after a cure has changed a function.
+//! compiles after a fix has changed a function.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
-use revm::primitives::{Address, U256, hex};
+use revm::primitives::{Address, U256};
 
 use crate::chain::accounts::name_of;
 use crate::chain::{CallKind, SentCall};
 use crate::compiled::Program;
 use crate::describe::Describer;
-use crate::solidity::{block, number_literal, string_literal};
+use crate::solidity::{block, hex_literal, number_literal, string_literal};
 
 pub(super) struct CallWriter<'a> {
     describer: Describer<'a>,
@@ -113,7 +113,7 @@ impl<'a> CallWriter<'a> {
                 return None;
             }
             let mut arguments = self.literals(&values)?;
-            // An amount to withdraw may be another once the fault is cured.
+            // An amount to withdraw may be another once the fault is fixed.
             if let Some(read) = read
                 && let Some(index) = values.iter().rposition(|value| is_result_of(read, value))
             {
@@ -216,8 +216,4 @@ fn is_result_of(read: &SentCall, value: &DynSolValue) -> bool {
     let result =
         read.result.as_ref().ok().and_then(|output| <[u8; 32]>::try_from(&output[..]).ok());
     value.as_uint().is_some_and(|(number, _)| Some(number) == result.map(U256::from_be_bytes))
-}
-
-fn hex_literal(bytes: &[u8]) -> String {
-    format!("hex\"{}\"", hex::encode(bytes))
 }

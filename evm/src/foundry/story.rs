@@ -15,7 +15,7 @@ use crate::solidity::period_literal;
 enum IfRefused {
     /// The balances will tell.
     GoOn,
-    /// The fault is cured.
+    /// The fault is fixed.
     Pass,
     /// The test no longer fits the contract.
     Skip,
@@ -49,7 +49,7 @@ impl TestWriter<'_> {
                 step if step.action().is_some()
                     && (shows_closing || action_count < game_actions) =>
                 {
-                    // A cure may keep such a player out, but is no reason to refuse their reveal.
+                    // A fix may keep such a player out, but is no reason to refuse their reveal.
                     let may_be_kept_out = matches!(step, TargetStep::JoinWithStake { .. })
                         || !accounts_with_code.is_empty();
                     let is_reveal = matches!(step.action(), Some(Action::Reveal { .. }));
@@ -71,7 +71,7 @@ impl TestWriter<'_> {
     }
 
     fn if_refused(&self, step: TargetStep, is_fair: bool, is_in_game: bool) -> IfRefused {
-        // These two faults are cured by changing the commitment.
+        // These two faults are fixed by changing the commitment.
         let is_about_the_commitment = self.finding.property == Property::AMoveStaysHidden
             || self.finding.steps.iter().any(|step| step.is_copy());
         let is_honest = step.account() == Some(self.finding.honest);

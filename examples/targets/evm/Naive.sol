@@ -2,7 +2,7 @@
 pragma solidity ^0.8.20;
 
 /// Rock-paper-scissors for ether, with four mistakes that are often made. Do not deploy it:
-/// `rps fuzz` finds all four, and Sound.sol has the cures.
+/// `rps fuzz` finds all four, and Sound.sol has the fixes.
 contract Naive {
     struct Game {
         address[2] players;

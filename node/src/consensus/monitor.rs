@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rps_client::Error;
+use rps_contract::format_duration;
 
 use super::application::Application;
 use super::engine::EngineClient;
@@ -142,7 +143,8 @@ impl HealthChecker {
         }
         let delay = self.block_due_since.elapsed();
         if delay >= MAX_BLOCK_DELAY {
-            return Err(format!("the validators have made no block for {} s", delay.as_secs()));
+            let delay = format_duration(delay.as_secs() * 1_000);
+            return Err(format!("the validators have made no block for {delay}"));
         }
         Ok(())
     }

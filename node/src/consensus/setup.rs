@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rps_client::Error;
+use rps_client::{Error, random_bytes};
 use rps_contract::{Hash, SignedTransaction};
 use rps_simulator::Key;
 use serde_json::{Map, Value};
@@ -13,7 +13,6 @@ use super::app_state::AppState;
 use super::files::{CONFIG_FILE, FAUCET_KEY_FILE, GENESIS_FILE, parse_file, replace_file};
 use crate::LocalLedger;
 use crate::fs::Readers;
-use crate::random::random_bytes;
 
 /// Room for a full block of ordinary transactions. The engine's default is five times this.
 const MAX_BLOCK_BYTES: &str = "4194304";

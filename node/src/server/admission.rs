@@ -67,7 +67,8 @@ pub(super) fn classify(
         // Only a nonce that is too low fails here. One that is too high may yet be reached, once
         // earlier transactions land.
         let accepted_nonce = transaction.nonce.max(sender.next_nonce);
-        let chain_expiry_and_nonce = transaction.check_turn(&context, accepted_nonce);
+        let chain_expiry_and_nonce =
+            transaction.check_chain_expiry_and_nonce(&context, accepted_nonce);
         if chain_expiry_and_nonce.is_err() {
             classes.push(TransactionClass::Stale);
             continue;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use governor::Quota;
 use rps_client::{Code, Error};
-use rps_contract::{Amount, format_duration};
+use rps_contract::{Amount, format_duration, format_duration_argument};
 use rps_simulator::values;
 
 use crate::LocalLedger;
@@ -110,7 +110,7 @@ impl FromStr for Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let period = format_duration(self.period_ms).replace(' ', "");
+        let period = format_duration_argument(self.period_ms);
         write!(formatter, "{}/{period}", self.count)
     }
 }

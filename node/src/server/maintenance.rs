@@ -47,9 +47,9 @@ impl ProblemLogger {
         let trouble = server.writer.trouble();
         match &trouble {
             Some(cause) if !self.was_stalled => {
-                tracing::warn!("no move can land: {cause}");
+                tracing::warn!("no move can be accepted: {cause}");
             }
-            None if self.was_stalled => tracing::info!("moves can land"),
+            None if self.was_stalled => tracing::info!("moves are accepted again"),
             _ => {}
         }
         self.was_stalled = trouble.is_some();

@@ -24,7 +24,7 @@ const STOP_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The transactions of one request, and where to send their results.
 struct WriteRequest {
-    orders: Vec<IncomingTransaction>,
+    incoming: Vec<IncomingTransaction>,
     reply: oneshot::Sender<Vec<TxResult>>,
 }
 
@@ -70,11 +70,11 @@ impl Sequencer {
         self.ledger.write_trouble()
     }
 
-    /// Puts `orders` into the next block, and returns their results once that is synced to disk.
-    pub(super) async fn record(&self, orders: Vec<IncomingTransaction>) -> Vec<TxResult> {
-        let count = orders.len();
+    /// Puts `incoming` into the next block, and returns their results once that is synced to disk.
+    pub(super) async fn record(&self, incoming: Vec<IncomingTransaction>) -> Vec<TxResult> {
+        let count = incoming.len();
         let (reply, results) = oneshot::channel();
-        self.send(SequencerMessage::Write(WriteRequest { orders, reply }));
+        self.send(SequencerMessage::Write(WriteRequest { incoming, reply }));
         match results.await {
             Ok(results) => results,
             // The thread has ended, and so the request was dropped with its `reply`.
@@ -163,14 +163,14 @@ impl SequencerThread {
     /// Records `requests` in one block, and answers each. With no requests, this still makes an
     /// empty block if a deadline has passed.
     fn write_block(&self, mut requests: Vec<WriteRequest>) -> Result<(), Error> {
-        let mut orders = Vec::new();
-        let mut order_counts = Vec::new();
+        let mut incoming = Vec::new();
+        let mut counts = Vec::new();
         for request in &mut requests {
-            order_counts.push(request.orders.len());
-            orders.extend(std::mem::take(&mut request.orders));
+            counts.push(request.incoming.len());
+            incoming.extend(std::mem::take(&mut request.incoming));
         }
         // Admission ensures that all the waiting transactions fit into one block.
-        let results = self.ledger.write_block(orders)?;
+        let results = self.ledger.write_block(incoming)?;
 
         let height = self.ledger.read(|db, _| db.head())?.height;
         let is_new_head = self.status.send_if_modified(|status| {
@@ -183,7 +183,7 @@ impl SequencerThread {
         }
 
         let mut results = results.into_iter();
-        for (request, count) in requests.into_iter().zip(order_counts) {
+        for (request, count) in requests.into_iter().zip(counts) {
             // This fails only if nobody waits for the results any more.
             let _ = request.reply.send(results.by_ref().take(count).collect());
         }

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use rps_client::Error;
 use rps_client::bodies::FaucetRequest;
+use rps_client::{Error, random_bytes};
 use rps_contract::{Action, Hash, Refusal, SignedTransaction};
 use rps_simulator::Verified;
 
 use super::admission::{AdmissionPermit, TransactionClass, classify};
 use super::caller::Caller;
 use super::state::ServerState;
-use crate::random::random_bytes;
 use crate::writing::{TxResult, merge_results, split_failures};
 use crate::{LocalLedger, run_blocking, run_to_completion};
 

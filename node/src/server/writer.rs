@@ -22,8 +22,8 @@ impl BlockWriter {
     pub(super) async fn submit(&self, batch: Vec<Verified>) -> Result<Vec<TxResult>, Error> {
         match self {
             Self::Sequencer(sequencer) => {
-                let orders = batch.into_iter().map(IncomingTransaction::Signed).collect();
-                Ok(sequencer.record(orders).await)
+                let incoming = batch.into_iter().map(IncomingTransaction::Signed).collect();
+                Ok(sequencer.record(incoming).await)
             }
             Self::Replica(replica) => replica.submit(batch).await,
         }
@@ -49,8 +49,9 @@ impl BlockWriter {
         match self {
             Self::Sequencer(sequencer) => {
                 let key = Box::new(key.clone());
-                let order = IncomingTransaction::Unsigned { key, action, request: Some(call_id) };
-                single_result(sequencer.record(vec![order]).await)
+                let incoming =
+                    IncomingTransaction::Unsigned { key, action, call_id: Some(call_id) };
+                single_result(sequencer.record(vec![incoming]).await)
             }
             Self::Replica(replica) => replica.pay_from_faucet(key, action, call_id).await,
         }

@@ -5,7 +5,7 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::path::Path;
 
-use rps_client::{Clock, Code, Error};
+use rps_client::{Clock, Code, Error, random_bytes};
 use rps_contract::{Address, Amount, Hash};
 use rps_simulator::league::Standings;
 use rps_simulator::log::{Replay, ReplayOptions};
@@ -17,7 +17,6 @@ use super::{Database, LocalLedger};
 use rps_client::reports::{Audit, Status};
 
 use crate::fs::{self, DraftFile, IfExists, Readers, cannot_use};
-use crate::random::random_bytes;
 
 pub(super) const DATABASE: &str = "ledger.db";
 /// Locked for as long as a node serves the ledger.

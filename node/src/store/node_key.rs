@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use rps_simulator::Key;
 
 use super::LocalLedger;
 use rps_client::reports::SignedHead;
 
 use crate::fs::{IfExists, Readers, cannot_use};
-use crate::random::random_bytes;
 
 const KEY_FILE: &str = "node.key";
 /// The first line of a key file of version 1.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rps_client::Error;
+use rps_contract::format_duration;
 use rusqlite::TransactionBehavior;
 
 use super::database::OrStorage;
@@ -97,12 +98,12 @@ impl LocalLedger {
         if elapsed < SLOW_WRITE {
             return None;
         }
-        let seconds = elapsed.as_secs();
+        let elapsed = format_duration(elapsed.as_secs() * 1_000);
         if write.has_lock {
-            return Some(format!("the disk has taken {seconds} s over one block"));
+            return Some(format!("writing one block has taken {elapsed}: check the disk"));
         }
         Some(format!(
-            "another process has held the ledger's write lock for {seconds} s: \
+            "another process has held the ledger's write lock for {elapsed}: \
              resume or end any suspended `rps` command on the node's home"
         ))
     }

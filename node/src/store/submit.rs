@@ -21,7 +21,7 @@ pub(crate) enum IncomingTransaction {
         action: Action,
         /// The id of a call on the faucet. If a call with this id has landed, this gets its
         /// receipt.
-        request: Option<Hash>,
+        call_id: Option<Hash>,
     },
 }
 
@@ -44,20 +44,20 @@ impl LocalLedger {
     /// Seals the accepted transactions into one block. Each gets its receipt or its refusal.
     pub(crate) fn write_block(
         &self,
-        orders: Vec<IncomingTransaction>,
+        incoming: Vec<IncomingTransaction>,
     ) -> Result<Vec<Result<TxReport, Error>>, Error> {
         self.write(|db, now_ms| {
             let clock = db.writable_clock()?;
             let head = db.head()?;
             let mut pending = PendingBlock::new(head, now_ms).map_err(Error::storage)?;
-            let mut attempts = Vec::with_capacity(orders.len());
-            for order in orders {
-                attempts.push(match order {
+            let mut attempts = Vec::with_capacity(incoming.len());
+            for transaction in incoming {
+                attempts.push(match transaction {
                     IncomingTransaction::Signed(verified) => {
                         db.push_signed(&mut pending, verified)?
                     }
-                    IncomingTransaction::Unsigned { key, action, request } => {
-                        db.sign_and_push(&mut pending, &key, action, request)?
+                    IncomingTransaction::Unsigned { key, action, call_id } => {
+                        db.sign_and_push(&mut pending, &key, action, call_id)?
                     }
                 });
             }
@@ -110,10 +110,10 @@ impl Database {
         pending: &mut PendingBlock,
         key: &Key,
         action: Action,
-        faucet_request: Option<Hash>,
+        faucet_call_id: Option<Hash>,
     ) -> Result<Attempt, Error> {
-        if let Some(request) = faucet_request
-            && let Some(tx) = self.faucet_call(request)?
+        if let Some(call_id) = faucet_call_id
+            && let Some(tx) = self.faucet_call(call_id)?
         {
             return Ok(Attempt::RepeatedFaucetCall { tx });
         }
@@ -123,21 +123,21 @@ impl Database {
         if let Err(refusal) = self.push(pending, Verified::new(signed))? {
             return Ok(Attempt::Refused(refusal));
         }
-        if let Some(request) = faucet_request {
-            self.remember_faucet_call(request, tx)?;
+        if let Some(call_id) = faucet_call_id {
+            self.remember_faucet_call(call_id, tx)?;
         }
         Ok(Attempt::Accepted)
     }
 
     /// The transaction that paid a recent call on the faucet.
-    pub(crate) fn faucet_call(&self, request: Hash) -> Result<Option<Hash>, Error> {
-        self.row("SELECT tx FROM faucet_calls WHERE request = ?", [request.0], |row| {
+    pub(crate) fn faucet_call(&self, call_id: Hash) -> Result<Option<Hash>, Error> {
+        self.row("SELECT tx FROM faucet_calls WHERE request = ?", [call_id.0], |row| {
             row.get(0).map(Hash)
         })
     }
 
-    pub(crate) fn remember_faucet_call(&self, request: Hash, tx: Hash) -> Result<(), Error> {
-        self.execute("REPLACE INTO faucet_calls (request, tx) VALUES (?, ?)", [request.0, tx.0])?;
+    pub(crate) fn remember_faucet_call(&self, call_id: Hash, tx: Hash) -> Result<(), Error> {
+        self.execute("REPLACE INTO faucet_calls (request, tx) VALUES (?, ?)", [call_id.0, tx.0])?;
         self.execute(
             "DELETE FROM faucet_calls WHERE id <= last_insert_rowid() - ?",
             [REMEMBERED_FAUCET_CALLS],

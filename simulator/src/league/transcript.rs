@@ -1,6 +1,6 @@
 //! Playing one match without a ledger, and recording the moves that were chosen in it.
 
-use rps_contract::{Hash, Move, Score, Seat, Terms, beats, judge};
+use rps_contract::{Hash, Move, Score, Seat, Terms, beats};
 
 use crate::{Bot, Strategy};
 
@@ -57,9 +57,7 @@ pub fn record_match(
         let Some(moves) = revealed_moves(plays) else {
             return MatchTranscript { completed_rounds, timed_out_round: Some(plays) };
         };
-        if let Some(winner) = judge(moves[0], moves[1]) {
-            *winner.pick(score.0.each_mut()) += 1;
-        }
+        score = score.after(moves.into());
         completed_rounds.push(moves);
     }
     MatchTranscript { completed_rounds, timed_out_round: None }

@@ -4,8 +4,7 @@ use super::{PlayerRating, Standings};
 use crate::Tally;
 
 /// What the figure beside each player means.
-pub const RATING_EXPLANATION: &str =
-    "A rating is the margin for each round played against the field, with its 95% interval.";
+pub const RATING_EXPLANATION: &str = "A rating is the average lead per round against all players, from -1 to 1, with its 95% interval.";
 /// What the cross-table shows.
 pub const CROSS_TABLE_TITLE: &str = "Margin of each row over each column, in % of rounds played";
 /// What a league with `--repeat 1` cannot show.
@@ -57,7 +56,7 @@ pub fn describe_leader(standings: &Standings) -> Option<String> {
         return Some(format!("{name} is first, by more than chance would explain."));
     }
     Some(format!(
-        "{name} cannot be told from {}. More matches, with --repeat, narrow the intervals.",
+        "The lead of {name} over {} could be chance. Play more matches, with --repeat.",
         short_list(&close_names)
     ))
 }

@@ -1,8 +1,8 @@
 //! Signing many transactions with keys that anyone can derive, in half the time of [`Key::sign`].
 //!
 //! The signatures are the same bytes, by RFC 8032. The time is saved in two places: the base point
-//! is multiplied by looking up a table, and many points are compressed with one inversion. A lookup's
-//! time depends on the secret, so this must never sign with a key that is one.
+//! is multiplied by looking up a table, and many points are compressed with one inversion. A
+//! lookup's time depends on the secret, so this must never sign with a secret key.
 
 use std::iter;
 use std::sync::LazyLock;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use rps_contract::{Amount, Terms, format_duration};
+use rps_contract::{Amount, Terms, format_duration_argument};
 
 use super::accounts::{AccountIndex, ScenarioAccounts};
 use super::step::{CommitSource, Intent, RevealSource, ScenarioStep};
@@ -10,7 +10,7 @@ use super::step::{CommitSource, Intent, RevealSource, ScenarioStep};
 /// The line that takes `step`, without a line ending.
 pub(crate) fn format_step(step: &ScenarioStep, accounts: &ScenarioAccounts) -> String {
     match step {
-        ScenarioStep::Wait(ms) => format!("wait {}", duration_word(*ms)),
+        ScenarioStep::Wait(ms) => format!("wait {}", format_duration_argument(*ms)),
         ScenarioStep::Act(sender, intent) => {
             format!("{} {}", accounts.name(*sender), format_intent(*sender, intent, accounts))
         }
@@ -70,9 +70,9 @@ fn format_terms(terms: &Terms) -> String {
         format_option("wins", wins),
         format_option("rounds", unless_default(terms.rounds, default_rounds)),
         format_option("gestures", unless_default(terms.gestures, default.gestures)),
-        format_option("commit-timeout", commit_timeout_ms.map(duration_word)),
-        format_option("reveal-timeout", reveal_timeout_ms.map(duration_word)),
-        format_option("join-timeout", terms.join_timeout_ms.map(duration_word)),
+        format_option("commit-timeout", commit_timeout_ms.map(format_duration_argument)),
+        format_option("reveal-timeout", reveal_timeout_ms.map(format_duration_argument)),
+        format_option("join-timeout", terms.join_timeout_ms.map(format_duration_argument)),
         format_option("fee", unless_default(terms.fee_bps, default.fee_bps)),
     ]
     .concat()
@@ -92,9 +92,4 @@ fn format_option(name: &str, value: Option<impl Display>) -> String {
         Some(value) => format!(" {name}={value}"),
         None => String::new(),
     }
-}
-
-/// A duration as one word, such as `5m1s`.
-fn duration_word(ms: u64) -> String {
-    format_duration(ms).replace(' ', "")
 }

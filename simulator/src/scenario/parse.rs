@@ -51,7 +51,7 @@ pub(super) fn parse_scenario(bytes: &[u8]) -> Result<ParsedScenario, ScenarioErr
         parser.parse_line(number, line).map_err(|message| unreadable(number, message))?;
     }
     if parser.accounts.is_empty() {
-        return Err(unreadable(1, "a scenario starts with a line like `account alice 1000`"));
+        return Err(unreadable(1, "a scenario starts with a line like `account alice 10RPS`"));
     }
     let accounts = ScenarioAccounts::new(parser.accounts)
         .map_err(|error| unreadable(parser.last_account_line, error.to_string()))?;

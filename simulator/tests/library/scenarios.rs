@@ -65,7 +65,7 @@ fn an_invalid_line_is_unreadable_and_the_message_names_the_cause() {
             "{error}"
         );
     }
-    assert!(run("# nothing yet").unwrap_err().to_string().contains("account alice 1000"));
+    assert!(run("# nothing yet").unwrap_err().to_string().contains("account alice 10RPS"));
 }
 
 #[test]

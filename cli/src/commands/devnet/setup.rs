@@ -1,22 +1,20 @@
 //! Making and opening the folders of a network of validators.
 
+use std::io;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use rps_node::ValidatorConfig;
 use rps_node::fs::{FolderLock, is_vacant};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::cometbft;
 use crate::Result;
+use crate::home::json_file::{self, JsonFile};
 use crate::system::files;
-use crate::system::random::random_bytes;
 
 const MANIFEST_FILE: &str = "devnet.json";
-const MANIFEST_VERSION: u32 = 1;
 const LOOPBACK: &str = "127.0.0.1";
 const DEFAULT_VALIDATORS: u8 = 4;
 const MAX_HOSTS: usize = 16;
@@ -26,9 +24,13 @@ const PORTS_PER_VALIDATOR: usize = 2;
 /// What the engine's own files do not say: where each node serves HTTP.
 #[derive(Serialize, Deserialize)]
 struct Manifest {
-    version: u32,
     #[serde(default)]
     listen: Vec<String>,
+}
+
+impl JsonFile for Manifest {
+    const VERSION: u32 = 1;
+    const KIND: &str = "a devnet's list of addresses";
 }
 
 /// A validator that runs on this machine.
@@ -79,7 +81,7 @@ pub(super) fn create_if_absent(dir: &Path, count: Option<u8>) -> Result<()> {
 
 /// The validators in `dir`. If `wanted_count` is given, there must be that many.
 pub(super) fn open(dir: &Path, wanted_count: Option<u8>) -> Result<Vec<LocalValidator>> {
-    let manifest = read_manifest(&dir.join(MANIFEST_FILE))?;
+    let manifest: Manifest = json_file::read(&dir.join(MANIFEST_FILE))?;
     let count = manifest.listen.len();
     if wanted_count.is_some_and(|wanted| usize::from(wanted) != count) {
         let message = format!(
@@ -116,20 +118,6 @@ fn is_host(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-')
 }
 
-fn read_manifest(path: &Path) -> Result<Manifest> {
-    let bytes = fs::read(path).map_err(|error| files::unreadable(path, error))?;
-    let manifest: Manifest = serde_json::from_slice(&bytes)
-        .map_err(|error| Error::new(Code::Unreadable, format!("{}: {error}", path.display())))?;
-    if manifest.version != MANIFEST_VERSION {
-        let message = format!(
-            "the devnet has format version {}, and this rps reads only version 1: upgrade rps",
-            manifest.version
-        );
-        return Err(Error::new(Code::NewerVersion, message));
-    }
-    Ok(manifest)
-}
-
 /// A data folder that was emptied gets the engine's blank signing state again. In any other, that
 /// state is all that keeps the validator from signing twice at one height, so it must be there.
 fn ensure_signing_state(validator_dir: &Path) -> Result<()> {
@@ -158,7 +146,7 @@ fn create_on_loopback(dir: &Path, count: u8) -> Result<()> {
         addresses.push(ValidatorAddress { host: LOOPBACK, peer_port: Some(peer) });
         listen.push(format!("{LOOPBACK}:{http}"));
     }
-    create_network(dir, &addresses, Some(Manifest { version: MANIFEST_VERSION, listen }))
+    create_network(dir, &addresses, Some(Manifest { listen }))
 }
 
 /// Builds the validators' folders in a draft, so that `dir` gets all of them or none.
@@ -176,23 +164,23 @@ fn create_network(
     let draft = files::draft_folder(dir)?;
     cometbft::create_testnet(draft.path(), addresses.len(), &validator_dir(draft.path(), 0))?;
 
-    let mut sites = Vec::new();
+    let mut configs = Vec::new();
     for (index, address) in addresses.iter().enumerate() {
-        sites.push(validator_site(validator_dir(draft.path(), index), address)?);
+        configs.push(validator_config(validator_dir(draft.path(), index), address)?);
     }
-    rps_node::configure_validators(&sites)?;
+    rps_node::configure_validators(&configs)?;
 
     if let Some(manifest) = manifest {
-        let text = format!("{:#}\n", json!(manifest));
+        let text = format!("{:#}\n", json_file::to_json(&manifest));
         files::write_if_absent(&draft.path().join(MANIFEST_FILE), &text)?;
     }
     draft.finish().map_err(|error| files::unwritable(dir, error))
 }
 
-fn validator_site(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorConfig> {
+fn validator_config(dir: PathBuf, address: &ValidatorAddress<'_>) -> Result<ValidatorConfig> {
     let node_id = cometbft::node_id(&dir)?;
-    let site = ValidatorConfig::new(dir, node_id, address.host.to_owned());
-    Ok(ValidatorConfig { peer_port: address.peer_port.unwrap_or(site.peer_port), ..site })
+    let config = ValidatorConfig::new(dir, node_id, address.host.to_owned());
+    Ok(ValidatorConfig { peer_port: address.peer_port.unwrap_or(config.peer_port), ..config })
 }
 
 /// Ports below those that the system hands out, so that they are still free at the next start.

@@ -34,7 +34,7 @@ impl ContractArgument {
             _ => (argument, None),
         };
         if !is_contract_file(path) {
-            let fix = if path.extension().is_some_and(|extension| extension == "vy") {
+            let fix = if files::extension(path) == "vy" {
                 "build it with `vyper -f combined_json`, and give that as a .json file"
             } else {
                 "a program goes after `--`, as in `rps fuzz -- python3 adapter.py`"
@@ -166,8 +166,7 @@ fn load_adapter(path: &Path) -> Result<LoadedAdapter> {
 }
 
 fn is_contract_file(path: &Path) -> bool {
-    solidity::is_build_json(path)
-        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sol"))
+    solidity::is_build_json(path) || files::extension(path) == "sol"
 }
 
 fn deploy(compiled: Compiled, contract: &Contract, path: &Path) -> Result<LoadedAdapter> {

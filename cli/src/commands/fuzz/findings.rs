@@ -47,7 +47,7 @@ pub(super) fn list_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut json_files: Vec<PathBuf> = entries
             .flatten()
             .map(|entry| entry.path())
-            .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
+            .filter(|file| files::extension(file) == "json")
             .collect();
         if json_files.is_empty() {
             let message = format!(

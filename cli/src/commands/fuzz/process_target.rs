@@ -1,5 +1,5 @@
 //! A [`Target`] in another process, which answers each line of JSON with one of its own.
-//! `docs/your-contract.md` has the protocol.
+//! `docs/fuzzing.md` has the protocol.
 
 use std::fmt::Display;
 use std::process::Command;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::findings;
 use crate::render::counts;
+use crate::session::suggestions::quote_argument;
 use crate::terminal::progress::progress_bar;
 use crate::terminal::report::Report;
 
@@ -40,8 +41,11 @@ pub(super) fn report(search: &SearchReport, out: Option<&Path>) -> Report {
             Err(error) => return report.with_failure(Some(error)),
         }
     }
-    let hint =
-        format!("Saved {}. To run them again, add --replay {}", saved.join(", "), folder.display());
+    let hint = format!(
+        "Saved {}. To run them again, make --replay {} the only option.",
+        saved.join(", "),
+        quote_argument(&folder.to_string_lossy())
+    );
     report.with_fields(json!({ "files": saved })).hint(hint)
 }
 
@@ -122,10 +126,10 @@ fn describe_coverage(coverage: &Coverage, plan_complete: bool) -> Vec<String> {
 fn describe_rounds(coverage: &Coverage) -> String {
     let terms = match (coverage.wins, coverage.rounds) {
         (None, None) => return "one round, since the target gives no `wins` or `rounds`".into(),
-        (Some(wins), None) => format!("a first to {wins}"),
+        (Some(wins), None) => format!("first to {wins}"),
         (None, Some(rounds)) => format!("a match of {}", counts::count(rounds.into(), "round")),
         (Some(wins), Some(rounds)) => {
-            format!("a first to {wins} in at most {}", counts::count(rounds.into(), "round"))
+            format!("first to {wins} in at most {}", counts::count(rounds.into(), "round"))
         }
     };
     let most_played = counts::count(coverage.most_rounds_played.into(), "round");

@@ -11,6 +11,7 @@ use super::adapter_file::{ContractArgument, LoadedAdapter};
 use super::findings;
 use super::job::{Job, Outcome};
 use crate::Result;
+use crate::session::suggestions::quote_argument;
 use crate::solidity::{self, shown};
 use crate::system::signals;
 use crate::terminal::progress::progress_bar;
@@ -92,7 +93,7 @@ fn with_foundry_tests(
         }
     };
     let folder = folder.to_string_lossy();
-    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    let folder = quote_argument(&folder);
     let mut hint = format!(
         "Saved the Foundry tests {}. To run them: FOUNDRY_TEST={folder} forge test",
         paths.join(", ")

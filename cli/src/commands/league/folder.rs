@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rps_client::{Code, Error};
 
 use super::source_file::{FileKind, can_all_be_parsed, has_main_name, is_hidden, main_name_rank};
-use super::sources::Sources;
+use super::sources::BotFiles;
 use crate::Result;
 use crate::bots::launcher::interpreter_for;
 use crate::bots::python::is_python_file;
@@ -30,7 +30,7 @@ pub(super) struct FolderContent {
 }
 
 /// Sorts the entries of a class's folder.
-pub(super) fn read(folder: &Path, sources: &mut Sources) -> Result<FolderContent> {
+pub(super) fn read(folder: &Path, sources: &mut BotFiles) -> Result<FolderContent> {
     let mut content = FolderContent::default();
     for path in list(folder)? {
         if path.is_symlink() {
@@ -55,7 +55,7 @@ pub(super) fn read(folder: &Path, sources: &mut Sources) -> Result<FolderContent
 /// The program that plays for one player's folder, or else why there is none.
 pub(super) fn find_program(
     folder: &Path,
-    sources: &mut Sources,
+    sources: &mut BotFiles,
 ) -> std::result::Result<PathBuf, String> {
     let mut folder = folder.to_owned();
     for _ in 0..MAX_WRAPPING_FOLDERS {
@@ -87,13 +87,13 @@ pub(super) fn advice(kind: FileKind) -> &'static str {
             "it is written for another contest: have it define agent(observation, configuration), \
              which returns 0, 1 or 2"
         }
-        FileKind::NeedsRunBit => "it lacks its run bit: give it one with chmod +x",
+        FileKind::NeedsRunBit => "it is not executable: run chmod +x on it",
         FileKind::OtherSource => {
             "it has no agent(observation, configuration), reads no moves, and no player uses it: \
              if it is a bot, enter it as NAME=COMMAND"
         }
         FileKind::Bot | FileKind::Document | FileKind::Unknown => {
-            "it is no program: a bot is a .py, .js or .java file, or has the run bit and a #! line"
+            "it is not a program: a bot is a .py, .js or .java file, or an executable with a #! line"
         }
     }
 }
@@ -154,7 +154,7 @@ fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf,
 }
 
 /// Reading a pipe or a device could wait for ever.
-fn kind_of(path: &Path, sources: &mut Sources) -> FileKind {
+fn kind_of(path: &Path, sources: &mut BotFiles) -> FileKind {
     if path.is_file() { sources.kind(path) } else { FileKind::Unknown }
 }
 

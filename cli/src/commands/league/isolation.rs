@@ -9,8 +9,9 @@ use clap::Args;
 use rps_client::{Code, Error};
 
 use super::entrants::{Entrant, Program, entered_paths};
-use super::sources::Sources;
+use super::sources::BotFiles;
 use crate::Result;
+use crate::session::default_home;
 use crate::system::files;
 use crate::system::sandbox::readable::{self, OWN_PROCESS, resolved};
 use crate::system::sandbox::{self, Permissions};
@@ -50,7 +51,7 @@ impl SandboxArgs {
         entrants: &mut [Entrant],
         rps_home: &Path,
         threads: NonZeroUsize,
-        sources: &mut Sources,
+        sources: &mut BotFiles,
     ) -> Result<()> {
         let entered = entered_paths(entrants);
         let mut programs: Vec<_> = entrants.iter_mut().filter_map(Entrant::program_mut).collect();
@@ -103,8 +104,7 @@ impl SandboxArgs {
 
 impl PrivateFolders {
     fn new(rps_home: &Path, class_folders: &[PathBuf]) -> Self {
-        let default_rps_home = dirs::data_dir().map(|folder| folder.join("rps"));
-        let homes = [dirs::home_dir(), default_rps_home, Some(rps_home.into())];
+        let homes = [dirs::home_dir(), default_home(), Some(rps_home.into())];
         let homes = resolved(homes.into_iter().flatten());
         let mut all = homes.clone();
         all.extend(resolved(env::current_dir()));
@@ -166,7 +166,7 @@ fn node_packages(program: &Program, private: &PrivateFolders) -> Vec<PathBuf> {
 }
 
 /// Explains each import that the sandbox will refuse.
-fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut Sources) -> Vec<String> {
+fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut BotFiles) -> Vec<String> {
     let is_closed = |path: &PathBuf| {
         !readable.iter().any(|open| path.starts_with(open) || open.starts_with(path))
     };

@@ -23,7 +23,7 @@ pub(super) struct TimeLimits {
     /// For each move [default: 5s. A Kaggle agent may also use Kaggle's extra time]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     move_timeout: Option<u64>,
-    /// For starting up and the first move [default: 61s, or --move-timeout if that is longer]
+    /// For starting up and the first move, but never less than --move-timeout [default: 61s]
     #[arg(long, value_name = "DURATION", value_parser = values::duration_ms)]
     start_timeout: Option<u64>,
     /// For all of its moves in one match [default: 20m]

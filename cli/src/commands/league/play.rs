@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use clap::Args;
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use rps_contract::{Amount, Terms};
 use rps_simulator::league::{
     League, MAX_PLAYERS, ScheduledMatch, default_matches_per_pair, pair_count,
@@ -20,11 +20,10 @@ use super::limits::TimeLimits;
 use super::matches::MatchRunner;
 use super::reports::hash_sources;
 use super::roster::Roster;
-use super::sources::Sources;
+use super::sources::BotFiles;
 use crate::Result;
 use crate::render::league::{BotDetails, LeagueResults, NotEntered, PlayDetails};
 use crate::session::{Session, log_files};
-use crate::system::random::random_bytes;
 use crate::system::sandbox::readable::resolved;
 use crate::system::{process, signals};
 use crate::terminal::output;
@@ -37,11 +36,14 @@ const DRAWN_SEED_BITS: u32 = 53;
 
 /// The options that only a league which is played can use.
 #[derive(Args, Default, PartialEq)]
-pub(super) struct PlayArgs {
-    /// A Python script, a Kaggle agent, a JavaScript or Java file, an executable, a folder of such bots, or NAME=COMMAND. The built-in strategies are random, constant, frequency, markov and iocaine
+pub(super) struct MatchArgs {
+    /// A Python script, a Kaggle agent, a JavaScript or Java file, an executable, a folder of such
+    /// bots, or NAME=COMMAND. The built-in strategies are random, constant, frequency, markov and
+    /// iocaine
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
-    /// The maximum number of rounds in a match, 1 to 1000. A match ends as soon as it is decided [default: 1000]
+    /// The maximum number of rounds in a match, 1 to 1000. A match ends as soon as it is decided
+    /// [default: 1000]
     #[arg(long, value_name = "N", value_parser = values::number::<u32>)]
     rounds: Option<u32>,
     /// How many moves there are: 3, or 5 with Spock and lizard [default: 3]
@@ -95,12 +97,12 @@ impl Field {
     }
 }
 
-impl PlayArgs {
+impl MatchArgs {
     /// Finds the players, and warns of whatever will not play as its author meant.
     pub(super) fn prepare(&self, session: &Session) -> Result<Field> {
         self.check().map_err(bad_usage)?;
         signals::stop_gracefully()?;
-        let mut sources = Sources::default();
+        let mut sources = BotFiles::default();
         let roster = Roster::read(&self.players, &mut sources)?;
         for NotEntered { path, reason } in &roster.not_entered {
             output::warn(&format!("{} is not entered, since {reason}", path.display()));

@@ -1,7 +1,7 @@
 //! Writing a page of feedback for each bot.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
@@ -53,8 +53,7 @@ impl ReportFiles {
     pub(super) fn write(self, results: &LeagueResults) -> Result<String> {
         for (rank, rated) in results.standings.ranked() {
             let page = results.feedback(rank, rated);
-            let fill = |out: &mut dyn Write| Ok(out.write_all(page.as_bytes())?);
-            files::write(&self.paths[rated.player], fill, |_| Ok(()))?;
+            files::write_text(&self.paths[rated.player], &page, |_| Ok(()))?;
         }
         Ok(format!("\nEach bot's report is in {}.", self.folder.display()))
     }

@@ -154,7 +154,7 @@ fn cannot_start(launcher: &Launcher, error: io::Error) -> Failure {
             "; its interpreter is outside the sandbox, so add that with --allow-read"
         }
         io::ErrorKind::PermissionDenied => {
-            "; give it the run bit, or its interpreter as in NAME=\"sh FILE\""
+            "; run chmod +x on it, or name its interpreter as in NAME=\"sh FILE\""
         }
         io::ErrorKind::NotFound if program.is_file() => {
             "; its #! line names no interpreter here, or has a Windows line ending"

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::source_file::{
-    FileKind, SourceFile, can_all_be_parsed, has_main_name, is_hidden, is_source,
+    BotFile, FileKind, can_all_be_parsed, has_main_name, is_hidden, is_source,
 };
 use crate::bots::interpreters::Interpreters;
 
@@ -19,23 +19,23 @@ const MAX_PACKAGE_ENTRIES: usize = 1_000;
 
 /// Reads each file and each folder once.
 #[derive(Default)]
-pub(super) struct Sources {
+pub(super) struct BotFiles {
     pub(super) interpreters: Interpreters,
     /// The folders that were read for players, resolved. Only there can a subfolder be a helper,
     /// since elsewhere it holds the user's own files.
     pub(super) class_folders: Vec<PathBuf>,
-    files: HashMap<PathBuf, Rc<SourceFile>>,
-    folders: HashMap<PathBuf, Rc<Listing>>,
+    files: HashMap<PathBuf, Rc<BotFile>>,
+    folders: HashMap<PathBuf, Rc<FolderEntries>>,
 }
 
 /// What in a folder could be a helper. No link could, since an author's can lead anywhere.
 #[derive(Default)]
-struct Listing {
+struct FolderEntries {
     files: Vec<PathBuf>,
     subfolders: Vec<PathBuf>,
 }
 
-impl Sources {
+impl BotFiles {
     pub(super) fn kind(&mut self, file: &Path) -> FileKind {
         self.read(file).kind
     }
@@ -101,18 +101,20 @@ impl Sources {
         })
     }
 
-    fn read(&mut self, file: &Path) -> Rc<SourceFile> {
+    fn read(&mut self, file: &Path) -> Rc<BotFile> {
         let key = path::absolute(file).unwrap_or_else(|_| file.into());
-        let read = || Rc::new(SourceFile::read(file, &mut self.interpreters));
+        let read = || Rc::new(BotFile::read(file, &mut self.interpreters));
         Rc::clone(self.files.entry(key).or_insert_with(read))
     }
 
-    fn list(&mut self, folder: &Path) -> Rc<Listing> {
-        Rc::clone(self.folders.entry(folder.into()).or_insert_with(|| Rc::new(Listing::of(folder))))
+    fn list(&mut self, folder: &Path) -> Rc<FolderEntries> {
+        Rc::clone(
+            self.folders.entry(folder.into()).or_insert_with(|| Rc::new(FolderEntries::of(folder))),
+        )
     }
 }
 
-impl Listing {
+impl FolderEntries {
     fn of(folder: &Path) -> Self {
         let mut listing = Self::default();
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rps_client::reports::GameSummary;
-use rps_client::{Chooser, Strategist, Turn};
+use rps_client::{COMPUTER_STRATEGY, Chooser, Strategist, Turn};
 use rps_contract::{Address, GameId, Move};
 use rps_simulator::Strategy;
 
 use crate::home::offer_notes::OfferNotes;
-use crate::session::computer;
 
 /// A game that the page did not start may be one of `rps play`, whose computer has the strategy
 /// that the person chose. That one is left this long to move first.
@@ -69,7 +68,7 @@ impl Chooser for ComputerChooser<'_> {
         if noted.is_none() && self.has_round_just_begun(turn.game) {
             return None;
         }
-        let wanted = noted.unwrap_or(computer::DEFAULT_STRATEGY);
+        let wanted = noted.unwrap_or(COMPUTER_STRATEGY);
         let (_, strategist) =
             self.strategists.iter_mut().find(|(strategy, _)| *strategy == wanted)?;
         strategist.choose(turn)

@@ -107,7 +107,9 @@ fn record_until_closed(tracker: HeadTracker, heights: &Receiver<u64>) {
         let height = last_received_by(next_recording, heights).unwrap_or(first);
         let warning = match tracker.record(height) {
             Ok(warning) => warning,
-            Err(error) => Some(format!("cannot be held to its word: {error}")),
+            Err(error) => Some(format!(
+                "gave a receipt, but its signature could not be checked or saved: {error}"
+            )),
         };
         if let Some(warning) = warning
             && !shown_warnings.contains(&warning)

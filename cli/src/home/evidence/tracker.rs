@@ -83,7 +83,7 @@ impl HeadTracker {
         if !has_declined {
             return Ok(None);
         }
-        Ok(Some("has stopped signing its blocks, so this receipt is only its word".into()))
+        Ok(Some("has stopped signing its blocks, so you have no proof of this transaction".into()))
     }
 
     /// The stored head of the same chain that `new` would replace: the one with its key, or else

@@ -3,12 +3,11 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::home::json_file::{self, JsonFile};
-use crate::system::random::random_bytes;
 use crate::terminal::output;
 
 const SECRET_BYTES: usize = 16;

@@ -151,8 +151,8 @@ impl KeyFile {
 
 /// The distinct ways in which a passphrase may have been spelled when a key was encrypted.
 ///
-/// Keyboards differ in whether `ñ` is one character or two. A key is encrypted with the composed form,
-/// but release 0.1.0 took whichever was typed.
+/// Keyboards differ in whether `ñ` is one character or two. A key is encrypted with the composed
+/// form, but release 0.1.0 took whichever was typed.
 fn spellings(passphrase: &SecretString) -> Vec<SecretString> {
     let typed = passphrase.expose_secret();
     let forms: [String; 3] = [typed.nfc().collect(), typed.into(), typed.nfd().collect()];

@@ -75,7 +75,10 @@ pub(super) fn prompt_for_new(name: &str) -> Result<SecretString> {
     let first = prompt(&format!("New passphrase for {name} (hidden): "))?;
     let second = prompt("The same again: ")?;
     if first.expose_secret() != second.expose_secret() {
-        return Err(Error::new(Code::BadPassphrase, "the two differ, so nothing was changed"));
+        return Err(Error::new(
+            Code::BadPassphrase,
+            "the passphrases differ, so nothing was changed",
+        ));
     }
     Ok(first)
 }

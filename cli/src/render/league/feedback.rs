@@ -39,7 +39,7 @@ impl LeagueResults {
         } else if close_names.is_empty() {
             "Its rating differs from every other by more than chance would explain.".to_owned()
         } else {
-            format!("It cannot be told from: {}.", close_names.join(", "))
+            format!("It is too close to rank against: {}.", close_names.join(", "))
         };
         vec![
             format!("{}\n", standings.name(rated)),

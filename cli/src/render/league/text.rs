@@ -36,7 +36,7 @@ impl LeagueResults {
     }
 
     fn ranking_table(&self) -> Vec<String> {
-        let header = ["#", "Player", "Rating", "Won-lost-drawn", "Cannot be told from"];
+        let header = ["#", "Player", "Rating", "Won-lost-drawn", "Too close to rank against"];
         let rows = self.standings.ranked().map(|(rank, rated)| self.ranking_row(rank, rated));
         tables::table(&header, rows, "")
     }

@@ -3,6 +3,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use rps_client::Error;
+use rps_simulator::league::wording::CROSS_TABLE_TITLE;
 
 use super::COLOURS;
 
@@ -13,7 +14,6 @@ const LABEL_GAP: i32 = 8;
 const FONT: (&str, i32) = ("sans-serif", 17);
 /// No font is available to measure, so this is generous.
 const CHARACTER_WIDTH: i32 = 9;
-const TITLE: &str = "Margin of the row over the column, in % of rounds played";
 
 /// An SVG of each player's margin, from -1 to 1, against each of the players in the same order.
 pub(crate) fn cross_table(rows: &[(&str, Vec<f64>)]) -> Result<String, Error> {
@@ -27,13 +27,13 @@ fn draw(svg: &mut String, rows: &[(&str, Vec<f64>)]) -> Result<(), Box<dyn std::
     let grid_left = CELL / 2 + max_name_length * CHARACTER_WIDTH;
     let grid_top = grid_left + CELL;
     let grid_side = CELL * rows.len() as i32;
-    let title_width = TITLE.len() as i32 * CHARACTER_WIDTH;
+    let title_width = CROSS_TABLE_TITLE.len() as i32 * CHARACTER_WIDTH;
     let width = (grid_left + grid_side).max(title_width) + CELL / 2;
     let height = grid_top + grid_side + CELL / 2;
 
     let area = SVGBackend::with_string(svg, (width as u32, height as u32)).into_drawing_area();
     area.fill(&WHITE)?;
-    area.draw_text(TITLE, &text_style(HPos::Left), (CELL / 4, CELL / 2))?;
+    area.draw_text(CROSS_TABLE_TITLE, &text_style(HPos::Left), (CELL / 4, CELL / 2))?;
     for (row, (name, margins)) in (0..).zip(rows) {
         // A name may hold these two, and XML may not.
         let name = &name.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");

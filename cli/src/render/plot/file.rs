@@ -1,6 +1,5 @@
 //! The file that a plot is written to.
 
-use std::io::Write;
 use std::path::Path;
 
 use rps_client::{Code, Error};
@@ -27,7 +26,8 @@ impl<'a> PlotFile<'a> {
         if let Some(log) = log
             && files::check_output_path(log)? == target
         {
-            return Err(Error::new(Code::BadUsage, "--out and --plot need different files"));
+            let message = "--plot names the same file as the log: choose another name";
+            return Err(Error::new(Code::BadUsage, message));
         }
         if files::has_content(path) && !is_plot(path) {
             session.agree_to_replace(path, "is not one of rps's plots")?;
@@ -37,8 +37,7 @@ impl<'a> PlotFile<'a> {
 
     pub(crate) fn write(self, svg: &str) -> Result<()> {
         let marked = svg.replacen('\n', &format!("\n{MARKER}\n"), 1);
-        let fill = |out: &mut dyn Write| Ok(out.write_all(marked.as_bytes())?);
-        files::write(self.path, fill, |_| Ok(()))
+        files::write_text(self.path, &marked, |_| Ok(()))
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
         [("claim a timeout", &draft.claim), ("cancel", &draft.cancel), ("collect", &draft.collect)]
     {
         assumptions.push(match &calls[..] {
-            [] => format!("No function serves only to {task}."),
+            [] => format!("No separate function was found to {task}."),
             calls => format!("To {task}, a player calls {}.", names_of(calls)),
         });
     }
@@ -102,7 +102,7 @@ fn describe_seating(draft: &Draft) -> String {
     let join = names_of(&draft.join);
     match draft.shape {
         Shape::Separate => format!(
-            "The players sit down with {create} and {join}, and commit with {}.",
+            "The players enter with {create} and {join}, and commit with {}.",
             names_of(&draft.commit.creator)
         ),
         Shape::Open => {
@@ -116,9 +116,9 @@ fn describe_stakes(draft: &Draft) -> String {
     let terms = &draft.terms;
     let length = match (terms.wins, terms.rounds) {
         (None, None) => "one round".into(),
-        (Some(wins), None) => format!("a first to {wins}"),
+        (Some(wins), None) => format!("first to {wins}"),
         (None, Some(rounds)) => format!("{rounds} rounds"),
-        (Some(wins), Some(rounds)) => format!("a first to {wins} in at most {rounds} rounds"),
+        (Some(wins), Some(rounds)) => format!("first to {wins} in at most {rounds} rounds"),
     };
     let coin = if draft.uses(&Argument::Token) { " in a test token" } else { "" };
     let fee = if terms.fee.is_zero() {
@@ -140,11 +140,7 @@ pub(super) fn plain_guess(
     if draft.stage == Stage::Nothing {
         return None;
     }
-    let id_kind = draft
-        .id
-        .as_ref()
-        .map(|id| id.kind)
-        .or((draft.stage < Stage::Committed).then_some(IdKind::Number));
+    let id_kind = draft.id_kind().or((draft.stage < Stage::Committed).then_some(IdKind::Number));
     let situation = Situation { purpose, id_kind, amounts: &[draft.bet()] };
     let is_plain = |argument: &Argument| match argument {
         Argument::Opponent | Argument::Creator | Argument::Token | Argument::Account(_) => false,

@@ -13,7 +13,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::Cookie;
 use parking_lot::Mutex;
-use rps_client::{Code, Error};
+use rps_client::{Code, Error, random_bytes};
 use rps_contract::Address;
 
 use super::cookies::BrowserCookies;
@@ -25,7 +25,6 @@ use crate::page::shared::guests::{Guests, SignedIn, TOKEN_LENGTH, TokenKind};
 use crate::page::shared::player::PagePlayer;
 use crate::page::shared::session::PlayerSession;
 use crate::page::shared::visitor::{Audience, Visitor};
-use crate::random::random_bytes;
 
 const UNKNOWN_LINK: &str = "This link is incomplete, or has ended. Ask your host for theirs.";
 const WRONG_ORIGIN: &str =

@@ -63,7 +63,7 @@ pub(super) fn failure(site: &Site, me: Address, action: FormAction, error: &Erro
         _ if error.is_in_doubt() => {
             let description = action.description();
             form_error(&format!(
-                "{description} is in doubt: it was sent, and the ledger never confirmed it. If it landed, it will show among your games."
+                "{description} is in doubt: it was sent, and the ledger never confirmed it. If it was accepted, it will show among your games."
             ))
         }
         _ if error.is_transient() && error.typed_code() != Code::RateLimited => {

@@ -62,7 +62,7 @@ impl FormAction {
                 format!("Your move for round {round} of game {game}")
             }
             Self::Cancel { game } => format!("Your withdrawal from game {game}"),
-            Self::Fund => "Your call on the faucet".into(),
+            Self::Fund => "Your request for coins".into(),
             Self::Decline { game } => format!("Your refusal of game {game}"),
             Self::Practise { .. } => "Your game against the computer".into(),
             Self::Offer { .. } | Self::Rematch { .. } => "Your offer".into(),

@@ -120,11 +120,11 @@ impl PendingAction {
         let description = self.action.description();
         let message = if self.action.is_move() {
             format!(
-                "{description} is not confirmed. It is being sent again, and counts only if it lands in time."
+                "{description} is not confirmed. It is being sent again, and counts only if it arrives in time."
             )
         } else {
             format!(
-                "{description} is in doubt: the ledger has not confirmed it yet. It can land only once."
+                "{description} is in doubt: the ledger has not confirmed it yet. It cannot be applied twice."
             )
         };
         Some(ActionBanner { message, game: None })
@@ -138,7 +138,7 @@ impl PendingAction {
         match &finished.result {
             Ok(_) if self.action.is_move() => None,
             Ok(game) => {
-                let message = format!("{} has landed.", self.action.description());
+                let message = format!("{} is confirmed.", self.action.description());
                 Some(ActionBanner { message, game: *game })
             }
             Err(error) => Some(ActionBanner { message: error.message.clone(), game: error.game }),

@@ -11,7 +11,7 @@ mod sentences;
 use askama::Template;
 use axum::response::Response;
 use rps_client::reports::{EventRecord, GameReport, GameSummary, RoomReport};
-use rps_client::{Error, JOIN_TIMEOUT_MS};
+use rps_client::{COMPUTER_STRATEGY, Error, JOIN_TIMEOUT_MS};
 use rps_contract::{Address, GameId, Move, PhaseName, Terms};
 use rps_simulator::{Strategy, values};
 
@@ -139,7 +139,7 @@ impl GameScreen<'_> {
     }
 
     fn rematch_strategy(&self) -> Strategy {
-        self.strategy.unwrap_or(Strategy::Random)
+        self.strategy.unwrap_or(COMPUTER_STRATEGY)
     }
 
     /// The same terms for a game outside any room, so without a fee.

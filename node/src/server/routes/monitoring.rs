@@ -33,7 +33,7 @@ struct Health {
     error: Option<Problem>,
 }
 
-/// Whether a move could land now. If not, the status is 503.
+/// Whether a move could be accepted now. If not, the status is 503.
 #[utoipa::path(get, path = "/health", responses((status = OK, body = Health)))]
 async fn health(server: SharedState) -> ApiResult<(StatusCode, Json<Health>)> {
     let Status { height, trouble, .. } = server.status().await?;
@@ -62,7 +62,7 @@ async fn metrics(server: SharedState) -> ApiResult<impl IntoResponse> {
 
 fn register_ledger(registry: &mut Registry, status: &Status) {
     let healthy = ConstGauge::new(u64::from(status.trouble.is_none()));
-    registry.register("healthy", "Whether a move could land now", healthy);
+    registry.register("healthy", "Whether a move could be accepted now", healthy);
     registry.register("height", "The last block", ConstGauge::new(status.height));
     let transactions = ConstCounter::new(status.transactions);
     registry.register("transactions", "Accepted on the ledger", transactions);

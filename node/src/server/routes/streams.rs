@@ -105,7 +105,7 @@ struct EventCursor {
 
 impl EventCursor {
     /// Waits for more blocks, and reads their events, of which there may be none. Returns `None`,
-    /// which ends the stream, after an error that a retry would not cure.
+    /// which ends the stream, after an error that a retry would not fix.
     async fn next_page(&mut self) -> Option<EventMessages> {
         loop {
             let last_read_height = self.next_height.saturating_sub(1);

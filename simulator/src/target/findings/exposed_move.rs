@@ -85,7 +85,7 @@ impl ExposedMove {
         lines.push(format!("  What {} has just sent {explanation}.", self.honest));
         lines.extend(timeline.lines(afterwards));
         lines.push(
-            "  The usual cure: have a player hash the move with a secret salt off the chain, and \
+            "  The usual fix: have a player hash the move with a secret salt off the chain, and \
              send only that hash until the reveal."
                 .into(),
         );

@@ -1,7 +1,7 @@
 //! Putting a violation into words.
 
-use super::cure::usual_cure;
 use super::diagnosis::Diagnosis;
+use super::fix::usual_fix;
 use super::violation::Violation;
 use crate::target::play::property::{Property, Reading};
 use crate::target::play::runner::TargetProfile;
@@ -9,7 +9,7 @@ use crate::target::play::score::{HandRank, MatchResult};
 use crate::target::play::timeline::{Timeline, format_amount, format_gain};
 use crate::target::protocol::{Account, ActionKind};
 
-/// A headline, a line for each step, the balances, and the usual cure if the steps show one.
+/// A headline, a line for each step, the balances, and the usual fix if the steps show one.
 pub(super) fn write_story(
     profile: &TargetProfile,
     violation: &Violation,
@@ -34,8 +34,8 @@ pub(super) fn write_story(
         |account| format!("{account} {}", format_gain(hello, violation.reading.gain(account)));
     let gains = Account::ALL.map(gain).join(", ");
     lines.push(format!("  {} In all: {gains}.", expected_and_actual(profile, violation)));
-    if let Some(cure) = usual_cure(violation, diagnosis, &profile.bounds) {
-        lines.push(format!("  The usual cure: {cure}"));
+    if let Some(fix) = usual_fix(violation, diagnosis, &profile.bounds) {
+        lines.push(format!("  The usual fix: {fix}"));
     }
     lines.join("\n")
 }

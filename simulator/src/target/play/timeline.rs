@@ -141,7 +141,7 @@ fn refusal_suffix(verdict: &Verdict) -> String {
     format!(": refused, {reason:?}")
 }
 
-/// An exact amount: in ether if the bet is as large as one in wei, and otherwise as it is.
+/// An exact amount: in ether if the bet is at least 10^12, and otherwise as a plain number.
 pub(crate) fn format_amount(hello: &Hello, amount: u128) -> String {
     if amount == 0 || hello.bet < MIN_BET_SHOWN_IN_ETHER {
         return amount.to_string();

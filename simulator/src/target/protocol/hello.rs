@@ -22,7 +22,8 @@ const PAST_DEADLINE_MS: u64 = 1_000;
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Support {
-    /// A join with less than the bet: [`Target::join_with_stake`](crate::target::Target::join_with_stake).
+    /// A join with less than the bet:
+    /// [`Target::join_with_stake`](crate::target::Target::join_with_stake).
     Stake,
     /// An account that rejects a payment, or calls back from inside one:
     /// [`Target::on_payment`](crate::target::Target::on_payment).
@@ -88,7 +89,7 @@ impl Hello {
             return Err("each of `timeouts_ms` must be 1ms to 10 years");
         }
         if self.timeouts_ms.len() > MAX_TIMEOUTS {
-            return Err("`timeouts_ms` may list at most 8 periods");
+            return Err("`timeouts_ms` (in Solidity, `timeouts`) may list at most 8 periods");
         }
         if self.rounds.is_some_and(|rounds| !(1..=MAX_ROUNDS).contains(&rounds)) {
             return Err("`rounds` must be 1 to 100: search a shorter match");

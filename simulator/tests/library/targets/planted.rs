@@ -1,4 +1,4 @@
-//! Toys with bugs: each is found by the plan, told once, and given its cure.
+//! Toys with bugs: each is found by the plan, told once, and given its fix.
 
 use std::collections::BTreeSet;
 

@@ -112,8 +112,8 @@ fn a_contract_with_no_timeouts_is_judged_by_the_moves_that_its_story_shows() {
     let stories = stories(&report);
     let win = report.findings.iter().find(|finding| finding.property == AWinIsPaid).unwrap();
     assert!(win.to_string().contains(&format!("{} reveals", win.honest)), "{win}");
-    for wrong_cure in ["sender's address", "pay both stakes", "adapter"] {
-        assert!(!stories.contains(wrong_cure), "{stories}");
+    for wrong_fix in ["sender's address", "pay both stakes", "adapter"] {
+        assert!(!stories.contains(wrong_fix), "{stories}");
     }
 }
 

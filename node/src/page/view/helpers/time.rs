@@ -1,10 +1,9 @@
 //! Template helpers for the ledger's time.
 
-use rps_contract::format_duration;
+use rps_contract::{format_duration, format_whole_seconds};
 
 use crate::page::view::context::{RenderContext, is_running};
 
-const SECOND_MS: u64 = 1_000;
 const MINUTE_MS: u64 = 60_000;
 
 impl RenderContext<'_> {
@@ -23,8 +22,7 @@ impl RenderContext<'_> {
 
     /// The time from `start_ms` to `end_ms`, rounded down to whole seconds.
     pub(crate) fn time_between(&self, start_ms: u64, end_ms: u64) -> String {
-        let seconds = end_ms.saturating_sub(start_ms) / SECOND_MS;
-        format_duration(seconds * SECOND_MS)
+        format_whole_seconds(end_ms.saturating_sub(start_ms))
     }
 
     pub(crate) fn time_left(&self, deadline_ms: &u64) -> String {

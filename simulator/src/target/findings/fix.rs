@@ -1,4 +1,4 @@
-//! The usual cure for a fault, where its story shows what is wrong.
+//! The usual fix for a fault, where its story shows what is wrong.
 
 use super::cause::Cause;
 use super::diagnosis::Diagnosis;
@@ -7,12 +7,12 @@ use crate::target::play::history::Phase;
 use crate::target::play::property::{Bounds, Property};
 use crate::target::protocol::{ActionKind, OnPayment};
 
-pub(super) fn usual_cure(
+pub(super) fn usual_fix(
     violation: &Violation,
     diagnosis: Diagnosis,
     bounds: &Bounds,
 ) -> Option<&'static str> {
-    let cure = match diagnosis.cause {
+    let fix = match diagnosis.cause {
         Cause::MoveRefused => {
             "accept a player's commit and reveal once each is possible, with any move and whatever \
              anyone else has sent."
@@ -74,22 +74,22 @@ pub(super) fn usual_cure(
         Cause::TimeoutFavoursTheClaimant => {
             "let a timeout pay whoever acted in time, and not whoever claims it."
         }
-        _ => return cure_for_wrong_payout(violation, diagnosis, bounds),
+        _ => return fix_for_wrong_payout(violation, diagnosis, bounds),
     };
-    Some(cure)
+    Some(fix)
 }
 
-/// The cure when every step was answered rightly, so a way to end the game is missing or pays the
+/// The fix when every step was answered rightly, so a way to end the game is missing or pays the
 /// wrong amount.
-fn cure_for_wrong_payout(
+fn fix_for_wrong_payout(
     violation: &Violation,
     diagnosis: Diagnosis,
     bounds: &Bounds,
 ) -> Option<&'static str> {
     if diagnosis.timeout_is_accepted {
-        return cure_for_accepted_timeout(violation, diagnosis.cause, bounds);
+        return fix_for_accepted_timeout(violation, diagnosis.cause, bounds);
     }
-    let cure = match diagnosis.cause {
+    let fix = match diagnosis.cause {
         Cause::OneStops(Phase::Join) => {
             "let the creator take back an offer that nobody has joined."
         }
@@ -103,12 +103,12 @@ fn cure_for_wrong_payout(
         Cause::BothStop(_) => {
             "when neither player reveals in time, let a claim return both stakes."
         }
-        cause => return cure_for_fair_play(cause),
+        cause => return fix_for_fair_play(cause),
     };
-    Some(cure)
+    Some(fix)
 }
 
-fn cure_for_accepted_timeout(
+fn fix_for_accepted_timeout(
     violation: &Violation,
     cause: Cause,
     bounds: &Bounds,
@@ -132,11 +132,11 @@ fn cure_for_accepted_timeout(
         Cause::TimeoutUndoesTheResult => {
             Some("once the match is decided, let nothing that follows take it from its winner.")
         }
-        _ => cure_for_fair_play(cause),
+        _ => fix_for_fair_play(cause),
     }
 }
 
-fn cure_for_fair_play(cause: Cause) -> Option<&'static str> {
+fn fix_for_fair_play(cause: Cause) -> Option<&'static str> {
     match cause {
         Cause::FairDraw => Some(
             "return both stakes in a draw. If the contract does, check the adapter's `fee` and \
