@@ -28,7 +28,7 @@ pub(crate) use paths::{absolute, read_source, relative_path, shown};
 
 /// A file to compile.
 #[derive(Clone, Copy)]
-pub(crate) struct SourceFile<'a> {
+pub(crate) struct SoliditySource<'a> {
     /// It is absolute.
     pub(crate) path: &'a Path,
     /// What to compile in its place, if it has not been written yet.
@@ -72,7 +72,7 @@ impl Toolchain {
         Ok(if imports_json { Self::Solc } else { Self::Forge(root.to_owned()) })
     }
 
-    pub(crate) fn compile(&self, file: SourceFile<'_>) -> Result<Compiled> {
+    pub(crate) fn compile(&self, file: SoliditySource<'_>) -> Result<Compiled> {
         match self {
             Self::Forge(root) => {
                 Ok(Compiled { build: forge::compile(root, file)?, root: root.clone() })

@@ -118,7 +118,10 @@ impl Error {
     pub fn in_doubt(mut self, check: &str) -> Self {
         self.in_doubt = true;
         self.reworded(|cause| {
-            format!("{cause}. The transaction is in doubt, and may still be accepted: before you repeat it, {check}")
+            format!(
+                "{cause}. The transaction is in doubt, and may still be accepted: before you \
+                 repeat it, {check}"
+            )
         })
     }
 

@@ -37,10 +37,14 @@
 //! let ledger = Arc::new(Mutex::new(ledger));
 //!
 //! let mut host = Player::new(ledger.clone(), alice, |_: &Turn| Move::Rock);
-//! let mut bot = Player::new(ledger, bob, |_: &Turn|
-//! Move::Paper).seeking(Seek::offers(Amount(10))); while bot.record().games() == 0 { bot.step(&mut
-//! |_| ())?; host.step(&mut |_| ())?; } assert_eq!(bot.record().net.0, 10); # Ok::<(), Box<dyn
-//! std::error::Error>>(()) ```
+//! let mut bot = Player::new(ledger, bob, |_: &Turn| Move::Paper).seeking(Seek::offers(Amount(10)));
+//! while bot.record().games() == 0 {
+//!     bot.step(&mut |_| ())?;
+//!     host.step(&mut |_| ())?;
+//! }
+//! assert_eq!(bot.record().net.0, 10);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
 //! | To | Use |
 //! |---|---|

@@ -5,7 +5,7 @@
 //!
 //! `model` has a draft's parts, and `prober` has each `player` use one at a `table`. `names` and
 //! `guesses` suggest calls, and `moves` how moves are numbered. `search` finds the calls that
-//! seat both players, and `reveal` for those that show a move, with the `commitment` that it sees
+//! seat both players, and `reveal` those that show a move, with the `commitment` that it sees
 //! the contract hash. `payouts` finds how a fair game is paid, `exits` places the calls that
 //! `ways_out` shows to be needed, and `deadlines` measures the periods. `source` writes the result,
 //! with its `expressions`.

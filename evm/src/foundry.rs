@@ -2,7 +2,7 @@
 //!
 //! The test makes the story's own calls, and needs neither the adapter nor forge-std. `story`
 //! writes those, `calls` each of them, `balance` the way to read a player's coins, and `support`
-//! the fixed parts.
+//! the parts that never vary.
 
 mod balance;
 mod calls;

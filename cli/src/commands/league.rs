@@ -4,9 +4,10 @@
 //! `play` runs a league, in three steps:
 //!
 //! 1. `roster` finds each `player`, on the command line or in a class's `folder`. `source_file`
-//! says what a file is, and `sources` which helpers it uses. 2. `entrants` works out how each is
-//! started, and `isolation` what it may read. 3. `matches` plays them. Each program is a
-//! `running_bot`, which is held to its `limits`, and is given up on if it `hangs`.
+//!    says what a file is, and `sources` which helpers it uses.
+//! 2. `entrants` works out how each is started, and `isolation` what it may read.
+//! 3. `matches` plays them. Each program is a `running_bot`, which is held to its `limits`, and is
+//!    given up on if it `hangs`.
 //!
 //! `reports` then writes each author's feedback.
 

@@ -131,9 +131,8 @@ fn sign(session: &Session, request: &SigningRequest) -> Result {
         return Err(Error::new(Code::Declined, "nothing was signed"));
     }
     let key = session.secret_key(request.sender)?;
-    Ok(request
-        .report_signed(&key)?
-        .hint("To send it, run this where the ledger can be reached: rps tx submit HEX"))
+    let hint = "To send it, run this where the ledger can be reached: rps tx submit HEX";
+    Ok(request.report_signed(&key)?.hint(hint))
 }
 
 /// Fails if this home lacks the key of `signer`, or if `--as` names someone else.

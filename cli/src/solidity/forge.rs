@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::build_json::read_json;
 use super::paths::shown;
-use super::{SourceFile, bad_contract, cache, tool};
+use super::{SoliditySource, bad_contract, cache, tool};
 use crate::Result;
 use crate::system::files;
 
@@ -38,7 +38,7 @@ pub(super) fn project_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join("foundry.toml").is_file())
 }
 
-pub(super) fn compile(root: &Path, main: SourceFile<'_>) -> Result<Build> {
+pub(super) fn compile(root: &Path, main: SoliditySource<'_>) -> Result<Build> {
     // The project's own `out` and `cache` are left as they are.
     let folder = cache::build_of(main.path)?;
     let mut path = main.path.to_owned();

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::build_json::read_json;
 use super::paths::{name_of, shown};
-use super::sources::Sources;
+use super::sources::SoliditySources;
 use super::versions::{OLDEST, Release};
-use super::{SourceFile, bad_contract, cache, tool};
+use super::{SoliditySource, bad_contract, cache, tool};
 use crate::Result;
 use crate::system::files;
 
@@ -29,8 +29,8 @@ enum Compiler {
     FromNpm(PathBuf),
 }
 
-pub(super) fn compile(main: SourceFile<'_>) -> Result<Build> {
-    let sources = Sources::collect(main)?;
+pub(super) fn compile(main: SoliditySource<'_>) -> Result<Build> {
+    let sources = SoliditySources::collect(main)?;
     let cache_path = cache::build_of(main.path)?.with_extension("json");
     let input_digest = cache::digest(input(&sources, false).to_string().as_bytes());
     let cached = read_json(&cache_path).ok().filter(|cached| cached["input"] == input_digest);
@@ -54,7 +54,7 @@ pub(super) fn compile(main: SourceFile<'_>) -> Result<Build> {
 }
 
 /// The optimizer is on, as it is for most contracts that are deployed.
-fn input(sources: &Sources, via_ir: bool) -> Value {
+fn input(sources: &SoliditySources, via_ir: bool) -> Value {
     let texts = sources.texts.iter().map(|(name, text)| (name.clone(), json!({ "content": text })));
     let outputs = ["abi", "evm.bytecode.object", "evm.bytecode.linkReferences"];
     let mut settings = json!({
@@ -70,7 +70,7 @@ fn input(sources: &Sources, via_ir: bool) -> Value {
 
 /// Tries each compiler that the pragmas allow, until one has no error. If all have, the first one's
 /// are reported.
-fn compile_with_any(main: &Path, sources: &Sources) -> Result<(SolcVersion, Value)> {
+fn compile_with_any(main: &Path, sources: &SoliditySources) -> Result<(SolcVersion, Value)> {
     let mut first_errors = None;
     let installed = installed_version().filter(|&version| sources.versions.allow(version));
     let releases = sources.versions.releases();
@@ -108,7 +108,7 @@ fn compile_with_any(main: &Path, sources: &Sources) -> Result<(SolcVersion, Valu
     )))
 }
 
-fn no_compiler(sources: &Sources) -> rps_client::Error {
+fn no_compiler(sources: &SoliditySources) -> rps_client::Error {
     let pragmas: Vec<String> =
         sources.pragmas.iter().map(|(range, file)| format!("{range} in {file}")).collect();
     bad_contract(format!(

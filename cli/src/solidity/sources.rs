@@ -10,13 +10,13 @@ use rps_evm::{Contract, stand_in_source};
 use super::build_json::{is_build_json, read_contracts};
 use super::paths::{name_of, normalized, read_source, shown};
 use super::versions::AllowedVersions;
-use super::{SourceFile, bad_contract, directives};
+use super::{SoliditySource, bad_contract, directives};
 use crate::Result;
 
 const MAX_FILES: usize = 1_000;
 
 #[derive(Default)]
-pub(super) struct Sources {
+pub(super) struct SoliditySources {
     /// The text of each file, by its name.
     pub(super) texts: BTreeMap<String, String>,
     /// What leads the compiler from each import of a package to its file.
@@ -28,8 +28,8 @@ pub(super) struct Sources {
     pub(super) json_builds: BTreeMap<String, Vec<Contract>>,
 }
 
-impl Sources {
-    pub(super) fn collect(main: SourceFile<'_>) -> Result<Self> {
+impl SoliditySources {
+    pub(super) fn collect(main: SoliditySource<'_>) -> Result<Self> {
         let mut sources = Self::default();
         let mut unread = vec![main.path.to_owned()];
         while let Some(path) = unread.pop() {

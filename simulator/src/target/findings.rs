@@ -2,7 +2,7 @@
 //!
 //! `violation` closes and judges a case. `confirm` cuts a violation to the steps that matter, with
 //! `ignored_moves`, `minimize` and `failed_attempt`, and plays exactly those again. `diagnosis` and
-//! `experiments` find their `cause`, `fix` says how that is usually done, and `story` puts it all
+//! `experiments` find their `cause`, `fix` names the usual fix, and `story` puts it all
 //! into words. `faults` keeps the best story for each fault and property, and `finding` and
 //! `saved_case` are what the user gets. `exposed_move` judges the one property that is not about
 //! coins.

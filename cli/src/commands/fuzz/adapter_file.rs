@@ -7,7 +7,7 @@ use rps_client::{Code, Error};
 use rps_evm::{Adapter, Contract, UNFINISHED_MARK};
 
 use crate::Result;
-use crate::solidity::{self, Compiled, SourceFile, Toolchain, bad_contract, shown};
+use crate::solidity::{self, Compiled, SoliditySource, Toolchain, bad_contract, shown};
 use crate::system::files;
 
 /// A file, and perhaps one of its contracts, as in `Games.sol:Duel`.
@@ -48,7 +48,8 @@ impl ContractArgument {
 
     pub(super) fn load(&self) -> Result<LoadedAdapter> {
         let toolchain = Toolchain::of(&self.path)?;
-        let compiled = toolchain.compile(SourceFile { path: &self.path, unsaved_text: None })?;
+        let compiled =
+            toolchain.compile(SoliditySource { path: &self.path, unsaved_text: None })?;
         let contract = self.choose_contract(&compiled)?.clone();
         if contract.is_adapter() {
             require_finished(&self.path)?;
@@ -77,7 +78,7 @@ impl ContractArgument {
         let import_path = solidity::relative_path(path.parent().unwrap_or(path), &self.path);
         let compile = |text: &str| {
             toolchain
-                .compile(SourceFile { path, unsaved_text: Some(text) })
+                .compile(SoliditySource { path, unsaved_text: Some(text) })
                 .map(|compiled| compiled.build)
         };
         let drafted = rps_evm::draft_adapter(
@@ -153,7 +154,7 @@ impl ContractArgument {
 
 fn load_adapter(path: &Path) -> Result<LoadedAdapter> {
     require_finished(path)?;
-    let compiled = Toolchain::of(path)?.compile(SourceFile { path, unsaved_text: None })?;
+    let compiled = Toolchain::of(path)?.compile(SoliditySource { path, unsaved_text: None })?;
     let adapter = compiled.contracts_in(path).find(|contract| contract.is_adapter()).cloned();
     let Some(adapter) = adapter else {
         let message = format!(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rps_simulator::Strategy;
 
 use super::player::{Origin, Player};
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::Launcher;
 use crate::bots::portable::PortableCommand;
@@ -72,7 +72,7 @@ impl Program {
 }
 
 /// The players, in the same order, ready to play with no sandbox.
-pub(super) fn prepare(players: Vec<Player>, sources: &mut BotFiles) -> Result<Vec<Entrant>> {
+pub(super) fn prepare(players: Vec<Player>, sources: &mut Sources) -> Result<Vec<Entrant>> {
     let mut entrants = Vec::new();
     for Player { name, origin, .. } in players {
         entrants.push(Entrant { name, bot: prepare_bot(origin, sources)? });
@@ -92,7 +92,7 @@ pub(super) fn entered_paths(entrants: &[Entrant]) -> Vec<PathBuf> {
     programs.flat_map(|program| program.own_paths.clone()).collect()
 }
 
-fn prepare_bot(origin: Origin, sources: &mut BotFiles) -> Result<EntrantBot> {
+fn prepare_bot(origin: Origin, sources: &mut Sources) -> Result<EntrantBot> {
     let interpreters = &mut sources.interpreters;
     let launcher = match &origin {
         Origin::BuiltIn(strategy) => return Ok(EntrantBot::BuiltIn(*strategy)),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rps_client::{Code, Error};
 
 use super::source_file::{FileKind, can_all_be_parsed, has_main_name, is_hidden, main_name_rank};
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::Result;
 use crate::bots::launcher::interpreter_for;
 use crate::bots::python::is_python_file;
@@ -30,7 +30,7 @@ pub(super) struct FolderContent {
 }
 
 /// Sorts the entries of a class's folder.
-pub(super) fn read(folder: &Path, sources: &mut BotFiles) -> Result<FolderContent> {
+pub(super) fn read(folder: &Path, sources: &mut Sources) -> Result<FolderContent> {
     let mut content = FolderContent::default();
     for path in list(folder)? {
         if path.is_symlink() {
@@ -55,7 +55,7 @@ pub(super) fn read(folder: &Path, sources: &mut BotFiles) -> Result<FolderConten
 /// The program that plays for one player's folder, or else why there is none.
 pub(super) fn find_program(
     folder: &Path,
-    sources: &mut BotFiles,
+    sources: &mut Sources,
 ) -> std::result::Result<PathBuf, String> {
     let mut folder = folder.to_owned();
     for _ in 0..MAX_WRAPPING_FOLDERS {
@@ -154,7 +154,7 @@ fn choose_program(files: &[(FileKind, PathBuf)]) -> std::result::Result<PathBuf,
 }
 
 /// Reading a pipe or a device could wait for ever.
-fn kind_of(path: &Path, sources: &mut BotFiles) -> FileKind {
+fn kind_of(path: &Path, sources: &mut Sources) -> FileKind {
     if path.is_file() { sources.kind(path) } else { FileKind::Unknown }
 }
 

@@ -9,7 +9,7 @@ use clap::Args;
 use rps_client::{Code, Error};
 
 use super::entrants::{Entrant, Program, entered_paths};
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::Result;
 use crate::session::default_home;
 use crate::system::files;
@@ -51,7 +51,7 @@ impl SandboxArgs {
         entrants: &mut [Entrant],
         rps_home: &Path,
         threads: NonZeroUsize,
-        sources: &mut BotFiles,
+        sources: &mut Sources,
     ) -> Result<()> {
         let entered = entered_paths(entrants);
         let mut programs: Vec<_> = entrants.iter_mut().filter_map(Entrant::program_mut).collect();
@@ -166,7 +166,7 @@ fn node_packages(program: &Program, private: &PrivateFolders) -> Vec<PathBuf> {
 }
 
 /// Explains each import that the sandbox will refuse.
-fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut BotFiles) -> Vec<String> {
+fn import_warnings(program: &Program, readable: &[PathBuf], sources: &mut Sources) -> Vec<String> {
     let is_closed = |path: &PathBuf| {
         !readable.iter().any(|open| path.starts_with(open) || open.starts_with(path))
     };

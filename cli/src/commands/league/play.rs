@@ -20,7 +20,7 @@ use super::limits::TimeLimits;
 use super::matches::MatchRunner;
 use super::reports::hash_sources;
 use super::roster::Roster;
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::Result;
 use crate::render::league::{BotDetails, LeagueResults, NotEntered, PlayDetails};
 use crate::session::{Session, log_files};
@@ -102,7 +102,7 @@ impl MatchArgs {
     pub(super) fn prepare(&self, session: &Session) -> Result<Field> {
         self.check().map_err(bad_usage)?;
         signals::stop_gracefully()?;
-        let mut sources = BotFiles::default();
+        let mut sources = Sources::default();
         let roster = Roster::read(&self.players, &mut sources)?;
         for NotEntered { path, reason } in &roster.not_entered {
             output::warn(&format!("{} is not entered, since {reason}", path.display()));

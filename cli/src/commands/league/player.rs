@@ -8,7 +8,7 @@ use rps_contract::RefusalCode;
 use rps_simulator::Strategy;
 
 use super::folder;
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::bots::python::is_python_file;
 use crate::{Result, args};
 
@@ -51,7 +51,7 @@ impl Player {
     }
 
     /// The player of an argument `NAME=WRITTEN`.
-    pub(super) fn named(name: &str, written: &str, sources: &mut BotFiles) -> Result<Self> {
+    pub(super) fn named(name: &str, written: &str, sources: &mut Sources) -> Result<Self> {
         let origin = parse_origin(written, sources)?;
         Ok(Self { given: Given::WithName, ..Self::new(name, origin, written) })
     }
@@ -98,7 +98,7 @@ pub(super) fn parse_strategy(text: &str) -> Result<Option<Strategy>> {
 }
 
 /// What follows `NAME=`.
-fn parse_origin(written: &str, sources: &mut BotFiles) -> Result<Origin> {
+fn parse_origin(written: &str, sources: &mut Sources) -> Result<Origin> {
     if let Some(strategy) = parse_strategy(written)? {
         return Ok(Origin::BuiltIn(strategy));
     }

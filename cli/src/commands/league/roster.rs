@@ -9,7 +9,7 @@ use rps_client::{Code, Error};
 use super::folder;
 use super::player::{Given, Origin, Player, check_name, no_such_file, parse_strategy};
 use super::source_file::{FileKind, has_main_name};
-use super::sources::BotFiles;
+use super::sources::Sources;
 use crate::Result;
 use crate::render::league::NotEntered;
 
@@ -24,7 +24,7 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    pub(super) fn read(arguments: &[String], sources: &mut BotFiles) -> Result<Self> {
+    pub(super) fn read(arguments: &[String], sources: &mut Sources) -> Result<Self> {
         let mut roster = Self::default();
         for argument in arguments {
             roster.add_argument(argument, sources)?;
@@ -36,7 +36,7 @@ impl Roster {
         Ok(roster)
     }
 
-    fn add_argument(&mut self, argument: &str, sources: &mut BotFiles) -> Result<()> {
+    fn add_argument(&mut self, argument: &str, sources: &mut Sources) -> Result<()> {
         let path = Path::new(argument);
         let player = if let Some(strategy) = parse_strategy(argument)? {
             Player::new(&strategy.to_string(), Origin::BuiltIn(strategy), argument)
@@ -59,7 +59,7 @@ impl Roster {
         Ok(())
     }
 
-    fn add_class_folder(&mut self, path: &Path, sources: &mut BotFiles) -> Result<()> {
+    fn add_class_folder(&mut self, path: &Path, sources: &mut Sources) -> Result<()> {
         // As with `class/*`, the folder may be one author's.
         let content = folder::read(path, sources)?;
         let is_one_player = content.loose_bots.len() <= 1 && content.subfolders.is_empty();
@@ -112,7 +112,7 @@ impl Roster {
     }
 
     /// Takes out what is no bot and is used by a player. A folder or `*.py` brings such files in.
-    fn set_helpers_aside(&mut self, sources: &mut BotFiles) {
+    fn set_helpers_aside(&mut self, sources: &mut Sources) {
         let mut used = BTreeSet::new();
         for player in &self.players {
             if let Origin::File(file) = &player.origin
@@ -138,7 +138,7 @@ impl Roster {
 }
 
 /// Why a file that the user has named, perhaps as `class/*`, is not entered, if it is not.
-fn why_not_to_enter(file: &Path, sources: &mut BotFiles) -> Option<&'static str> {
+fn why_not_to_enter(file: &Path, sources: &mut Sources) -> Option<&'static str> {
     // An author's `eve.py` could lead to a key, whose first line an error would then show.
     let target = fs::canonicalize(file).unwrap_or_default();
     if file.is_symlink() && target.extension() != file.extension() {

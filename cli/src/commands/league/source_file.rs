@@ -37,14 +37,14 @@ pub(super) enum FileKind {
 }
 
 /// A file, as far as it has been read.
-pub(super) struct BotFile {
+pub(super) struct SourceFile {
     pub(super) kind: FileKind,
     /// Its start, if it is source code.
     text: String,
     python_imports: Vec<String>,
 }
 
-impl BotFile {
+impl SourceFile {
     pub(super) fn read(file: &Path, interpreters: &mut Interpreters) -> Self {
         let extension = files::extension(file);
         if let Some(kind) = kind_by_name(file, &extension) {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::source_file::{
-    BotFile, FileKind, can_all_be_parsed, has_main_name, is_hidden, is_source,
+    FileKind, SourceFile, can_all_be_parsed, has_main_name, is_hidden, is_source,
 };
 use crate::bots::interpreters::Interpreters;
 
@@ -19,12 +19,12 @@ const MAX_PACKAGE_ENTRIES: usize = 1_000;
 
 /// Reads each file and each folder once.
 #[derive(Default)]
-pub(super) struct BotFiles {
+pub(super) struct Sources {
     pub(super) interpreters: Interpreters,
     /// The folders that were read for players, resolved. Only there can a subfolder be a helper,
     /// since elsewhere it holds the user's own files.
     pub(super) class_folders: Vec<PathBuf>,
-    files: HashMap<PathBuf, Rc<BotFile>>,
+    files: HashMap<PathBuf, Rc<SourceFile>>,
     folders: HashMap<PathBuf, Rc<FolderEntries>>,
 }
 
@@ -35,7 +35,7 @@ struct FolderEntries {
     subfolders: Vec<PathBuf>,
 }
 
-impl BotFiles {
+impl Sources {
     pub(super) fn kind(&mut self, file: &Path) -> FileKind {
         self.read(file).kind
     }
@@ -101,16 +101,15 @@ impl BotFiles {
         })
     }
 
-    fn read(&mut self, file: &Path) -> Rc<BotFile> {
+    fn read(&mut self, file: &Path) -> Rc<SourceFile> {
         let key = path::absolute(file).unwrap_or_else(|_| file.into());
-        let read = || Rc::new(BotFile::read(file, &mut self.interpreters));
+        let read = || Rc::new(SourceFile::read(file, &mut self.interpreters));
         Rc::clone(self.files.entry(key).or_insert_with(read))
     }
 
     fn list(&mut self, folder: &Path) -> Rc<FolderEntries> {
-        Rc::clone(
-            self.folders.entry(folder.into()).or_insert_with(|| Rc::new(FolderEntries::of(folder))),
-        )
+        let list = || Rc::new(FolderEntries::of(folder));
+        Rc::clone(self.folders.entry(folder.into()).or_insert_with(list))
     }
 }
 

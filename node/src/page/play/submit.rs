@@ -41,21 +41,16 @@ pub(crate) async fn handle_form(
         return next.run(request).await;
     }
     if matches!(page_request.visitor.audience, Audience::Public) {
-        return (
-            StatusCode::METHOD_NOT_ALLOWED,
-            "This page is read-only. To play, run `rps ui --node URL`.",
-        )
-            .into_response();
+        let message = "This page is read-only. To play, run `rps ui --node URL`.";
+        return (StatusCode::METHOD_NOT_ALLOWED, message).into_response();
     }
     let (mut parts, body) = request.into_parts();
     let fields = match read_fields(body).await {
         Ok(fields) => fields,
         Err(status) => {
-            return (
-                status,
-                "The form was over 8 KiB or took over 10s, so nothing was sent. Reload the page.",
-            )
-                .into_response();
+            let message =
+                "The form was over 8 KiB or took over 10s, so nothing was sent. Reload the page.";
+            return (status, message).into_response();
         }
     };
     let error = match submit(&page_request, &fields).await {
