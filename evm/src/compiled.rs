@@ -12,6 +12,7 @@ use std::path::Path;
 use std::slice;
 
 use alloy_json_abi::JsonAbi;
+use revm::primitives::{hex, keccak256};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -183,6 +184,12 @@ impl Contract {
     /// Whether it has code: it is no interface, and not abstract.
     pub fn can_be_deployed(&self) -> bool {
         !self.original.as_deref().unwrap_or(self).code.is_empty()
+    }
+
+    /// Eight hexadecimal digits that change whenever its code does.
+    pub(crate) fn short_code_hash(&self) -> String {
+        let hash = keccak256(&self.original.as_deref().unwrap_or(self).code);
+        hex::encode(&hash[..4])
     }
 
     /// A contract with a `shape` is an adapter.

@@ -8,7 +8,7 @@
 //! seat both players, and `reveal` those that show a move, with the `commitment` that it sees
 //! the contract hash. `payouts` finds how a fair game is paid, `exits` places the calls that
 //! `ways_out` shows to be needed, and `deadlines` measures the periods. `source` writes the result,
-//! with its `expressions`.
+//! with its `expressions` and a `record` of what it assumed.
 
 mod commitment;
 mod deadlines;
@@ -21,6 +21,7 @@ mod names;
 mod payouts;
 mod player;
 mod prober;
+mod record;
 mod reveal;
 mod search;
 mod source;
@@ -33,6 +34,7 @@ use crate::{Adapter, Build, Contract, Error};
 use guesses::Guesses;
 use model::{Draft, Gap};
 use prober::Prober;
+pub use record::DraftRecord;
 use source::AdapterSource;
 
 /// A draft has this in a comment above each line that is left to finish.

@@ -31,7 +31,7 @@ mod solidity;
 
 pub use adapter::{Adapter, AdapterTarget};
 pub use compiled::{Build, Contract, stand_in_source};
-pub use draft::{Drafted, UNFINISHED_MARK, draft_adapter, looks_like_a_game};
+pub use draft::{DraftRecord, Drafted, UNFINISHED_MARK, draft_adapter, looks_like_a_game};
 pub use foundry::foundry_test;
 pub use solidity::SolcVersion;
 

@@ -6,7 +6,7 @@ import {Naive} from "./Naive.sol";
 // Lets `rps fuzz` play Naive. This is a draft, which rps never overwrites.
 // Each call in an action comes from the player, and an action that reverts is refused.
 //
-// The draft assumed:
+// The draft assumed, for Naive with code hash 50e92636:
 // - The creator commits with create, and the joiner with join.
 // - A game is one round for 1 ether, with no fee.
 // - Rock is 1, paper 2 and scissors 3.
@@ -14,7 +14,7 @@ import {Naive} from "./Naive.sol";
 // - A player has 5 minutes to commit or reveal.
 // - To claim a timeout, a player calls claim.
 // - To cancel, a player calls cancel.
-// - No function serves only to collect.
+// - No separate function was found to collect.
 contract NaiveAdapter {
     string public shape = "sealed";
     uint256 public bet = 1 ether;

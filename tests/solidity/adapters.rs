@@ -207,6 +207,11 @@ fn a_game_that_is_too_large_for_a_chain_is_not_passed() {
 fn a_draft_of_release_0_2_0_still_finds_each_fault() {
     let draft = fs::read_to_string(repository("tests/golden/NaiveAdapter.sol")).unwrap();
     let files = [("Naive.sol", &*example("Naive.sol")), ("NaiveAdapter.sol", &draft)];
-    let fuzzed = Project::with(&files).fuzz("Naive.sol --seed 1");
+    // A code hash covers the source's path, so here the assumptions are compared, word for word.
+    let project = Project::with(&files);
+    let fuzzed = project.fuzz("Naive.sol --seed 1");
     assert_eq!(fuzzed.faults().len(), 4, "{}", fuzzed.stories());
+
+    project.write("Naive.sol", &edited(&example("Naive.sol"), &[("5 minutes", "1 hours")]));
+    project.fuzz("Naive.sol").assert_refused(&["Was: A player has 5 minutes"]);
 }

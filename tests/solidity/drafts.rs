@@ -43,6 +43,42 @@ fn a_draft_finds_the_examples_faults_and_is_never_overwritten() {
 
 #[test]
 #[ignore = "needs Node.js"]
+fn a_draft_is_not_searched_once_the_contract_breaks_an_assumption() {
+    let project = Project::with(&[("Game.sol", &fixed_with(&[]))]);
+    project.fuzz(&format!("Game.sol {SHORT_SEARCH}")).assert_sound();
+    let draft = project.home.read("GameAdapter.sol");
+    let changes = [
+        ("TIMEOUT = 5 minutes", "TIMEOUT = 1 days", "Now: A player has 1 day"),
+        ("abi.encode(move, salt)", "abi.encode(salt, move)", "Now: A commitment is"),
+        (
+            CLAIM,
+            &format!("{CLAIM} require(block.timestamp > games[id].deadline + 7 days);"),
+            "Now:",
+        ),
+    ];
+    for (old, new, difference) in changes {
+        project.write("Game.sol", &fixed_with(&[(old, new)]));
+        for file in ["Game.sol", "GameAdapter.sol"] {
+            let refused = project.fuzz(&format!("{file} {SHORT_SEARCH}"));
+            refused.assert_refused(&["Naive has changed", difference, "Delete GameAdapter.sol"]);
+        }
+    }
+    assert_eq!(project.home.read("GameAdapter.sol"), draft);
+
+    // An editor on Windows may save it like this.
+    project.write("GameAdapter.sol", &draft.replace('\n', " \r\n"));
+    project.fuzz(&format!("Game.sol {SHORT_SEARCH}")).assert_refused(&["Naive has changed"]);
+    project.write("Game.sol", &fixed_with(&[("\"too late\"", "\"it is too late\"")]));
+    project.fuzz(&format!("Game.sol {SHORT_SEARCH}")).assert_sound();
+
+    project.write("Game.sol", &fixed_with(&[("TIMEOUT = 5 minutes", "TIMEOUT = 1 days")]));
+    let updated = [("timeToAct = 5 minutes", "timeToAct = 1 days"), ("has 5 minutes", "has 1 day")];
+    project.write("GameAdapter.sol", &edited(&draft, &updated));
+    project.fuzz(&format!("Game.sol {SHORT_SEARCH}")).assert_sound();
+}
+
+#[test]
+#[ignore = "needs Node.js"]
 fn a_match_with_a_library_a_deposit_and_a_fee_is_measured() {
     let fuzzed = Project::with(&[("Match.sol", &contract("Match.sol"))])
         .fuzz(&format!("Match.sol {SHORT_SEARCH}"));
@@ -76,6 +112,14 @@ fn a_contract_for_each_game_is_drafted_in_solidity_0_4() {
 
 #[test]
 #[ignore = "needs Node.js"]
+fn a_function_named_receive_is_not_taken_for_a_plain_transfer() {
+    let duel = edited(&contract("Duel.sol"), &[("function answer(", "function receive(")]);
+    let fuzzed = Project::with(&[("Duel.sol", &duel)]).fuzz("Duel.sol --seed 1");
+    assert_eq!(fuzzed.faults(), ["stake_comes_back"]);
+}
+
+#[test]
+#[ignore = "needs Node.js"]
 fn a_token_and_a_proxy_are_supplied() {
     let project = Project::with(&[
         ("Sound.sol", &example("Sound.sol")),
@@ -90,6 +134,17 @@ fn a_token_and_a_proxy_are_supplied() {
     let fuzzed = fuzz_fixed(&[("uint256 public constant TIMEOUT = 5 minutes;", upgradeable)]);
     fuzzed.assert_sound();
     assert_has(&assumptions(&fuzzed), &["has 7 minutes"]);
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn the_withdrawal_of_a_rejected_payment_is_found_whatever_its_name() {
+    for header in ["takeFunds()", "transferOwed()", "send(address payable to)"] {
+        let payee = if header.contains(" to") { "to.call" } else { "msg.sender.call" };
+        let fuzzed = fuzz_fixed(&[("withdraw()", header), ("msg.sender.call", payee)]);
+        fuzzed.assert_sound();
+        assert_eq!(fuzzed.json["never_called"], json!([]), "{header}");
+    }
 }
 
 #[test]

@@ -2,10 +2,11 @@
 //!
 //! This file has the options, and fuzzes the contract of rps. Someone else's contract is given a
 //! `job`, whose outcome `search` or `replay` reports, and `findings` has the files. A program is
-//! reached through `process_target`. For Solidity, `adapter_file` finds or drafts the adapter, and
-//! `solidity_contract` runs the job on it.
+//! reached through `process_target`. For Solidity, `adapter_file` finds the adapter, `drafts`
+//! writes or checks one, and `solidity_contract` runs the job on it.
 
 mod adapter_file;
+mod drafts;
 mod findings;
 mod job;
 mod process_target;
@@ -111,7 +112,9 @@ impl FuzzArgs {
         signals::stop_gracefully()?;
         let reply_timeout = Duration::from_millis(self.reply_timeout);
         let target = ProcessTarget::start(program, arguments, reply_timeout)?;
-        Ok(job.report(&target.run(|target| job.play(target))?))
+        let outcome = target.run(|target| job.play(target))?;
+        // A program's arguments may hold a secret.
+        Ok(job.report(&outcome, "-- PROGRAM"))
     }
 
     fn fuzz_own_contract(&self, session: &Session, seed: u64) -> Result {

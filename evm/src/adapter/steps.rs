@@ -1,6 +1,6 @@
 //! Running one step of a case on a state.
 
-use revm::bytecode::opcode::{CALL, GAS, MSTORE, PUSH0, PUSH1, PUSH4, PUSH20, REVERT, STOP};
+use revm::bytecode::opcode::{CALL, GAS, MSTORE, PUSH0, PUSH1, PUSH4, PUSH20, STOP};
 use revm::primitives::{Bytes, U256};
 use rps_simulator::target::{Account, Action, OnPayment, TargetStep, Verdict};
 
@@ -28,6 +28,9 @@ impl Adapter {
             |state| Ok((StepResult { verdict: Verdict::ACCEPTED, calls: Vec::new() }, Some(state)));
         match step {
             TargetStep::Wait { ms } => accepted(state.after_wait(ms.div_ceil(1_000))),
+            TargetStep::OnPayment { account, then: OnPayment::Refuse } => {
+                accepted(state.rejecting_payments(address_of(account)))
+            }
             TargetStep::OnPayment { account, then } => {
                 accepted(state.with_code(address_of(account), self.account_code(then)))
             }
@@ -71,11 +74,8 @@ impl Adapter {
         Ok((StepResult { verdict, calls: outcome.calls }, next_state))
     }
 
-    /// The code of a player's account that does `then` when it is paid.
+    /// The code of a player's account that accepts a payment, and does `then`.
     fn account_code(&self, then: OnPayment) -> Bytes {
-        if then == OnPayment::Refuse {
-            return [PUSH0, PUSH0, REVERT].into();
-        }
         let function = then.action().and_then(|action| self.interface.function_for(action).1);
         let Some(function) = function else { return [STOP].into() };
         // It ignores a failure, so a payment with only the 2,300 gas of `transfer` still arrives.

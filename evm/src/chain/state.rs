@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use revm::Database;
 use revm::bytecode::Bytecode;
+use revm::bytecode::opcode::{PUSH0, REVERT};
 use revm::primitives::{Address, B256, Bytes, HashMap, U256, keccak256};
 use revm::state::{AccountInfo, EvmState};
 
@@ -100,6 +101,11 @@ impl State {
         let mut state = self.clone();
         Arc::make_mut(&mut state.changes).accounts.insert(address, account);
         state
+    }
+
+    /// From now on, this player's account reverts whenever it is paid.
+    pub(crate) fn rejecting_payments(&self, player: Address) -> Self {
+        self.with_code(player, [PUSH0, PUSH0, REVERT].into())
     }
 
     /// Takes over what a transaction has written. Returns whether it changed anything outside the

@@ -15,7 +15,9 @@ use super::names;
 use super::player::Player;
 use super::prober::Prober;
 use super::table::Table;
-use super::ways_out::{PLAYERS, Point, Progress, WayOut, WaysOut, points};
+use super::ways_out::{
+    PLAYERS, Point, Progress, WayOut, WaysOut, points, points_after_a_rejection,
+};
 use crate::chain::Failure;
 use crate::chain::accounts::{CAROL, OWNER};
 
@@ -104,6 +106,10 @@ pub(super) fn place(
             Placement::Unknown => unknown.push(function.clone()),
         }
     }
+    survey.place_withdrawals_of_rejected_payments();
+    unknown.retain(|function| {
+        survey.roles.keys().all(|&index| candidates[index].function != *function)
+    });
     unknown.extend(survey.reveal_that_claims());
 
     let Survey { roles, fee, is_anyone_unpaid, .. } = survey;
@@ -186,6 +192,15 @@ impl Survey<'_> {
                 }
             }
             self.best_gains.push([0, 1].map(|seat| ways[seat].gain.min(point.owed[seat])));
+        }
+    }
+
+    /// Fair play has no use for these, so only a rejected payment shows what they are for.
+    fn place_withdrawals_of_rejected_payments(&mut self) {
+        for point in points_after_a_rejection(self.ways.prober, self.ways.draft, self.ways.start) {
+            for step in self.ways.best(&point.table, PLAYERS[0], point.owed[0]).steps {
+                self.roles.entry(step.call).or_insert(Role::Collect);
+            }
         }
     }
 

@@ -77,7 +77,7 @@ impl<'a> AdapterSource<'a> {
         let mut parts = vec![
             self.header(draft),
             [
-                notes::introduction(expressions),
+                notes::introduction(expressions, self.game),
                 block(&format!("contract {}", self.adapter_name()), members),
             ]
             .concat(),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use revm::bytecode::opcode::STOP;
 use revm::primitives::Address;
 
 use super::model::{Call, Draft};
@@ -67,6 +68,21 @@ pub(super) fn points(prober: &mut Prober, draft: &Draft, start: &Table) -> Vec<P
             })
         });
         points.extend(table.map(|table| Point { table, progress: Progress::PlayedThrough, owed }));
+    }
+    points
+}
+
+/// The end of each kind of game in which Alice rejected every payment. She now accepts them.
+pub(super) fn points_after_a_rejection(
+    prober: &mut Prober,
+    draft: &Draft,
+    start: &Table,
+) -> Vec<Point> {
+    let rejecting = Table { state: start.state.rejecting_payments(ALICE), ..start.clone() };
+    let mut points = points(prober, draft, &rejecting);
+    points.retain(|point| point.progress == Progress::PlayedThrough);
+    for point in &mut points {
+        point.table.state = point.table.state.with_code(ALICE, [STOP].into());
     }
     points
 }

@@ -4,8 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use rps_client::{Code, Error};
-use rps_evm::{Adapter, Contract, UNFINISHED_MARK};
+use rps_evm::{Adapter, Contract};
 
+use super::drafts;
 use crate::Result;
 use crate::solidity::{self, Compiled, SoliditySource, Toolchain, bad_contract, shown};
 use crate::system::files;
@@ -52,7 +53,7 @@ impl ContractArgument {
             toolchain.compile(SoliditySource { path: &self.path, unsaved_text: None })?;
         let contract = self.choose_contract(&compiled)?.clone();
         if contract.is_adapter() {
-            require_finished(&self.path)?;
+            drafts::require_finished(&self.path)?;
             return deploy(compiled, &contract, &self.path);
         }
 
@@ -75,19 +76,7 @@ impl ContractArgument {
                 shown(&self.path)
             )));
         };
-        let import_path = solidity::relative_path(path.parent().unwrap_or(path), &self.path);
-        let compile = |text: &str| {
-            toolchain
-                .compile(SoliditySource { path, unsaved_text: Some(text) })
-                .map(|compiled| compiled.build)
-        };
-        let drafted = rps_evm::draft_adapter(
-            &compiled.build,
-            &contract,
-            &import_path,
-            compile,
-            bad_contract,
-        )?;
+        let drafted = drafts::draft(&toolchain, &compiled, &contract, path)?;
         files::write_if_absent(Path::new(&shown(path)), &drafted.source)?;
         Ok(LoadedAdapter { assumptions: Some(drafted.assumptions), ..load_adapter(path)? })
     }
@@ -153,7 +142,7 @@ impl ContractArgument {
 }
 
 fn load_adapter(path: &Path) -> Result<LoadedAdapter> {
-    require_finished(path)?;
+    drafts::require_finished(path)?;
     let compiled = Toolchain::of(path)?.compile(SoliditySource { path, unsaved_text: None })?;
     let adapter = compiled.contracts_in(path).find(|contract| contract.is_adapter()).cloned();
     let Some(adapter) = adapter else {
@@ -171,36 +160,8 @@ fn is_contract_file(path: &Path) -> bool {
 }
 
 fn deploy(compiled: Compiled, contract: &Contract, path: &Path) -> Result<LoadedAdapter> {
+    drafts::require_up_to_date(&compiled, path)?;
     let adapter = Adapter::deploy(&compiled.build, contract)
         .map_err(|error| bad_contract(format!("{}: {error}", shown(path))))?;
     Ok(LoadedAdapter { adapter, compiled, path: path.to_owned(), assumptions: None })
-}
-
-/// A draft with a mark holds a guess, which must not become a finding.
-fn require_finished(path: &Path) -> Result<()> {
-    if solidity::is_build_json(path) {
-        return Ok(());
-    }
-    let file = shown(path);
-    let source = solidity::read_source(path)?;
-    let mut marks = Vec::new();
-    let mut lines = (1..).zip(source.lines()).peekable();
-    while let Some((number, line)) = lines.next() {
-        let Some((_, task)) = line.split_once(UNFINISHED_MARK) else { continue };
-        marks.push(format!("{file}:{number}{task}"));
-        let continues = |(_, line): &(u32, &str)| {
-            line.trim_start().starts_with("// ") && !line.contains(UNFINISHED_MARK)
-        };
-        while let Some((_, line)) = lines.next_if(continues) {
-            marks.push(format!("   {}", line.trim_start().trim_start_matches('/')));
-        }
-    }
-    if marks.is_empty() {
-        return Ok(());
-    }
-    Err(bad_contract(format!(
-        "the adapter {file} is a draft that is not known to play fair games. Finish these lines, delete each \
-         {UNFINISHED_MARK}, and run the same command again.\n{}",
-        marks.join("\n")
-    )))
 }

@@ -52,10 +52,10 @@ impl Job {
         }
     }
 
-    /// The report, after any findings have been saved.
-    pub(super) fn report(&self, outcome: &Outcome) -> Report {
+    /// The report, after any findings have been saved. `target` is how a command names the target.
+    pub(super) fn report(&self, outcome: &Outcome, target: &str) -> Report {
         match outcome {
-            Outcome::Searched(searched) => search::report(searched, self.out.as_deref()),
+            Outcome::Searched(searched) => search::report(searched, self.out.as_deref(), target),
             Outcome::Replayed(results) => {
                 replay::report(&self.saved_paths, &self.saved_cases, results)
             }

@@ -24,7 +24,7 @@ const UNDECIDED_MATCH: &str = "A lead in an undecided match is owed only its sta
                                player behind can leave with a refund.";
 
 /// Reports a search, and saves each finding in the folder `out`, if there is one.
-pub(super) fn report(search: &SearchReport, out: Option<&Path>) -> Report {
+pub(super) fn report(search: &SearchReport, out: Option<&Path>, target: &str) -> Report {
     if search.findings.is_empty() {
         return passing_report(search);
     }
@@ -42,7 +42,7 @@ pub(super) fn report(search: &SearchReport, out: Option<&Path>) -> Report {
         }
     }
     let hint = format!(
-        "Saved {}. To run them again, make --replay {} the only option.",
+        "Saved {}. To run them again: rps fuzz --replay {} {target}",
         saved.join(", "),
         quote_argument(&folder.to_string_lossy())
     );
@@ -98,7 +98,7 @@ fn describe_coverage(coverage: &Coverage, plan_complete: bool) -> Vec<String> {
     if !plan_complete {
         lines.push("Tried only in part, or not at all, since the plan was cut short:".into());
     }
-    lines.push("  actions added, left out, late, copied, or sent with another hand".into());
+    lines.push("  actions added, left out, late, copied, or sent with another move or salt".into());
     let supported = Support::ALL.iter().filter(|support| !coverage.unsupported.contains(support));
     lines.extend(supported.map(|&support| format!("  {}", describe_cheat(support))));
     if !coverage.unsupported.is_empty() {

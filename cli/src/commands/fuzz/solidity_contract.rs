@@ -28,7 +28,9 @@ pub(super) fn run(contract: &Path, job: &Job) -> Result {
     let outcome = job
         .play(&mut loaded.adapter.target().stopping_at(stop))
         .map_err(|error| command_error(&loaded, &error))?;
-    let mut report = job.report(&outcome).after_lines(introduction(&loaded));
+    let contract = contract.to_string_lossy();
+    let mut report =
+        job.report(&outcome, &quote_argument(&contract)).after_lines(introduction(&loaded));
     report = report
         .with_fields(json!({ "adapter": shown(&loaded.path), "assumptions": loaded.assumptions }));
     let Outcome::Searched(search) = &outcome else { return Ok(report) };

@@ -6,8 +6,9 @@ use rps_simulator::target::Shape;
 
 use crate::draft::commitment::Recipe;
 
-/// The name under which a plain transfer stands among a contract's functions.
-pub(in crate::draft) const RECEIVE: &str = "receive";
+/// The name under which a plain transfer stands among a contract's functions. It is no identifier,
+/// since an ordinary function may be called `receive` too.
+pub(in crate::draft) const RECEIVE: &str = "receive()";
 
 /// What a draft passes for one parameter.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,11 +3,12 @@
 use alloy_json_abi::Function;
 use rps_simulator::target::Shape;
 
-use crate::draft::UNFINISHED_MARK;
+use crate::Contract;
 use crate::draft::expressions::Expressions;
 use crate::draft::guesses::{Guesses, Purpose, Situation};
-use crate::draft::model::{Argument, Call, Draft, Gap, IdKind, Stage};
+use crate::draft::model::{Argument, Call, Draft, Gap, IdKind, RECEIVE, Stage};
 use crate::draft::moves::MoveCodes;
+use crate::draft::{DraftRecord, UNFINISHED_MARK};
 use crate::solidity::{comment, number_literal, period_literal};
 
 /// The comment above a line that is left to finish.
@@ -16,7 +17,7 @@ pub(super) fn todo(task: &str) -> Vec<String> {
 }
 
 /// The comment above the adapter.
-pub(super) fn introduction(expressions: Expressions<'_>) -> Vec<String> {
+pub(super) fn introduction(expressions: Expressions<'_>, game: &Contract) -> Vec<String> {
     let draft = expressions.draft;
     let mut text = format!(
         "Lets `rps fuzz` play {}. This is a draft, which rps never overwrites.\n\
@@ -24,10 +25,8 @@ pub(super) fn introduction(expressions: Expressions<'_>) -> Vec<String> {
         expressions.game_name
     );
     if draft.stage == Stage::Paid {
-        text += "\n\nThe draft assumed:";
-        for assumption in assumptions(expressions) {
-            text += &format!("\n- {assumption}");
-        }
+        text += "\n\n";
+        text += &DraftRecord::text(game, &assumptions(expressions));
     }
     let mut lines = comment(&text);
     let mut problems = Vec::new();
@@ -70,6 +69,7 @@ pub(super) fn assumptions(expressions: Expressions<'_>) -> Vec<String> {
         Some(seconds) => format!("A player has {} to commit or reveal.", period_in_words(seconds)),
         None => "No commit or reveal has a deadline.".into(),
     });
+    assumptions.extend(describe_other_periods(draft));
     for (task, calls) in
         [("claim a timeout", &draft.claim), ("cancel", &draft.cancel), ("collect", &draft.collect)]
     {
@@ -129,6 +129,13 @@ fn describe_stakes(draft: &Draft) -> String {
     format!("A game is {length} for {}{coin}, with {fee}.", number_literal(terms.bet))
 }
 
+fn describe_other_periods(draft: &Draft) -> Option<String> {
+    let terms = &draft.terms;
+    let others = terms.timeouts.iter().filter(|&&seconds| Some(seconds) != terms.time_to_act);
+    let periods: Vec<String> = others.map(|&seconds| period_in_words(seconds)).collect();
+    (!periods.is_empty()).then(|| format!("Other timeouts: {}.", periods.join(", ")))
+}
+
 /// The likeliest way to call the function, if that needs nothing that the draft may not declare.
 pub(super) fn plain_guess(
     draft: &Draft,
@@ -158,6 +165,9 @@ pub(super) fn plain_guess(
 
 /// A call with its parameters in place of arguments. `contract` is named if it is the constructor.
 pub(super) fn template(function: &Function, contract: &str) -> String {
+    if function.name == RECEIVE {
+        return "a plain transfer".into();
+    }
     let parameters: Vec<String> =
         function.inputs.iter().map(|input| format!("{} {}", input.ty, input.name)).collect();
     let callee = if function.name.is_empty() {
