@@ -103,7 +103,9 @@ fn a_history_is_held_to_its_heads_under_a_new_key_and_at_a_new_address() {
     let node = Server::node(&host);
     player.node = Some(node.url.clone());
     assert!(warnings(&player, "fund").contains("changed its key"));
-    assert!(player.fails("replay", 1, "history_rewritten").contains("signed block 2"));
+    let failure = player.fails(&format!("replay --node {}", node.url), 1, "history_rewritten");
+    assert!(failure.contains("signed block 2"), "{failure}");
+    assert!(failure.contains(&format!("`rps evidence forget --node {}`", node.url)), "{failure}");
 }
 
 #[test]

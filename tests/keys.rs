@@ -117,7 +117,7 @@ fn on_a_terminal_a_passphrase_is_hidden_confirmed_and_asked_once_for_a_whole_gam
         ("not the passphrase", ""),
         ("Passphrase for", "hunter2"),
         ("Round 1", "paper"),
-        ("Round 2, 1-0", "paper"),
+        ("Round 2, you 1, opponent 0", "paper"),
     ] {
         game.exp_string(question).unwrap();
         if !answer.is_empty() {

@@ -102,6 +102,42 @@ fn a_bet_that_lacks_its_unit_is_pointed_out() {
 }
 
 #[test]
+fn an_expected_amount_that_lacks_its_unit_is_pointed_out() {
+    let home = Home::empty();
+    let failure_of = |expectation: &str| {
+        home.write("a.rps", format!("account a 12RPS\na create 2RPS\nexpect {expectation}\n"));
+        home.fails("run a.rps", 1, "scenario_failed")
+    };
+    for expectation in ["balance a 10", "escrow 2", "game 1 phase=waiting pot=2"] {
+        assert!(failure_of(expectation).contains("base units"), "{expectation}");
+    }
+    for expectation in ["balance a 9", "balance a 9RPS", "game 1 phase=commit"] {
+        assert!(!failure_of(expectation).contains("base units"), "{expectation}");
+    }
+}
+
+#[test]
+fn a_player_without_coins_is_told_how_to_get_some() {
+    let home = Home::new();
+    assert!(text(&home.run("key new carol").stderr).contains("rps fund carol"));
+    home.ok("room create arena 1RPS --as alice");
+    let failure = home.fails("bot --room 1 --max-stake 1RPS --as carol", 1, "insufficient_funds");
+    assert!(failure.contains("`rps fund carol`"), "{failure}");
+
+    let without_ledger = Home::empty();
+    let hint = text(&without_ledger.run("key new cold").stderr);
+    assert!(hint.contains(&format!("rps fund {}", without_ledger.address("cold"))), "{hint}");
+}
+
+#[test]
+fn a_second_node_for_one_ledger_is_told_what_to_do() {
+    let home = Home::new();
+    let _node = Server::node(&home);
+    let failure = home.fails("node --listen 127.0.0.1:0", 2, "being_served");
+    assert!(failure.contains("stop it first"), "{failure}");
+}
+
+#[test]
 fn the_command_to_resume_another_game_names_its_home_and_key() {
     let home = home_with_a_joined_game();
     let stderr = text(&home.run("play --against constant --as alice --home home").stderr);

@@ -25,9 +25,11 @@ fn on_a_new_machine_play_gives_a_game_against_the_computer() {
     let mut game = terminal(&home, "play --against constant --best-of 3");
     play(&mut game, "well");
     game.exp_string("that is not a move").unwrap();
-    for (gesture, prompt) in
-        [("paper", "Round 2, 1-0, 4m"), ("rock", "Round 3, 1-0, "), ("p", "player wins 2 RPS")]
-    {
+    for (gesture, prompt) in [
+        ("paper", "Round 2, you 1, opponent 0, 4m"),
+        ("rock", "Round 3, you 1, opponent 0, "),
+        ("p", "player wins 2 RPS"),
+    ] {
         play(&mut game, gesture);
         game.exp_string(prompt).unwrap();
     }
@@ -132,4 +134,17 @@ fn export_asks_before_it_replaces_a_file() {
     export.send_line("n").unwrap();
     export.exp_string("nothing was written").unwrap();
     assert_eq!(home.read("notes.log"), "mine");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn ctrl_c_stops_a_python_bot_without_a_traceback() {
+    let home = Home::new();
+    home.write("rock.py", "import sys\nfor line in sys.stdin:\n    print('rock')\n");
+    home.ok("create 1RPS --as alice");
+    let mut bot = terminal(&home, "bot --max-stake 1RPS --as bob -- rock.py");
+    eventually("the program has moved", || home.json("show 1")["committed"][1] == true);
+    bot.send_control('c').unwrap();
+    let shown = bot.exp_eof().unwrap();
+    assert!(shown.contains("Played 0 games") && !shown.contains("KeyboardInterrupt"), "{shown}");
 }

@@ -129,10 +129,11 @@ impl Session {
         };
 
         let lifetime = format_duration(lifetime_ms);
-        let submit = self.suggested_command("tx submit HEX");
+        let submit = self.suggested_command("tx submit - < FILE");
         if let Some(key) = key {
-            let hint =
-                format!("Signed, but not sent. It expires in {lifetime}. To send it: {submit}");
+            let hint = format!(
+                "Signed, but not sent. It expires in {lifetime}. Save it, and send it with: {submit}"
+            );
             return Ok(request.report_signed(&key)?.hint(hint));
         }
         let expires_tip =

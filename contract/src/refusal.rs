@@ -85,7 +85,7 @@ pub enum Refusal {
         game: GameId,
     },
     /// The game is in another phase or round.
-    #[error("game {game} is {}, where this is not allowed", standing(*.phase, *.round))]
+    #[error("game {game} is {}, so this is not allowed", standing(*.phase, *.round))]
     WrongPhase {
         /// Which game.
         game: GameId,
@@ -203,6 +203,7 @@ fn time_left(now_ms: u64, deadline_ms: u64) -> String {
 fn standing(phase: PhaseName, round: Option<u16>) -> String {
     match round {
         Some(round) => format!("in the {phase} phase of round {round}"),
+        None if phase == PhaseName::Complete => "over".into(),
         None => phase.to_string(),
     }
 }

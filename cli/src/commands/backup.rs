@@ -97,5 +97,5 @@ fn restore_hint(clock: Clock, dir: &str) -> String {
             .into();
     }
     let dir = quote_argument(dir);
-    format!("To restore, stop the original for good and run: rps node --home {dir}")
+    format!("To use this copy, stop the original for good and run: rps node --home {dir}")
 }

@@ -59,7 +59,8 @@ impl BotArgs {
         let key = session.acting_key()?;
         // A node that is not there at the start is more likely mistyped than restarting.
         sender.ledger.status()?;
-        let name = session.names().of(&key.address());
+        let address = key.address();
+        let name = session.names().of(&address);
 
         signals::stop_gracefully()?;
         let program_failure = OnceCell::new();
@@ -79,7 +80,8 @@ impl BotArgs {
         self.announce(session, &name);
 
         let on_notice = |notice: Notice<'_>| show_notice(session, &name, notice);
-        let record = player.seeking(self.seek()).run(signals::is_stop_requested, on_notice)?;
+        let record = player.seeking(self.seek()).run(signals::is_stop_requested, on_notice);
+        let record = record.map_err(|error| session.add_advice(error, address, None))?;
         Ok(final_report(record, program_failure.get()))
     }
 

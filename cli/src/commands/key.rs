@@ -153,10 +153,15 @@ fn added_report(session: &Session, name: &str, file: &KeyFile) -> Report {
     if let Some(guest) = session.guest_displaced_by(name) {
         output::warn(&format!("a guest has that name too, so they are now called \"{guest}\""));
     }
-    let hint = format!("For play money: {}", session.suggested_command(&format!("fund {name}")));
-    Report::new(KeySummary::new(name, file))
-        .line(format!("{name} is {}.", file.address()))
-        .hint(hint)
+    let address = file.address();
+    let hint = if session.is_remote() || LocalLedger::exists(&session.home) {
+        format!("For play money: {}", session.suggested_command(&format!("fund {name}")))
+    } else {
+        format!(
+            "This home has no ledger. For play money, run where there is one: rps fund {address}"
+        )
+    };
+    Report::new(KeySummary::new(name, file)).line(format!("{name} is {address}.")).hint(hint)
 }
 
 fn import(session: &Session, name: &str, path: &Path, store_as: StoreAs) -> Result {

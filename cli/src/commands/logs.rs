@@ -161,8 +161,7 @@ pub(crate) struct DiffArgs {
 
 impl DiffArgs {
     pub(super) fn run(self) -> Result {
-        let left = log_files::open(&self.logs[0])?;
-        let right = log_files::open(&self.logs[1])?;
+        let [left, right] = log_files::open_pair(&self.logs[0], &self.logs[1])?;
         match log::diff(left, right) {
             Ok(Some(difference)) => Ok(self.report_difference(&difference)),
             Ok(None) => {

@@ -131,7 +131,7 @@ fn sign(session: &Session, request: &SigningRequest) -> Result {
         return Err(Error::new(Code::Declined, "nothing was signed"));
     }
     let key = session.secret_key(request.sender)?;
-    let hint = "To send it, run this where the ledger can be reached: rps tx submit HEX";
+    let hint = "Save it, and run this where the ledger can be reached: rps tx submit - < FILE";
     Ok(request.report_signed(&key)?.hint(hint))
 }
 

@@ -93,11 +93,12 @@ pub(crate) fn audit(
             None => format!("ends at block {}", audit.height),
         };
         let advice = if record_contradictions(session, &store, &heads)? {
-            "`rps evidence save FILE` saves the proof"
+            "`rps evidence save FILE` saves the proof".into()
         } else {
-            "If the operator has restored a backup or begun anew, `rps evidence forget` accepts that"
+            let forget = session.suggested_command("evidence forget");
+            format!("If the operator has restored a backup or begun anew, `{forget}` accepts that")
         };
-        return Err(history_rewritten(stored, &difference, advice));
+        return Err(history_rewritten(stored, &difference, &advice));
     }
     Ok(audit)
 }
@@ -143,7 +144,7 @@ fn warn_if_changed(node: &RemoteLedger, heads: &[StoredHead]) {
     let Some(latest) = earlier.last() else { return };
     let change = match node.signed_head(0) {
         Ok(current) if earlier.iter().any(|head| head.chain_id != current.chain_id) => {
-            "now serves another chain than the one that it signed for: `rps evidence forget` accepts that"
+            "now serves another chain than the one that it signed for: `rps evidence forget --node URL` accepts that"
         }
         Ok(current) if current.public_key != latest.public_key => "has changed its key",
         Err(error) if !error.is_transient() => "has stopped signing its blocks",

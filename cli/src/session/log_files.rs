@@ -6,6 +6,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
+use indicatif::ProgressBar;
 use rps_client::{Code, Error, ErrorKind};
 use rps_contract::{Hash, RefusalCode};
 use rps_simulator::log::{self, Difference, Format, Replay, ReplayOptions};
@@ -27,10 +28,25 @@ const FOREIGN_EXTENSIONS: &[&str] = &[
     "zip", "zst", "xz", "bz2", "lz4", "7z", "tar", "tgz",
 ];
 
-/// Opens a log, with a progress bar that follows the reading. Gzip is recognised by content.
+/// Opens a log, with a progress bar that follows the reading.
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    open_with_progress(path, |length| progress_bar("verifying", length))
+}
+
+/// Opens two logs to compare. Only the first has a progress bar, since two would garble each other.
+pub(crate) fn open_pair(first: &Path, second: &Path) -> Result<[Box<dyn Read>; 2]> {
+    let first = open_with_progress(first, |length| progress_bar("comparing", length))?;
+    let second = open_with_progress(second, |_| ProgressBar::hidden())?;
+    Ok([first, second])
+}
+
+/// Gzip is recognised by content.
+fn open_with_progress(
+    path: &Path,
+    progress_for_length: fn(Option<u64>) -> ProgressBar,
+) -> Result<Box<dyn Read>> {
     let input = files::open(path).map_err(|error| files::unreadable(path, error))?;
-    let progress = progress_bar("verifying", input.length);
+    let progress = progress_for_length(input.length);
     let mut reader = BufReader::new(progress.wrap_read(input.reader));
     let start = reader.fill_buf().map_err(|error| files::unreadable(path, error))?;
     if start.first() == Some(&GZIP_FIRST_BYTE) {
@@ -102,7 +118,8 @@ fn chain_id_of(path: &Path) -> Option<Hash> {
 
 /// Whether the log `new` has every block of the log `old`.
 fn is_start_of(old: &Path, new: &Path) -> Result<bool> {
-    Ok(match log::diff(open(old)?, open(new)?) {
+    let [old, new] = open_pair(old, new)?;
+    Ok(match log::diff(old, new) {
         Ok(None) => true,
         Ok(Some(Difference { height, blocks: [old_block, _], .. })) => {
             height > 0 && old_block.is_none()

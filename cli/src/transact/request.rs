@@ -1,7 +1,9 @@
 //! A transaction that has yet to be signed, perhaps on another machine.
 
 use rps_client::describe;
-use rps_contract::{Action, Address, Hash, PublicKey, Transaction, format_duration};
+use rps_contract::{
+    Action, Address, Hash, PublicKey, Transaction, format_duration, format_whole_seconds,
+};
 use rps_simulator::Key;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -70,9 +72,9 @@ impl SigningRequest {
     /// Everything that would be signed.
     pub(crate) fn describe(&self, session: &Session) -> Vec<String> {
         let lifetime = format_duration(self.expires_ms.saturating_sub(self.time_ms));
-        let expiry = format_duration(self.expires_ms);
+        let expiry = format_whole_seconds(self.expires_ms);
         let expires =
-            format!("{expiry} after genesis, which it says is {lifetime} after it was made");
+            format!("{expiry} after genesis. The request says that this allows {lifetime}");
         tables::facts([
             ("Signer", name_and_address(session.names(), self.sender)),
             ("Action", describe_action(session.names(), &self.action)),

@@ -111,6 +111,6 @@ fn a_finished_game_takes_no_action() {
     table.now_ms = 60 * MINUTE;
     for action in [join(PLAIN), table.bound(ALICE, Rock), reveal(Rock), CLAIM, CANCEL] {
         let refusal = table.refusal(ALICE, action);
-        assert_eq!(refusal.to_string(), "game 1 is complete, where this is not allowed");
+        assert_eq!(refusal.to_string(), "game 1 is over, so this is not allowed");
     }
 }

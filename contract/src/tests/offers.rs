@@ -67,7 +67,7 @@ fn a_seat_is_taken_once() {
     let refusal = Table::joined(PLAIN).refusal(CAROL, join(PLAIN));
     assert_eq!(
         refusal.to_string(),
-        "game 1 is in the commit phase of round 1, where this is not allowed"
+        "game 1 is in the commit phase of round 1, so this is not allowed"
     );
 }
 

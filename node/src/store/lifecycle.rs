@@ -28,7 +28,8 @@ impl LocalLedger {
     /// What a faucet starts with.
     pub(crate) const FAUCET_FUNDS: Amount = Amount::coins(1_000_000_000);
 
-    pub(crate) fn exists(home: &Path) -> bool {
+    /// Whether this home has a ledger.
+    pub fn exists(home: &Path) -> bool {
         home.join(DATABASE).exists()
     }
 
@@ -141,7 +142,8 @@ impl LocalLedger {
             Ok(()) => Ok(lock),
             Err(TryLockError::WouldBlock) => Err(Error::new(
                 Code::BeingServed,
-                "a node, or `rps ui --guests`, is already serving this ledger",
+                "a node, or `rps ui --guests`, is already serving this ledger: stop it first, or \
+                 serve another ledger with --home DIR",
             )),
             Err(TryLockError::Error(error)) => Err(cannot_use(&path)(error)),
         }

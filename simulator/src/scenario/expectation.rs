@@ -54,10 +54,11 @@ impl Expectation {
         if actual == *self {
             return Ok(());
         }
-        Err(Mismatch {
-            expected: self.describe(accounts),
-            actual: format!("found {}", actual.describe(accounts)),
-        })
+        let mut found = format!("found {}", actual.describe(accounts));
+        if self.format_with(accounts, format_as_coins) == actual.describe(accounts) {
+            found += ". A bare number is in base units: for coins, add RPS";
+        }
+        Err(Mismatch { expected: self.describe(accounts), actual: found })
     }
 
     /// The text that follows `expect` in a generated scenario, whose amounts are in base units.
@@ -86,6 +87,11 @@ impl Expectation {
             }
         }
     }
+}
+
+/// What an amount would be if its number had been followed by `RPS`.
+fn format_as_coins(amount: Amount) -> String {
+    format!("{} RPS", amount.0)
 }
 
 impl GameField {

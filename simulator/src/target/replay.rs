@@ -16,7 +16,8 @@ use super::play::history::SentStep;
 use super::play::property::Property;
 use super::play::runner::{CaseRunner, TargetProfile};
 use super::play::script::{CaseSetup, Cheat, HandChoice, Instruction, RoundMoves, ShortStake};
-use super::protocol::{Account, Hand, Target, TargetError, TargetStep};
+use super::play::timeline::Timeline;
+use super::protocol::{Account, Hand, Hello, Target, TargetError, TargetStep};
 
 /// The most ways in which one case's waits are tried. It allows three waits with eight timeouts.
 const MAX_TIMINGS: usize = 6_000;
@@ -110,12 +111,15 @@ fn replay_case(
     if faults.was_unrepeatable {
         return Err(unrepeatable_error());
     }
-    let reason = changed_terms(&runner.profile, saved).or(obstacle.map(describe_obstacle));
+    let obstacle = obstacle.map(|step| describe_obstacle(&hello, saved, step));
+    let reason = changed_terms(&runner.profile, saved).or(obstacle);
     Ok(reason.map_or(Replayed::Passed, Replayed::NotPlayed))
 }
 
-fn describe_obstacle(step: TargetStep) -> String {
-    format!("fair play stops before its first cheat, at {}", step.to_json())
+fn describe_obstacle(hello: &Hello, saved: &SavedCase, step: TargetStep) -> String {
+    let step = Timeline::new(hello, saved.honest()).describe_step(step);
+    let step = step.unwrap_or("the players wait".into());
+    format!("fair play stops before its first cheat, where {step}")
 }
 
 fn changed_terms(profile: &TargetProfile, saved: &SavedCase) -> Option<String> {

@@ -215,6 +215,9 @@ def print_without_own_frames(
     kind: "type[BaseException]", error: BaseException, frames: "TracebackType | None"
 ) -> None:
     """Prints a traceback that holds only the author's code."""
+    if kind is KeyboardInterrupt:
+        # Ctrl-C was meant for rps, and is no fault of the bot's.
+        return
     import traceback
 
     report = traceback.TracebackException(kind, error, frames)

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rps_client::reports::GameSummary;
 use rps_client::{Chooser, Turn, describe};
-use rps_contract::{Address, Move, format_duration};
+use rps_contract::{Address, Move, Score, format_duration};
 
 use crate::Result;
 use crate::args::parse_playable_move;
@@ -39,7 +39,8 @@ impl KeyboardChooser {
             _ => return prompt::read_line_while(|| self.time_left(game, turn_started).is_some()),
         };
         let round = game.round;
-        let score = describe::score_of(seat, game.score);
+        let Score([mine, theirs]) = describe::score_of(seat, game.score);
+        let score = format!("you {mine}, opponent {theirs}");
         let choices = choices(game);
         prompt::read_hidden(|| {
             let time_left = self.time_left(game, turn_started)?;

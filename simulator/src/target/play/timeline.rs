@@ -62,7 +62,8 @@ impl<'a> Timeline<'a> {
         )
     }
 
-    fn describe_step(&self, step: TargetStep) -> Option<String> {
+    /// One step, without its time. A wait has no line of its own.
+    pub(crate) fn describe_step(&self, step: TargetStep) -> Option<String> {
         match step {
             TargetStep::Wait { .. } => None,
             TargetStep::Act { sender, action } => {

@@ -85,7 +85,7 @@ fn a_case_that_cannot_be_played_does_not_pass() {
     assert_not_played(
         &ToyDesign::new(Sealed).with(&[JoinerRevealsFirst]),
         &saved,
-        "fair play stops",
+        "fair play stops before its first cheat, where alice reveals rock",
     );
 
     // Here it is the honest player who cannot reveal, and so shows Alice nothing to back out of.
