@@ -171,9 +171,14 @@ impl Contract {
         }))
     }
 
+    /// The contract for which it stands in, or else itself.
+    fn real(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
     /// Its ABI, or that of the contract for which it stands in.
     pub(crate) fn real_abi(&self) -> &JsonAbi {
-        &self.original.as_deref().unwrap_or(self).abi
+        &self.real().abi
     }
 
     /// Whether it stands in for a contract of a build's JSON.
@@ -183,12 +188,12 @@ impl Contract {
 
     /// Whether it has code: it is no interface, and not abstract.
     pub fn can_be_deployed(&self) -> bool {
-        !self.original.as_deref().unwrap_or(self).code.is_empty()
+        !self.real().code.is_empty()
     }
 
     /// Eight hexadecimal digits that change whenever its code does.
     pub(crate) fn short_code_hash(&self) -> String {
-        let hash = keccak256(&self.original.as_deref().unwrap_or(self).code);
+        let hash = keccak256(&self.real().code);
         hex::encode(&hash[..4])
     }
 

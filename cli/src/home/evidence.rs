@@ -18,6 +18,8 @@ use crate::home::lock;
 
 /// With more nodes than this, the least recently used is forgotten.
 const MAX_NODES: usize = 500;
+/// How a warning about a node that has changed ends.
+pub(crate) const FORGET_HINT: &str = "`rps evidence forget --node URL` accepts that";
 
 /// The latest head that one node has signed. Its public key is the one that the node must keep.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use rps_contract::{Hash, PublicKey};
 use rps_simulator::log::ReplayOptions;
 
 use crate::Result;
-use crate::home::evidence::{HeadStore, StoredHead};
+use crate::home::evidence::{FORGET_HINT, HeadStore, StoredHead};
 use crate::session::Session;
 use crate::terminal::output;
 
@@ -144,7 +144,7 @@ fn warn_if_changed(node: &RemoteLedger, heads: &[StoredHead]) {
     let Some(latest) = earlier.last() else { return };
     let change = match node.signed_head(0) {
         Ok(current) if earlier.iter().any(|head| head.chain_id != current.chain_id) => {
-            "now serves another chain than the one that it signed for: `rps evidence forget --node URL` accepts that"
+            &format!("now serves another chain than the one that it signed for: {FORGET_HINT}")
         }
         Ok(current) if current.public_key != latest.public_key => "has changed its key",
         Err(error) if !error.is_transient() => "has stopped signing its blocks",

@@ -74,7 +74,7 @@ impl SigningRequest {
         let lifetime = format_duration(self.expires_ms.saturating_sub(self.time_ms));
         let expiry = format_whole_seconds(self.expires_ms);
         let expires =
-            format!("{expiry} after genesis. The request says that this allows {lifetime}");
+            format!("{expiry} after genesis. The request says it was made {lifetime} before that");
         tables::facts([
             ("Signer", name_and_address(session.names(), self.sender)),
             ("Action", describe_action(session.names(), &self.action)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use revm::Database;
 use revm::bytecode::Bytecode;
-use revm::bytecode::opcode::{PUSH0, REVERT};
+use revm::bytecode::opcode::{PUSH0, REVERT, STOP};
 use revm::primitives::{Address, B256, Bytes, HashMap, U256, keccak256};
 use revm::state::{AccountInfo, EvmState};
 
@@ -106,6 +106,11 @@ impl State {
     /// From now on, this player's account reverts whenever it is paid.
     pub(crate) fn rejecting_payments(&self, player: Address) -> Self {
         self.with_code(player, [PUSH0, PUSH0, REVERT].into())
+    }
+
+    /// From now on, this player's account takes a payment, and does nothing else.
+    pub(crate) fn accepting_payments(&self, player: Address) -> Self {
+        self.with_code(player, [STOP].into())
     }
 
     /// Takes over what a transaction has written. Returns whether it changed anything outside the

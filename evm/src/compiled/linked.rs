@@ -56,7 +56,7 @@ impl LinkedBuild {
 
         let mut programs = Vec::new();
         for &contract in &contracts {
-            let real = contract.original.as_deref().unwrap_or(contract);
+            let real = contract.real();
             let mut from_json = None;
             if contract.original.is_some() {
                 let code_keys = real.code_keys.clone();

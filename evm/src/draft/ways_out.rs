@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use revm::bytecode::opcode::STOP;
 use revm::primitives::Address;
 
 use super::model::{Call, Draft};
@@ -82,7 +81,7 @@ pub(super) fn points_after_a_rejection(
     let mut points = points(prober, draft, &rejecting);
     points.retain(|point| point.progress == Progress::PlayedThrough);
     for point in &mut points {
-        point.table.state = point.table.state.with_code(ALICE, [STOP].into());
+        point.table.state = point.table.state.accepting_payments(ALICE);
     }
     points
 }

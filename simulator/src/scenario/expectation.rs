@@ -54,11 +54,12 @@ impl Expectation {
         if actual == *self {
             return Ok(());
         }
-        let mut found = format!("found {}", actual.describe(accounts));
-        if self.format_with(accounts, format_as_coins) == actual.describe(accounts) {
+        let mut found = actual.describe(accounts);
+        let lacks_its_unit = found == self.format_with(accounts, format_as_coins);
+        if lacks_its_unit {
             found += ". A bare number is in base units: for coins, add RPS";
         }
-        Err(Mismatch { expected: self.describe(accounts), actual: found })
+        Err(Mismatch { expected: self.describe(accounts), actual: format!("found {found}") })
     }
 
     /// The text that follows `expect` in a generated scenario, whose amounts are in base units.

@@ -3,12 +3,11 @@
 use rps_client::reports::SignedHead;
 use rps_client::{Arena, Clock, Code, Error, ErrorKind, Ledger, RemoteLedger};
 
-use super::{HeadStore, StoredHead};
+use super::{FORGET_HINT, HeadStore, StoredHead};
 use crate::Result;
 
 /// Other commands of this home may change the store while the node is being asked.
 const MAX_ATTEMPTS: usize = 5;
-const FORGET_HINT: &str = "`rps evidence forget --node URL` accepts that";
 
 /// What a node has done wrong, as the rest of a sentence that starts "the node at URL".
 type NodeWarning = String;
